@@ -1,0 +1,47 @@
+package dev.sluice.annotation;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Stops calling a bean's method, or each route of a gateway's route bean, while it keeps failing.
+ *
+ * <p>Failures are exceptions and 5xx answers. Exceptions that stand for a 4xx, cancelled calls and Sluice's own
+ * refusals are not. Text attributes take {@code ${placeholders}}, and {@code sluice.breakers.<name>} in properties
+ * overrides any of them.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.TYPE})
+public @interface CircuitProtected {
+
+    /** The name in properties. Uses of one name share one breaker; an unnamed breaker is its method's or route's. */
+    String name() default "";
+
+    /** Open after this many failures in a row, then probe with one call. Replaces {@link #failureRate}. */
+    int consecutiveFailures() default Integer.MIN_VALUE;
+
+    /** Open when this percentage of the calls in the {@link #window} failed. Default 50. */
+    int failureRate() default Integer.MIN_VALUE;
+
+    /** What rates are measured over: {@code "100"} calls (the default) or a time such as {@code "30s"}. */
+    String window() default "";
+
+    /** Calls needed in the window before it can open. Default 10, or the window if that is smaller. */
+    int minimumCalls() default Integer.MIN_VALUE;
+
+    /** How long it stays open before it probes. Default {@code "10s"}. */
+    String openFor() default "";
+
+    /** Probes that decide whether it closes. Default 5, or 1 with {@link #consecutiveFailures}. */
+    int halfOpenCalls() default Integer.MIN_VALUE;
+
+    /**
+     * What answers refusals and failures: a method of the same bean with the same parameters, or none, optionally
+     * followed by the exception. On a route, {@code "forward:/path"}.
+     */
+    String fallback() default "";
+}

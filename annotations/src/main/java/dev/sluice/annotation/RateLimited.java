@@ -1,0 +1,45 @@
+package dev.sluice.annotation;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Repeatable;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Limits how often a bean's method, or each route of a gateway's route bean, may be called.
+ *
+ * <p>Several limits on one call are charged all or none. Text attributes take {@code ${placeholders}}, and
+ * {@code sluice.limits.<name>} in properties overrides any of them.
+ */
+@Documented
+@Repeatable(RateLimited.List.class)
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.TYPE})
+public @interface RateLimited {
+
+    /** The name in properties and headers. Uses of one name share one quota; an unnamed limit has its own. */
+    String name() default "";
+
+    /** How calls are counted. */
+    Algorithm algo() default Algorithm.DEFAULT;
+
+    /** Count per period, such as {@code "100/1m"}, {@code "10/s"} or {@code "5/30s"}. */
+    String rate() default "";
+
+    /** A token bucket's capacity (default: the rate's count), or the calls a leaky bucket holds (a second's worth). */
+    long burst() default Long.MIN_VALUE;
+
+    /** SpEL for whose quota a call uses, such as {@code "user ?: ip"}. Without it there is one quota for all. */
+    String key() default "";
+
+    /** Holds repeated limits. */
+    @Documented
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target({ElementType.METHOD, ElementType.TYPE})
+    @interface List {
+        /** The limits. */
+        RateLimited[] value();
+    }
+}
