@@ -25,7 +25,8 @@
     <!-- The libraries are compiled once, against the middle line. Only the examples override these two. -->
     <spring-boot.version>3.5.16</spring-boot.version>
     <spring-cloud.version>2025.0.0</spring-cloud.version>
-    <error-prone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.*</error-prone.options>
+    <!-- A Javadoc comment may be only a @param, where the rest is plain from the name. -->
+    <error-prone.options>-Xep:MissingSummary:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.*</error-prone.options>
   </properties>
 
   <dependencyManagement>
@@ -127,6 +128,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -144,7 +148,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>com.google.errorprone</groupId>

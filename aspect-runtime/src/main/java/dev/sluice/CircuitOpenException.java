@@ -1,0 +1,23 @@
+package dev.sluice;
+
+import java.time.Duration;
+
+/** The breaker is open, or is waiting for its probes. */
+public final class CircuitOpenException extends CallRejectedException {
+
+    private static final long serialVersionUID = 1L;
+
+    public CircuitOpenException(String name, Duration retryAfter) {
+        super(name, retryAfter);
+    }
+
+    @Override
+    public int status() {
+        return 503;
+    }
+
+    @Override
+    public String reason() {
+        return "Calls are paused after repeated failures.";
+    }
+}

@@ -1,0 +1,94 @@
+package dev.sluice.algorithm;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.store.Claim;
+import dev.sluice.store.Micros;
+import dev.sluice.store.Quota;
+import dev.sluice.store.Request;
+import dev.sluice.store.Standing;
+import dev.sluice.store.Verdict;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns usage into verdicts. Every store's answers come from here, so they cannot disagree. */
+public final class Judge {
+
+    private Judge() {}
+
+    /**
+     * Carries out a request.
+     *
+     * @param usages for each claim its account's usage, or null for none; those that change are replaced
+     */
+    public static Verdict apply(Request request, @Nullable Usage[] usages, long now) {
+        List<Claim> claims = request.claims();
+        Usage[] current = new Usage[usages.length];
+        Standing[] standings = new Standing[usages.length];
+        boolean decides = request.kind() == Request.Kind.ACQUIRE || request.kind() == Request.Kind.PEEK;
+        boolean allowed = true;
+        for (int i = 0; i < current.length; i++) {
+            current[i] = advance(claims.get(i).quota(), usages[i], now);
+            allowed &= !decides || retryAfter(claims.get(i), current[i]) == 0;
+        }
+        for (int i = 0; i < current.length; i++) {
+            Claim claim = claims.get(i);
+            Usage before = current[i];
+            if (request.kind() == Request.Kind.RESET) {
+                usages[i] = null;
+                standings[i] = standing(claim, Usage.none(claim.quota(), now), 0, 0);
+            } else if (!allowed || request.kind() == Request.Kind.PEEK) {
+                standings[i] = standing(claim, before, retryAfter(claim, before), 0);
+            } else if (claim.cost() == 0 || claim.quota().count() == 0) {
+                standings[i] = standing(claim, before, 0, 0);
+            } else {
+                Usage after = change(request, claim, before);
+                usages[i] = after;
+                standings[i] = standing(claim, after, 0, decides ? turn(claim, before) : 0);
+            }
+        }
+        return new Verdict(allowed, standings.length == 1 ? List.of(standings[0]) : List.of(standings));
+    }
+
+    /** How long after {@code now} a store must still have this usage. */
+    public static long timeToLive(Quota quota, Usage usage, long now) {
+        Usage current = usage.advance(quota, now);
+        return current.at() - now + current.timeToIdle(quota);
+    }
+
+    private static Usage advance(Quota quota, @Nullable Usage usage, long now) {
+        return usage == null ? Usage.none(quota, now) : usage.advance(quota, now);
+    }
+
+    private static Usage change(Request request, Claim claim, Usage usage) {
+        Quota quota = claim.quota();
+        if (request.kind() == Request.Kind.REFUND) {
+            return usage.refund(quota, claim.cost(), request.receipt());
+        }
+        long permits = Math.min(claim.cost(), Math.max(0, quota.ceiling() - usage.used()));
+        return permits > 0 ? usage.take(quota, permits) : usage.release(quota, Math.min(-permits, usage.used()));
+    }
+
+    private static long retryAfter(Claim claim, Usage usage) {
+        Quota quota = claim.quota();
+        if (quota.count() == 0 || claim.cost() > quota.capacity()) {
+            return Micros.FOREVER;
+        }
+        if (claim.cost() == 0) {
+            return 0;
+        }
+        long excess = usage.used() + claim.cost() - quota.capacity();
+        long untilRoom = excess > 0 ? usage.timeToFree(quota, excess) : 0;
+        return Math.max(untilRoom, turn(claim, usage) - claim.patience());
+    }
+
+    private static long turn(Claim claim, Usage usage) {
+        return claim.quota().algorithm() == Algorithm.LEAKY_BUCKET ? usage.timeToIdle(claim.quota()) : 0;
+    }
+
+    private static Standing standing(Claim claim, Usage usage, long retryAfter, long turn) {
+        Quota quota = claim.quota();
+        long room = quota.capacity() - usage.used();
+        long reset = usage.used() == 0 || quota.count() == 0 ? 0 : usage.timeToFree(quota, Math.max(1, 1 - room));
+        return new Standing(Math.max(0, room), reset, retryAfter, turn, usage.receipt());
+    }
+}

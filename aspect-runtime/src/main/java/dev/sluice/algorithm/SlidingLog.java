@@ -1,0 +1,133 @@
+package dev.sluice.algorithm;
+
+import dev.sluice.store.Quota;
+import dev.sluice.store.Receipt;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The charges of the last period, oldest first.
+ *
+ * <p>To stay bounded, the log of a large limit has one entry for each hundredth of the period, dated by its newest
+ * charge. So a permit can come back that much late, and never early.
+ */
+public final class SlidingLog implements Usage {
+
+    private static final int EXACT_ENTRIES = 100;
+    private static final long[] NO_ENTRIES = {};
+
+    private final long at;
+    private final long used;
+
+    /** Pairs of time and permits. Shared between logs, so never changed. */
+    private final long[] entries;
+
+    public SlidingLog(long at, long used, long[] entries) {
+        this.at = at;
+        this.used = used;
+        this.entries = entries;
+    }
+
+    static SlidingLog empty(long now) {
+        return new SlidingLog(now, 0, NO_ENTRIES);
+    }
+
+    @Override
+    public long at() {
+        return at;
+    }
+
+    @Override
+    public long used() {
+        return used;
+    }
+
+    @Override
+    public SlidingLog advance(Quota quota, long now) {
+        long time = Math.max(now, at);
+        long left = used;
+        int first = 0;
+        for (; first < entries.length && entries[first] + quota.period() <= time; first += 2) {
+            left -= entries[first + 1];
+        }
+        return new SlidingLog(time, left, first == 0 ? entries : Arrays.copyOfRange(entries, first, entries.length));
+    }
+
+    @Override
+    public long timeToFree(Quota quota, long permits) {
+        int entry = entries.length - 2;
+        if (permits < used) {
+            long freed = entries[1];
+            for (entry = 0; freed < permits && entry + 2 < entries.length; entry += 2) {
+                freed += entries[entry + 3];
+            }
+        }
+        return entries[entry] + quota.period() - at;
+    }
+
+    @Override
+    public SlidingLog take(Quota quota, long permits) {
+        int length = entries.length;
+        boolean exact = quota.count() <= EXACT_ENTRIES && length < 2 * EXACT_ENTRIES;
+        boolean merge = length > 0 && (exact ? entries[length - 2] == at : together(quota, entries[length - 2], at));
+        long[] next = Arrays.copyOf(entries, merge ? length : length + 2);
+        next[next.length - 2] = at;
+        next[next.length - 1] += permits;
+        return new SlidingLog(at, used + permits, next);
+    }
+
+    @Override
+    public SlidingLog release(Quota quota, long permits) {
+        SlidingLog log = this;
+        while (log.used > used - permits && log.entries.length > 0) {
+            log = log.reduce(log.entries.length - 2, log.used - (used - permits));
+        }
+        return log;
+    }
+
+    @Override
+    public SlidingLog refund(Quota quota, long cost, Receipt receipt) {
+        int entry = 0;
+        while (entry < entries.length && entries[entry] < receipt.at()) {
+            entry += 2;
+        }
+        boolean held = entry < entries.length
+                && receipt.at() + quota.period() > at
+                && together(quota, entries[entry], receipt.at());
+        return held ? reduce(entry, cost) : this;
+    }
+
+    private static boolean together(Quota quota, long time, long other) {
+        long slice = quota.period() / EXACT_ENTRIES;
+        return time / slice == other / slice;
+    }
+
+    private SlidingLog reduce(int entry, long permits) {
+        if (permits < entries[entry + 1]) {
+            long[] next = entries.clone();
+            next[entry + 1] -= permits;
+            return new SlidingLog(at, used - permits, next);
+        }
+        long[] next = Arrays.copyOf(entries, entries.length - 2);
+        System.arraycopy(entries, entry + 2, next, entry, next.length - entry);
+        return new SlidingLog(at, used - entries[entry + 1], next);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof SlidingLog log
+                && at == log.at
+                && used == log.used
+                && Arrays.equals(entries, log.entries);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(entries);
+    }
+
+    @Override
+    public String toString() {
+        return "SlidingLog[at=" + at + ", used=" + used + ", entries=" + Arrays.toString(entries) + "]";
+    }
+}

@@ -1,0 +1,95 @@
+package dev.sluice.aop;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** The methods of one name that can answer in a guarded method's place. */
+final class Fallbacks {
+
+    private record Candidate(Method method, boolean takesArguments, boolean takesCause) {
+
+        Class<?> handles() {
+            return takesCause ? method.getParameterTypes()[method.getParameterCount() - 1] : Object.class;
+        }
+
+        int specificity() {
+            return 2
+                            * (int) Stream.<Class<?>>iterate(handles(), Objects::nonNull, Class::getSuperclass)
+                                    .count()
+                    + (takesArguments ? 1 : 0);
+        }
+    }
+
+    /** Narrowest exception first. */
+    private final List<Candidate> candidates;
+
+    Fallbacks(Class<?> owner, Method guarded, String name) {
+        Class<?> result = ClassUtils.resolvePrimitiveIfNecessary(guarded.getReturnType());
+        this.candidates = Stream.of(
+                        ReflectionUtils.getUniqueDeclaredMethods(owner, ReflectionUtils.USER_DECLARED_METHODS))
+                .filter(method -> method.getName().equals(name) && !method.equals(guarded))
+                .filter(method ->
+                        result.isAssignableFrom(ClassUtils.resolvePrimitiveIfNecessary(method.getReturnType())))
+                .flatMap(method -> candidate(method, guarded).stream())
+                .sorted(Comparator.comparingInt(Candidate::specificity).reversed())
+                .toList();
+        if (candidates.isEmpty()) {
+            String parameters = parameterList(guarded);
+            throw new IllegalArgumentException(owner.getSimpleName() + " has no such method that fits; write "
+                    + guarded.getReturnType().getSimpleName() + " " + name + "(" + parameters + ") or " + name
+                    + "(), optionally with a Throwable as the last parameter");
+        }
+        candidates.forEach(candidate -> ReflectionUtils.makeAccessible(candidate.method));
+    }
+
+    private static Optional<Candidate> candidate(Method method, Method guarded) {
+        List<Class<?>> types = List.of(method.getParameterTypes());
+        List<Class<?>> arguments = List.of(guarded.getParameterTypes());
+        boolean takesCause = !types.equals(arguments)
+                && !types.isEmpty()
+                && Throwable.class.isAssignableFrom(types.get(types.size() - 1));
+        List<Class<?>> rest = takesCause ? types.subList(0, types.size() - 1) : types;
+        return rest.isEmpty() || rest.equals(arguments)
+                ? Optional.of(new Candidate(method, !rest.isEmpty(), takesCause))
+                : Optional.empty();
+    }
+
+    boolean takes(Throwable cause) {
+        return find(cause).isPresent();
+    }
+
+    /** Calls the bean itself, not its proxy, whose fields are empty. */
+    @Nullable
+    Object answer(Object bean, @Nullable Object[] arguments, Throwable cause) throws Throwable {
+        Candidate candidate = find(cause).orElseThrow(() -> cause);
+        Object[] values = Arrays.copyOf(arguments, candidate.method.getParameterCount());
+        if (candidate.takesCause) {
+            values[values.length - 1] = cause;
+        }
+        try {
+            return candidate.method.invoke(bean, values);
+        } catch (InvocationTargetException e) {
+            throw e.getTargetException();
+        }
+    }
+
+    private Optional<Candidate> find(Throwable cause) {
+        return candidates.stream()
+                .filter(candidate -> candidate.handles().isInstance(cause))
+                .findFirst();
+    }
+
+    static String parameterList(Method method) {
+        return Stream.of(method.getParameterTypes()).map(Class::getSimpleName).collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.sluice.aop;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.http.Outcomes;
+import dev.sluice.pipeline.Call;
+import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Failure;
+import dev.sluice.pipeline.Guard;
+import dev.sluice.pipeline.Outcome;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
+
+/** One call of a guarded method, as a flow sees it. */
+public final class Invocation {
+
+    /** Running the method, or its fallback. */
+    public interface Step {
+        @Nullable
+        Object run() throws Throwable;
+    }
+
+    private final Guard guard;
+    private final MethodPlace place;
+    private final ProxyMethodInvocation call;
+
+    Invocation(Guard guard, MethodPlace place, ProxyMethodInvocation call) {
+        this.guard = guard;
+        this.place = place;
+        this.call = call;
+    }
+
+    public Guard guard() {
+        return guard;
+    }
+
+    public Call by(Caller caller) {
+        return new Call(Arrays.asList(call.getArguments()), caller);
+    }
+
+    /** Runs the method, once, before the interceptor returns. */
+    public @Nullable Object proceed() throws Throwable {
+        return call.proceed();
+    }
+
+    /** Runs the method at any time, on any thread and any number of times, with other aspects still working. */
+    public @Nullable Object proceedLater() throws Throwable {
+        return ExposeInvocationInterceptor.INSTANCE.invoke(call.invocableClone());
+    }
+
+    /** Whether the failure's fallback takes its exception. */
+    public boolean canAnswer(Failure failure) {
+        return place.fallbacks(failure.fallback()).takes(failure.exception());
+    }
+
+    /** What the fallback returns. Throws the cause if there is no fallback for it. */
+    public @Nullable Object fallBack(@Nullable String fallback, Throwable cause) throws Throwable {
+        if (fallback == null) {
+            throw cause;
+        }
+        return place.fallbacks(fallback).answer(requireNonNull(call.getThis()), call.getArguments(), cause);
+    }
+
+    public Outcome outcome(@Nullable Object result) {
+        return Outcomes.ofResult(result, place.declaredStatus());
+    }
+
+    @Override
+    public String toString() {
+        return place.toString();
+    }
+}

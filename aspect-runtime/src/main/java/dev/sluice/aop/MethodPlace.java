@@ -1,0 +1,68 @@
+package dev.sluice.aop;
+
+import dev.sluice.expression.Scope;
+import dev.sluice.http.Outcomes;
+import dev.sluice.plan.Place;
+import dev.sluice.settings.Text;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.util.ClassUtils;
+
+/** A method, as one class has it. */
+final class MethodPlace implements Place {
+
+    private final Class<?> owner;
+    private final Method method;
+    private final int declaredStatus;
+    private final Map<String, Fallbacks> fallbacks = new ConcurrentHashMap<>();
+
+    MethodPlace(Class<?> owner, Method method) {
+        this.owner = owner;
+        this.method = method;
+        this.declaredStatus = Outcomes.declaredStatus(method)
+                .orElseGet(() -> Outcomes.declaredStatus(owner).orElse(200));
+    }
+
+    @Override
+    public String name() {
+        String type = owner.isAnonymousClass() ? ClassUtils.getShortName(owner) : owner.getSimpleName();
+        return Text.dashed(type) + "-" + Text.dashed(method.getName());
+    }
+
+    @Override
+    public String identity() {
+        return owner.getName() + "." + method.getName() + Arrays.toString(method.getParameterTypes());
+    }
+
+    @Override
+    public List<Scope.Variable> parameters() {
+        String[] names = new DefaultParameterNameDiscoverer().getParameterNames(method);
+        return IntStream.range(0, method.getParameterCount())
+                .mapToObj(i -> new Scope.Variable(names == null ? null : names[i], method.getParameterTypes()[i]))
+                .toList();
+    }
+
+    @Override
+    public String checkFallback(String fallback) {
+        fallbacks(fallback);
+        return fallback;
+    }
+
+    Fallbacks fallbacks(String name) {
+        return fallbacks.computeIfAbsent(name, key -> new Fallbacks(owner, method, name));
+    }
+
+    int declaredStatus() {
+        return declaredStatus;
+    }
+
+    @Override
+    public String toString() {
+        return owner.getName() + "." + method.getName() + "(" + Fallbacks.parameterList(method) + ")";
+    }
+}

@@ -1,0 +1,121 @@
+package dev.sluice.autoconfigure;
+
+import dev.sluice.aop.BlockingFlow;
+import dev.sluice.aop.Flow;
+import dev.sluice.aop.GuardedMethods;
+import dev.sluice.aop.SluiceAdvisor;
+import dev.sluice.aop.Threads;
+import dev.sluice.breaker.Breakers;
+import dev.sluice.memory.MemoryStore;
+import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Pipeline;
+import dev.sluice.pipeline.WaitingRoom;
+import dev.sluice.plan.Planner;
+import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.settings.SluiceProperties;
+import dev.sluice.store.Store;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
+import java.time.Clock;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.DependsOn;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
+
+/** Enforces the annotations on beans' methods. Needs nothing but this module. */
+@AutoConfiguration
+@ConditionalOnProperty(name = "sluice.enabled", matchIfMissing = true)
+@Import(SluiceAutoConfiguration.Proxies.class)
+public class SluiceAutoConfiguration {
+
+    private final SluiceProperties properties;
+
+    SluiceAutoConfiguration(Environment environment) {
+        this.properties = SluiceProperties.from(environment);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static SluiceAdvisor sluiceAdvisor(ObjectProvider<GuardedMethods> methods) {
+        return new SluiceAdvisor(methods::getObject);
+    }
+
+    @Bean
+    Store sluiceStore(ObjectProvider<SharedStoreFactory> sharedStores) {
+        Clock clock = Clock.systemUTC();
+        Store memory = new MemoryStore(clock, properties.memory().capacity());
+        SharedStoreFactory shared = sharedStores.getIfAvailable();
+        if (shared == null && properties.store() == SluiceProperties.StoreType.REDIS) {
+            throw new MisconfigurationException(
+                    "sluice.store is \"redis\"",
+                    "add the dependency dev.sluice:sluice-redisson-store, or write memory");
+        }
+        return shared == null || properties.store() == SluiceProperties.StoreType.MEMORY
+                ? memory
+                : shared.create(properties, clock, memory);
+    }
+
+    @Bean
+    Pipeline sluicePipeline(Store store) {
+        WaitingRoom.Timer timer =
+                (delay, task) -> CompletableFuture.delayedExecutor(delay, TimeUnit.MICROSECONDS, Runnable::run)
+                        .execute(task);
+        return new Pipeline(
+                store,
+                new WaitingRoom(
+                        properties.waiting().threads(), properties.waiting().calls(), timer));
+    }
+
+    @Bean
+    Planner sluicePlanner(ObjectProvider<CircuitBreakerRegistry> registries, ConfigurableListableBeanFactory beans) {
+        Breakers breakers = new Breakers(registries.getIfUnique(CircuitBreakerRegistry::ofDefaults), System::nanoTime);
+        return new Planner(properties, breakers, beans);
+    }
+
+    @Bean
+    Threads sluiceThreads(ObjectProvider<Threads.Requests> requests, ObjectProvider<Threads.EventLoops> eventLoops) {
+        return new Threads(
+                requests.getIfAvailable(() -> () -> Caller.NOBODY), eventLoops.getIfAvailable(() -> () -> false));
+    }
+
+    @Bean
+    Flow sluiceBlockingFlow(Pipeline pipeline, Threads threads) {
+        return new BlockingFlow(pipeline, threads);
+    }
+
+    @Bean
+    GuardedMethods sluiceGuardedMethods(
+            SluiceAdvisor advisor,
+            Planner planner,
+            List<Flow> flows,
+            Environment environment,
+            ConfigurableListableBeanFactory beans) {
+        return new GuardedMethods(advisor, planner, flows, environment, beans);
+    }
+
+    @Bean
+    @DependsOn("sluiceGuardedMethods")
+    StartUpCheck sluiceStartUpCheck(Planner planner) {
+        return new StartUpCheck(planner::plan);
+    }
+
+    /** Boot registers a proxy creator too, unless {@code spring.aop.auto} is off. */
+    static class Proxies implements ImportBeanDefinitionRegistrar {
+        @Override
+        public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+            AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.sluice.expression;
+
+import dev.sluice.pipeline.Call;
+import dev.sluice.pipeline.Caller.Fact;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.expression.BeanResolver;
+import org.springframework.expression.ExpressionException;
+import org.springframework.expression.spel.SpelCompilerMode;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.SpelParserConfiguration;
+import org.springframework.expression.spel.ast.CompoundExpression;
+import org.springframework.expression.spel.ast.Elvis;
+import org.springframework.expression.spel.ast.Indexer;
+import org.springframework.expression.spel.ast.InlineList;
+import org.springframework.expression.spel.ast.OpPlus;
+import org.springframework.expression.spel.ast.PropertyOrFieldReference;
+import org.springframework.expression.spel.ast.SpelNodeImpl;
+import org.springframework.expression.spel.ast.StringLiteral;
+import org.springframework.expression.spel.ast.Ternary;
+import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+
+/** Parses the expressions of one place. Each method throws {@link IllegalArgumentException} for a faulty one. */
+public final class Expressions {
+
+    private static final Pattern QUOTED_BY_MISTAKE = Pattern.compile(
+            "[\"'](.*[#@]\\w.*|.*(header|query|cookie|pathVar)\\[.*|\\{?(ip|user)\\b[^:]*(\\?:.*)?)[\"']");
+
+    private final Scope scope;
+    private final BeanFactory beans;
+    private final SpelParserConfiguration configuration;
+    private boolean readsUser;
+
+    public Expressions(Scope scope, BeanFactory beans, @Nullable ClassLoader classLoader) {
+        this.scope = scope;
+        this.beans = beans;
+        this.configuration = new SpelParserConfiguration(SpelCompilerMode.MIXED, classLoader);
+    }
+
+    /** Whether any expression parsed so far reads {@code user}. */
+    public boolean readsUser() {
+        return readsUser;
+    }
+
+    /** A key, which is null for a call in which it or any part of it is null or blank. */
+    public Function<Call, @Nullable String> key(String text) {
+        SpelNode node = parse(text);
+        if (node instanceof StringLiteral
+                && QUOTED_BY_MISTAKE.matcher(text.strip()).matches()) {
+            throw new IllegalArgumentException("in quotes it is the same text for every caller; remove them");
+        }
+        if (Root.MAPS.containsKey(node.toStringAST())) {
+            throw new IllegalArgumentException("name one value, as in " + node.toStringAST() + "['X-Api-Key']");
+        }
+        Function<Call, @Nullable Object> value = keyPart(node);
+        return call -> KeyText.of(value.apply(call));
+    }
+
+    private SpelNode parse(String text) {
+        try {
+            SpelNode node =
+                    new SpelExpressionParser(configuration).parseRaw(text).getAST();
+            readsUser |= new NameCheck(scope, beans).check(node).contains("user");
+            return node;
+        } catch (ExpressionException e) {
+            throw new IllegalArgumentException(e.getSimpleMessage() + "; write SpEL such as user ?: ip", e);
+        }
+    }
+
+    /** Takes over the operators through which SpEL would turn a missing part into text such as "u:null". */
+    private Function<Call, @Nullable Object> keyPart(SpelNode node) {
+        if (node instanceof InlineList) {
+            List<Function<Call, @Nullable Object>> parts = IntStream.range(0, node.getChildCount())
+                    .mapToObj(i -> keyPart(node.getChild(i)))
+                    .toList();
+            return call -> KeyText.composite(parts, part -> part.apply(call));
+        }
+        if (node instanceof Ternary) {
+            Function<Call, Boolean> condition = typed(node.getChild(0), Boolean.class);
+            var yes = keyPart(node.getChild(1));
+            var no = keyPart(node.getChild(2));
+            return call -> (Boolean.TRUE.equals(condition.apply(call)) ? yes : no).apply(call);
+        }
+        if ((node instanceof Elvis || node instanceof OpPlus) && node.getChildCount() == 2) {
+            var left = keyPart(node.getChild(0));
+            var right = keyPart(node.getChild(1));
+            if (node instanceof OpPlus) {
+                return call -> KeyText.plus(left.apply(call), right.apply(call));
+            }
+            return call -> {
+                String first = KeyText.of(left.apply(call));
+                return first != null ? first : right.apply(call);
+            };
+        }
+        return node instanceof StringLiteral literal
+                ? call -> new KeyText.Literal(
+                        String.valueOf(literal.getLiteralValue().getValue()))
+                : value(node);
+    }
+
+    /** The commonest expressions are one lookup, which needs no evaluation context. */
+    private Function<Call, @Nullable Object> value(SpelNode node) {
+        String text = node.toStringAST();
+        Integer position = node instanceof VariableReference ? scope.positions().get(text.substring(1)) : null;
+        if (position != null) {
+            return call -> call.arguments().get(position);
+        }
+        Fact fact = node instanceof PropertyOrFieldReference ? Root.VALUES.get(text) : null;
+        if (fact != null) {
+            return call -> call.caller().get(fact, "");
+        }
+        Fact map = node instanceof CompoundExpression && node.getChildCount() == 2
+                ? Root.MAPS.get(node.getChild(0).toStringAST())
+                : null;
+        if (map != null
+                && node.getChild(1) instanceof Indexer index
+                && index.getChild(0) instanceof StringLiteral literal) {
+            String name = String.valueOf(literal.getLiteralValue().getValue());
+            return call -> call.caller().get(map, name);
+        }
+        return typed(node, Object.class);
+    }
+
+    private <T> Function<Call, @Nullable T> typed(SpelNode node, Class<T> type) {
+        SpelExpression expression = new SpelExpression(node.toStringAST(), (SpelNodeImpl) node, configuration);
+        Map<String, Integer> positions = scope.positions();
+        BeanResolver resolver = new BeanFactoryResolver(beans);
+        return call -> expression.getValue(new CallContext(call, positions, resolver), type);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.sluice.expression;
+
+import java.math.BigDecimal;
+import java.security.Principal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ObjectUtils;
+
+/** Turns values into keys. Null stands for a missing key throughout. */
+public final class KeyText {
+
+    /** Text that the author wrote, so a blank one, as in {@code user + ' ' + ip}, is not missing. */
+    record Literal(String text) {}
+
+    private static final ClassValue<Boolean> HAS_TEXT = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            return ClassUtils.getMethod(type, "toString").getDeclaringClass() != Object.class;
+        }
+    };
+
+    private KeyText() {}
+
+    public static @Nullable String of(@Nullable Object value) {
+        if (value == null) {
+            return null;
+        } else if (value instanceof String text) {
+            return text.isBlank() ? null : text;
+        } else if (value instanceof Literal literal) {
+            return literal.text;
+        } else if (value instanceof Optional<?> optional) {
+            return of(optional.orElse(null));
+        } else if (value instanceof Principal principal) {
+            return of(principal.getName());
+        } else if (value instanceof List<?> parts) {
+            return composite(parts, part -> part);
+        } else if (value.getClass().isArray()) {
+            return of(Arrays.asList(ObjectUtils.toObjectArray(value)));
+        } else if (!HAS_TEXT.get(value.getClass())) {
+            // Its text would differ on every call, and so limit nobody.
+            throw new IllegalStateException("A " + value.getClass().getName()
+                    + " cannot be a key, as it has no toString(); use one of its properties");
+        }
+        return of(value.toString());
+    }
+
+    /** Joins with commas, escaped so that different parts never give the same key. */
+    static <T> @Nullable String composite(List<T> parts, Function<T, @Nullable Object> value) {
+        StringJoiner key = new StringJoiner(",");
+        for (T part : parts) {
+            String text = of(value.apply(part));
+            if (text == null) {
+                return null;
+            }
+            key.add(text.replace("\\", "\\\\").replace(",", "\\,"));
+        }
+        return parts.isEmpty() ? null : key.toString();
+    }
+
+    static @Nullable Object plus(@Nullable Object left, @Nullable Object right) {
+        if (left instanceof Number && right instanceof Number) {
+            return new BigDecimal(left.toString()).add(new BigDecimal(right.toString()));
+        }
+        String first = of(left);
+        String second = of(right);
+        return first == null || second == null ? null : first + second;
+    }
+}

@@ -1,0 +1,128 @@
+package dev.sluice.http;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.pipeline.Outcome;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Reads the HTTP status that a result or an exception stands for. It goes by method names, since Spring's types for
+ * these have no getter that links on every Boot line, and an application may have none of them.
+ */
+public final class Outcomes {
+
+    /** Marks a response as Sluice's refusal, so that a breaker downstream does not count it as a failure. */
+    public static final String REFUSED_HEADER = "Sluice-Refused";
+
+    private static final Map<String, Integer> SECURITY_STATUSES = Map.of(
+            "org.springframework.security.core.AuthenticationException", 401,
+            "org.springframework.security.access.AccessDeniedException", 403);
+
+    private static final ClassValue<Shape> SHAPES = new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+            return new Shape(
+                    getter(
+                            type,
+                            "getRawStatusCode",
+                            "getStatusCodeValue",
+                            "getStatusCode",
+                            "getStatus",
+                            "status",
+                            "statusCode",
+                            "value"),
+                    getter(type, "getResponseHeaders", "getHeaders", "headers"),
+                    Throwable.class.isAssignableFrom(type) ? exceptionStatus(type) : 0);
+        }
+    };
+
+    /** @param fixed the status of every exception of this type that has no getter */
+    private record Shape(@Nullable Method status, @Nullable Method headers, int fixed) {}
+
+    private Outcomes() {}
+
+    /** @param otherwise the status if the result, unlike a {@code ResponseEntity} or a response, has none of its own */
+    public static Outcome ofResult(@Nullable Object result, int otherwise) {
+        int status = statusOf(result, otherwise);
+        return new Outcome(result, null, status, result != null && isRefusal(result, status));
+    }
+
+    public static Outcome ofException(Throwable exception) {
+        if (exception instanceof CallRejectedException rejection) {
+            return new Outcome(null, exception, rejection.status(), true);
+        }
+        int fixed = SHAPES.get(exception.getClass()).fixed;
+        int status = statusOf(exception, fixed);
+        // A client that could not decode a good response throws with that response's status.
+        return new Outcome(null, exception, status < 300 ? fixed : status, isRefusal(exception, status));
+    }
+
+    /** The status in an element's {@code @ResponseStatus}. */
+    public static OptionalInt declaredStatus(AnnotatedElement element) {
+        return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+                .get("org.springframework.web.bind.annotation.ResponseStatus")
+                .getValue("code")
+                .stream()
+                .mapToInt(code -> statusOf(code, 500))
+                .findFirst();
+    }
+
+    private static int statusOf(@Nullable Object value, int otherwise) {
+        Method getter = value == null ? null : SHAPES.get(value.getClass()).status;
+        Object status = getter == null ? null : ReflectionUtils.invokeMethod(getter, value);
+        if (status instanceof Integer code) {
+            return code >= 100 && code < 600 ? code : otherwise;
+        }
+        return status == null ? otherwise : statusOf(status, otherwise);
+    }
+
+    private static boolean isRefusal(Object answer, int status) {
+        Method getter = status == 429 || status == 503 ? SHAPES.get(answer.getClass()).headers : null;
+        Object headers = getter == null ? null : ReflectionUtils.invokeMethod(getter, answer);
+        Method first =
+                headers == null ? null : ClassUtils.getMethodIfAvailable(headers.getClass(), "getFirst", String.class);
+        if (first == null) {
+            return false;
+        }
+        ReflectionUtils.makeAccessible(first);
+        return ReflectionUtils.invokeMethod(first, headers, REFUSED_HEADER) != null;
+    }
+
+    private static int exceptionStatus(Class<?> type) {
+        return declaredStatus(type)
+                .orElseGet(() -> lineage(type)
+                        .map(ancestor -> SECURITY_STATUSES.get(ancestor.getName()))
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(500));
+    }
+
+    /** Only the getters of HTTP libraries count: an application's own {@code getStatus} can mean anything. */
+    private static @Nullable Method getter(Class<?> type, String... names) {
+        List<Class<?>> libraryTypes = Stream.concat(
+                        lineage(type), ClassUtils.getAllInterfacesForClassAsSet(type).stream())
+                .filter(known -> Modifier.isPublic(known.getModifiers()))
+                .filter(known -> known.getName().matches("(org\\.springframework\\.(http|web)|feign)\\..*"))
+                .toList();
+        return Stream.of(names)
+                .flatMap(name -> libraryTypes.stream()
+                        .map(known -> ClassUtils.getMethodIfAvailable(known, name, new Class<?>[0])))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static Stream<Class<?>> lineage(Class<?> type) {
+        return Stream.iterate(type, Objects::nonNull, Class::getSuperclass);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.sluice.http;
+
+import dev.sluice.pipeline.Caller;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.CollectionUtils;
+import org.springframework.util.StringUtils;
+
+/** An HTTP request. Adapters hand over its raw parts, so that each fact means the same on every web stack. */
+public abstract class WebCaller implements Caller {
+
+    /** The request attribute that holds its {@link QuotaReport}. */
+    protected static final String REPORT = QuotaReport.class.getName();
+
+    private static final Pattern MATRIX_PARAMETERS = Pattern.compile(";[^/]*");
+
+    private final ClientAddresses addresses;
+
+    protected WebCaller(ClientAddresses addresses) {
+        this.addresses = addresses;
+    }
+
+    /** The connection as it was before any handling of forwarded headers. */
+    protected abstract Arrival arrival(String forwardedHeader);
+
+    protected abstract @Nullable String user();
+
+    protected abstract String method();
+
+    /** Within the application, so that a forwarded prefix is no part of it. */
+    protected abstract String rawPath();
+
+    protected abstract @Nullable String rawQuery();
+
+    protected abstract List<String> headers(String name);
+
+    protected abstract @Nullable Object route();
+
+    protected abstract @Nullable Object pathVariables();
+
+    @Override
+    public final @Nullable String get(Fact fact, String name) {
+        return switch (fact) {
+            case IP -> addresses.of(arrival(addresses.header()));
+            case USER -> user();
+            case METHOD -> method();
+            case PATH ->
+                decode(MATRIX_PARAMETERS.matcher(rawPath()).replaceAll("").replace("+", "%2B"));
+            case ROUTE -> Objects.toString(route(), null);
+            case HEADER -> CollectionUtils.firstElement(headers(name));
+            case QUERY -> find(name, rawQuery(), "&", WebCaller::decode);
+            case COOKIE ->
+                find(
+                        name,
+                        String.join(";", headers("Cookie")),
+                        ";",
+                        text -> text.strip().replace("\"", ""));
+            case PATH_VAR ->
+                pathVariables() instanceof Map<?, ?> values ? Objects.toString(values.get(name), null) : null;
+        };
+    }
+
+    private static @Nullable String find(
+            String name, @Nullable String pairs, String separator, UnaryOperator<String> decoder) {
+        for (String pair : StringUtils.delimitedListToStringArray(pairs, separator)) {
+            int equals = pair.indexOf('=');
+            if (equals > 0 && decoder.apply(pair.substring(0, equals)).equals(name)) {
+                return decoder.apply(pair.substring(equals + 1));
+            }
+        }
+        return null;
+    }
+
+    private static String decode(String text) {
+        try {
+            return URLDecoder.decode(text, StandardCharsets.UTF_8);
+        } catch (IllegalArgumentException malformed) {
+            return text;
+        }
+    }
+}

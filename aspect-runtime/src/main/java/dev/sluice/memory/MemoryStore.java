@@ -1,0 +1,162 @@
+package dev.sluice.memory;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import dev.sluice.algorithm.Judge;
+import dev.sluice.algorithm.Usage;
+import dev.sluice.store.Account;
+import dev.sluice.store.Claim;
+import dev.sluice.store.Micros;
+import dev.sluice.store.Request;
+import dev.sluice.store.Store;
+import dev.sluice.store.Verdict;
+import java.time.Clock;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps usage in this instance, for a bounded number of accounts.
+ *
+ * <p>An eviction resets a quota, so accounts that were refused move to a cache of their own, where a flood of new keys
+ * cannot push them out. An account is only touched under its stripe's lock, and is put again whenever it has to live
+ * longer, so an expiry can never lose a charge.
+ */
+public final class MemoryStore implements Store {
+
+    private static final int STRIPES = Long.SIZE;
+
+    private final Clock clock;
+    private final Object[] locks = Stream.generate(Object::new).limit(STRIPES).toArray();
+    private final LongAdder evictions = new LongAdder();
+    private final Cache<Account, Slot> admitted;
+    private final Cache<Account, Slot> refused;
+
+    /** The caches' clock: the time of a recent request, which spares them reading the real one. */
+    private volatile long recently;
+
+    public MemoryStore(Clock clock, long maxKeys) {
+        this.clock = clock;
+        this.recently = Micros.now(clock);
+        long reserved = (maxKeys + 9) / 10;
+        this.admitted = cache(maxKeys - reserved);
+        this.refused = cache(reserved);
+    }
+
+    @Override
+    public CompletableFuture<Verdict> submit(Request request) {
+        long stripes = 0;
+        for (Claim claim : request.claims()) {
+            stripes |= 1L << Math.floorMod(claim.account().hashCode(), STRIPES);
+        }
+        return CompletableFuture.completedFuture(lockAndApply(stripes, request));
+    }
+
+    /** How many accounts lost their usage for want of room. */
+    public long evictions() {
+        return evictions.sum();
+    }
+
+    /** How many accounts it holds. */
+    public long size() {
+        admitted.cleanUp();
+        refused.cleanUp();
+        return admitted.estimatedSize() + refused.estimatedSize();
+    }
+
+    /** Locks in ascending order, so that requests for several accounts cannot deadlock. */
+    private Verdict lockAndApply(long stripes, Request request) {
+        synchronized (locks[Long.numberOfTrailingZeros(stripes)]) {
+            long rest = stripes & (stripes - 1);
+            return rest == 0 ? apply(request) : lockAndApply(rest, request);
+        }
+    }
+
+    private Verdict apply(Request request) {
+        long now = Micros.now(clock);
+        if (Math.abs(now - recently) > Micros.SECOND / 10) {
+            recently = now;
+        }
+        List<Claim> claims = request.claims();
+        Slot[] slots = new Slot[claims.size()];
+        @Nullable Usage[] usages = new Usage[slots.length];
+        for (int i = 0; i < slots.length; i++) {
+            slots[i] = find(claims.get(i).account());
+            usages[i] = slots[i].usage;
+        }
+        Verdict verdict = Judge.apply(request, usages, now);
+        for (int i = 0; i < slots.length; i++) {
+            keep(claims.get(i), slots[i], usages[i], !verdict.standings().get(i).fits(), now);
+        }
+        return verdict;
+    }
+
+    private Slot find(Account account) {
+        Slot slot = admitted.getIfPresent(account);
+        slot = slot != null ? slot : refused.getIfPresent(account);
+        return slot != null ? slot : new Slot();
+    }
+
+    private void keep(Claim claim, Slot slot, @Nullable Usage usage, boolean wasRefused, long now) {
+        slot.usage = usage;
+        if (usage == null) {
+            return;
+        }
+        long timeToLive = Judge.timeToLive(claim.quota(), usage, now);
+        boolean moves = wasRefused && !slot.refused;
+        if (moves) {
+            admitted.invalidate(claim.account());
+            slot.refused = true;
+        }
+        if (moves || now + timeToLive > slot.expiry) {
+            // With some to spare, so that a busy account is rarely put again.
+            slot.expiry = now + timeToLive + timeToLive / 8 + Micros.SECOND;
+            (slot.refused ? refused : admitted).put(claim.account(), slot);
+        }
+    }
+
+    private Cache<Account, Slot> cache(long size) {
+        return Caffeine.newBuilder()
+                .maximumSize(size)
+                .executor(Runnable::run)
+                .ticker(() -> recently * 1000)
+                .expireAfter(new SlotExpiry())
+                .evictionListener((account, slot, cause) -> {
+                    if (cause == RemovalCause.SIZE) {
+                        evictions.increment();
+                    }
+                })
+                .build();
+    }
+
+    private static final class Slot {
+        @Nullable
+        Usage usage;
+
+        long expiry;
+        boolean refused;
+    }
+
+    private final class SlotExpiry implements Expiry<Account, Slot> {
+
+        @Override
+        public long expireAfterCreate(Account account, Slot slot, long nanos) {
+            return TimeUnit.MICROSECONDS.toNanos(Math.max(0, slot.expiry - recently));
+        }
+
+        @Override
+        public long expireAfterUpdate(Account account, Slot slot, long nanos, long left) {
+            return expireAfterCreate(account, slot, nanos);
+        }
+
+        @Override
+        public long expireAfterRead(Account account, Slot slot, long nanos, long left) {
+            return left;
+        }
+    }
+}

@@ -1,0 +1,4 @@
+package dev.sluice.pipeline;
+
+/** Whether a call may run. */
+public sealed interface Admission permits Permit, Refusal {}

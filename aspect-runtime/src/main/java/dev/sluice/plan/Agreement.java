@@ -1,0 +1,40 @@
+package dev.sluice.plan;
+
+import dev.sluice.settings.Attribute;
+import dev.sluice.settings.Source;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the uses of one name state about the name itself. One may leave out what another says, but not contradict it. */
+final class Agreement {
+
+    private Agreement() {}
+
+    static Source of(List<Use> uses, List<Attribute<?>> attributes) {
+        Map<String, Source> statedBy = new LinkedHashMap<>();
+        for (Use use : uses) {
+            for (Attribute<?> attribute : attributes) {
+                Source other =
+                        use.source().sets(attribute) ? statedBy.putIfAbsent(attribute.name(), use.source()) : null;
+                if (other != null && !other.get(attribute).equals(use.source().get(attribute))) {
+                    throw use.source()
+                            .fault(
+                                    attribute.name(),
+                                    "it shares the name " + use.name() + " with " + other.place() + ", which says \""
+                                            + other.values().get(attribute.name())
+                                            + "\"; state it once, or give each its own name");
+                }
+            }
+        }
+        Map<String, String> values = new HashMap<>();
+        statedBy.forEach(
+                (attribute, source) -> values.put(attribute, source.values().get(attribute)));
+        String place = statedBy.values().stream()
+                .findFirst()
+                .orElse(uses.get(0).source())
+                .place();
+        return new Source(place, values, true);
+    }
+}

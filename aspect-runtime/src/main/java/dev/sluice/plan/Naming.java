@@ -1,0 +1,65 @@
+package dev.sluice.plan;
+
+import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.Source;
+import dev.sluice.store.Rate;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.springframework.util.DigestUtils;
+
+/** Gives every use its name. */
+final class Naming {
+
+    /** Unaffected by the order of annotations and, as far as can be, by a changed count. */
+    private static final Comparator<Source> STACKING = Comparator.<Source, Long>comparing(
+                    source -> source.get(LimitAttributes.RATE).map(Rate::period).orElse(0L))
+            .thenComparing(source -> textWithout(source, "rate", "burst"))
+            .thenComparing(source -> textWithout(source));
+
+    private Naming() {}
+
+    /** Each site's uses: the named ones as written, then the unnamed. */
+    static List<Use> uses(List<Site> sites, Function<Declaration, List<Source>> declared) {
+        List<Use> uses = new ArrayList<>();
+        for (Site site : sites) {
+            List<Source> unnamed = new ArrayList<>();
+            for (Source source : declared.apply(site.declaration)) {
+                source.get(LimitAttributes.NAME)
+                        .ifPresentOrElse(
+                                name -> uses.add(new Use(site, source, name, true)), () -> unnamed.add(source));
+            }
+            unnamed.sort(STACKING);
+            for (int i = 0; i < unnamed.size(); i++) {
+                uses.add(new Use(site, unnamed.get(i), numbered(site.place.name(), i), false));
+            }
+        }
+        Map<String, Long> derived = uses.stream()
+                .filter(use -> !use.named())
+                .collect(Collectors.groupingBy(Use::id, Collectors.counting()));
+        uses.replaceAll(use -> use.named() || derived.getOrDefault(use.id(), 0L) == 1 ? use : distinct(use));
+        return uses;
+    }
+
+    /** {@code name}, {@code name-2}, {@code name-3}. */
+    static String numbered(String name, int index) {
+        return index == 0 ? name : name + "-" + (index + 1);
+    }
+
+    /** Overloads and classes of one name would otherwise share a quota. */
+    private static Use distinct(Use use) {
+        String hash = DigestUtils.md5DigestAsHex(use.site().place.identity().getBytes(StandardCharsets.UTF_8));
+        return new Use(use.site(), use.source(), use.name() + "-" + hash.substring(0, 8), false);
+    }
+
+    private static String textWithout(Source source, String... attributes) {
+        Map<String, String> values = new TreeMap<>(source.values());
+        values.keySet().removeAll(List.of(attributes));
+        return values.toString();
+    }
+}

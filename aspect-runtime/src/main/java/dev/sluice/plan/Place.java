@@ -1,0 +1,19 @@
+package dev.sluice.plan;
+
+import dev.sluice.expression.Scope;
+import java.util.List;
+
+/** A method or a route, as far as a plan needs to know it. Its text names it in messages. */
+public interface Place {
+
+    /** What its unnamed limits and breaker are called, unless that clashes with another's. */
+    String name();
+
+    /** Tells it from every other place, in the same way on each instance. */
+    String identity();
+
+    List<Scope.Variable> parameters();
+
+    /** Returns the fallback, or throws {@link IllegalArgumentException} if it cannot answer calls here. */
+    String checkFallback(String fallback);
+}

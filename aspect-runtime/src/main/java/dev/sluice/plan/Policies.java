@@ -1,0 +1,63 @@
+package dev.sluice.plan;
+
+import static dev.sluice.settings.BreakerAttributes.CONSECUTIVE_FAILURES;
+import static dev.sluice.settings.BreakerAttributes.FAILURE_RATE;
+import static dev.sluice.settings.BreakerAttributes.HALF_OPEN_CALLS;
+import static dev.sluice.settings.BreakerAttributes.MINIMUM_CALLS;
+import static dev.sluice.settings.BreakerAttributes.OPEN_FOR;
+import static dev.sluice.settings.BreakerAttributes.TRIPPING;
+import static dev.sluice.settings.BreakerAttributes.WINDOW;
+
+import dev.sluice.breaker.BreakerPolicy;
+import dev.sluice.settings.Layers;
+import dev.sluice.settings.Source;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Reads the numbers of a breaker. */
+final class Policies {
+
+    private Policies() {}
+
+    static BreakerPolicy of(Layers layers) {
+        // Of these only the weakest says how it trips.
+        Layers tripping = layers.downTo(TRIPPING);
+        Duration openFor = layers.get(OPEN_FOR).orElse(Duration.ofSeconds(10));
+        Optional<Source> consecutive = tripping.sourceOf(CONSECUTIVE_FAILURES);
+        if (consecutive.isPresent()) {
+            if (TRIPPING.stream().filter(consecutive.get()::sets).count() > 1) {
+                throw consecutive
+                        .get()
+                        .fault(
+                                CONSECUTIVE_FAILURES.name(),
+                                "it replaces failure-rate, window and minimum-calls; keep either it or those");
+            }
+            int failures = tripping.get(CONSECUTIVE_FAILURES).orElseThrow();
+            var window = new BreakerPolicy.Window(failures, false);
+            return new BreakerPolicy(
+                    100,
+                    window,
+                    failures,
+                    openFor,
+                    tripping.get(HALF_OPEN_CALLS).orElse(1));
+        }
+        BreakerPolicy.Window window = tripping.get(WINDOW).orElse(new BreakerPolicy.Window(100, false));
+        int most = window.seconds() ? Integer.MAX_VALUE : window.size();
+        int minimumCalls = tripping.get(MINIMUM_CALLS).orElse(Math.min(10, most));
+        if (minimumCalls > most) {
+            throw tripping.sourceOf(MINIMUM_CALLS)
+                    .orElseThrow()
+                    .fault(
+                            MINIMUM_CALLS.name(),
+                            "a window of " + most + " calls never holds that many; write " + most
+                                    + " or less, or window = \"" + minimumCalls + "\"");
+        }
+        float failureRate = tripping.get(FAILURE_RATE).orElse(50f);
+        return new BreakerPolicy(
+                failureRate,
+                window,
+                minimumCalls,
+                openFor,
+                layers.get(HALF_OPEN_CALLS).orElse(5));
+    }
+}

@@ -1,0 +1,12 @@
+package dev.sluice.reactor;
+
+import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Guard;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/** Finds the request that a subscription serves. */
+public interface ContextCaller {
+
+    Mono<Caller> in(ContextView context, Guard guard);
+}

@@ -1,0 +1,79 @@
+package dev.sluice.reactor;
+
+import dev.sluice.aop.Flow;
+import dev.sluice.aop.Invocation;
+import dev.sluice.aop.Threads;
+import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Failure;
+import dev.sluice.pipeline.Guard;
+import dev.sluice.pipeline.Outcome;
+import dev.sluice.pipeline.Permit;
+import java.lang.reflect.Method;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Mono;
+
+/** For methods that return a {@code Mono}. Each subscription is a call, and the method runs only once it is admitted. */
+public final class ReactiveFlow implements Flow {
+
+    private final ReactivePipeline pipeline;
+    private final Threads threads;
+    private final ContextCaller contextCaller;
+
+    public ReactiveFlow(ReactivePipeline pipeline, Threads threads, ContextCaller contextCaller) {
+        this.pipeline = pipeline;
+        this.threads = threads;
+        this.contextCaller = contextCaller;
+    }
+
+    @Override
+    public boolean handles(Method method) {
+        return method.getReturnType() == Mono.class;
+    }
+
+    @Override
+    public Object run(Invocation invocation) {
+        Guard guard = invocation.guard();
+        Target target = new MethodTarget(invocation);
+        Caller servlet = threads.requests().current();
+        if (servlet != Caller.NOBODY) {
+            // Waiting on the request's own thread keeps its security context and MDC.
+            Thread requestThread = Thread.currentThread();
+            return Mono.defer(() ->
+                    pipeline.mono(guard, invocation.by(servlet), Thread.currentThread() == requestThread, target));
+        }
+        return Mono.deferContextual(context -> contextCaller.in(context, guard))
+                .flatMap(caller -> pipeline.mono(guard, invocation.by(caller), false, target));
+    }
+
+    private record MethodTarget(Invocation invocation) implements Target {
+
+        @Override
+        public Publisher<?> call(Permit permit) {
+            return publisher(invocation::proceedLater);
+        }
+
+        @Override
+        public Outcome outcome(@Nullable Object result) {
+            return invocation.outcome(result);
+        }
+
+        @Override
+        public boolean canAnswer(Failure failure) {
+            return invocation.canAnswer(failure);
+        }
+
+        @Override
+        public Publisher<?> fallBack(@Nullable String fallback, Throwable cause) {
+            return publisher(() -> invocation.fallBack(fallback, cause));
+        }
+
+        private static Publisher<?> publisher(Invocation.Step step) {
+            try {
+                return step.run() instanceof Publisher<?> publisher ? publisher : Mono.empty();
+            } catch (Throwable e) {
+                return Mono.error(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.sluice.reactor;
+
+import dev.sluice.aop.Flow;
+import dev.sluice.aop.Threads;
+import dev.sluice.autoconfigure.SluiceAutoConfiguration;
+import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Pipeline;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.annotation.Order;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** Guards reactive methods when Reactor is on the class path. */
+@AutoConfiguration(after = SluiceAutoConfiguration.class)
+@ConditionalOnClass(Mono.class)
+@ConditionalOnBean(Pipeline.class)
+public class SluiceReactorAutoConfiguration {
+
+    @Bean
+    ReactivePipeline sluiceReactivePipeline(Pipeline pipeline) {
+        return new ReactivePipeline(pipeline);
+    }
+
+    @Bean
+    @Order(0)
+    Flow sluiceReactiveFlow(ReactivePipeline pipeline, Threads threads, ObjectProvider<ContextCaller> contextCaller) {
+        return new ReactiveFlow(
+                pipeline, threads, contextCaller.getIfAvailable(() -> (context, guard) -> Mono.just(Caller.NOBODY)));
+    }
+
+    @Bean
+    Threads.EventLoops sluiceEventLoops() {
+        return Schedulers::isInNonBlockingThread;
+    }
+}

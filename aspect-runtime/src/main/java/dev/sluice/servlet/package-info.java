@@ -1,0 +1,5 @@
+/** The adapter for servlet requests. */
+@NullMarked
+package dev.sluice.servlet;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,139 @@
+package dev.sluice.settings;
+
+import dev.sluice.http.HeaderStyle;
+import inet.ipaddr.IPAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.core.env.Environment;
+import org.springframework.util.CollectionUtils;
+
+/**
+ * Everything under {@code sluice}. Values are bound as text, so that they are read the same way as in annotations.
+ *
+ * @param enabled Whether Sluice enforces anything.
+ * @param store Where usage is kept: memory or redis. Redis when sluice-redisson-store is on the class path.
+ * @param namespace Keeps applications that share a Redis apart. Defaults to spring.application.name.
+ * @param defaults Settings for whatever a limit or breaker leaves unsaid.
+ * @param limits Limits by name. These settings override the annotation's.
+ * @param breakers Breakers by name. These settings override the annotation's.
+ * @param http Client addresses and response headers.
+ * @param memory The in-memory store.
+ * @param redis The Redis store.
+ * @param waiting Bounds on calls that wait for a permit or a turn.
+ */
+@ConfigurationProperties("sluice")
+public record SluiceProperties(
+        @DefaultValue("true") boolean enabled,
+        @Nullable StoreType store,
+        @Nullable String namespace,
+        @DefaultValue Defaults defaults,
+        @Nullable Map<String, LimitProperties> limits,
+        @Nullable Map<String, BreakerProperties> breakers,
+        @DefaultValue Http http,
+        @DefaultValue Memory memory,
+        @DefaultValue Redis redis,
+        @DefaultValue Waiting waiting) {
+
+    public static SluiceProperties from(Environment environment) {
+        return Binder.get(environment).bindOrCreate("sluice", SluiceProperties.class);
+    }
+
+    /** Where usage is kept. */
+    public enum StoreType {
+        MEMORY,
+        REDIS
+    }
+
+    /**
+     * Settings for whatever a limit or breaker leaves unsaid.
+     *
+     * @param limit Defaults for every limit.
+     * @param breaker Defaults for every breaker.
+     */
+    public record Defaults(
+            @NestedConfigurationProperty @Nullable LimitProperties limit,
+            @NestedConfigurationProperty @Nullable BreakerProperties breaker) {}
+
+    /**
+     * Client addresses and response headers.
+     *
+     * @param trustedProxies Addresses or CIDR blocks of the proxies whose forwarded header is believed. None by default.
+     * @param forwardedHeader The header in which those proxies name the client.
+     * @param ipv6Prefix How many leading bits of an IPv6 address make one client.
+     * @param headers Which headers tell clients about their quota.
+     */
+    public record Http(
+            @Nullable List<String> trustedProxies,
+            @DefaultValue("X-Forwarded-For") String forwardedHeader,
+            @DefaultValue("64") String ipv6Prefix,
+            @DefaultValue("both") HeaderStyle headers) {
+
+        public List<IPAddress> proxies() {
+            return CollectionUtils.isEmpty(trustedProxies)
+                    ? List.of()
+                    : read(this, "sluice.http", "trusted-proxies", text -> Text.list(text, Text::network));
+        }
+
+        public String header() {
+            return read(this, "sluice.http", "forwarded-header", Text::headerName);
+        }
+
+        public int ipv6Bits() {
+            return read(this, "sluice.http", "ipv6-prefix", text -> (int) Text.whole(text.replace("/", ""), 1, 128));
+        }
+    }
+
+    /**
+     * The in-memory store.
+     *
+     * @param maxKeys Most quotas held at once. Beyond it the least used are forgotten, and refused callers last.
+     */
+    public record Memory(@DefaultValue("1000000") String maxKeys) {
+
+        public long capacity() {
+            return read(this, "sluice.memory", "max-keys", text -> Text.whole(text, 2, Integer.MAX_VALUE));
+        }
+    }
+
+    /**
+     * The Redis store.
+     *
+     * @param timeout How long Redis may take to answer before limits are decided without it.
+     */
+    public record Redis(@DefaultValue("250ms") String timeout) {
+
+        public Duration answerTime() {
+            return read(this, "sluice.redis", "timeout", Times::duration);
+        }
+    }
+
+    /**
+     * Bounds on calls that wait for a permit or a turn. A call beyond them is refused unless it can run at once.
+     *
+     * @param maxThreads Most waiting calls that each hold a thread.
+     * @param maxCalls Most waiting calls that hold no thread.
+     */
+    public record Waiting(
+            @DefaultValue("50") String maxThreads,
+            @DefaultValue("10000") String maxCalls) {
+
+        public int threads() {
+            return read(this, "sluice.waiting", "max-threads", Text::positive);
+        }
+
+        public int calls() {
+            return read(this, "sluice.waiting", "max-calls", Text::positive);
+        }
+    }
+
+    private static <T> T read(Record block, String prefix, String name, Function<String, T> reader) {
+        return Source.of(block, prefix).read(name, reader).orElseThrow();
+    }
+}

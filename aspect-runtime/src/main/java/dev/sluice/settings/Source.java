@@ -1,0 +1,98 @@
+package dev.sluice.settings;
+
+import java.lang.reflect.RecordComponent;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.env.PropertyResolver;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
+
+/**
+ * The settings written in one place: an annotation, a route's filter, or a block of properties.
+ *
+ * @param place names it in messages
+ * @param values the text of each attribute that it sets
+ * @param trusted false for what can arrive over HTTP, whose expressions may not call beans
+ */
+public record Source(String place, Map<String, String> values, boolean trusted) {
+
+    /** The attributes that an annotation sets, with their placeholders resolved. */
+    public static Source of(MergedAnnotation<?> annotation, String place, PropertyResolver placeholders) {
+        String where = "@" + annotation.getType().getSimpleName() + " on " + place;
+        Map<String, String> values = new HashMap<>();
+        annotation
+                .filterDefaultValues()
+                .asMap(MergedAnnotation.Adapt.CLASS_TO_STRING)
+                .forEach((name, value) -> {
+                    try {
+                        values.put(Text.dashed(name), placeholders.resolveRequiredPlaceholders(text(value)));
+                    } catch (IllegalArgumentException e) {
+                        throw new MisconfigurationException(where, e.getMessage());
+                    }
+                });
+        return new Source(where, values, true);
+    }
+
+    /** The components that are set in a record of properties. */
+    public static Source of(@Nullable Record properties, String prefix) {
+        Map<String, String> values = new HashMap<>();
+        if (properties != null) {
+            for (RecordComponent component : properties.getClass().getRecordComponents()) {
+                Object value = ReflectionUtils.invokeMethod(component.getAccessor(), properties);
+                if (value != null && !(value instanceof Map)) {
+                    values.put(Text.dashed(component.getName()), text(value));
+                }
+            }
+        }
+        return new Source(prefix, values, true);
+    }
+
+    private static String text(Object value) {
+        if (value instanceof Collection<?> items) {
+            return StringUtils.collectionToCommaDelimitedString(items);
+        }
+        return value instanceof Object[] items ? StringUtils.arrayToCommaDelimitedString(items) : value.toString();
+    }
+
+    public boolean sets(Attribute<?> attribute) {
+        return values.containsKey(attribute.name());
+    }
+
+    public <T> Optional<T> get(Attribute<T> attribute) {
+        return read(attribute.name(), attribute.reader());
+    }
+
+    /** Reads an attribute's text, and turns the reader's complaint into one that names the place. */
+    public <T> Optional<T> read(String attribute, Function<String, T> reader) {
+        String text = values.get(attribute);
+        if (text != null && text.isBlank()) {
+            throw fault(attribute, "it is empty; give it a value or remove it (in YAML, quote what starts with #)");
+        }
+        try {
+            return Optional.ofNullable(text).map(reader);
+        } catch (IllegalArgumentException e) {
+            throw fault(attribute, e.getMessage());
+        }
+    }
+
+    /** Reads every attribute now, so that a fault shows even while a stronger source hides it. */
+    public Source checked(List<? extends Attribute<?>> attributes) {
+        attributes.forEach(this::get);
+        return this;
+    }
+
+    /** Where an attribute is written, such as {@code sluice.limits.orders.rate}. */
+    public String placeOf(String attribute) {
+        return place.contains(" ") ? attribute + " of " + place : place + "." + attribute;
+    }
+
+    public MisconfigurationException fault(String attribute, @Nullable String problem) {
+        return new MisconfigurationException(placeOf(attribute) + " is \"" + values.get(attribute) + "\"", problem);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.sluice.store;
+
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+
+/** Whose usage: one caller's line in one ledger. */
+public record Account(String ledger, String key) {
+
+    /** Shorter than a digest, so a key that is kept as it is can never pass for the digest of another. */
+    private static final int LONGEST_PLAIN_KEY = 42;
+
+    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(Account::sha256);
+
+    /** The account of a key of any length, in bounded memory. */
+    public static Account of(Quota quota, String key) {
+        return new Account(quota.ledger(), key.length() <= LONGEST_PLAIN_KEY ? key : text(digest(key)));
+    }
+
+    /** The SHA-256 of the key, for wherever the key itself must not go. */
+    public byte[] digest() {
+        return key.length() <= LONGEST_PLAIN_KEY
+                ? digest(key)
+                : Base64.getUrlDecoder().decode(key);
+    }
+
+    private static byte[] digest(String key) {
+        return SHA_256.get().digest(key.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static String text(byte[] digest) {
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(digest);
+    }
+
+    private static MessageDigest sha256() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("Every Java platform has SHA-256", e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return ledger;
+    }
+}

@@ -1,0 +1,16 @@
+package dev.sluice.store;
+
+/**
+ * Where one claim's account stands after a request.
+ *
+ * @param remaining the permits left
+ * @param reset the time until there are more; 0 if none are in use
+ * @param retryAfter the time until the claim would fit: 0 if it did, {@link Micros#FOREVER} if it never can
+ * @param turn how long a charged call must wait for its turn
+ */
+public record Standing(long remaining, long reset, long retryAfter, long turn, Receipt receipt) {
+
+    public boolean fits() {
+        return retryAfter == 0;
+    }
+}

@@ -1,0 +1,13 @@
+package dev.sluice.store;
+
+import java.util.concurrent.CompletableFuture;
+
+/** Keeps what callers have used. */
+public interface Store {
+
+    /**
+     * Carries out the request atomically, after those that this thread submitted before. Never blocks. The future may
+     * complete on a thread of the store's, on which no application code must run.
+     */
+    CompletableFuture<Verdict> submit(Request request);
+}

@@ -1,0 +1,106 @@
+package dev.sluice.webflux;
+
+import dev.sluice.http.Arrival;
+import dev.sluice.http.QuotaReport;
+import dev.sluice.http.WebCaller;
+import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Guard;
+import dev.sluice.pipeline.Limit;
+import dev.sluice.store.Quota;
+import dev.sluice.store.Standing;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/** A WebFlux exchange. */
+public class ExchangeCaller extends WebCaller {
+
+    private static final String MAPPING = "org.springframework.web.reactive.HandlerMapping.";
+
+    protected final ServerWebExchange exchange;
+    private final Exchanges exchanges;
+    private final Arrival arrival;
+    private @Nullable String user;
+
+    protected ExchangeCaller(Exchanges exchanges, ServerWebExchange exchange, ContextView context) {
+        super(exchanges.addresses);
+        this.exchanges = exchanges;
+        this.exchange = exchange;
+        this.arrival =
+                context.<Arrival>getOrEmpty(Arrival.class).orElseGet(() -> exchanges.arrival(exchange.getRequest()));
+    }
+
+    /** This caller, once it knows all that the guard will ask of it. */
+    public final Mono<Caller> readyFor(Guard guard) {
+        if (!guard.needsUser()) {
+            return Mono.just(this);
+        }
+        return exchange.getPrincipal()
+                // A servlet request has no principal for these either.
+                .filter(principal -> !principal.getClass().getSimpleName().equals("AnonymousAuthenticationToken"))
+                .doOnNext(principal -> user = principal.getName())
+                .thenReturn(this);
+    }
+
+    @Override
+    public String report(Limit limit, Quota quota, Standing standing) {
+        Object report = exchange.getAttributes().computeIfAbsent(REPORT, key -> newReport());
+        return ((QuotaReport) report).add(limit, quota, standing);
+    }
+
+    /** Headers are written last, when an upstream's own are there to be merged. */
+    private QuotaReport newReport() {
+        QuotaReport report = new QuotaReport(exchanges.style);
+        ServerHttpResponse response = exchange.getResponse();
+        response.beforeCommit(() -> {
+            HttpHeaders headers = response.getHeaders();
+            report.write(name -> Exchanges.lines(headers, name), headers::set);
+            return Mono.empty();
+        });
+        return report;
+    }
+
+    @Override
+    protected final Arrival arrival(String forwardedHeader) {
+        return arrival;
+    }
+
+    @Override
+    protected final @Nullable String user() {
+        return user;
+    }
+
+    @Override
+    protected final String method() {
+        return String.valueOf(exchange.getRequest().getMethod());
+    }
+
+    @Override
+    protected final String rawPath() {
+        return exchange.getRequest().getPath().pathWithinApplication().value();
+    }
+
+    @Override
+    protected final @Nullable String rawQuery() {
+        return exchange.getRequest().getURI().getRawQuery();
+    }
+
+    @Override
+    protected final List<String> headers(String name) {
+        return Exchanges.lines(exchange.getRequest().getHeaders(), name);
+    }
+
+    @Override
+    protected @Nullable Object route() {
+        return exchange.getAttribute(MAPPING + "bestMatchingPattern");
+    }
+
+    @Override
+    protected @Nullable Object pathVariables() {
+        return exchange.getAttribute(MAPPING + "uriTemplateVariables");
+    }
+}

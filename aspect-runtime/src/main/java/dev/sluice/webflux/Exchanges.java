@@ -1,0 +1,101 @@
+package dev.sluice.webflux;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.http.Arrival;
+import dev.sluice.http.ClientAddresses;
+import dev.sluice.http.HeaderStyle;
+import dev.sluice.http.Rejections;
+import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Guard;
+import dev.sluice.reactor.ContextCaller;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.AbstractServerHttpRequest;
+import org.springframework.http.server.reactive.HttpHandler;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Mono;
+import reactor.netty.http.server.HttpServerRequest;
+import reactor.util.context.ContextView;
+
+/** Reads exchanges and answers them. */
+public final class Exchanges implements ContextCaller {
+
+    private static final boolean NETTY =
+            ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest", Exchanges.class.getClassLoader());
+
+    final ClientAddresses addresses;
+    final HeaderStyle style;
+    private final Rejections rejections;
+
+    Exchanges(ClientAddresses addresses, HeaderStyle style, Rejections rejections) {
+        this.addresses = addresses;
+        this.style = style;
+        this.rejections = rejections;
+    }
+
+    @Override
+    public Mono<Caller> in(ContextView context, Guard guard) {
+        return context.hasKey(ServerWebExchange.class)
+                ? new ExchangeCaller(this, context.get(ServerWebExchange.class), context).readyFor(guard)
+                : Mono.just(Caller.NOBODY);
+    }
+
+    public Mono<Void> reject(ServerWebExchange exchange, CallRejectedException rejection) {
+        ServerHttpResponse response = exchange.getResponse();
+        if (response.isCommitted()) {
+            return Mono.error(rejection);
+        }
+        response.setRawStatusCode(rejection.status());
+        byte[] body = rejections.render(rejection, response.getHeaders()::set);
+        response.getHeaders().setContentLength(body.length);
+        return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
+    }
+
+    /** Notes the connection before Spring's handling of forwarded headers can rewrite it. */
+    HttpHandler notingArrival(HttpHandler handler) {
+        return (request, response) -> {
+            Arrival arrival = arrival(request);
+            return handler.handle(request, response).contextWrite(context -> context.put(Arrival.class, arrival));
+        };
+    }
+
+    /** Shows the exchange to guarded methods further in, and answers their rejections where no advice did. */
+    Mono<Void> expose(ServerWebExchange exchange, WebFilterChain chain) {
+        return chain.filter(exchange)
+                .onErrorResume(CallRejectedException.class, rejection -> reject(exchange, rejection))
+                .contextWrite(context -> context.put(ServerWebExchange.class, exchange));
+    }
+
+    Arrival arrival(ServerHttpRequest request) {
+        SocketAddress peer = NETTY
+                        && request instanceof AbstractServerHttpRequest own
+                        && own.getNativeRequest() instanceof HttpServerRequest netty
+                ? netty.connectionRemoteAddress()
+                : request.getRemoteAddress();
+        String address = peer instanceof InetSocketAddress socket && socket.getAddress() != null
+                ? socket.getAddress().getHostAddress()
+                : null;
+        return new Arrival(address, lines(request.getHeaders(), addresses.header()));
+    }
+
+    /** {@code HttpHeaders.get} does not link on every Boot line. */
+    static List<String> lines(HttpHeaders headers, String name) {
+        if (headers.getFirst(name) == null) {
+            return List.of();
+        }
+        List<String> lines = new ArrayList<>(1);
+        headers.forEach((key, values) -> {
+            if (lines.isEmpty() && key.equalsIgnoreCase(name)) {
+                lines.addAll(values);
+            }
+        });
+        return lines;
+    }
+}

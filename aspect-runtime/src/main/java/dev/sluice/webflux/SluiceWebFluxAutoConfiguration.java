@@ -1,0 +1,46 @@
+package dev.sluice.webflux;
+
+import dev.sluice.http.ClientAddresses;
+import dev.sluice.http.Rejections;
+import dev.sluice.settings.SluiceProperties;
+import dev.sluice.web.SluiceWebAutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.core.env.Environment;
+import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
+import org.springframework.web.server.WebFilter;
+
+/** Lets expressions see the exchange, and its response get the headers. */
+@AutoConfiguration(after = SluiceWebAutoConfiguration.class)
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+@ConditionalOnBean(ClientAddresses.class)
+public class SluiceWebFluxAutoConfiguration {
+
+    @Bean
+    Exchanges sluiceExchanges(ClientAddresses addresses, Rejections rejections, Environment environment) {
+        return new Exchanges(
+                addresses, SluiceProperties.from(environment).http().headers(), rejections);
+    }
+
+    @Bean
+    HttpHandlerDecoratorFactory sluiceArrivals(Exchanges exchanges) {
+        return exchanges::notingArrival;
+    }
+
+    /** For guarded methods that the application's own filters call. */
+    @Bean
+    @Order(Ordered.HIGHEST_PRECEDENCE)
+    WebFilter sluiceFirstWebFilter(Exchanges exchanges) {
+        return exchanges::expose;
+    }
+
+    /** For handlers, which must see the principal and headers that those filters added. */
+    @Bean
+    WebFilter sluiceLastWebFilter(Exchanges exchanges) {
+        return exchanges::expose;
+    }
+}
