@@ -1,0 +1,232 @@
+package dev.sluice.redis;
+
+import dev.sluice.algorithm.Judge;
+import dev.sluice.algorithm.Usage;
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.store.Account;
+import dev.sluice.store.Claim;
+import dev.sluice.store.Quota;
+import dev.sluice.store.Request;
+import dev.sluice.store.Standing;
+import dev.sluice.store.Verdict;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The requests of one script call.
+ *
+ * <p>Identical acquisitions travel as one, for "up to n" calls. The script replies with the values it started from, and
+ * the batch replays its requests on them, so each call gets the verdict it would have had alone.
+ */
+final class Batch {
+
+    /** These bound the time for which one script call holds Redis. */
+    private static final int MAX_CLAIMS = 256;
+
+    private static final int MAX_CALLS = 4096;
+
+    /** The script knows algorithms by their place in this list, from 1. */
+    private static final List<Algorithm> ALGORITHMS =
+            List.of(Algorithm.SLIDING_WINDOW, Algorithm.TOKEN_BUCKET, Algorithm.FIXED_WINDOW, Algorithm.LEAKY_BUCKET);
+
+    private final List<Group> groups = new ArrayList<>();
+    private final Map<Account, Entry> entries = new LinkedHashMap<>();
+    private final List<Quota> quotas = new ArrayList<>();
+    private int claims;
+    private int calls;
+
+    boolean isFull() {
+        return claims >= MAX_CLAIMS || calls >= MAX_CALLS;
+    }
+
+    void add(Pending call) {
+        calls++;
+        Request request = call.request;
+        // Joining the account's latest group, and no earlier one, keeps a call behind a refund or reset before it.
+        Entry first = entry(request.claims().get(0));
+        Group latest = first.latest;
+        if (latest != null && latest.takes(request)) {
+            latest.calls.add(call);
+            return;
+        }
+        Entry[] own = new Entry[request.claims().size()];
+        Group group = new Group(request, own, new ArrayList<>(2));
+        for (int i = 0; i < own.length; i++) {
+            Claim claim = request.claims().get(i);
+            own[i] = i == 0 ? first : entry(claim);
+            own[i].latest = group;
+            if (!quotas.contains(claim.quota())) {
+                quotas.add(claim.quota());
+            }
+        }
+        group.calls.add(call);
+        groups.add(group);
+        claims += own.length;
+    }
+
+    private Entry entry(Claim claim) {
+        Entry entry = entries.get(claim.account());
+        if (entry == null) {
+            entry = new Entry(entries.size(), claim);
+            entries.put(claim.account(), entry);
+        }
+        return entry;
+    }
+
+    List<Object> keys(Keys keys) {
+        List<Object> names = new ArrayList<>(entries.size());
+        for (Account account : entries.keySet()) {
+            names.add(keys.of(account));
+        }
+        return names;
+    }
+
+    /**
+     * The script's argument: a header, the quotas, then each group with its claims.
+     *
+     * @param now the time, or a negative number for Redis's own
+     * @param spare how long keys outlive their usage
+     */
+    byte[] argument(long now, long spare) {
+        ByteBuffer out = ByteBuffer.allocate(24 + 40 * quotas.size() + 21 * groups.size() + 20 * claims)
+                .order(ByteOrder.LITTLE_ENDIAN);
+        out.putDouble((double) now).putDouble((double) spare).putDouble(quotas.size());
+        for (Quota quota : quotas) {
+            out.putDouble(ALGORITHMS.indexOf(quota.algorithm()) + 1)
+                    .putDouble((double) quota.count())
+                    .putDouble((double) quota.period())
+                    .putDouble((double) quota.capacity())
+                    .putDouble((double) quota.ceiling());
+        }
+        for (Group group : groups) {
+            write(group, out);
+        }
+        return Arrays.copyOf(out.array(), out.position());
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The script ships with this code, and kinds are never stored.
+    private void write(Group group, ByteBuffer out) {
+        Request request = group.request;
+        out.put((byte) request.kind().ordinal())
+                .putShort((short) group.calls.size())
+                .putShort((short) group.entries.length);
+        for (int i = 0; i < group.entries.length; i++) {
+            Claim claim = request.claims().get(i);
+            out.putShort((short) (group.entries[i].index + 1))
+                    .putShort((short) (quotas.indexOf(claim.quota()) + 1))
+                    .putDouble((double) claim.cost())
+                    .putDouble((double) claim.patience());
+        }
+        if (request.kind() == Request.Kind.REFUND) {
+            out.putDouble((double) request.receipt().at())
+                    .putDouble((double) request.receipt().mark());
+        }
+    }
+
+    /**
+     * Works out every verdict from the script's reply, tells the memory what it saw, and completes the calls.
+     *
+     * @return how many values the script found corrupt
+     */
+    long complete(List<byte[]> reply, RefusalMemory memory, long sentAt) {
+        DoubleBuffer summary = Values.numbers(reply.get(entries.size()));
+        long now = (long) summary.get();
+        long granted = (long) summary.get();
+        for (Entry entry : entries.values()) {
+            byte[] value = reply.get(entry.index);
+            entry.usage = value == null ? null : Values.read(entry.claim.quota(), value);
+        }
+        List<Verdict> verdicts = new ArrayList<>(calls);
+        for (Group group : groups) {
+            granted -= group.replay(now, verdicts);
+        }
+        if (granted != 0) {
+            throw new IllegalStateException("The script and its replay differ by " + granted + " calls");
+        }
+        for (Entry entry : entries.values()) {
+            if (entry.exhausted) {
+                memory.remember(entry.claim.account(), entry.usage, now, sentAt);
+            } else {
+                memory.forget(entry.claim.account());
+            }
+        }
+        Iterator<Verdict> next = verdicts.iterator();
+        groups.forEach(group -> group.calls.forEach(call -> call.complete(next.next())));
+        return (long) summary.get();
+    }
+
+    void fail(Throwable cause) {
+        groups.forEach(group -> group.calls.forEach(call -> call.completeExceptionally(cause)));
+    }
+
+    private static final class Entry {
+        final int index;
+        final Claim claim;
+
+        @Nullable
+        Group latest;
+
+        @Nullable
+        Usage usage;
+
+        /** Whether the next call like the last would be refused. */
+        boolean exhausted;
+
+        Entry(int index, Claim claim) {
+            this.index = index;
+            this.claim = claim;
+        }
+    }
+
+    private static final class Group {
+        final Request request;
+        final Entry[] entries;
+        final List<Pending> calls;
+
+        Group(Request request, Entry[] entries, List<Pending> calls) {
+            this.request = request;
+            this.entries = entries;
+            this.calls = calls;
+        }
+
+        boolean takes(Request other) {
+            for (Entry entry : entries) {
+                if (entry.latest != this) {
+                    return false;
+                }
+            }
+            return request.kind() == Request.Kind.ACQUIRE && request.equals(other);
+        }
+
+        /** Adds a verdict for each call, and returns how many acquisitions were granted. */
+        int replay(long now, List<Verdict> verdicts) {
+            @Nullable Usage[] usages = new Usage[entries.length];
+            for (int i = 0; i < usages.length; i++) {
+                usages[i] = entries[i].usage;
+            }
+            int allowed = 0;
+            for (int call = 0; call < calls.size(); call++) {
+                Verdict verdict = Judge.apply(request, usages, now);
+                verdicts.add(verdict);
+                allowed += verdict.allowed() ? 1 : 0;
+            }
+            boolean exhausted = allowed < calls.size();
+            for (Standing standing : verdicts.get(verdicts.size() - 1).standings()) {
+                exhausted |= standing.remaining() == 0;
+            }
+            for (int i = 0; i < usages.length; i++) {
+                entries[i].usage = usages[i];
+                entries[i].exhausted = exhausted;
+            }
+            return request.kind() == Request.Kind.ACQUIRE ? allowed : 0;
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.sluice.redis;
+
+import dev.sluice.store.Account;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+
+/** Names accounts in Redis: {@code sluice:v1:<namespace>:{<tag>}:<ledger>:<hash of the caller's key>}. */
+final class Keys {
+
+    /** Hash tags whose cluster slots are evenly spaced. They are few, so that batches form on a cluster too. */
+    private static final List<String> TAGS = List.of(
+            "6u", "by", "25", "f9", "tf", "db", "o2", "gg", "8c", "06", "po", "4v", "ed", "m1", "fa", "iq", "k4", "ca",
+            "4h", "x5", "63", "ez", "2s", "yk", "z6", "rc", "ab", "i7", "c9", "tx", "gy", "p8");
+
+    private static final int HASH_BYTES = 16;
+    private static final Base64.Encoder BASE_64 = Base64.getUrlEncoder().withoutPadding();
+
+    private final String prefix;
+
+    Keys(String namespace) {
+        this.prefix = "sluice:v1:" + URLEncoder.encode(namespace, StandardCharsets.UTF_8) + ":";
+    }
+
+    String of(Account account) {
+        byte[] digest = account.digest();
+        String hash = BASE_64.encodeToString(Arrays.copyOf(digest, HASH_BYTES));
+        return prefix + "{" + TAGS.get(tag(account, digest)) + "}:" + account.ledger() + ":" + hash;
+    }
+
+    /** By the caller's key, so that one caller's limits meet in one slot; without a key, by the limit. */
+    private static int tag(Account account, byte[] digest) {
+        return Math.floorMod(account.key().isEmpty() ? account.ledger().hashCode() : digest[0], TAGS.size());
+    }
+}

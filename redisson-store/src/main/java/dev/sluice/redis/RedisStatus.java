@@ -1,0 +1,61 @@
+package dev.sluice.redis;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** What is known of Redis's health. Logs one line when it goes and one when it returns. */
+final class RedisStatus {
+
+    private static final Log log = LogFactory.getLog(RedisStore.class);
+
+    /** The lanes that cannot reach Redis, and this object while there is no connection at all. */
+    private final Set<Object> cutOff = new HashSet<>();
+
+    private final LongAdder corruptValues = new LongAdder();
+    private final CountDownLatch firstContact = new CountDownLatch(1);
+    private boolean silent;
+
+    void awaitFirstContact(Duration patience) {
+        try {
+            if (!firstContact.await(patience.toMillis(), TimeUnit.MILLISECONDS)) {
+                lost(this, new TimeoutException("no answer in " + patience.toSeconds() + " s"));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    synchronized void lost(Object part, Throwable cause) {
+        if (cutOff.add(part) && cutOff.size() == 1 && !silent) {
+            log.warn("Redis is unavailable, so limits are decided without it until it returns: " + summary(cause));
+        }
+    }
+
+    synchronized void reached(Lane lane) {
+        firstContact.countDown();
+        if (cutOff.removeAll(List.of(lane, this)) && cutOff.isEmpty() && !silent) {
+            log.info("Redis is back, and decides limits again");
+        }
+    }
+
+    synchronized void shutDown() {
+        silent = true;
+    }
+
+    void foundCorrupt(long values) {
+        corruptValues.add(values);
+    }
+
+    /** Redisson appends the whole command to its messages. */
+    private static String summary(Throwable cause) {
+        return String.valueOf(cause.getMessage()).split("(?i)\\.? (channel|command):", 2)[0];
+    }
+}

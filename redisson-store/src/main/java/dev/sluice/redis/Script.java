@@ -1,0 +1,64 @@
+package dev.sluice.redis;
+
+import dev.sluice.store.Micros;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.redisson.api.RScript;
+import org.redisson.api.RedissonClient;
+import org.redisson.api.options.OptionalOptions;
+import org.redisson.client.codec.ByteArrayCodec;
+import org.redisson.config.ConstantDelay;
+import org.springframework.core.io.ClassPathResource;
+
+/** Sends batches to Redis, each at most once. */
+final class Script {
+
+    private static final String SOURCE = source();
+
+    /** Redisson's timers run on through a pause of this JVM, so for calls they only back up the lane's deadline. */
+    private static final Duration CALL_TIMEOUT = Duration.ofMinutes(1);
+
+    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(1);
+
+    private final RScript calls;
+    private final RScript probes;
+    private final Keys keys;
+    private final boolean clientClock;
+
+    Script(RedissonClient client, RedisSettings settings) {
+        this.calls = handle(client, CALL_TIMEOUT.plus(settings.timeout()));
+        this.probes = handle(client, PROBE_TIMEOUT.plus(settings.timeout()));
+        this.keys = new Keys(settings.namespace());
+        this.clientClock = settings.clientClock();
+    }
+
+    CompletableFuture<List<byte[]>> send(Batch batch, long now, boolean probe) {
+        // Redis expires keys by its own clock, which may be ahead of the clients'.
+        byte[] argument = clientClock ? batch.argument(now, 60 * Micros.SECOND) : batch.argument(-1, Micros.SECOND);
+        List<Object> names = batch.keys(keys);
+        return (probe ? probes : calls)
+                .<List<byte[]>>evalAsync(RScript.Mode.READ_WRITE, SOURCE, RScript.ReturnType.LIST, names, argument)
+                .toCompletableFuture();
+    }
+
+    private static RScript handle(RedissonClient client, Duration timeout) {
+        return client.getScript(OptionalOptions.defaults()
+                .codec(ByteArrayCodec.INSTANCE)
+                .retryAttempts(0)
+                .retryDelay(new ConstantDelay(timeout))
+                .timeout(timeout));
+    }
+
+    private static String source() {
+        try (InputStream in = new ClassPathResource("apply.lua", Script.class).getInputStream()) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

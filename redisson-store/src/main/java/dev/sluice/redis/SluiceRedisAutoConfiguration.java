@@ -1,0 +1,31 @@
+package dev.sluice.redis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.autoconfigure.SharedStoreFactory;
+import org.redisson.api.RedissonClient;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+
+/** Makes Redis the store, unless {@code sluice.store} says {@code memory}. */
+@AutoConfiguration
+public class SluiceRedisAutoConfiguration {
+
+    @Bean
+    SharedStoreFactory sluiceRedisStoreFactory(ObjectProvider<RedissonClient> clients, Environment environment) {
+        return (properties, clock, local) -> {
+            // Sluice's own client is no bean, so it never displaces or satisfies the application's.
+            RedissonClient own = clients.getIfUnique();
+            RedisSource source = own != null
+                    ? () -> own
+                    : RedisSource.of(RedisServerProperties.from(environment).toConfig());
+            String namespace = requireNonNullElse(
+                    properties.namespace(), environment.getProperty("spring.application.name", "application"));
+            RedisSettings settings =
+                    new RedisSettings(namespace, properties.redis().answerTime(), false);
+            return new RedisStore(source, settings, clock, local);
+        };
+    }
+}

@@ -1,0 +1,38 @@
+package dev.sluice.redis;
+
+import dev.sluice.algorithm.Bucket;
+import dev.sluice.algorithm.FixedWindow;
+import dev.sluice.algorithm.SlidingLog;
+import dev.sluice.algorithm.Usage;
+import dev.sluice.store.Quota;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+
+/** Reads the values that the script writes: each is a row of little-endian doubles. */
+final class Values {
+
+    private Values() {}
+
+    static DoubleBuffer numbers(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asDoubleBuffer();
+    }
+
+    static Usage read(Quota quota, byte[] value) {
+        DoubleBuffer numbers = numbers(value);
+        long at = (long) numbers.get();
+        long used = (long) numbers.get();
+        return switch (quota.algorithm()) {
+            case TOKEN_BUCKET, LEAKY_BUCKET ->
+                new Bucket(at, used, numbers.get(), (long) numbers.get(), (long) numbers.get(), (long) numbers.get());
+            case FIXED_WINDOW -> new FixedWindow(at, used, (long) numbers.get(), (long) numbers.get());
+            case SLIDING_WINDOW, DEFAULT -> {
+                long[] entries = new long[numbers.remaining()];
+                for (int i = 0; i < entries.length; i++) {
+                    entries[i] = (long) numbers.get();
+                }
+                yield new SlidingLog(at, used, entries);
+            }
+        };
+    }
+}
