@@ -1,0 +1,42 @@
+package dev.sluice.gateway;
+
+import dev.sluice.plan.Declaration;
+import java.lang.reflect.Method;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+
+/** Reads the annotations of the beans that make routes. */
+final class RouteBeans {
+
+    private final ConfigurableListableBeanFactory beans;
+    private final Environment environment;
+
+    RouteBeans(ConfigurableListableBeanFactory beans, Environment environment) {
+        this.beans = beans;
+        this.environment = environment;
+    }
+
+    /** What is on the bean's {@code @Bean} method, its class and its configuration class, in that order. */
+    Declaration declaredOn(String name) {
+        Class<?> type = ClassUtils.getUserClass(AopUtils.getTargetClass(beans.getBean(name)));
+        Declaration declared = Declaration.on(type, type.getName(), environment);
+        String definition = beans.containsBean(ScopedProxyUtils.getTargetBeanName(name))
+                ? ScopedProxyUtils.getTargetBeanName(name)
+                : name;
+        Method factory = beans.containsBeanDefinition(definition)
+                        && beans.getMergedBeanDefinition(definition) instanceof RootBeanDefinition root
+                ? root.getResolvedFactoryMethod()
+                : null;
+        if (factory == null) {
+            return declared;
+        }
+        Class<?> configuration = factory.getDeclaringClass();
+        return Declaration.on(factory, configuration.getName() + "." + factory.getName() + "()", environment)
+                .within(declared)
+                .within(Declaration.on(configuration, configuration.getName(), environment));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.sluice.gateway;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.http.Outcomes;
+import dev.sluice.pipeline.Call;
+import dev.sluice.pipeline.Failure;
+import dev.sluice.pipeline.Guard;
+import dev.sluice.pipeline.Outcome;
+import dev.sluice.pipeline.Permit;
+import dev.sluice.plan.Site;
+import dev.sluice.reactor.ReactivePipeline;
+import dev.sluice.reactor.Target;
+import dev.sluice.webflux.Exchanges;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.cloud.gateway.filter.GatewayFilter;
+import org.springframework.cloud.gateway.filter.GatewayFilterChain;
+import org.springframework.core.Ordered;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Takes a route's requests through the pipeline. It holds no state, so routes can be rebuilt at any time. */
+final class RouteFilter implements GatewayFilter, Ordered {
+
+    private final Site site;
+    private final ReactivePipeline pipeline;
+    private final Exchanges exchanges;
+    private final Forwards forwards;
+
+    RouteFilter(Site site, ReactivePipeline pipeline, Exchanges exchanges, Forwards forwards) {
+        this.site = site;
+        this.pipeline = pipeline;
+        this.exchanges = exchanges;
+        this.forwards = forwards;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
+        Guard guard = site.guard();
+        Target upstream = new Upstream(exchange, chain);
+        return Mono.deferContextual(context -> new RouteCaller(exchanges, exchange, context).readyFor(guard))
+                .flatMap(caller -> pipeline.mono(guard, new Call(List.of(), caller), false, upstream))
+                .then();
+    }
+
+    /** First in its route, so ahead of retries and rewrites; behind the filter that writes the response. */
+    @Override
+    public int getOrder() {
+        return 0;
+    }
+
+    @Override
+    public String toString() {
+        return "[Sluice]";
+    }
+
+    private final class Upstream implements Target {
+        private final ServerWebExchange exchange;
+        private final GatewayFilterChain chain;
+
+        Upstream(ServerWebExchange exchange, GatewayFilterChain chain) {
+            this.exchange = exchange;
+            this.chain = chain;
+        }
+
+        @Override
+        public Publisher<?> call(Permit permit) {
+            if (permit.isWatched()) {
+                // A WebSocket or a forward sends its headers long before the chain completes.
+                exchange.getResponse().beforeCommit(() -> Mono.fromRunnable(() -> permit.settle(outcome(null))));
+            }
+            return chain.filter(exchange);
+        }
+
+        @Override
+        public Outcome outcome(@Nullable Object result) {
+            return Outcomes.ofResult(exchange.getResponse(), 200);
+        }
+
+        @Override
+        public boolean canAnswer(Failure failure) {
+            return forwards.isPossible(exchange);
+        }
+
+        @Override
+        public Publisher<?> fallBack(@Nullable String path, Throwable cause) {
+            if (path != null && forwards.isPossible(exchange)) {
+                return forwards.forward(exchange, path, cause);
+            }
+            return cause instanceof CallRejectedException rejection
+                    ? exchanges.reject(exchange, rejection)
+                    : Mono.error(cause);
+        }
+    }
+}

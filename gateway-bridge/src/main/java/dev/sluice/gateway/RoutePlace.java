@@ -1,0 +1,60 @@
+package dev.sluice.gateway;
+
+import dev.sluice.expression.Scope;
+import dev.sluice.plan.Place;
+import dev.sluice.settings.Text;
+import java.net.URI;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.springframework.cloud.gateway.route.Route;
+
+/** A route, named by its id. One without an id of its own is named by its bean and its position there. */
+final class RoutePlace implements Place {
+
+    /** What the gateway makes up for a route without an id, differently on each instance. */
+    private static final Pattern RANDOM_ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+    private static final Pattern FORWARD = Pattern.compile("(?i)forward: ?(/[^\\s?#{}]*)");
+
+    final Route route;
+    private final String bean;
+    private final String name;
+
+    RoutePlace(Route route, String bean, long position) {
+        this.route = route;
+        this.bean = bean;
+        this.name =
+                RANDOM_ID.matcher(route.getId()).matches() ? Text.dashed(bean) + "-" + (position + 1) : route.getId();
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public String identity() {
+        return bean + " " + name;
+    }
+
+    @Override
+    public List<Scope.Variable> parameters() {
+        return List.of();
+    }
+
+    /** Returns the path. */
+    @Override
+    public String checkFallback(String fallback) {
+        Matcher forward = FORWARD.matcher(fallback);
+        if (!forward.matches()) {
+            throw new IllegalArgumentException("a route falls back to a path of this gateway; write forward:/busy");
+        }
+        return URI.create(forward.group(1)).toASCIIString();
+    }
+
+    @Override
+    public String toString() {
+        return "route " + name;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.sluice.gateway;
+
+import dev.sluice.plan.Planner;
+import dev.sluice.reactor.ReactivePipeline;
+import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.webflux.Exchanges;
+import dev.sluice.webflux.SluiceWebFluxAutoConfiguration;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.cloud.gateway.config.GatewayAutoConfiguration;
+import org.springframework.cloud.gateway.route.CachingRouteLocator;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.DependsOn;
+import org.springframework.context.annotation.Primary;
+import org.springframework.core.env.Environment;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.reactive.DispatcherHandler;
+import reactor.core.publisher.Mono;
+
+/** Puts the pipeline before the gateway's routes. */
+@AutoConfiguration(after = SluiceWebFluxAutoConfiguration.class, before = GatewayAutoConfiguration.class)
+@ConditionalOnClass(RouteLocator.class)
+@ConditionalOnBean(Exchanges.class)
+public class SluiceGatewayAutoConfiguration {
+
+    private static final Duration START_UP_WAIT = Duration.ofSeconds(10);
+
+    /** Takes the place of the gateway's bean of this name, which is the one that it routes by. */
+    @Bean
+    @Primary
+    RouteLocator cachedCompositeRouteLocator(
+            List<RouteLocator> inOrder,
+            Map<String, RouteLocator> byName,
+            Planner planner,
+            ReactivePipeline pipeline,
+            Exchanges exchanges,
+            ObjectProvider<DispatcherHandler> dispatcher,
+            ConfigurableListableBeanFactory beans,
+            Environment environment) {
+        Map<String, RouteLocator> ordered = new LinkedHashMap<>();
+        byName.entrySet().stream()
+                .sorted(Comparator.comparingInt(entry -> inOrder.indexOf(entry.getValue())))
+                .forEach(entry -> ordered.put(entry.getKey(), entry.getValue()));
+        Forwards forwards = new Forwards(SingletonSupplier.of(dispatcher::getObject));
+        return new CachingRouteLocator(new GuardedRoutes(
+                ordered,
+                new RouteBeans(beans, environment),
+                planner,
+                site -> new RouteFilter(site, pipeline, exchanges, forwards)));
+    }
+
+    /** The gateway only logs what goes wrong while it loads routes. Failures that are not Sluice's are left to it. */
+    @Bean
+    @DependsOn("sluiceGuardedMethods")
+    SmartInitializingSingleton sluiceRouteCheck(RouteLocator routes) {
+        return () -> routes.getRoutes()
+                .then()
+                .timeout(START_UP_WAIT)
+                .onErrorResume(failure -> !(failure instanceof MisconfigurationException), failure -> Mono.empty())
+                .block();
+    }
+}
