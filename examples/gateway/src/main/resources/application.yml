@@ -1,0 +1,19 @@
+spring:
+  application:
+    name: gateway
+
+server:
+  address: 127.0.0.1
+  port: 8080
+
+shop:
+  url: http://127.0.0.1:8081
+
+sluice:
+  # To share quotas between instances, start each with --sluice.store=redis --spring.data.redis.port=6379
+  store: memory
+  # Properties override annotations. Try --sluice.limits.orders.rate=2/10s or --sluice.breakers.orders.open-for=5s
+  limits:
+    reports:
+      algo: sliding-window
+      rate: 100/1h

@@ -1,0 +1,16 @@
+spring:
+  application:
+    name: shop
+
+server:
+  address: 127.0.0.1
+  port: 8081
+
+sluice:
+  # To share quotas between instances, start each with --sluice.store=redis --spring.data.redis.port=6379
+  store: memory
+  # Properties override annotations. Try --sluice.limits.orders.rate=2/10s or --sluice.breakers.orders.open-for=5s
+  limits:
+    stock:
+      rate: 10/1m
+      key: ip
