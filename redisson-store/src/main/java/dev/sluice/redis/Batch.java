@@ -40,6 +40,7 @@ final class Batch {
     private final List<Group> groups = new ArrayList<>();
     private final Map<Account, Entry> entries = new LinkedHashMap<>();
     private final List<Quota> quotas = new ArrayList<>();
+    private final List<Verdict> verdicts = new ArrayList<>();
     private int claims;
     private int calls;
 
@@ -132,11 +133,11 @@ final class Batch {
     }
 
     /**
-     * Works out every verdict from the script's reply, tells the memory what it saw, and completes the calls.
+     * Works out every verdict from the script's reply, and tells the memory what it saw.
      *
      * @return how many values the script found corrupt
      */
-    long complete(List<byte[]> reply, RefusalMemory memory, long sentAt) {
+    long replay(List<byte[]> reply, RefusalMemory memory, long sentAt) {
         DoubleBuffer summary = Values.numbers(reply.get(entries.size()));
         long now = (long) summary.get();
         long granted = (long) summary.get();
@@ -144,7 +145,6 @@ final class Batch {
             byte[] value = reply.get(entry.index);
             entry.usage = value == null ? null : Values.read(entry.claim.quota(), value);
         }
-        List<Verdict> verdicts = new ArrayList<>(calls);
         for (Group group : groups) {
             granted -= group.replay(now, verdicts);
         }
@@ -158,9 +158,13 @@ final class Batch {
                 memory.forget(entry.claim.account());
             }
         }
+        return (long) summary.get();
+    }
+
+    /** Gives the calls their replayed verdicts. */
+    void complete() {
         Iterator<Verdict> next = verdicts.iterator();
         groups.forEach(group -> group.calls.forEach(call -> call.complete(next.next())));
-        return (long) summary.get();
     }
 
     void fail(Throwable cause) {

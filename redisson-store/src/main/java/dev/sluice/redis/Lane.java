@@ -136,24 +136,26 @@ final class Lane {
     }
 
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
-        Flight next;
-        synchronized (this) {
-            if (flight != landed) {
-                return;
-            }
-            delivering.incrementAndGet();
-            // A Redis that answers, but slower than the timeout, would only close the lane again.
-            closed = landed.probe && landed.ticks > TICKS_PER_TIMEOUT ? closed : null;
-            next = board();
-        }
+        delivering.incrementAndGet();
         try {
+            // Before the next batch leaves, so that the memory learns of batches in their order.
+            status.foundCorrupt(landed.batch.replay(values, memory, sentAt));
+            Flight next;
+            synchronized (this) {
+                if (flight != landed) {
+                    return;
+                }
+                // A Redis that answers, but slower than the timeout, would only close the lane again.
+                closed = landed.probe && landed.ticks > TICKS_PER_TIMEOUT ? closed : null;
+                next = board();
+            }
             send(next);
+            landed.batch.complete();
             if (landed.probe && isOpen()) {
                 status.reached(this);
             }
-            status.foundCorrupt(landed.batch.complete(values, memory, sentAt));
         } catch (RuntimeException e) {
-            landed.batch.fail(e);
+            fail(landed, e);
         } finally {
             delivering.decrementAndGet();
         }

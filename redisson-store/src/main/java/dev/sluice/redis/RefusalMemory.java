@@ -69,8 +69,9 @@ final class RefusalMemory {
         long redisTime = 0;
         for (int i = 0; i < claims.size(); i++) {
             Account account = claims.get(i).account();
-            Seen entry = seen.getIfPresent(account);
-            if (entry != null && !changing.containsKey(account)) {
+            // In this order, since a change updates what was seen before it ends.
+            Seen entry = changing.containsKey(account) ? null : seen.getIfPresent(account);
+            if (entry != null) {
                 if (usages == null) {
                     usages = new Usage[claims.size()];
                     localTime = Micros.now(clock);

@@ -1,0 +1,87 @@
+package dev.sluice.breaker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class BreakerTest {
+
+    private static final Duration OPEN_FOR = Duration.ofMillis(100);
+
+    private final AtomicLong nanos = new AtomicLong();
+    private final CircuitBreakerRegistry registry = CircuitBreakerRegistry.ofDefaults();
+    private final Breakers breakers = new Breakers(registry, nanos::get);
+
+    @Test
+    void opensOnlyAfterFailuresInARowAndSaysForHowLong() {
+        Breaker breaker = breaker(Duration.ofSeconds(30));
+        Stream.of(true, true, false, true, true, true).forEach(fails -> close(breaker.enter(), fails));
+        nanos.addAndGet(Duration.ofSeconds(10).toNanos());
+        assertThat(((Breaker.Denied) breaker.enter()).exception().retryAfter()).isEqualTo(Duration.ofSeconds(20));
+    }
+
+    @Test
+    void aLateResultIsNoProbe() {
+        Breaker breaker = breaker(OPEN_FOR);
+        Breaker.Entry early = breaker.enter();
+        Breaker.Entry probe = tripAndProbe(breaker);
+        close(early, false);
+        assertThat(state()).isEqualTo(CircuitBreaker.State.HALF_OPEN);
+        close(probe, false);
+        assertThat(state()).isEqualTo(CircuitBreaker.State.CLOSED);
+    }
+
+    @Test
+    void anIgnoredProbeMakesWayForAnother() {
+        Breaker breaker = breaker(OPEN_FOR);
+        ((Breaker.Ticket) tripAndProbe(breaker)).close(Breaker.Result.IGNORED, null);
+        close(breaker.enter(), false);
+        assertThat(state()).isEqualTo(CircuitBreaker.State.CLOSED);
+    }
+
+    @Test
+    void aHangingProbeMakesWayForAnother() {
+        Breaker breaker = breaker(OPEN_FOR);
+        tripAndProbe(breaker);
+        assertThat(breaker.enter()).isInstanceOf(Breaker.Denied.class);
+        nanos.addAndGet(OPEN_FOR.toNanos());
+        Breaker.Entry second = breaker.enter();
+        assertThat(breaker.enter()).isInstanceOf(Breaker.Denied.class);
+        close(second, false);
+        assertThat(state()).isEqualTo(CircuitBreaker.State.CLOSED);
+    }
+
+    @Test
+    void replacesABreakerThatTheRegistryMadeFromItsOwnSettings() {
+        registry.circuitBreaker("b");
+        Breaker breaker = breaker(Duration.ofMinutes(1));
+        IntStream.range(0, 3).forEach(i -> close(breaker.enter(), true));
+        assertThat(state()).isEqualTo(CircuitBreaker.State.OPEN);
+    }
+
+    private Breaker breaker(Duration openFor) {
+        return breakers.get("b", new BreakerPolicy(100, new BreakerPolicy.Window(3, false), 3, openFor, 1));
+    }
+
+    private Breaker.Entry tripAndProbe(Breaker breaker) {
+        IntStream.range(0, 3).forEach(i -> close(breaker.enter(), true));
+        registry.circuitBreaker("b").transitionToHalfOpenState();
+        return breaker.enter();
+    }
+
+    private static void close(Breaker.Entry entry, boolean fails) {
+        ((Breaker.Ticket) entry)
+                .close(fails ? Breaker.Result.FAILURE : Breaker.Result.SUCCESS, fails ? new IOException() : null);
+    }
+
+    private CircuitBreaker.State state() {
+        return registry.circuitBreaker("b").getState();
+    }
+}

@@ -1,0 +1,42 @@
+package dev.sluice.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.store.Claim;
+import dev.sluice.store.Quota;
+import dev.sluice.store.Request;
+import dev.sluice.store.Store;
+import dev.sluice.store.StoreContract;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class MemoryStoreTest extends StoreContract {
+
+    @Override
+    protected Store emptyStore() {
+        return new MemoryStore(clock, 1000);
+    }
+
+    @Test
+    void aFloodOfKeysStaysBoundedAndSparesACallerWhoWasRefused() {
+        Quota quota = quota(Algorithm.SLIDING_WINDOW, "1/1h");
+        assertThat(passed(quota, 2)).isEqualTo(1);
+        for (int i = 0; i < 50_000; i++) {
+            submit(Request.acquire(List.of(new Claim(quota, "flood-" + i, 1))));
+        }
+        assertThat(((MemoryStore) store).size()).isLessThanOrEqualTo(1000);
+        assertThat(((MemoryStore) store).evictions()).isGreaterThan(49_000);
+        assertThat(acquire(quota, 1).allowed()).isFalse();
+    }
+
+    @Test
+    void forgetsIdleAccounts() {
+        Quota quota = quota(Algorithm.TOKEN_BUCKET, "10/1m");
+        acquire(quota, 1);
+        clock.advance(Duration.ofMinutes(5));
+        assertThat(remaining(quota)).isEqualTo(10);
+        assertThat(((MemoryStore) store).size()).isZero();
+    }
+}

@@ -1,0 +1,317 @@
+package dev.sluice.store;
+
+import static dev.sluice.annotation.Algorithm.FIXED_WINDOW;
+import static dev.sluice.annotation.Algorithm.LEAKY_BUCKET;
+import static dev.sluice.annotation.Algorithm.SLIDING_WINDOW;
+import static dev.sluice.annotation.Algorithm.TOKEN_BUCKET;
+import static dev.sluice.store.Micros.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.settings.Times;
+import java.math.BigInteger;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What every store must do. */
+public abstract class StoreContract {
+
+    protected final TestClock clock = new TestClock();
+    protected Store store;
+
+    /** A store that holds nothing, and takes its time from the clock. */
+    protected abstract Store emptyStore();
+
+    @BeforeEach
+    final void createStore() {
+        store = emptyStore();
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void admitsItsCapacityInOneInstant(Algorithm algorithm) {
+        Quota quota = quota(algorithm, "10/1m");
+        assertThat(passed(quota, 50)).isEqualTo(10);
+        assertThat(submit(Request.acquire(List.of(new Claim(quota, "other", 1))))
+                        .allowed())
+                .isTrue();
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void admitsExactlyItsCapacityFromManyThreads(Algorithm algorithm) throws Exception {
+        Quota quota = quota(algorithm, "100/1h");
+        ExecutorService threads = Executors.newFixedThreadPool(32);
+        int passed = 0;
+        for (Future<Boolean> call : threads.invokeAll(Collections.<Callable<Boolean>>nCopies(
+                1000, () -> acquire(quota, 1).allowed()))) {
+            passed += call.get() ? 1 : 0;
+        }
+        threads.shutdown();
+        assertThat(passed).isEqualTo(100);
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void retryAfterIsTheShortestWaitThatSucceeds(Algorithm algorithm) {
+        Quota quota = quota(algorithm, "7/1m");
+        for (int i = 0; i < 7; i++) {
+            acquire(quota, 1);
+            clock.advance(123_457);
+        }
+        long wait = acquire(quota, 3).retryAfter();
+        clock.advance(wait - 1);
+        assertThat(acquire(quota, 3).retryAfter()).isEqualTo(1);
+        clock.advance(1);
+        assertThat(acquire(quota, 3).allowed()).isTrue();
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void aRefusalChargesNothing(Algorithm algorithm) {
+        Quota quota = quota(algorithm, "10/1m");
+        acquire(quota, 8);
+        assertThat(acquire(quota, 5).allowed()).isFalse();
+        assertThat(acquire(quota, 2).allowed()).isTrue();
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void chargesStackedLimitsAllOrNone(Algorithm algorithm) {
+        Claim wide = new Claim(quota(algorithm, "10/1h"), "", 1);
+        Claim narrow = new Claim(new Quota("narrow", SLIDING_WINDOW, Times.rate("2/1h")), "someone", 1);
+        long passed = IntStream.range(0, 6)
+                .filter(i -> submit(Request.acquire(List.of(wide, narrow))).allowed())
+                .count();
+        assertThat(passed).isEqualTo(2);
+        assertThat(submit(Request.peek(List.of(wide))).standings().get(0).remaining())
+                .isEqualTo(8);
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void handlesCostsAtTheEdges(Algorithm algorithm) {
+        Quota quota = quota(algorithm, "3/1m");
+        assertThat(acquire(quota, 4).retryAfter()).isEqualTo(Micros.FOREVER);
+        assertThat(acquire(quota, Long.MAX_VALUE).retryAfter()).isEqualTo(Micros.FOREVER);
+        assertThat(acquire(quota, 3).allowed()).isTrue();
+        assertThat(acquire(quota, 0).allowed()).isTrue();
+        assertThat(acquire(quota(algorithm, "0/1m"), 1).retryAfter()).isEqualTo(Micros.FOREVER);
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void peeksAndResets(Algorithm algorithm) {
+        Quota quota = quota(algorithm, "5/1m");
+        acquire(quota, 2);
+        assertThat(List.of(remaining(quota), remaining(quota))).containsExactly(3L, 3L);
+        assertThat(passed(quota, 9)).isEqualTo(3);
+        submit(Request.reset(claim(quota, 1)));
+        assertThat(passed(quota, 9)).isEqualTo(5);
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void refundsAChargeThatIsStillHeld(Algorithm algorithm) {
+        Quota quota = quota(algorithm, "5/1h");
+        acquire(quota, 3);
+        Verdict charged = acquire(quota, 2);
+        assertThat(acquire(quota, 1).allowed()).isFalse();
+        refund(quota, 2, charged);
+        assertThat(passed(quota, 9)).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void refundsNothingOfAChargeThatHasLapsed(Algorithm algorithm) {
+        Quota quota = quota(algorithm, "5/1m");
+        Verdict charged = acquire(quota, 2);
+        clock.advance(60 * SECOND);
+        acquire(quota, 5);
+        refund(quota, 2, charged);
+        assertThat(remaining(quota)).isZero();
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void adjustsIntoDebtAndOutOfIt(Algorithm algorithm) {
+        Quota quota = quota(algorithm, "5/1h");
+        submit(Request.adjust(claim(quota, 9)));
+        submit(Request.adjust(claim(quota, -4)));
+        assertThat(remaining(quota)).isZero();
+        submit(Request.adjust(claim(quota, -2)));
+        assertThat(remaining(quota)).isEqualTo(2);
+        submit(Request.adjust(claim(quota, -100)));
+        assertThat(passed(quota, 9)).isEqualTo(5);
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void aChangedCountKeepsWhatWasUsed(Algorithm algorithm) {
+        acquire(quota(algorithm, "10/1h"), 3);
+        assertThat(passed(quota(algorithm, "4/1h"), 9)).isEqualTo(1);
+        assertThat(passed(quota(algorithm, "2/1h"), 9)).isZero();
+        assertThat(passed(quota(algorithm, "6/1h"), 9)).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void timeNeverRunsBackwards(Algorithm algorithm) {
+        Quota quota = quota(algorithm, "2/1m");
+        acquire(quota, 1);
+        clock.advance(-600 * SECOND);
+        assertThat(passed(quota, 5)).isEqualTo(1);
+        clock.advance(600 * SECOND);
+        assertThat(passed(quota, 5)).isZero();
+    }
+
+    @Test
+    void anotherAlgorithmStartsAfreshAndLeavesTheOldUsage() {
+        acquire(quota(FIXED_WINDOW, "4/1h"), 3);
+        assertThat(passed(quota(TOKEN_BUCKET, "4/1h"), 9)).isEqualTo(4);
+        assertThat(passed(quota(FIXED_WINDOW, "4/1h"), 9)).isEqualTo(1);
+    }
+
+    @Test
+    void aLoweredBurstCapsWhatWasUsed() {
+        acquire(quota(TOKEN_BUCKET, "1000/1m"), 1000);
+        Quota lowered = quota(TOKEN_BUCKET, "10/1m");
+        assertThat(acquire(lowered, 1).retryAfter()).isEqualTo(6 * SECOND);
+    }
+
+    @Test
+    void fixedWindowsAreAlignedToTheClock() {
+        Quota quota = quota(FIXED_WINDOW, "3/1m");
+        clock.advance(59 * SECOND);
+        assertThat(passed(quota, 9)).isEqualTo(3);
+        clock.advance(SECOND);
+        assertThat(passed(quota, 9)).isEqualTo(3);
+    }
+
+    @Test
+    void aLargeSlidingWindowReturnsPermitsAtMostAHundredthLate() {
+        Quota quota = quota(SLIDING_WINDOW, "1000/100s");
+        for (int i = 0; i < 1000; i++) {
+            acquire(quota, 1);
+            clock.advance(SECOND / 100);
+        }
+        assertThat(acquire(quota, 1).retryAfter()).isBetween(90 * SECOND, 91 * SECOND);
+    }
+
+    @Test
+    void aLeakyBucketSpacesTurnsAndAskingDoesNotDelayThem() {
+        Quota quota = new Quota("limit", LEAKY_BUCKET, Times.rate("1/s"), 2);
+        assertThat(List.of(acquire(quota, 1).turn(), acquire(quota, 1).turn())).containsExactly(0L, SECOND);
+        for (int tenth = 0; tenth < 10; tenth++) {
+            assertThat(acquire(quota, 1).retryAfter()).isEqualTo(SECOND - tenth * SECOND / 10);
+            clock.advance(SECOND / 10);
+        }
+        assertThat(acquire(quota, 1).turn()).isEqualTo(SECOND);
+    }
+
+    @Test
+    void aLeakyBucketRefusesWhoWouldNotWaitForTheTurn() {
+        Quota quota = quota(LEAKY_BUCKET, "10/10s");
+        Request request = Request.acquire(List.of(new Claim(quota, Account.of(quota, "key"), 1, SECOND)));
+        assertThat(Stream.generate(() -> submit(request).retryAfter()).limit(3)).containsExactly(0L, 0L, SECOND);
+    }
+
+    @Test
+    void aLeakyBucketTakesBackOnlyItsLastTurn() {
+        Quota quota = quota(LEAKY_BUCKET, "10/10s");
+        Verdict first = acquire(quota, 1);
+        acquire(quota, 1);
+        refund(quota, 1, first);
+        assertThat(acquire(quota, 1).turn()).isEqualTo(2 * SECOND);
+    }
+
+    @Test
+    void aTokenBucketTakesBackParallelChargesInAnyOrder() {
+        Quota quota = quota(TOKEN_BUCKET, "5/15m");
+        List<Verdict> charges =
+                Stream.generate(() -> acquire(quota, 1)).limit(5).toList();
+        clock.advance(SECOND);
+        IntStream.of(1, 0, 4, 2, 3).forEach(i -> refund(quota, 1, charges.get(i)));
+        clock.advance(5 * SECOND);
+        assertThat(remaining(quota)).isEqualTo(5);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1/1y, 1", "3/7s, 1000", "10000000/s, 1000000000000", "999999999989/1y, 999999999989"})
+    void bucketsDoNotDrift(String text, long burst) {
+        Rate rate = Times.rate(text);
+        Quota quota = new Quota("limit", TOKEN_BUCKET, rate, burst);
+        acquire(quota, burst);
+        long step = Math.min(rate.period() / 97, 12_345_678_901L);
+        long taken = 0;
+        for (int i = 0; i < 200; i++) {
+            clock.advance(step);
+            long available = remaining(quota);
+            assertThat(acquire(quota, available).allowed()).isTrue();
+            taken += available;
+        }
+        BigInteger owed = BigInteger.valueOf(200 * step).multiply(BigInteger.valueOf(rate.count()));
+        assertThat(taken)
+                .isEqualTo(owed.divide(BigInteger.valueOf(rate.period())).longValue());
+    }
+
+    @Test
+    void keysAreOnlyData() {
+        Quota quota = quota(SLIDING_WINDOW, "1/1m");
+        String huge = "x".repeat(1 << 20);
+        List<String> keys = List.of(huge + "a", huge + "b", "{a}", "{a}\r\n", "#{1+1}", "2", "a:b", "");
+        for (boolean expected : List.of(true, false)) {
+            assertThat(keys)
+                    .allMatch(key -> submit(Request.acquire(List.of(new Claim(quota, key, 1))))
+                                    .allowed()
+                            == expected);
+        }
+    }
+
+    protected static List<Algorithm> algorithms() {
+        return List.of(SLIDING_WINDOW, TOKEN_BUCKET, FIXED_WINDOW, LEAKY_BUCKET);
+    }
+
+    /** A quota whose capacity is its count, whatever the algorithm. */
+    protected static Quota quota(Algorithm algorithm, String text) {
+        Rate rate = Times.rate(text);
+        return new Quota("limit", algorithm, rate, rate.count());
+    }
+
+    protected static Claim claim(Quota quota, long cost) {
+        return new Claim(quota, "key", cost);
+    }
+
+    protected Verdict submit(Request request) {
+        return store.submit(request).join();
+    }
+
+    protected Verdict acquire(Quota quota, long cost) {
+        return submit(Request.acquire(List.of(claim(quota, cost))));
+    }
+
+    protected long passed(Quota quota, int calls) {
+        return IntStream.range(0, calls)
+                .filter(i -> acquire(quota, 1).allowed())
+                .count();
+    }
+
+    protected long remaining(Quota quota) {
+        return submit(Request.peek(List.of(claim(quota, 1)))).standings().get(0).remaining();
+    }
+
+    private void refund(Quota quota, long cost, Verdict charge) {
+        submit(Request.refund(claim(quota, cost), charge.standings().get(0).receipt()));
+    }
+}

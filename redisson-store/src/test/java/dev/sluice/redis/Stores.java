@@ -1,0 +1,40 @@
+package dev.sluice.redis;
+
+import dev.sluice.memory.MemoryStore;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.UUID;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.mock.env.MockEnvironment;
+
+/** Redis stores for tests, set up as the auto-configuration would. */
+final class Stores {
+
+    private Stores() {}
+
+    static Config config(String... properties) {
+        MockEnvironment environment = new MockEnvironment();
+        TestPropertyValues.of(properties).applyTo(environment);
+        return RedisServerProperties.from(environment).toConfig();
+    }
+
+    static Config config(RedisServer server) {
+        return config("spring.data.redis.host=127.0.0.1", "spring.data.redis.port=" + server.port());
+    }
+
+    /** On the given clock, in a namespace of its own. It is patient, so that a slow test machine is no outage. */
+    static RedisStore isolated(RedissonClient client, Clock clock) {
+        RedisSettings settings = new RedisSettings(UUID.randomUUID().toString(), Duration.ofSeconds(10), true);
+        return new RedisStore(() -> client, settings, clock, request -> {
+            throw new AssertionError("Redis did not decide " + request);
+        });
+    }
+
+    /** On Redis's clock, with default settings. */
+    static RedisStore instance(Config config, Clock clock) {
+        RedisSettings settings = new RedisSettings("test", Duration.ofMillis(250), false);
+        return new RedisStore(RedisSource.of(config), settings, clock, new MemoryStore(clock, 1000));
+    }
+}
