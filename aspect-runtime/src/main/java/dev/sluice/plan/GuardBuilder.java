@@ -2,7 +2,8 @@ package dev.sluice.plan;
 
 import static dev.sluice.settings.LimitAttributes.KEY;
 
-import dev.sluice.breaker.Breaker;
+import dev.sluice.breaker.BreakerPolicy;
+import dev.sluice.breaker.Breakers;
 import dev.sluice.expression.Expressions;
 import dev.sluice.expression.Scope;
 import dev.sluice.pipeline.Guard;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 
@@ -34,7 +36,7 @@ final class GuardBuilder {
     private final List<Limit> limits = new ArrayList<>();
     private final Map<String, Optional<String>> keys = new HashMap<>();
     private int unnamed;
-    private @Nullable Protection protection;
+    private Function<Breakers, @Nullable Protection> protection = breakers -> null;
 
     GuardBuilder(Place place, ConfigurableBeanFactory beans) {
         this.place = place;
@@ -60,15 +62,14 @@ final class GuardBuilder {
         }
     }
 
-    void breaker(Breaker breaker, Layers layers) {
-        protection = new Protection(
-                breaker,
-                read(layers, BreakerAttributes.FALLBACK, (source, text) -> place.checkFallback(text))
-                        .orElse(null));
+    void breaker(String name, BreakerPolicy policy, Layers layers) {
+        String fallback = read(layers, BreakerAttributes.FALLBACK, (source, text) -> place.checkFallback(text))
+                .orElse(null);
+        protection = breakers -> new Protection(breakers.get(name, policy), fallback);
     }
 
-    Guard build() {
-        return new Guard(List.copyOf(limits), protection, trusted.readsUser() || untrusted.readsUser());
+    Guard build(Breakers breakers) {
+        return new Guard(List.copyOf(limits), protection.apply(breakers), trusted.readsUser() || untrusted.readsUser());
     }
 
     private <T> Optional<T> expression(

@@ -2,7 +2,7 @@ package dev.sluice.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.breaker.Breaker;
+import dev.sluice.breaker.BreakerPolicy;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.settings.BreakerAttributes;
 import dev.sluice.settings.Catalog;
@@ -25,15 +25,13 @@ final class Plan {
     private final Catalog breakerCatalog;
     private final Map<Site, GuardBuilder> guards = new LinkedHashMap<>();
 
-    Plan(SluiceProperties properties, List<Site> sites, Breakers breakers, ConfigurableBeanFactory beans) {
+    Plan(SluiceProperties properties, List<Site> sites, ConfigurableBeanFactory beans) {
         this.limitCatalog = Catalog.limits(properties);
         this.breakerCatalog = Catalog.breakers(properties);
         sites.forEach(site -> guards.put(site, new GuardBuilder(site.place, beans)));
         planLimits(Naming.uses(sites, Declaration::limits));
-        planBreakers(
-                Naming.uses(
-                        sites, declared -> Stream.ofNullable(declared.breaker()).toList()),
-                breakers);
+        planBreakers(Naming.uses(
+                sites, declared -> Stream.ofNullable(declared.breaker()).toList()));
     }
 
     private void planLimits(List<Use> uses) {
@@ -49,22 +47,23 @@ final class Plan {
         }
     }
 
-    private void planBreakers(List<Use> uses, Breakers breakers) {
+    private void planBreakers(List<Use> uses) {
         byName(uses).forEach((id, same) -> {
             Layers shared = breakerCatalog.around(id, List.of(Agreement.of(same, BreakerAttributes.OF_NAME)));
-            Breaker breaker = breakers.get(same.get(0).name(), Policies.of(shared));
+            BreakerPolicy policy = Policies.of(shared);
             for (Use use : same) {
                 builder(use)
                         .breaker(
-                                breaker,
+                                same.get(0).name(),
+                                policy,
                                 breakerCatalog.around(id, List.of(use.source().checked(BreakerAttributes.ALL))));
             }
         });
     }
 
-    /** Puts the plan in force. */
-    void enforce() {
-        guards.forEach((site, builder) -> site.enforce(builder.build()));
+    /** Puts the plan in force. Until now it has changed nothing. */
+    void enforce(Breakers breakers) {
+        guards.forEach((site, builder) -> site.enforce(builder.build(breakers)));
     }
 
     private GuardBuilder builder(Use use) {

@@ -3,6 +3,7 @@ package dev.sluice.plan;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.settings.SluiceProperties;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,11 +34,19 @@ public final class Planner {
         return site;
     }
 
-    /** Replaces all routes and plans at once. */
+    /** Replaces all routes, and plans at once if any has changed. An unchanged route keeps its site. */
     public synchronized <P extends Place> Map<P, Site> replaceRoutes(Map<P, Declaration> declared) {
+        Map<List<?>, Site> known = new HashMap<>();
+        routes.forEach(site -> known.put(List.of(site.place.identity(), site.declaration), site));
         Map<P, Site> sites = new LinkedHashMap<>();
-        declared.forEach((place, declaration) -> sites.put(place, new Site(place, declaration, this)));
-        enforce(List.copyOf(sites.values()));
+        declared.forEach((place, declaration) -> sites.put(
+                place,
+                known.computeIfAbsent(
+                        List.of(place.identity(), declaration), key -> new Site(place, declaration, this))));
+        List<Site> current = sites.values().stream().distinct().toList();
+        if (!current.equals(routes)) {
+            enforce(current);
+        }
         return sites;
     }
 
@@ -49,7 +58,7 @@ public final class Planner {
     }
 
     private void enforce(List<Site> newRoutes) {
-        new Plan(properties, Stream.concat(methods.stream(), newRoutes.stream()).toList(), breakers, beans).enforce();
+        new Plan(properties, Stream.concat(methods.stream(), newRoutes.stream()).toList(), beans).enforce(breakers);
         routes = newRoutes;
         planned = true;
     }
