@@ -16,6 +16,7 @@
     <module>redisson-store</module>
     <module>gateway-bridge</module>
     <module>examples</module>
+    <module>examples/benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,36 @@
+package dev.sluice.bench;
+
+import dev.sluice.bench.harness.Schedule;
+import dev.sluice.bench.store.StoreRace;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/** The command line of {@code bin/bench}. */
+public final class Bench {
+
+    /** Each race returns its report, in Markdown. */
+    private static final Map<String, Function<Schedule, String>> RACES = Map.of("store", StoreRace::run);
+
+    private Bench() {}
+
+    public static void main(String[] args) {
+        List<String> words = new ArrayList<>(List.of(args));
+        Schedule schedule = words.remove("--short") ? Schedule.SHORT : Schedule.FULL;
+        Function<Schedule, String> race = words.size() == 1 ? RACES.get(words.get(0)) : null;
+        if (race == null) {
+            System.err.println("Usage: bin/bench " + String.join("|", new TreeSet<>(RACES.keySet())) + " [--short]");
+            System.exit(2);
+        } else {
+            // A race that is interrupted must not leave its servers running.
+            Runtime.getRuntime().addShutdownHook(new Thread(Bench::stopServers));
+            System.out.println(race.apply(schedule));
+        }
+    }
+
+    private static void stopServers() {
+        ProcessHandle.current().children().forEach(ProcessHandle::destroy);
+    }
+}

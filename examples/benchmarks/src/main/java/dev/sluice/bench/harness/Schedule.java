@@ -1,0 +1,50 @@
+package dev.sluice.bench.harness;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * The order and length of a race's heats. Everyone warms up on every workload before anything counts. Then the
+ * contenders take turns, so that a slow spell of the machine falls on all of them.
+ */
+public record Schedule(Duration warmUp, Duration heat, int rounds) {
+
+    public static final Schedule FULL = new Schedule(Duration.ofMillis(2000), Duration.ofMillis(1500), 5);
+    public static final Schedule SHORT = new Schedule(Duration.ofMillis(700), Duration.ofMillis(700), 1);
+
+    /** One contender's turn at one workload. It throws if the contender's answers were wrong. */
+    public interface Heat<W, C> {
+        List<Score> run(W workload, C contender, Duration length);
+    }
+
+    /** @param contenders Sluice, then its peers */
+    public <W, C extends Contender> Scoreboard run(List<W> workloads, List<C> contenders, Heat<W, C> heat) {
+        var board = new Scoreboard(contenders.stream().map(Contender::name).toList());
+        List<C> order = new ArrayList<>(contenders);
+        for (int round = 0; round <= rounds; round++) {
+            boolean warming = round == 0;
+            System.err.println(warming ? "Warming up" : "Round " + round + " of " + rounds);
+            for (W workload : workloads) {
+                for (C contender : order) {
+                    // Nobody pays for another's garbage.
+                    System.gc();
+                    List<Score> scores = heat.run(workload, contender, warming ? warmUp : this.heat);
+                    if (!warming) {
+                        scores.forEach(score -> board.add(contender.name(), score));
+                    }
+                }
+            }
+            Collections.rotate(order, 1);
+        }
+        return board;
+    }
+
+    /** How to read the table. */
+    public String describe() {
+        return rounds == 1
+                ? "One short heat each, barely warm: these figures are rough."
+                : "Medians of %d heats of %d ms, ± half their range.".formatted(rounds, heat.toMillis());
+    }
+}

@@ -1,0 +1,63 @@
+package dev.sluice.bench.store;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.autoconfigure.SluiceAutoConfiguration;
+import dev.sluice.bench.harness.Load.Call;
+import dev.sluice.redis.RedisStore;
+import dev.sluice.redis.SluiceRedisAutoConfiguration;
+import dev.sluice.store.Claim;
+import dev.sluice.store.Micros;
+import dev.sluice.store.Quota;
+import dev.sluice.store.Rate;
+import dev.sluice.store.Request;
+import dev.sluice.store.Store;
+import dev.sluice.store.Verdict;
+import java.util.List;
+import java.util.function.Function;
+import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** The Redis store as an application gets it, with default settings. Unlike its peers it prepares nothing per key. */
+final class SluiceLimiter implements Limiter {
+
+    private final ConfigurableApplicationContext context;
+    private final RedisStore store;
+
+    SluiceLimiter(String url) {
+        context = new SpringApplicationBuilder(SluiceAutoConfiguration.class, SluiceRedisAutoConfiguration.class)
+                .web(WebApplicationType.NONE)
+                .bannerMode(Banner.Mode.OFF)
+                .run("--spring.data.redis.url=" + url);
+        store = (RedisStore) context.getBean(Store.class);
+    }
+
+    @Override
+    public String name() {
+        return "Sluice";
+    }
+
+    @Override
+    public Function<String, Call> limit(String name, Workload workload) {
+        int perSecond = workload.perSecond();
+        if (!store.isAvailable()) {
+            throw new IllegalStateException("Sluice has lost Redis");
+        }
+        var quota = new Quota(name, Algorithm.TOKEN_BUCKET, new Rate(perSecond, Micros.SECOND), perSecond);
+        return key -> () ->
+                store.submit(Request.acquire(List.of(new Claim(quota, key, 1)))).thenApply(SluiceLimiter::admitted);
+    }
+
+    private static boolean admitted(Verdict verdict) {
+        if (verdict.standings().get(0).receipt().local()) {
+            throw new IllegalStateException("Sluice decided without Redis");
+        }
+        return verdict.allowed();
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+}
