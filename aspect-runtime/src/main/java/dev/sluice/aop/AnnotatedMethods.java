@@ -1,6 +1,7 @@
 package dev.sluice.aop;
 
 import dev.sluice.plan.Declaration;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.LinkedHashSet;
@@ -13,6 +14,8 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.stereotype.Controller;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -45,5 +48,18 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
         return methods.filter(method ->
                         Declaration.existsOn(method) && !AnnotatedElementUtils.hasAnnotation(method, Bean.class))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    static boolean isHandler(Method method, Class<?> owner) {
+        return isController(owner) && has(method, "org.springframework.web.bind.annotation.RequestMapping");
+    }
+
+    private static boolean isController(Class<?> type) {
+        return has(type, Controller.class.getName());
+    }
+
+    private static boolean has(AnnotatedElement element, String annotation) {
+        return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+                .isPresent(annotation);
     }
 }

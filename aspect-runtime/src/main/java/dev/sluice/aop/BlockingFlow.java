@@ -3,6 +3,7 @@ package dev.sluice.aop;
 import dev.sluice.http.Outcomes;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
+import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
@@ -29,8 +30,8 @@ public final class BlockingFlow implements Flow {
 
     @Override
     public @Nullable Object run(Invocation invocation) throws Throwable {
-        Attempt attempt = pipeline.begin(
-                invocation.guard(), invocation.by(threads.requests().current()), true);
+        Caller caller = threads.requests().current();
+        Attempt attempt = pipeline.begin(invocation.guard(), invocation.by(caller), true);
         if (!attempt.isDecided() && threads.eventLoops().isCurrent()) {
             throw new IllegalStateException(invocation + " would block the event loop "
                     + Thread.currentThread().getName() + " to wait for its limit; make it return a Mono");
@@ -45,7 +46,7 @@ public final class BlockingFlow implements Flow {
         }
         Outcome outcome;
         try {
-            outcome = invocation.outcome(invocation.proceed());
+            outcome = invocation.outcome(invocation.proceed(), caller);
         } catch (Throwable e) {
             outcome = Outcomes.ofException(e);
         }

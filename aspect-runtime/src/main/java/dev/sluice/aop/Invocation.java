@@ -63,8 +63,10 @@ public final class Invocation {
         return place.fallbacks(fallback).answer(requireNonNull(call.getThis()), call.getArguments(), cause);
     }
 
-    public Outcome outcome(@Nullable Object result) {
-        return Outcomes.ofResult(result, place.declaredStatus());
+    public Outcome outcome(@Nullable Object result, Caller caller) {
+        // A handler can also set its status on the response.
+        return Outcomes.ofResult(
+                result, place.declaredStatus().orElseGet(() -> place.isHandler() ? caller.status() : 200));
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.springframework.core.DefaultParameterNameDiscoverer;
@@ -18,14 +19,16 @@ final class MethodPlace implements Place {
 
     private final Class<?> owner;
     private final Method method;
-    private final int declaredStatus;
+    private final OptionalInt declaredStatus;
+    private final boolean handler;
     private final Map<String, Fallbacks> fallbacks = new ConcurrentHashMap<>();
 
     MethodPlace(Class<?> owner, Method method) {
         this.owner = owner;
         this.method = method;
-        this.declaredStatus = Outcomes.declaredStatus(method)
-                .orElseGet(() -> Outcomes.declaredStatus(owner).orElse(200));
+        OptionalInt own = Outcomes.declaredStatus(method);
+        this.declaredStatus = own.isPresent() ? own : Outcomes.declaredStatus(owner);
+        this.handler = AnnotatedMethods.isHandler(method, owner);
     }
 
     @Override
@@ -57,8 +60,12 @@ final class MethodPlace implements Place {
         return fallbacks.computeIfAbsent(name, key -> new Fallbacks(owner, method, name));
     }
 
-    int declaredStatus() {
+    OptionalInt declaredStatus() {
         return declaredStatus;
+    }
+
+    boolean isHandler() {
+        return handler;
     }
 
     @Override

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -24,9 +26,15 @@ public final class Outcomes {
     /** Marks a response as Sluice's refusal, so that a breaker downstream does not count it as a failure. */
     public static final String REFUSED_HEADER = "Sluice-Refused";
 
-    private static final Map<String, Integer> SECURITY_STATUSES = Map.of(
-            "org.springframework.security.core.AuthenticationException", 401,
-            "org.springframework.security.access.AccessDeniedException", 403);
+    private static final Map<String, Integer> CALLERS_FAULTS = Map.of(
+            "jakarta.validation.ConstraintViolationException",
+            400,
+            "javax.validation.ConstraintViolationException",
+            400,
+            "org.springframework.security.core.AuthenticationException",
+            401,
+            "org.springframework.security.access.AccessDeniedException",
+            403);
 
     private static final ClassValue<Shape> SHAPES = new ClassValue<>() {
         @Override
@@ -58,13 +66,20 @@ public final class Outcomes {
     }
 
     public static Outcome ofException(Throwable exception) {
-        if (exception instanceof CallRejectedException rejection) {
+        Throwable cause = unwrapped(exception);
+        if (cause instanceof CallRejectedException rejection) {
             return new Outcome(null, exception, rejection.status(), true);
         }
-        int fixed = SHAPES.get(exception.getClass()).fixed;
-        int status = statusOf(exception, fixed);
+        int fixed = SHAPES.get(cause.getClass()).fixed;
+        int status = statusOf(cause, fixed);
         // A client that could not decode a good response throws with that response's status.
-        return new Outcome(null, exception, status < 300 ? fixed : status, isRefusal(exception, status));
+        return new Outcome(null, exception, status < 300 ? fixed : status, isRefusal(cause, status));
+    }
+
+    /** What a future failed with. */
+    public static Throwable unwrapped(Throwable exception) {
+        boolean wrapper = exception instanceof CompletionException || exception instanceof ExecutionException;
+        return wrapper && exception.getCause() != null ? unwrapped(exception.getCause()) : exception;
     }
 
     /** The status in an element's {@code @ResponseStatus}. */
@@ -101,7 +116,7 @@ public final class Outcomes {
     private static int exceptionStatus(Class<?> type) {
         return declaredStatus(type)
                 .orElseGet(() -> lineage(type)
-                        .map(ancestor -> SECURITY_STATUSES.get(ancestor.getName()))
+                        .map(ancestor -> CALLERS_FAULTS.get(ancestor.getName()))
                         .filter(Objects::nonNull)
                         .findFirst()
                         .orElse(500));

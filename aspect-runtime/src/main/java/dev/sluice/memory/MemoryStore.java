@@ -1,5 +1,7 @@
 package dev.sluice.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps usage in this instance, for a bounded number of accounts.
  *
- * <p>An eviction resets a quota, so accounts that were refused move to a cache of their own, where a flood of new keys
+ * <p>An eviction resets a quota, so accounts that were refused are also held in a second cache, where a flood of new keys
  * cannot push them out. An account is only touched under its stripe's lock, and is put again whenever it has to live
  * longer, so an expiry can never lose a charge.
  */
@@ -34,7 +36,7 @@ public final class MemoryStore implements Store {
     private final Clock clock;
     private final Object[] locks = Stream.generate(Object::new).limit(STRIPES).toArray();
     private final LongAdder evictions = new LongAdder();
-    private final Cache<Account, Slot> admitted;
+    private final Cache<Account, Slot> all;
     private final Cache<Account, Slot> refused;
 
     /** The caches' clock: the time of a recent request, which spares them reading the real one. */
@@ -44,7 +46,7 @@ public final class MemoryStore implements Store {
         this.clock = clock;
         this.recently = Micros.now(clock);
         long reserved = (maxKeys + 9) / 10;
-        this.admitted = cache(maxKeys - reserved);
+        this.all = cache(maxKeys - reserved);
         this.refused = cache(reserved);
     }
 
@@ -62,11 +64,11 @@ public final class MemoryStore implements Store {
         return evictions.sum();
     }
 
-    /** How many accounts it holds. */
+    /** How many accounts it holds; one that was refused may count twice. */
     public long size() {
-        admitted.cleanUp();
+        all.cleanUp();
         refused.cleanUp();
-        return admitted.estimatedSize() + refused.estimatedSize();
+        return all.estimatedSize() + refused.estimatedSize();
     }
 
     /** Locks in ascending order, so that requests for several accounts cannot deadlock. */
@@ -97,7 +99,7 @@ public final class MemoryStore implements Store {
     }
 
     private Slot find(Account account) {
-        Slot slot = admitted.getIfPresent(account);
+        Slot slot = all.getIfPresent(account);
         slot = slot != null ? slot : refused.getIfPresent(account);
         return slot != null ? slot : new Slot();
     }
@@ -108,15 +110,18 @@ public final class MemoryStore implements Store {
             return;
         }
         long timeToLive = Judge.timeToLive(claim.quota(), usage, now);
-        boolean moves = wasRefused && !slot.refused;
-        if (moves) {
-            admitted.invalidate(claim.account());
-            slot.refused = true;
-        }
-        if (moves || now + timeToLive > slot.expiry) {
+        Account account = claim.account();
+        if (now + timeToLive > slot.expiry) {
             // With some to spare, so that a busy account is rarely put again.
             slot.expiry = now + timeToLive + timeToLive / 8 + Micros.SECOND;
-            (slot.refused ? refused : admitted).put(claim.account(), slot);
+            all.put(account, slot);
+            if (slot.wasRefused) {
+                refused.asMap().replace(account, slot);
+            }
+        }
+        if (wasRefused && refused.getIfPresent(account) == null) {
+            slot.wasRefused = true;
+            refused.put(account, slot);
         }
     }
 
@@ -127,11 +132,15 @@ public final class MemoryStore implements Store {
                 .ticker(() -> recently * 1000)
                 .expireAfter(new SlotExpiry())
                 .evictionListener((account, slot, cause) -> {
-                    if (cause == RemovalCause.SIZE) {
+                    if (cause == RemovalCause.SIZE && isHeldOnce(requireNonNull(account))) {
                         evictions.increment();
                     }
                 })
                 .build();
+    }
+
+    private boolean isHeldOnce(Account account) {
+        return !all.asMap().containsKey(account) || !refused.asMap().containsKey(account);
     }
 
     private static final class Slot {
@@ -139,7 +148,7 @@ public final class MemoryStore implements Store {
         Usage usage;
 
         long expiry;
-        boolean refused;
+        boolean wasRefused;
     }
 
     private final class SlotExpiry implements Expiry<Account, Slot> {

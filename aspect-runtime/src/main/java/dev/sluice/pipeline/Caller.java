@@ -36,4 +36,9 @@ public interface Caller {
     default boolean hasPaid(Limit limit) {
         return false;
     }
+
+    /** The status that its response has so far. */
+    default int status() {
+        return 200;
+    }
 }

@@ -34,19 +34,22 @@ public final class ReactiveFlow implements Flow {
     @Override
     public Object run(Invocation invocation) {
         Guard guard = invocation.guard();
-        Target target = new MethodTarget(invocation);
         Caller servlet = threads.requests().current();
         if (servlet != Caller.NOBODY) {
             // Waiting on the request's own thread keeps its security context and MDC.
             Thread requestThread = Thread.currentThread();
-            return Mono.defer(() ->
-                    pipeline.mono(guard, invocation.by(servlet), Thread.currentThread() == requestThread, target));
+            return Mono.defer(() -> pipeline.mono(
+                    guard,
+                    invocation.by(servlet),
+                    Thread.currentThread() == requestThread,
+                    new MethodTarget(invocation, servlet)));
         }
         return Mono.deferContextual(context -> contextCaller.in(context, guard))
-                .flatMap(caller -> pipeline.mono(guard, invocation.by(caller), false, target));
+                .flatMap(caller ->
+                        pipeline.mono(guard, invocation.by(caller), false, new MethodTarget(invocation, caller)));
     }
 
-    private record MethodTarget(Invocation invocation) implements Target {
+    private record MethodTarget(Invocation invocation, Caller caller) implements Target {
 
         @Override
         public Publisher<?> call(Permit permit) {
@@ -55,7 +58,7 @@ public final class ReactiveFlow implements Flow {
 
         @Override
         public Outcome outcome(@Nullable Object result) {
-            return invocation.outcome(result);
+            return invocation.outcome(result, caller);
         }
 
         @Override

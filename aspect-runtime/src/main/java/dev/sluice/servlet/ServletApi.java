@@ -22,6 +22,7 @@ final class ServletApi {
             REQUEST.getReturnType().getClassLoader());
     private static final Method WRAPPED = method(WRAPPER, "getRequest");
     private static final Method HEADERS = method(REQUEST.getReturnType(), "getHeaders", String.class);
+    private static final Method STATUS = method(RESPONSE.getReturnType(), "getStatus");
     private static final Method SET_HEADER = method(RESPONSE.getReturnType(), "setHeader", String.class, String.class);
 
     /** The request's getters. */
@@ -69,6 +70,13 @@ final class ServletApi {
             values.asIterator().forEachRemaining(value -> lines.add(value.toString()));
         }
         return lines;
+    }
+
+    static int status(ServletRequestAttributes attributes) {
+        Object response = ReflectionUtils.invokeMethod(RESPONSE, attributes);
+        return response != null && ReflectionUtils.invokeMethod(STATUS, response) instanceof Integer status
+                ? status
+                : 200;
     }
 
     static void setHeader(ServletRequestAttributes attributes, String name, String value) {

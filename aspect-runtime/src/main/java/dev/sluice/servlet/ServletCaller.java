@@ -59,6 +59,11 @@ final class ServletCaller extends WebCaller {
         return label;
     }
 
+    @Override
+    public int status() {
+        return isActive() ? ServletApi.status(attributes) : 200;
+    }
+
     /** A decision can outlast its request, whose response the container then gives to another. */
     private boolean isActive() {
         try {

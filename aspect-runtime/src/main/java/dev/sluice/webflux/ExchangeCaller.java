@@ -1,6 +1,7 @@
 package dev.sluice.webflux;
 
 import dev.sluice.http.Arrival;
+import dev.sluice.http.Outcomes;
 import dev.sluice.http.QuotaReport;
 import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Caller;
@@ -50,6 +51,11 @@ public class ExchangeCaller extends WebCaller {
     public String report(Limit limit, Quota quota, Standing standing) {
         Object report = exchange.getAttributes().computeIfAbsent(REPORT, key -> newReport());
         return ((QuotaReport) report).add(limit, quota, standing);
+    }
+
+    @Override
+    public final int status() {
+        return Outcomes.ofResult(exchange.getResponse(), 200).status();
     }
 
     /** Headers are written last, when an upstream's own are there to be merged. */

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -89,6 +90,7 @@ class ProtectedMethodsTest {
                 Arguments.of(new ResponseStatusException(HttpStatus.NOT_FOUND), false),
                 Arguments.of(new HttpClientErrorException(HttpStatus.BAD_REQUEST), false),
                 Arguments.of(new Conflict(), false),
+                Arguments.of(new CompletionException(new Conflict()), false),
                 Arguments.of(new CircuitOpenException("inner", Duration.ZERO), false));
     }
 

@@ -10,6 +10,7 @@ import dev.sluice.store.Store;
 import dev.sluice.store.StoreContract;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class MemoryStoreTest extends StoreContract {
@@ -38,5 +39,16 @@ class MemoryStoreTest extends StoreContract {
         clock.advance(Duration.ofMinutes(5));
         assertThat(remaining(quota)).isEqualTo(10);
         assertThat(((MemoryStore) store).size()).isZero();
+    }
+
+    @Test
+    void refusedCallersBeyondTheirReserveStayRefused() {
+        Quota quota = quota(Algorithm.SLIDING_WINDOW, "1/1h");
+        long passed = IntStream.range(0, 4 * 800)
+                .filter(i -> submit(Request.acquire(List.of(new Claim(quota, "k" + i % 800, 1))))
+                        .allowed())
+                .count();
+        assertThat(passed).isEqualTo(800);
+        assertThat(((MemoryStore) store).evictions()).isZero();
     }
 }

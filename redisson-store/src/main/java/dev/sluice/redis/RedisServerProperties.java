@@ -1,7 +1,9 @@
 package dev.sluice.redis;
 
+import dev.sluice.settings.MisconfigurationException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.redisson.config.Config;
 import org.redisson.config.ConstantDelay;
@@ -17,7 +19,19 @@ record RedisServerProperties(
         @DefaultValue("6379") int port,
         int database,
         @Nullable String username,
-        @Nullable String password) {
+        @Nullable String password,
+        @DefaultValue Ssl ssl,
+        @Nullable Nodes sentinel,
+        @Nullable Nodes cluster) {
+
+    public record Ssl(boolean enabled) {
+        /** Boot 2.7 writes {@code ssl: true}. */
+        public static Ssl of(String enabled) {
+            return new Ssl(Boolean.parseBoolean(enabled.strip()));
+        }
+    }
+
+    record Nodes(List<String> nodes) {}
 
     /** Boot 2.7 has them under {@code spring.redis}. */
     static RedisServerProperties from(Environment environment) {
@@ -27,6 +41,10 @@ record RedisServerProperties(
     }
 
     Config toConfig() {
+        if (sentinel != null || cluster != null) {
+            throw new MisconfigurationException(
+                    "The Redis store", "Sentinel and Cluster are not supported; use a single server");
+        }
         // One batch is in flight at a time, so one connection and few threads carry all the traffic.
         Config config = new Config()
                 .setNettyThreads(2)
@@ -34,7 +52,7 @@ record RedisServerProperties(
                 .setUsername(username)
                 .setPassword(StringUtils.hasLength(password) ? password : null);
         config.useSingleServer()
-                .setAddress(url != null ? url.toString() : "redis://" + host + ":" + port)
+                .setAddress(url != null ? url.toString() : (ssl.enabled ? "rediss://" : "redis://") + host + ":" + port)
                 .setDatabase(database)
                 .setConnectionPoolSize(1)
                 .setConnectionMinimumIdleSize(1)

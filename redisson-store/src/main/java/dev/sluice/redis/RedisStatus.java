@@ -1,10 +1,14 @@
 package dev.sluice.redis;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.settings.MisconfigurationException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.LongAdder;
@@ -20,17 +24,26 @@ final class RedisStatus {
     private final Set<Object> cutOff = new HashSet<>();
 
     private final LongAdder corruptValues = new LongAdder();
-    private final CountDownLatch firstContact = new CountDownLatch(1);
+    private final CompletableFuture<Lane> firstContact = new CompletableFuture<>();
     private boolean silent;
 
+    /** Returns when Redis answers or patience runs out, and throws if it can never work. */
     void awaitFirstContact(Duration patience) {
         try {
-            if (!firstContact.await(patience.toMillis(), TimeUnit.MILLISECONDS)) {
-                lost(this, new TimeoutException("no answer in " + patience.toSeconds() + " s"));
-            }
+            firstContact.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            lost(this, new TimeoutException("no answer in " + patience.toSeconds() + " s"));
+        } catch (ExecutionException e) {
+            throw new MisconfigurationException(
+                    "The Redis store", requireNonNull(e.getCause()).getMessage());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** Reports what no retry can mend. */
+    void misconfigured(String problem) {
+        firstContact.completeExceptionally(new IllegalStateException(problem));
     }
 
     synchronized void lost(Object part, Throwable cause) {
@@ -40,7 +53,7 @@ final class RedisStatus {
     }
 
     synchronized void reached(Lane lane) {
-        firstContact.countDown();
+        firstContact.complete(lane);
         if (cutOff.removeAll(List.of(lane, this)) && cutOff.isEmpty() && !silent) {
             log.info("Redis is back, and decides limits again");
         }

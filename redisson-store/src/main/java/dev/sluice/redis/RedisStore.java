@@ -1,6 +1,7 @@
 package dev.sluice.redis;
 
 import dev.sluice.annotation.Algorithm;
+import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
@@ -47,7 +48,12 @@ public final class RedisStore implements Store, AutoCloseable {
         this.memory = new RefusalMemory(clock);
         this.standby = new Standby(local, memory);
         timer.execute(this::connect);
-        status.awaitFirstContact(START_UP_WAIT);
+        try {
+            status.awaitFirstContact(START_UP_WAIT);
+        } catch (MisconfigurationException e) {
+            close();
+            throw e;
+        }
     }
 
     @Override
@@ -90,6 +96,8 @@ public final class RedisStore implements Store, AutoCloseable {
             long tick = settings.timeout().toNanos() / Lane.TICKS_PER_TIMEOUT;
             timer.scheduleWithFixedDelay(opened::tick, 0, tick, TimeUnit.NANOSECONDS);
             lane = opened;
+        } catch (LinkageError e) {
+            status.misconfigured("it needs Redisson 4, and the one on the class path lacks " + e.getMessage());
         } catch (RuntimeException e) {
             status.lost(status, NestedExceptionUtils.getMostSpecificCause(e));
             timer.schedule(this::connect, 500, TimeUnit.MILLISECONDS);

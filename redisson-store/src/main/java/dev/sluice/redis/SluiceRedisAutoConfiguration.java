@@ -3,6 +3,7 @@ package dev.sluice.redis;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.autoconfigure.SharedStoreFactory;
+import dev.sluice.settings.MisconfigurationException;
 import org.redisson.api.RedissonClient;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -18,6 +19,10 @@ public class SluiceRedisAutoConfiguration {
         return (properties, clock, local) -> {
             // Sluice's own client is no bean, so it never displaces or satisfies the application's.
             RedissonClient own = clients.getIfUnique();
+            if (own == null && clients.stream().findAny().isPresent()) {
+                throw new MisconfigurationException(
+                        "The Redis store", "there are several RedissonClient beans; mark the one for Sluice @Primary");
+            }
             RedisSource source = own != null
                     ? () -> own
                     : RedisSource.of(RedisServerProperties.from(environment).toConfig());

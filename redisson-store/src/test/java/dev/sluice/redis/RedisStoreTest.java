@@ -17,6 +17,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the store costs Redis, on Redis's own clock. */
 class RedisStoreTest {
@@ -95,5 +97,11 @@ class RedisStoreTest {
 
     private static Request request(Quota quota, String key) {
         return Request.acquire(List.of(new Claim(quota, key, 1)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"spring.data.redis.ssl.enabled=true", "spring.redis.ssl=true"})
+    void tlsIsNeverDropped(String property) {
+        assertThat(Stores.config(property).useSingleServer().getAddress()).isEqualTo("rediss://localhost:6379");
     }
 }
