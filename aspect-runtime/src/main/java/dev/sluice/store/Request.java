@@ -1,6 +1,7 @@
 package dev.sluice.store;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One atomic step on the accounts of some claims, no two of which may have the same account. */
 public record Request(Kind kind, List<Claim> claims, Receipt receipt) {
@@ -37,5 +38,27 @@ public record Request(Kind kind, List<Claim> claims, Receipt receipt) {
     /** Forgets the account's usage. */
     public static Request reset(Claim claim) {
         return new Request(Kind.RESET, List.of(claim), Receipt.NONE);
+    }
+
+    /** Written out, since a list's own comparison makes iterators, and a flood compares every request. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        if (this == other) {
+            return true;
+        }
+        if (!(other instanceof Request request && kind == request.kind && claims.size() == request.claims.size())) {
+            return false;
+        }
+        for (int i = 0; i < claims.size(); i++) {
+            if (!claims.get(i).equals(request.claims.get(i))) {
+                return false;
+            }
+        }
+        return receipt.equals(request.receipt);
+    }
+
+    @Override
+    public int hashCode() {
+        return claims.hashCode();
     }
 }

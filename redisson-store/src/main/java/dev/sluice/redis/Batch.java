@@ -167,8 +167,8 @@ final class Batch {
         groups.forEach(group -> group.calls.forEach(call -> call.complete(next.next())));
     }
 
-    void fail(Throwable cause) {
-        groups.forEach(group -> group.calls.forEach(call -> call.completeExceptionally(cause)));
+    List<Pending> calls() {
+        return groups.stream().flatMap(group -> group.calls.stream()).toList();
     }
 
     private static final class Entry {

@@ -3,13 +3,17 @@ package dev.sluice.redis;
 import dev.sluice.CapacityExceededException;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Request;
+import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.time.Clock;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
@@ -18,7 +22,7 @@ import org.springframework.core.NestedExceptionUtils;
  * Takes requests to Redis one batch at a time. What arrives meanwhile goes as the next batch, so a lone call never
  * waits and a busy instance sends few scripts.
  *
- * <p>When a batch fails or is late, the lane closes: requests fail at once until a probe gets through. Lateness is
+ * <p>When a batch fails or is late, the lane closes: the standby decides at once until a probe gets through. Lateness is
  * counted in ticks of a timer, not by the clock, so that time in which this JVM stood still is not held against Redis.
  */
 final class Lane {
@@ -29,6 +33,7 @@ final class Lane {
     private static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final Script script;
+    private final Store standby;
     private final RefusalMemory memory;
     private final Clock clock;
     private final RedisStatus status;
@@ -37,12 +42,13 @@ final class Lane {
     private final Queue<Pending> waiting = new ArrayDeque<>();
     private final AtomicInteger delivering = new AtomicInteger();
     private @Nullable Flight flight;
-    private @Nullable RedisUnavailableException closed = new RedisUnavailableException("not reached yet", null);
+    private volatile boolean open;
     private long nextProbe = System.nanoTime();
 
     /** @param probe a request that writes, since a full or read-only Redis still answers those that do not */
-    Lane(Script script, RefusalMemory memory, Clock clock, RedisStatus status, Request probe) {
+    Lane(Script script, Store standby, RefusalMemory memory, Clock clock, RedisStatus status, Request probe) {
         this.script = script;
+        this.standby = standby;
         this.memory = memory;
         this.clock = clock;
         this.status = status;
@@ -51,21 +57,21 @@ final class Lane {
 
     CompletableFuture<Verdict> submit(Request request) {
         Pending call = new Pending(request);
-        Flight next;
+        boolean queued;
+        Flight next = null;
         synchronized (this) {
-            if (closed != null) {
-                return CompletableFuture.failedFuture(closed);
-            }
             if (waiting.size() >= MAX_WAITING) {
                 String name = request.claims().get(0).quota().name();
                 return CompletableFuture.failedFuture(
                         new CapacityExceededException(name, "Too many calls are waiting."));
             }
-            waiting.add(call);
-            next = flight == null ? board() : null;
+            queued = open && waiting.add(call);
+            if (queued && flight == null) {
+                next = board();
+            }
         }
         send(next);
-        return call;
+        return queued ? call : standby.submit(request);
     }
 
     /** Called {@link #TICKS_PER_TIMEOUT} times in each timeout. */
@@ -73,7 +79,7 @@ final class Lane {
         Flight late = null;
         Flight probing = null;
         synchronized (this) {
-            if (flight == null && closed != null && System.nanoTime() - nextProbe >= 0) {
+            if (flight == null && !open && System.nanoTime() - nextProbe >= 0) {
                 nextProbe = System.nanoTime() + PROBE_INTERVAL;
                 waiting.add(new Pending(probe));
                 probing = board();
@@ -84,22 +90,22 @@ final class Lane {
         }
         send(probing);
         if (late != null) {
-            fail(late, new RedisUnavailableException("no answer within sluice.redis.timeout", null));
+            fail(late, new TimeoutException("no answer within sluice.redis.timeout"));
         }
     }
 
-    synchronized boolean isOpen() {
-        return closed == null;
+    boolean isOpen() {
+        return open;
     }
 
-    /** Fails what is still waiting, for good. */
+    /** Hands what is still waiting to the standby. */
     void shutDown() {
         Flight last;
         synchronized (this) {
             last = flight != null ? flight : new Flight(new Batch(), true);
             flight = last;
         }
-        fail(last, new RedisUnavailableException("shut down", null));
+        fail(last, new CancellationException("shut down"));
     }
 
     private @Nullable Flight board() {
@@ -111,7 +117,7 @@ final class Lane {
         while (!waiting.isEmpty() && !batch.isFull()) {
             batch.add(waiting.remove());
         }
-        flight = new Flight(batch, closed != null);
+        flight = new Flight(batch, !open);
         return flight;
     }
 
@@ -138,19 +144,19 @@ final class Lane {
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
         delivering.incrementAndGet();
         try {
-            // Before the next batch leaves, so that the memory learns of batches in their order.
             status.foundCorrupt(landed.batch.replay(values, memory, sentAt));
+            // Before the next batch leaves, so that callers who come straight back are in it.
+            landed.batch.complete();
             Flight next;
             synchronized (this) {
                 if (flight != landed) {
                     return;
                 }
                 // A Redis that answers, but slower than the timeout, would only close the lane again.
-                closed = landed.probe && landed.ticks > TICKS_PER_TIMEOUT ? closed : null;
+                open = !landed.probe || landed.ticks <= TICKS_PER_TIMEOUT;
                 next = board();
             }
             send(next);
-            landed.batch.complete();
             if (landed.probe && isOpen()) {
                 status.reached(this);
             }
@@ -162,26 +168,24 @@ final class Lane {
     }
 
     private void fail(Flight lost, Throwable failure) {
-        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-        RedisUnavailableException unavailable =
-                new RedisUnavailableException(String.valueOf(cause.getMessage()), cause);
-        List<Pending> stranded;
+        List<Pending> stranded = new ArrayList<>(lost.probe ? List.of() : lost.batch.calls());
         synchronized (this) {
             if (flight != lost) {
                 return;
             }
             flight = null;
-            closed = unavailable;
-            stranded = List.copyOf(waiting);
+            open = false;
+            stranded.addAll(waiting);
             waiting.clear();
         }
         CompletableFuture<?> reply = lost.reply;
         if (reply != null) {
             reply.cancel(false);
         }
-        lost.batch.fail(unavailable);
-        stranded.forEach(call -> call.completeExceptionally(unavailable));
-        status.lost(this, unavailable);
+        for (Pending call : stranded) {
+            call.follow(standby);
+        }
+        status.lost(this, NestedExceptionUtils.getMostSpecificCause(failure));
     }
 
     private static final class Flight {

@@ -1,6 +1,7 @@
 package dev.sluice.redis;
 
 import dev.sluice.store.Request;
+import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.util.concurrent.CompletableFuture;
 
@@ -11,5 +12,13 @@ final class Pending extends CompletableFuture<Verdict> {
 
     Pending(Request request) {
         this.request = request;
+    }
+
+    /** Lets another store decide, unless the verdict is already in. */
+    void follow(Store other) {
+        if (!isDone()) {
+            var unused = other.submit(request)
+                    .handle((verdict, failure) -> failure == null ? complete(verdict) : completeExceptionally(failure));
+        }
     }
 }

@@ -60,8 +60,8 @@ public final class RedisStore implements Store, AutoCloseable {
     public CompletableFuture<Verdict> submit(Request request) {
         return switch (request.kind()) {
             case ACQUIRE -> {
-                Verdict refusal = memory.recall(request);
-                yield refusal != null ? CompletableFuture.completedFuture(refusal) : ask(request);
+                CompletableFuture<Verdict> refusal = memory.recall(request);
+                yield refusal != null ? refusal : ask(request);
             }
             case PEEK -> ask(request);
             case REFUND, ADJUST, RESET ->
@@ -79,20 +79,15 @@ public final class RedisStore implements Store, AutoCloseable {
 
     private CompletableFuture<Verdict> ask(Request request) {
         Lane current = lane;
-        if (current == null) {
-            return standby.submit(request);
-        }
-        return current.submit(request)
-                .exceptionallyCompose(failure -> failure instanceof RedisUnavailableException
-                        ? standby.submit(request)
-                        : CompletableFuture.failedFuture(failure));
+        return current == null ? standby.submit(request) : current.submit(request);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks handle their own failures, and end with the timer.
     private void connect() {
         try {
             Script script = new Script(source.connect(), settings);
-            Lane opened = new Lane(script, memory, clock, status, Request.acquire(List.of(new Claim(PROBE, "", 1))));
+            Lane opened =
+                    new Lane(script, standby, memory, clock, status, Request.acquire(List.of(new Claim(PROBE, "", 1))));
             long tick = settings.timeout().toNanos() / Lane.TICKS_PER_TIMEOUT;
             timer.scheduleWithFixedDelay(opened::tick, 0, tick, TimeUnit.NANOSECONDS);
             lane = opened;

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,13 @@ final class RefusalMemory {
         }
     }
 
+    /** A refusal that will outlast its millisecond, within which a flood gets it again without being judged again. */
+    private record Repeat(Request request, long millis, long changes, CompletableFuture<Verdict> refusal) {}
+
+    /** Unsynchronized, since its entries are immutable and losing one costs only time. */
+    private final @Nullable Repeat[] repeats = new Repeat[256];
+
+    private final AtomicLong changes = new AtomicLong();
     private final Clock clock;
     private final Cache<Account, Seen> seen = Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -52,8 +60,25 @@ final class RefusalMemory {
 
     /** The refusal of an acquisition, if every one of its accounts was seen within a second and they leave no room. */
     @Nullable
-    Verdict recall(Request request) {
-        return recall(request, true);
+    CompletableFuture<Verdict> recall(Request request) {
+        int slot = request.claims().get(0).account().hashCode() & (repeats.length - 1);
+        Repeat repeat = repeats[slot];
+        if (repeat != null
+                && repeat.changes == changes.get()
+                && repeat.request.equals(request)
+                && repeat.millis == clock.millis()) {
+            return repeat.refusal;
+        }
+        long changesBefore = changes.get();
+        Verdict verdict = recall(request, true);
+        if (verdict == null) {
+            return null;
+        }
+        CompletableFuture<Verdict> refusal = CompletableFuture.completedFuture(verdict);
+        if (verdict.retryAfter() > 2000) {
+            repeats[slot] = new Repeat(request, clock.millis(), changesBefore, refusal);
+        }
+        return refusal;
     }
 
     /** The refusal of an acquisition on whatever was last seen, however old or partial. */
@@ -105,6 +130,7 @@ final class RefusalMemory {
     /** Recalls nothing of an account until a change to it has been made. */
     CompletableFuture<Verdict> during(Account account, Supplier<CompletableFuture<Verdict>> change) {
         changing.merge(account, 1, Integer::sum);
+        changes.incrementAndGet();
         return change.get()
                 .whenComplete(
                         (verdict, failure) -> changing.computeIfPresent(account, (key, n) -> n > 1 ? n - 1 : null));

@@ -40,162 +40,175 @@ local function sound(at, used)
 end
 
 -- Each algorithm works on a usage u under a quota q. load reads a value, or nothing, and advances it to now; it
--- returns true if the value makes sense. save returns the value and its time to live.
+-- returns true if the value makes sense. save returns the value and its time to live. Redis runs this whole script
+-- for each batch, so an algorithm's functions are only made if the batch needs them.
 
-local bucket = {}
+local function buckets()
+  local bucket = {}
 
-local function settle(u)
-  if u.used <= 0 then u.used, u.progress, u.taken, u.since = 0, 0, 0, u.at end
-end
-
-function bucket.load(u, q, value)
-  if not value then
-    u.at, u.used, u.progress, u.taken, u.since = now, 0, 0, 0, now
-    return true
+  local function settle(u)
+    if u.used <= 0 then u.used, u.progress, u.taken, u.since = 0, 0, 0, u.at end
   end
-  if #value ~= 48 then return false end
-  local at, used, fraction, debt, taken, since = read('<dddddd', value)
-  if not (sound(at, used) and sound(since, debt) and fraction >= 0 and fraction < 1 and taken >= 0 and taken < WRAP) then
-    return false
-  end
-  local time, period = now > at and now or at, q.period
-  local progress = fraction * period + 0.5
-  progress = progress < period and progress - progress % 1 or period - 1
-  if used > q.capacity then used = min(used, q.capacity + debt, q.ceiling) end
-  local drained, remainder = divide(time - at, q.count, progress, period)
-  if drained < used then
-    u.at, u.used, u.progress, u.taken, u.since = time, used - drained, remainder, taken, since
-  else
-    u.at, u.used, u.progress, u.taken, u.since = time, 0, 0, 0, time
-  end
-  return true
-end
 
-function bucket.take(u, _, permits)
-  u.used, u.taken = u.used + permits, (u.taken + permits) % WRAP
-end
-
-function bucket.release(u, _, permits)
-  u.used = u.used - permits
-  settle(u)
-end
-
-function bucket.refund(u, q, cost, at, mark)
-  if at < u.since or at > u.at then return end
-  local later = (u.taken - mark) % WRAP
-  if q.leaky then
-    if later == 0 then u.used, u.taken = u.used - cost, (u.taken - cost) % WRAP end
-  elseif u.used - cost > later then
-    u.used = u.used - cost
-  else
-    local drained, remainder = divide(u.at - at, q.count, 0, q.period)
-    if drained < cost then
-      u.used, u.progress = u.used + drained - cost, u.progress - remainder
-      if u.progress < 0 then u.used, u.progress = u.used + 1, u.progress + q.period end
-    end
-    if later < u.used then u.used, u.progress = later, 0 end
-  end
-  settle(u)
-end
-
-function bucket.save(u, q)
-  local used, period = u.used, q.period
-  return pack('<dddddd', u.at, used, u.progress / period, used > q.capacity and used - q.capacity or 0, u.taken, u.since),
-    used * period / q.count
-end
-
-local window = {}
-
-function window.load(u, q, value)
-  if value then
-    if #value ~= 32 then return false end
-    local at, used, since, ending = read('<dddd', value)
-    if not (sound(at, used) and sound(since, 0) and ending > at and ending <= at + q.period) then return false end
-    if now < ending then
-      u.at, u.used, u.since, u.ending = now > at and now or at, used, since, ending
+  function bucket.load(u, q, value)
+    if not value then
+      u.at, u.used, u.progress, u.taken, u.since = now, 0, 0, 0, now
       return true
     end
+    if #value ~= 48 then return false end
+    local at, used, fraction, debt, taken, since = read('<dddddd', value)
+    if not (sound(at, used) and sound(since, debt) and fraction >= 0 and fraction < 1 and taken >= 0 and taken < WRAP) then
+      return false
+    end
+    local time, period = now > at and now or at, q.period
+    local progress = fraction * period + 0.5
+    progress = progress < period and progress - progress % 1 or period - 1
+    if used > q.capacity then used = min(used, q.capacity + debt, q.ceiling) end
+    local drained, remainder = divide(time - at, q.count, progress, period)
+    if drained < used then
+      u.at, u.used, u.progress, u.taken, u.since = time, used - drained, remainder, taken, since
+    else
+      u.at, u.used, u.progress, u.taken, u.since = time, 0, 0, 0, time
+    end
+    return true
   end
-  u.at, u.used, u.since, u.ending = now, 0, now, now - now % q.period + q.period
-  return true
+
+  function bucket.take(u, _, permits)
+    u.used, u.taken = u.used + permits, (u.taken + permits) % WRAP
+  end
+
+  function bucket.release(u, _, permits)
+    u.used = u.used - permits
+    settle(u)
+  end
+
+  function bucket.refund(u, q, cost, at, mark)
+    if at < u.since or at > u.at then return end
+    local later = (u.taken - mark) % WRAP
+    if q.leaky then
+      if later == 0 then u.used, u.taken = u.used - cost, (u.taken - cost) % WRAP end
+    elseif u.used - cost > later then
+      u.used = u.used - cost
+    else
+      local drained, remainder = divide(u.at - at, q.count, 0, q.period)
+      if drained < cost then
+        u.used, u.progress = u.used + drained - cost, u.progress - remainder
+        if u.progress < 0 then u.used, u.progress = u.used + 1, u.progress + q.period end
+      end
+      if later < u.used then u.used, u.progress = later, 0 end
+    end
+    settle(u)
+  end
+
+  function bucket.save(u, q)
+    local used, period = u.used, q.period
+    return pack('<dddddd', u.at, used, u.progress / period, used > q.capacity and used - q.capacity or 0, u.taken, u.since),
+      used * period / q.count
+  end
+
+  return bucket
 end
 
-function window.take(u, _, permits) u.used = u.used + permits end
+local function fixedWindow()
+  local window = {}
 
-function window.release(u, _, permits) u.used = u.used - permits end
+  function window.load(u, q, value)
+    if value then
+      if #value ~= 32 then return false end
+      local at, used, since, ending = read('<dddd', value)
+      if not (sound(at, used) and sound(since, 0) and ending > at and ending <= at + q.period) then return false end
+      if now < ending then
+        u.at, u.used, u.since, u.ending = now > at and now or at, used, since, ending
+        return true
+      end
+    end
+    u.at, u.used, u.since, u.ending = now, 0, now, now - now % q.period + q.period
+    return true
+  end
 
-function window.refund(u, _, cost, at)
-  if at >= u.since then u.used = max(0, u.used - cost) end
-end
+  function window.take(u, _, permits) u.used = u.used + permits end
 
-function window.save(u)
-  return pack('<dddd', u.at, u.used, u.since, u.ending), u.ending - u.at
+  function window.release(u, _, permits) u.used = u.used - permits end
+
+  function window.refund(u, _, cost, at)
+    if at >= u.since then u.used = max(0, u.used - cost) end
+  end
+
+  function window.save(u)
+    return pack('<dddd', u.at, u.used, u.since, u.ending), u.ending - u.at
+  end
+
+  return window
 end
 
 -- u.entries is a string of (time, permits) pairs, 16 bytes each.
-local log = {}
+local function slidingLog()
+  local log = {}
 
-function log.load(u, q, value)
-  if not value then
-    u.at, u.used, u.entries = now, 0, ''
-    return true
+  function log.load(u, q, value)
+    if not value then
+      u.at, u.used, u.entries = now, 0, ''
+      return true
+    end
+    local length = #value
+    if length < 16 or length % 16 ~= 0 or length > 4096 then return false end
+    local at, used, first = read('<dd', value)
+    if not sound(at, used) then return false end
+    local time = now > at and now or at
+    while first < length do
+      local charged, permits = read('<dd', value, first)
+      if not (sound(charged, permits) and charged <= at and permits > 0 and permits <= used) then return false end
+      if charged + q.period > time then break end
+      used, first = used - permits, first + 16
+    end
+    u.at, u.used, u.entries = time, used, value:sub(first)
+    return first < length or used == 0
   end
-  local length = #value
-  if length < 16 or length % 16 ~= 0 or length > 4096 then return false end
-  local at, used, first = read('<dd', value)
-  if not sound(at, used) then return false end
-  local time = now > at and now or at
-  while first < length do
-    local charged, permits = read('<dd', value, first)
-    if not (sound(charged, permits) and charged <= at and permits > 0 and permits <= used) then return false end
-    if charged + q.period > time then break end
-    used, first = used - permits, first + 16
+
+  local function together(q, time, other)
+    local slice = floor(q.period / 100)
+    return time - time % slice == other - other % slice
   end
-  u.at, u.used, u.entries = time, used, value:sub(first)
-  return first < length or used == 0
-end
 
-local function together(q, time, other)
-  local slice = floor(q.period / 100)
-  return time - time % slice == other - other % slice
-end
+  function log.take(u, q, permits)
+    local entries, length = u.entries, #u.entries
+    u.used = u.used + permits
+    if length > 0 then
+      local charged, before = read('<dd', entries, length - 15)
+      if charged == u.at or (q.count > 100 or length >= 1600) and together(q, charged, u.at) then
+        entries, permits = entries:sub(1, -17), permits + before
+      end
+    end
+    u.entries = entries .. pack('<dd', u.at, permits)
+  end
 
-function log.take(u, q, permits)
-  local entries, length = u.entries, #u.entries
-  u.used = u.used + permits
-  if length > 0 then
-    local charged, before = read('<dd', entries, length - 15)
-    if charged == u.at or (q.count > 100 or length >= 1600) and together(q, charged, u.at) then
-      entries, permits = entries:sub(1, -17), permits + before
+  local function reduce(u, entry, permits)
+    local charged, before = read('<dd', u.entries, entry)
+    local rest = permits < before and pack('<dd', charged, before - permits) or ''
+    u.used, u.entries = u.used - min(permits, before), u.entries:sub(1, entry - 1) .. rest .. u.entries:sub(entry + 16)
+  end
+
+  function log.release(u, _, permits)
+    local target = u.used - permits
+    while u.used > target and #u.entries > 0 do reduce(u, #u.entries - 15, u.used - target) end
+  end
+
+  function log.refund(u, q, cost, at)
+    if at + q.period <= u.at then return end
+    for entry = 1, #u.entries, 16 do
+      local charged = read('<d', u.entries, entry)
+      if charged >= at then
+        if together(q, charged, at) then reduce(u, entry, cost) end
+        return
+      end
     end
   end
-  u.entries = entries .. pack('<dd', u.at, permits)
-end
 
-local function reduce(u, entry, permits)
-  local charged, before = read('<dd', u.entries, entry)
-  local rest = permits < before and pack('<dd', charged, before - permits) or ''
-  u.used, u.entries = u.used - min(permits, before), u.entries:sub(1, entry - 1) .. rest .. u.entries:sub(entry + 16)
-end
-
-function log.release(u, _, permits)
-  local target = u.used - permits
-  while u.used > target and #u.entries > 0 do reduce(u, #u.entries - 15, u.used - target) end
-end
-
-function log.refund(u, q, cost, at)
-  if at + q.period <= u.at then return end
-  for entry = 1, #u.entries, 16 do
-    local charged = read('<d', u.entries, entry)
-    if charged >= at then
-      if together(q, charged, at) then reduce(u, entry, cost) end
-      return
-    end
+  function log.save(u, q)
+    return pack('<dd', u.at, u.used) .. u.entries, q.period
   end
-end
 
-function log.save(u, q)
-  return pack('<dd', u.at, u.used) .. u.entries, q.period
+  return log
 end
 
 -- How many of so many like calls fit, one after the other.
@@ -209,12 +222,12 @@ local function fitting(u, q, cost, patience, calls)
   return calls * cost <= room and calls or max(0, floor(room / cost))
 end
 
-local algorithms, quotas = { log, bucket, window, bucket }, {}
+local algorithms, quotas = { slidingLog, buckets, fixedWindow, buckets }, {}
 for i = 1, quotaCount do
   local algorithm, count, period, capacity, ceiling
   algorithm, count, period, capacity, ceiling, cursor = read('<ddddd', input, cursor)
   quotas[i] = {
-    algorithm = algorithms[algorithm], leaky = algorithm == 4,
+    algorithm = algorithms[algorithm](), drains = algorithm % 2 == 0, leaky = algorithm == 4,
     count = count, period = period, capacity = capacity, ceiling = ceiling,
   }
 end
@@ -261,9 +274,9 @@ while cursor < #input do
       end
       local value, life = algorithm.save(u, q)
       values[key], lives[key] = value, life + u.at - now
-    elseif calls == 0 and algorithm == bucket and u.used > 0 and not lives[key] then
+    elseif calls == 0 and q.drains and u.used > 0 and not lives[key] then
       -- A bucket whose rate was lowered drains for longer than its key was set to live.
-      local _, life = bucket.save(u, q)
+      local _, life = algorithm.save(u, q)
       if life > redis.call('PTTL', KEYS[key]) * 1000 + 1e6 then lives[key] = life end
     end
   end
@@ -273,6 +286,8 @@ local lastLife, millis
 for key = 1, keyCount do
   local life = lives[key]
   if life and values[key] then
+    -- In whole seconds, so that most keys share one formatted number.
+    life = life - life % 1e6 + 1e6
     if life ~= lastLife then lastLife, millis = life, string.format('%d', (life + spare) / 1000) end
     redis.call('SET', KEYS[key], values[key], 'PX', millis)
   elseif life then

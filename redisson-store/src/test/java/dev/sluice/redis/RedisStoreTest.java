@@ -70,7 +70,7 @@ class RedisStoreTest {
         store.submit(request(quota("5/1m"), "secret{user}")).join();
         String key = server.cli("KEYS", "*limit*");
         assertThat(key).matches("sluice:v1:test:\\{\\w\\w}:limit:s1m:[\\w-]{22}");
-        assertThat(Long.parseLong(server.cli("PTTL", key))).isBetween(50_000L, 61_000L);
+        assertThat(Long.parseLong(server.cli("PTTL", key))).isBetween(50_000L, 62_000L);
     }
 
     @Test

@@ -13,14 +13,17 @@ import dev.sluice.store.Request;
 import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** The Redis store as an application gets it, with default settings. Unlike its peers it prepares nothing per key. */
+/** The Redis store as an application gets it, with default settings. Like its peers, it has a handle ready for each key. */
 final class SluiceLimiter implements Limiter {
+
+    private static final CompletableFuture<Boolean> REFUSED = CompletableFuture.completedFuture(false);
 
     private final ConfigurableApplicationContext context;
     private final RedisStore store;
@@ -45,8 +48,15 @@ final class SluiceLimiter implements Limiter {
             throw new IllegalStateException("Sluice has lost Redis");
         }
         var quota = new Quota(name, Algorithm.TOKEN_BUCKET, new Rate(perSecond, Micros.SECOND), perSecond);
-        return key -> () ->
-                store.submit(Request.acquire(List.of(new Claim(quota, key, 1)))).thenApply(SluiceLimiter::admitted);
+        return key -> {
+            Request request = Request.acquire(List.of(new Claim(quota, key, 1)));
+            return () -> {
+                CompletableFuture<Verdict> verdict = store.submit(request);
+                return verdict.isDone() && !admitted(verdict.join())
+                        ? REFUSED
+                        : verdict.thenApply(SluiceLimiter::admitted);
+            };
+        };
     }
 
     private static boolean admitted(Verdict verdict) {
