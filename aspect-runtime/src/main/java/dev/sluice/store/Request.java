@@ -4,7 +4,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One atomic step on the accounts of some claims, no two of which may have the same account. */
-public record Request(Kind kind, List<Claim> claims, Receipt receipt) {
+public final class Request {
+
+    private final Kind kind;
+    private final List<Claim> claims;
+    private final Receipt receipt;
+    private final int hash;
+
+    private Request(Kind kind, List<Claim> claims, Receipt receipt) {
+        this.kind = kind;
+        this.claims = claims;
+        this.receipt = receipt;
+        this.hash = claims.get(0).account().hashCode();
+    }
 
     /** The script knows these by their position. */
     public enum Kind {
@@ -40,6 +52,18 @@ public record Request(Kind kind, List<Claim> claims, Receipt receipt) {
         return new Request(Kind.RESET, List.of(claim), Receipt.NONE);
     }
 
+    public Kind kind() {
+        return kind;
+    }
+
+    public List<Claim> claims() {
+        return claims;
+    }
+
+    public Receipt receipt() {
+        return receipt;
+    }
+
     /** Written out, since a list's own comparison makes iterators, and a flood compares every request. */
     @Override
     public boolean equals(@Nullable Object other) {
@@ -59,6 +83,11 @@ public record Request(Kind kind, List<Claim> claims, Receipt receipt) {
 
     @Override
     public int hashCode() {
-        return claims.hashCode();
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        return kind + " " + claims;
     }
 }

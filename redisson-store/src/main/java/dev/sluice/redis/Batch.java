@@ -48,6 +48,10 @@ final class Batch {
         return claims >= MAX_CLAIMS || calls >= MAX_CALLS;
     }
 
+    boolean isLight() {
+        return claims <= 8;
+    }
+
     void add(Pending call) {
         calls++;
         Request request = call.request;

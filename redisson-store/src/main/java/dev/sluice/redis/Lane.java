@@ -145,8 +145,12 @@ final class Lane {
         delivering.incrementAndGet();
         try {
             status.foundCorrupt(landed.batch.replay(values, memory, sentAt));
-            // Before the next batch leaves, so that callers who come straight back are in it.
-            landed.batch.complete();
+            // A light batch costs little but its round trip, so callers who come straight back should be in the next.
+            // After a heavy one, Redis should have work while this thread hands out verdicts.
+            boolean light = landed.batch.isLight();
+            if (light) {
+                landed.batch.complete();
+            }
             Flight next;
             synchronized (this) {
                 if (flight != landed) {
@@ -157,6 +161,9 @@ final class Lane {
                 next = board();
             }
             send(next);
+            if (!light) {
+                landed.batch.complete();
+            }
             if (landed.probe && isOpen()) {
                 status.reached(this);
             }

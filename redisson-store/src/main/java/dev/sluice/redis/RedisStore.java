@@ -58,17 +58,16 @@ public final class RedisStore implements Store, AutoCloseable {
 
     @Override
     public CompletableFuture<Verdict> submit(Request request) {
-        return switch (request.kind()) {
-            case ACQUIRE -> {
-                CompletableFuture<Verdict> refusal = memory.recall(request);
-                yield refusal != null ? refusal : ask(request);
-            }
-            case PEEK -> ask(request);
-            case REFUND, ADJUST, RESET ->
-                request.receipt().local()
-                        ? standby.submit(request)
-                        : memory.during(request.claims().get(0).account(), () -> ask(request));
-        };
+        if (request.kind() == Request.Kind.ACQUIRE) {
+            CompletableFuture<Verdict> refusal = memory.recall(request);
+            return refusal != null ? refusal : ask(request);
+        }
+        if (request.receipt().local()) {
+            return standby.submit(request);
+        }
+        return request.kind() == Request.Kind.PEEK
+                ? ask(request)
+                : memory.during(request.claims().get(0).account(), () -> ask(request));
     }
 
     /** Whether Redis is deciding. */

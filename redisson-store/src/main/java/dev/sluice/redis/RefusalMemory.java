@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class RefusalMemory {
 
     private static final long MAX_WEIGHT = 100_000;
+    private static final int REPEATS = 256;
 
     private record Seen(@Nullable Usage usage, long redisTime, long localTime) {
 
@@ -41,7 +42,7 @@ final class RefusalMemory {
     private record Repeat(Request request, long millis, long changes, CompletableFuture<Verdict> refusal) {}
 
     /** Unsynchronized, since its entries are immutable and losing one costs only time. */
-    private final @Nullable Repeat[] repeats = new Repeat[256];
+    private final @Nullable Repeat[] repeats = new Repeat[REPEATS];
 
     private final AtomicLong changes = new AtomicLong();
     private final Clock clock;
@@ -61,14 +62,17 @@ final class RefusalMemory {
     /** The refusal of an acquisition, if every one of its accounts was seen within a second and they leave no room. */
     @Nullable
     CompletableFuture<Verdict> recall(Request request) {
-        int slot = request.claims().get(0).account().hashCode() & (repeats.length - 1);
-        Repeat repeat = repeats[slot];
+        Repeat repeat = repeats[request.hashCode() & (REPEATS - 1)];
         if (repeat != null
                 && repeat.changes == changes.get()
                 && repeat.request.equals(request)
                 && repeat.millis == clock.millis()) {
             return repeat.refusal;
         }
+        return judge(request);
+    }
+
+    private @Nullable CompletableFuture<Verdict> judge(Request request) {
         long changesBefore = changes.get();
         Verdict verdict = recall(request, true);
         if (verdict == null) {
@@ -76,7 +80,7 @@ final class RefusalMemory {
         }
         CompletableFuture<Verdict> refusal = CompletableFuture.completedFuture(verdict);
         if (verdict.retryAfter() > 2000) {
-            repeats[slot] = new Repeat(request, clock.millis(), changesBefore, refusal);
+            repeats[request.hashCode() & (REPEATS - 1)] = new Repeat(request, clock.millis(), changesBefore, refusal);
         }
         return refusal;
     }
