@@ -1,7 +1,9 @@
 package dev.sluice.bench;
 
 import dev.sluice.bench.harness.Schedule;
+import dev.sluice.bench.plot.AlgorithmPlot;
 import dev.sluice.bench.store.StoreRace;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +14,8 @@ import java.util.function.Function;
 public final class Bench {
 
     /** Each race returns its report, in Markdown. */
-    private static final Map<String, Function<Schedule, String>> RACES = Map.of("store", StoreRace::run);
+    private static final Map<String, Function<Schedule, String>> RACES = Map.of(
+            "store", StoreRace::run, "algorithms", schedule -> AlgorithmPlot.write(Path.of("docs/algorithms.svg")));
 
     private Bench() {}
 
