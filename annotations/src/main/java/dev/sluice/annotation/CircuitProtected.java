@@ -9,6 +9,8 @@ import java.lang.annotation.Target;
 /**
  * Stops calling a bean's method, or each route of a gateway's route bean, while it keeps failing.
  *
+ * <p>On a class it covers each public method, or each handler of a controller, that has no breaker of its own.
+ *
  * <p>Failures are exceptions and 5xx answers. Exceptions that stand for a 4xx, cancelled calls and Sluice's own
  * refusals are not. Text attributes take {@code ${placeholders}}, and {@code sluice.breakers.<name>} in properties
  * overrides any of them.
@@ -32,6 +34,21 @@ public @interface CircuitProtected {
 
     /** Calls needed in the window before it can open. Default 10, or the window if that is smaller. */
     int minimumCalls() default Integer.MIN_VALUE;
+
+    /** Calls that take longer than this count as slow. Off by default. */
+    String slowCall() default "";
+
+    /** Open when this percentage of the calls in the window were slow. Default 50. */
+    int slowCallRate() default Integer.MIN_VALUE;
+
+    /** Cancel a call that has not begun to answer after this long, and count a failure. Not for blocking methods. */
+    String timeout() default "";
+
+    /** If given, the only exceptions that are failures. Statuses and timeouts count all the same. */
+    Class<? extends Throwable>[] recordExceptions() default {};
+
+    /** Exceptions that count for nothing, and that no fallback answers. */
+    Class<? extends Throwable>[] ignoreExceptions() default {};
 
     /** How long it stays open before it probes. Default {@code "10s"}. */
     String openFor() default "";

@@ -10,6 +10,8 @@ import java.lang.annotation.Target;
 /**
  * Limits how often a bean's method, or each route of a gateway's route bean, may be called.
  *
+ * <p>On a class it covers each public method, or each handler of a controller, and adds to their own limits.
+ *
  * <p>Several limits on one call are charged all or none. Text attributes take {@code ${placeholders}}, and
  * {@code sluice.limits.<name>} in properties overrides any of them.
  */
@@ -33,6 +35,24 @@ public @interface RateLimited {
 
     /** SpEL for whose quota a call uses, such as {@code "user ?: ip"}. Without it there is one quota for all. */
     String key() default "";
+
+    /** SpEL for the permits that a call takes. Default 1; 0 is free. */
+    String cost() default "";
+
+    /** SpEL for whether the limit applies to a call. Default: always. */
+    String condition() default "";
+
+    /**
+     * SpEL for the name of one of the limit's {@code tiers} in properties, a rate, or {@code unlimited}; directly, or as
+     * a {@code Mono} or {@code CompletionStage}. An unknown tier gets the plain rate.
+     */
+    String tier() default "";
+
+    /** How long a call may wait for a permit. Default: not at all, or in a leaky bucket until its turn. */
+    String maxWait() default "";
+
+    /** What answers a refused call; see {@link CircuitProtected#fallback}. */
+    String fallback() default "";
 
     /** Holds repeated limits. */
     @Documented

@@ -1,26 +1,39 @@
 package dev.sluice.aop;
 
+import dev.sluice.annotation.CircuitProtected;
+import dev.sluice.annotation.RateLimited;
 import dev.sluice.plan.Declaration;
+import dev.sluice.settings.MisconfigurationException;
+import java.lang.annotation.Annotation;
+import java.lang.module.Configuration;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Controller;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds the methods of a class that Sluice guards. It needs no beans, so it can run while they are being made. */
 final class AnnotatedMethods extends StaticMethodMatcherPointcut {
+
+    /** The container calls these itself. */
+    private static final Pattern LIFECYCLE = Pattern.compile("java\\.lang\\.(Object|AutoCloseable)"
+            + "|org\\.springframework\\.(context|beans\\.factory|core|boot|aop)\\..*"
+            + "|(javax|jakarta)\\.annotation\\.P(ostConstruct|reDestroy)");
 
     private final Map<Class<?>, Set<Method>> found = new ConcurrentHashMap<>();
 
@@ -39,19 +52,91 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
         return Proxy.isProxyClass(type) ? method : AopUtils.getMostSpecificMethod(method, type);
     }
 
-    private static Set<Method> find(Class<?> type) {
-        Stream<Method> methods = Proxy.isProxyClass(type)
-                ? Stream.of(type.getInterfaces()).flatMap(api -> Stream.of(api.getMethods()))
-                : Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS))
-                        .map(method -> implementation(method, type));
-        // Annotations on a @Bean method are meant for the routes that it makes.
-        return methods.filter(method ->
-                        Declaration.existsOn(method) && !AnnotatedElementUtils.hasAnnotation(method, Bean.class))
-                .collect(Collectors.toCollection(LinkedHashSet::new));
+    /** The class that a method's limits are named after. */
+    static Class<?> owner(Method method, Class<?> type) {
+        return type.isInterface() || Proxy.isProxyClass(type)
+                ? method.getDeclaringClass()
+                : ClassUtils.getUserClass(type);
+    }
+
+    /** Whether the annotations of the method's class apply to it. */
+    static boolean isCovered(Method method, Class<?> owner) {
+        int modifiers = method.getModifiers();
+        if (!Declaration.existsOn(owner)
+                || Modifier.isStatic(modifiers)
+                || Modifier.isFinal(modifiers)
+                || RouteTypes.includes(owner)) {
+            return false;
+        }
+        if (isController(owner)) {
+            return isHandler(method, owner) && !Modifier.isPrivate(modifiers) && !isFallback(method, owner);
+        }
+        return Modifier.isPublic(modifiers)
+                && !has(owner, Configuration.class.getName())
+                && !isLifecycle(method, owner)
+                && !isFallback(method, owner);
     }
 
     static boolean isHandler(Method method, Class<?> owner) {
-        return isController(owner) && has(method, "org.springframework.web.bind.annotation.RequestMapping");
+        return isController(owner)
+                && (has(method, "org.springframework.web.bind.annotation.RequestMapping")
+                        || has(method, "org.springframework.web.service.annotation.HttpExchange"));
+    }
+
+    private static Set<Method> find(Class<?> type) {
+        boolean anyCovered = Declaration.existsOn(type);
+        // Annotations on a @Bean method are meant for the routes that it makes.
+        Set<Method> methods = methodsOf(type)
+                .filter(method ->
+                        Declaration.existsOn(method) || (anyCovered && isCovered(method, owner(method, type))))
+                .filter(method -> !has(method, Bean.class.getName()))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+        methods.forEach(method -> requireInterceptable(method, type));
+        return methods;
+    }
+
+    private static Stream<Method> methodsOf(Class<?> type) {
+        return Proxy.isProxyClass(type) || type.isInterface()
+                ? Stream.of(type.isInterface() ? new Class<?>[] {type} : type.getInterfaces())
+                        .flatMap(api -> Stream.of(api.getMethods()))
+                : Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS))
+                        .map(method -> implementation(method, type));
+    }
+
+    private static void requireInterceptable(Method method, Class<?> type) {
+        String place = MethodPlace.describe(type, method);
+        int obstacle = method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL);
+        if (obstacle != 0) {
+            String word = Modifier.toString(obstacle);
+            throw new MisconfigurationException(
+                    place,
+                    "a proxy cannot guard a " + word + " method; remove " + word + ", and call it from another bean");
+        }
+        if (Modifier.isFinal(type.getModifiers()) && type.getInterfaces().length == 0) {
+            throw new MisconfigurationException(place, "a proxy cannot extend a final class; remove final");
+        }
+    }
+
+    private static boolean isLifecycle(Method method, Class<?> owner) {
+        Stream<Class<?>> declaring = Stream.concat(
+                        Stream.of(Object.class), ClassUtils.getAllInterfacesForClassAsSet(owner).stream())
+                .map(type -> ClassUtils.getMethodIfAvailable(type, method.getName(), method.getParameterTypes()))
+                .filter(Objects::nonNull)
+                .map(Method::getDeclaringClass);
+        Stream<Class<?>> markers = Stream.of(method.getAnnotations())
+                .<Class<?>>map(Annotation::annotationType)
+                .filter(marker -> marker != Order.class);
+        return (AutoCloseable.class.isAssignableFrom(owner) && method.getName().equals("close"))
+                || Stream.concat(declaring, markers)
+                        .anyMatch(type -> LIFECYCLE.matcher(type.getName()).matches());
+    }
+
+    private static boolean isFallback(Method method, Class<?> owner) {
+        return Stream.<AnnotatedElement>concat(Stream.of(owner), methodsOf(owner))
+                .flatMap(element -> annotations(element).stream())
+                .filter(annotation ->
+                        Set.of(RateLimited.class, CircuitProtected.class).contains(annotation.getType()))
+                .anyMatch(annotation -> annotation.getString("fallback").equals(method.getName()));
     }
 
     private static boolean isController(Class<?> type) {
@@ -59,7 +144,10 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
     }
 
     private static boolean has(AnnotatedElement element, String annotation) {
-        return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
-                .isPresent(annotation);
+        return annotations(element).isPresent(annotation);
+    }
+
+    private static MergedAnnotations annotations(AnnotatedElement element) {
+        return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
     }
 }

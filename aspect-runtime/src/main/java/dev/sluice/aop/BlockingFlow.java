@@ -32,11 +32,7 @@ public final class BlockingFlow implements Flow {
     public @Nullable Object run(Invocation invocation) throws Throwable {
         Caller caller = threads.requests().current();
         Attempt attempt = pipeline.begin(invocation.guard(), invocation.by(caller), true);
-        if (!attempt.isDecided() && threads.eventLoops().isCurrent()) {
-            throw new IllegalStateException(invocation + " would block the event loop "
-                    + Thread.currentThread().getName() + " to wait for its limit; make it return a Mono");
-        }
-        Admission admission = attempt.conclude();
+        Admission admission = threads.await(attempt, invocation);
         if (admission instanceof Refusal refusal) {
             return invocation.fallBack(refusal.fallback(), refusal.exception());
         }

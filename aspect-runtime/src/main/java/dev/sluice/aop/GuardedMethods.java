@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.plan.Declaration;
 import dev.sluice.plan.Planner;
 import dev.sluice.plan.Site;
+import dev.sluice.settings.MisconfigurationException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,6 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.env.Environment;
-import org.springframework.util.ClassUtils;
 
 /** Every guarded method. Those of all known beans are declared together, so that their names never depend on timing. */
 public final class GuardedMethods {
@@ -27,6 +26,7 @@ public final class GuardedMethods {
     private final AnnotatedMethods annotated;
     private final Planner planner;
     private final List<Flow> flows;
+    private final List<MethodRule> rules;
     private final Environment environment;
     private final Map<MethodClassKey, GuardedMethod> declared = new HashMap<>();
     private final Map<Class<?>, Map<Method, GuardedMethod>> called = new ConcurrentHashMap<>();
@@ -36,11 +36,13 @@ public final class GuardedMethods {
             SluiceAdvisor advisor,
             Planner planner,
             List<Flow> flows,
+            List<MethodRule> rules,
             Environment environment,
             ConfigurableListableBeanFactory beans) {
         this.annotated = advisor.annotated;
         this.planner = planner;
         this.flows = flows;
+        this.rules = rules;
         this.environment = environment;
         for (String name : beans.getBeanDefinitionNames()) {
             Class<?> type = typeOf(name, beans);
@@ -62,22 +64,29 @@ public final class GuardedMethods {
     }
 
     private synchronized GuardedMethod declare(Method method, Class<?> type) {
-        Class<?> owner = type.isInterface() || Proxy.isProxyClass(type)
-                ? method.getDeclaringClass()
-                : ClassUtils.getUserClass(type);
+        Class<?> owner = AnnotatedMethods.owner(method, type);
         return declared.computeIfAbsent(new MethodClassKey(method, owner), key -> {
             Flow flow = flows.stream()
                     .filter(candidate -> candidate.handles(method))
                     .findFirst()
                     .orElseThrow();
-            MethodPlace place = new MethodPlace(owner, method);
-            Site site = planner.addMethod(place, Declaration.on(method, place.toString(), environment));
+            MethodPlace place = new MethodPlace(owner, method, flow instanceof BlockingFlow);
+            for (MethodRule rule : rules) {
+                rule.objection(method, place.isHandler()).ifPresent(objection -> {
+                    throw new MisconfigurationException(place.toString(), objection);
+                });
+            }
+            Declaration ofClass = AnnotatedMethods.isCovered(method, owner)
+                    ? Declaration.on(owner, owner.getName(), environment)
+                    : Declaration.NONE;
+            Site site = planner.addMethod(
+                    place, Declaration.on(method, place.toString(), environment).within(ofClass));
             return new GuardedMethod(site, place, flow);
         });
     }
 
     /** The bean's own class, behind any proxy, found without making the bean. */
-    private static @Nullable Class<?> typeOf(String name, ConfigurableListableBeanFactory beans) {
+    static @Nullable Class<?> typeOf(String name, ConfigurableListableBeanFactory beans) {
         BeanDefinition definition = beans.getMergedBeanDefinition(name);
         if (definition.isAbstract() || beans.containsBean(ScopedProxyUtils.getTargetBeanName(name))) {
             return null;

@@ -36,6 +36,10 @@ public final class Invocation {
         return guard;
     }
 
+    public Class<?> returnType() {
+        return call.getMethod().getReturnType();
+    }
+
     public Call by(Caller caller) {
         return new Call(Arrays.asList(call.getArguments()), caller);
     }

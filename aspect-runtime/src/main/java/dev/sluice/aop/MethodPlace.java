@@ -3,6 +3,7 @@ package dev.sluice.aop;
 import dev.sluice.expression.Scope;
 import dev.sluice.http.Outcomes;
 import dev.sluice.plan.Place;
+import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Text;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.util.ClassUtils;
@@ -17,13 +19,19 @@ import org.springframework.util.ClassUtils;
 /** A method, as one class has it. */
 final class MethodPlace implements Place {
 
+    /** Results whose work goes on, unseen, after the method has returned. */
+    private static final Pattern UNWATCHABLE = Pattern.compile(
+            "java\\.util\\.concurrent\\.(Callable|Future)|org\\.springframework\\..*\\.(ListenableFuture|DeferredResult|WebAsyncTask|\\w+Emitter|StreamingResponseBody)");
+
     private final Class<?> owner;
+    private final boolean blocking;
     private final Method method;
     private final OptionalInt declaredStatus;
     private final boolean handler;
     private final Map<String, Fallbacks> fallbacks = new ConcurrentHashMap<>();
 
-    MethodPlace(Class<?> owner, Method method) {
+    MethodPlace(Class<?> owner, Method method, boolean blocking) {
+        this.blocking = blocking;
         this.owner = owner;
         this.method = method;
         OptionalInt own = Outcomes.declaredStatus(method);
@@ -56,6 +64,21 @@ final class MethodPlace implements Place {
         return fallback;
     }
 
+    @Override
+    public boolean canTimeOut() {
+        return !blocking;
+    }
+
+    @Override
+    public void checkBreaker() {
+        if (UNWATCHABLE.matcher(method.getReturnType().getName()).matches()) {
+            throw new MisconfigurationException(
+                    toString(),
+                    "a breaker cannot see how a " + method.getReturnType().getSimpleName()
+                            + " ends; return a CompletionStage, a Mono or a Flux, or protect the method that does the work");
+        }
+    }
+
     Fallbacks fallbacks(String name) {
         return fallbacks.computeIfAbsent(name, key -> new Fallbacks(owner, method, name));
     }
@@ -70,6 +93,10 @@ final class MethodPlace implements Place {
 
     @Override
     public String toString() {
+        return describe(owner, method);
+    }
+
+    static String describe(Class<?> owner, Method method) {
         return owner.getName() + "." + method.getName() + "(" + Fallbacks.parameterList(method) + ")";
     }
 }

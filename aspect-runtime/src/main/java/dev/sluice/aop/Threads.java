@@ -1,9 +1,18 @@
 package dev.sluice.aop;
 
+import dev.sluice.pipeline.Admission;
+import dev.sluice.pipeline.Attempt;
 import dev.sluice.pipeline.Caller;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 
-/** What the web stack knows about the current thread. */
-public record Threads(Requests requests, EventLoops eventLoops) {
+/**
+ * What is known about the current thread, and where else application code may run.
+ *
+ * @param workers for application code that would otherwise run on a store's or a timer's thread
+ */
+public record Threads(Requests requests, EventLoops eventLoops, Executor workers) {
 
     /** Knows the request that a thread is serving. */
     public interface Requests {
@@ -14,5 +23,31 @@ public record Threads(Requests requests, EventLoops eventLoops) {
     /** Knows the threads that must never block. */
     public interface EventLoops {
         boolean isCurrent();
+    }
+
+    /** Concludes the attempt on this thread, unless that would block an event loop. */
+    public Admission await(Attempt attempt, Object what) {
+        if (!attempt.isDecided() && eventLoops.isCurrent()) {
+            attempt.abandon();
+            throw wouldBlock(what);
+        }
+        return attempt.conclude();
+    }
+
+    public <T> T await(CompletableFuture<T> future, Object what) {
+        if (!future.isDone() && eventLoops.isCurrent()) {
+            throw wouldBlock(what);
+        }
+        try {
+            return future.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    private static IllegalStateException wouldBlock(Object what) {
+        return new IllegalStateException(
+                what + " would block the event loop " + Thread.currentThread().getName()
+                        + " to wait for its limit; return a Mono, or use a limiter's asynchronous methods");
     }
 }

@@ -1,9 +1,12 @@
 package dev.sluice.autoconfigure;
 
+import dev.sluice.aop.AnnotationAudit;
 import dev.sluice.aop.BlockingFlow;
 import dev.sluice.aop.Flow;
 import dev.sluice.aop.GuardedMethods;
+import dev.sluice.aop.MethodRule;
 import dev.sluice.aop.SluiceAdvisor;
+import dev.sluice.aop.StageFlow;
 import dev.sluice.aop.Threads;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.memory.MemoryStore;
@@ -11,13 +14,17 @@ import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.WaitingRoom;
 import dev.sluice.plan.Planner;
+import dev.sluice.settings.Catalog;
 import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.settings.Resilience4jProperties;
 import dev.sluice.settings.SluiceProperties;
 import dev.sluice.store.Store;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
@@ -25,25 +32,31 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** Enforces the annotations on beans' methods. Needs nothing but this module. */
 @AutoConfiguration
-@ConditionalOnProperty(name = "sluice.enabled", matchIfMissing = true)
+@Conditional(OnEnabled.class)
 @Import(SluiceAutoConfiguration.Proxies.class)
 public class SluiceAutoConfiguration {
 
     private final SluiceProperties properties;
+    private final Catalog limits;
+    private final Catalog breakers;
 
     SluiceAutoConfiguration(Environment environment) {
         this.properties = SluiceProperties.from(environment);
+        this.limits = Catalog.limits(properties);
+        this.breakers = Catalog.breakers(properties, Resilience4jProperties.from(environment));
     }
 
     @Bean
@@ -80,14 +93,29 @@ public class SluiceAutoConfiguration {
 
     @Bean
     Planner sluicePlanner(ObjectProvider<CircuitBreakerRegistry> registries, ConfigurableListableBeanFactory beans) {
-        Breakers breakers = new Breakers(registries.getIfUnique(CircuitBreakerRegistry::ofDefaults), System::nanoTime);
-        return new Planner(properties, breakers, beans);
+        Breakers live = new Breakers(registries.getIfUnique(CircuitBreakerRegistry::ofDefaults), System::nanoTime);
+        return new Planner(limits, breakers, live, beans);
     }
 
     @Bean
     Threads sluiceThreads(ObjectProvider<Threads.Requests> requests, ObjectProvider<Threads.EventLoops> eventLoops) {
+        // Bounded, but with room for methods that block before they return their stage. Idle threads end by themselves.
+        int size = 10 * Runtime.getRuntime().availableProcessors();
+        CustomizableThreadFactory factory = new CustomizableThreadFactory("sluice-worker-");
+        factory.setDaemon(true);
+        ThreadPoolExecutor workers =
+                new ThreadPoolExecutor(size, size, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), factory);
+        workers.allowCoreThreadTimeOut(true);
         return new Threads(
-                requests.getIfAvailable(() -> () -> Caller.NOBODY), eventLoops.getIfAvailable(() -> () -> false));
+                requests.getIfAvailable(() -> () -> Caller.NOBODY),
+                eventLoops.getIfAvailable(() -> () -> false),
+                workers);
+    }
+
+    @Bean
+    @Order(0)
+    Flow sluiceStageFlow(Pipeline pipeline, Threads threads) {
+        return new StageFlow(pipeline, threads);
     }
 
     @Bean
@@ -100,15 +128,20 @@ public class SluiceAutoConfiguration {
             SluiceAdvisor advisor,
             Planner planner,
             List<Flow> flows,
+            ObjectProvider<MethodRule> rules,
             Environment environment,
             ConfigurableListableBeanFactory beans) {
-        return new GuardedMethods(advisor, planner, flows, environment, beans);
+        return new GuardedMethods(advisor, planner, flows, rules.stream().toList(), environment, beans);
     }
 
     @Bean
     @DependsOn("sluiceGuardedMethods")
-    StartUpCheck sluiceStartUpCheck(Planner planner) {
-        return new StartUpCheck(planner::plan);
+    StartUpCheck sluiceStartUpCheck(Planner planner, SluiceAdvisor advisor, ConfigurableListableBeanFactory beans) {
+        return new StartUpCheck(() -> {
+            new AnnotationAudit(advisor, beans, beans.getBeanNamesForType(RouteBridge.class).length > 0)
+                    .run(List.of(limits, breakers));
+            planner.finishStartUp();
+        });
     }
 
     /** Boot registers a proxy creator too, unless {@code spring.aop.auto} is off. */

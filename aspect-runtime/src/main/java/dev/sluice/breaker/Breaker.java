@@ -6,6 +6,7 @@ import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,10 @@ public final class Breaker {
                     permitted, nanos.getAsLong(), policy.openFor().toNanos());
         }
         return permitted ? new Ticket(current) : new Denied(new CircuitOpenException(name, timeLeft(current)));
+    }
+
+    public String name() {
+        return name;
     }
 
     BreakerPolicy policy() {
@@ -106,20 +111,31 @@ public final class Breaker {
         }
     }
 
-    /** A call that passed. To be closed once. */
+    /** A call that passed. Only its first closing counts. */
     public final class Ticket implements Entry {
         private final Phase issuedIn;
         private final long start = nanos.getAsLong();
+
+        private volatile long timeToAnswer = -1;
+        private final AtomicBoolean closed = new AtomicBoolean();
 
         private Ticket(Phase issuedIn) {
             this.issuedIn = issuedIn;
         }
 
+        /** The call began its answer, which may go on for hours. That is how long it took, and enough for a probe. */
+        public void answered() {
+            timeToAnswer = nanos.getAsLong() - start;
+            if (issuedIn.state == State.HALF_OPEN) {
+                close(Result.SUCCESS, null);
+            }
+        }
+
         public void close(Result result, @Nullable Throwable cause) {
-            if (phase() != issuedIn) {
+            if (closed.getAndSet(true) || phase() != issuedIn) {
                 return;
             }
-            long duration = nanos.getAsLong() - start;
+            long duration = timeToAnswer >= 0 ? timeToAnswer : nanos.getAsLong() - start;
             switch (result) {
                 case SUCCESS -> circuit.onSuccess(duration, TimeUnit.NANOSECONDS);
                 case FAILURE -> circuit.onError(duration, TimeUnit.NANOSECONDS, cause);

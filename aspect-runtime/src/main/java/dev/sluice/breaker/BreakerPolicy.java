@@ -8,7 +8,17 @@ import java.time.Duration;
  *
  * @param failureRate the percentage of failures at which it opens
  */
-public record BreakerPolicy(float failureRate, Window window, int minimumCalls, Duration openFor, int halfOpenCalls) {
+public record BreakerPolicy(
+        float failureRate,
+        Window window,
+        int minimumCalls,
+        Duration openFor,
+        int halfOpenCalls,
+        Duration slowCall,
+        float slowCallRate) {
+
+    /** No call is slower than this. */
+    public static final Duration NEVER_SLOW = Duration.ofNanos(Long.MAX_VALUE);
 
     /** The last so many calls, or seconds. */
     public record Window(int size, boolean seconds) {}
@@ -22,7 +32,8 @@ public record BreakerPolicy(float failureRate, Window window, int minimumCalls, 
                 .slidingWindowType(type)
                 .slidingWindowSize(window.size)
                 .minimumNumberOfCalls(minimumCalls)
-                .slowCallDurationThreshold(Duration.ofNanos(Long.MAX_VALUE))
+                .slowCallDurationThreshold(slowCall)
+                .slowCallRateThreshold(slowCallRate)
                 .waitDurationInOpenState(openFor)
                 .permittedNumberOfCallsInHalfOpenState(halfOpenCalls)
                 .build();

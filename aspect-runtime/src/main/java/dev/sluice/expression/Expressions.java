@@ -2,9 +2,16 @@ package dev.sluice.expression;
 
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller.Fact;
+import dev.sluice.store.KeyText;
+import java.lang.reflect.Method;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +34,22 @@ import org.springframework.expression.spel.ast.Ternary;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** Parses the expressions of one place. Each method throws {@link IllegalArgumentException} for a faulty one. */
 public final class Expressions {
 
     private static final Pattern QUOTED_BY_MISTAKE = Pattern.compile(
             "[\"'](.*[#@]\\w.*|.*(header|query|cookie|pathVar)\\[.*|\\{?(ip|user)\\b[^:]*(\\?:.*)?)[\"']");
+
+    /** {@code Mono.toFuture}, if Reactor is there. */
+    private static final @Nullable Method MONO = ClassUtils.isPresent(
+                    "reactor.core.publisher.Mono", Expressions.class.getClassLoader())
+            ? ClassUtils.getMethod(
+                    ClassUtils.resolveClassName("reactor.core.publisher.Mono", Expressions.class.getClassLoader()),
+                    "toFuture")
+            : null;
 
     private final Scope scope;
     private final BeanFactory beans;
@@ -52,16 +69,72 @@ public final class Expressions {
 
     /** A key, which is null for a call in which it or any part of it is null or blank. */
     public Function<Call, @Nullable String> key(String text) {
-        SpelNode node = parse(text);
-        if (node instanceof StringLiteral
-                && QUOTED_BY_MISTAKE.matcher(text.strip()).matches()) {
-            throw new IllegalArgumentException("in quotes it is the same text for every caller; remove them");
-        }
+        SpelNode node = unquoted(text);
         if (Root.MAPS.containsKey(node.toStringAST())) {
             throw new IllegalArgumentException("name one value, as in " + node.toStringAST() + "['X-Api-Key']");
         }
         Function<Call, @Nullable Object> value = keyPart(node);
         return call -> KeyText.of(value.apply(call));
+    }
+
+    public Predicate<Call> condition(String text) {
+        Function<Call, @Nullable Boolean> value = typed(unquoted(text), Boolean.class);
+        return call -> required(value.apply(call), text);
+    }
+
+    public ToLongFunction<Call> cost(String text) {
+        SpelNode node = parse(text);
+        if (text.matches("-\\s*\\d+|\\d*\\.\\d+")) {
+            throw new IllegalArgumentException("write a whole number that is not negative, or an expression for one");
+        }
+        Function<Call, @Nullable Object> value = value(node);
+        return call -> permits(required(value.apply(call), text));
+    }
+
+    /** The text of a tier, now or when the {@code Mono} or {@code CompletionStage} that the expression gave has it. */
+    public Function<Call, CompletableFuture<@Nullable String>> tier(String text) {
+        if (text.matches("\\d+ ?/ ?\\d*[a-z]+")) {
+            throw new IllegalArgumentException("it is an expression, so quote a rate: '100/1m'");
+        }
+        Function<Call, @Nullable Object> value = keyPart(unquoted(text));
+        return call -> {
+            Object tier = value.apply(call);
+            if (tier != null && MONO != null && MONO.getDeclaringClass().isInstance(tier)) {
+                tier = ReflectionUtils.invokeMethod(MONO, tier);
+            }
+            return tier instanceof CompletionStage<?> later
+                    ? later.toCompletableFuture().thenApply(KeyText::of)
+                    : CompletableFuture.completedFuture(KeyText.of(tier));
+        };
+    }
+
+    /** Rounded up, so that a small cost is never free. */
+    private static long permits(Object cost) {
+        if (cost instanceof Integer || cost instanceof Long) {
+            return ((Number) cost).longValue();
+        }
+        try {
+            double number = new BigDecimal(cost.toString().strip()).doubleValue();
+            return (long) (number < 0 ? Math.floor(number) : Math.ceil(number));
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException("The cost of a call is not a number");
+        }
+    }
+
+    private static <T> T required(@Nullable T value, String expression) {
+        if (value == null) {
+            throw new IllegalStateException("The expression " + expression + " gave null; give it a default with ?:");
+        }
+        return value;
+    }
+
+    private SpelNode unquoted(String text) {
+        SpelNode node = parse(text);
+        if (node instanceof StringLiteral
+                && QUOTED_BY_MISTAKE.matcher(text.strip()).matches()) {
+            throw new IllegalArgumentException("in quotes it is the same text for every caller; remove them");
+        }
+        return node;
     }
 
     private SpelNode parse(String text) {

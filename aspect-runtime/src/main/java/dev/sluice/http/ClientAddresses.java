@@ -38,8 +38,9 @@ public final class ClientAddresses {
         return header;
     }
 
+    /** @param grouped whether an IPv6 address stands for its whole prefix */
     @Nullable
-    String of(Arrival arrival) {
+    String of(Arrival arrival, boolean grouped) {
         String peer = arrival.peer();
         if (peer == null || (arrival.forwarded().isEmpty() && peer.indexOf(':') < 0)) {
             return peer;
@@ -61,7 +62,7 @@ public final class ClientAddresses {
             }
             client = hop;
         }
-        return (client.isIPv6() ? client.toPrefixBlock(ipv6Prefix) : client).toCanonicalString();
+        return (grouped && client.isIPv6() ? client.toPrefixBlock(ipv6Prefix) : client).toCanonicalString();
     }
 
     private boolean isTrusted(IPAddress address) {

@@ -1,6 +1,7 @@
 package dev.sluice.http;
 
 import dev.sluice.CallRejectedException;
+import dev.sluice.CallTimeoutException;
 import dev.sluice.pipeline.Outcome;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
@@ -9,8 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -26,7 +25,13 @@ public final class Outcomes {
     /** Marks a response as Sluice's refusal, so that a breaker downstream does not count it as a failure. */
     public static final String REFUSED_HEADER = "Sluice-Refused";
 
+    private static final int HUNG_UP = 499;
+
     private static final Map<String, Integer> CALLERS_FAULTS = Map.of(
+            "org.apache.catalina.connector.ClientAbortException",
+            HUNG_UP,
+            "org.springframework.web.context.request.async.AsyncRequestNotUsableException",
+            HUNG_UP,
             "jakarta.validation.ConstraintViolationException",
             400,
             "javax.validation.ConstraintViolationException",
@@ -66,20 +71,15 @@ public final class Outcomes {
     }
 
     public static Outcome ofException(Throwable exception) {
-        Throwable cause = unwrapped(exception);
+        Throwable cause = Outcome.unwrapped(exception);
         if (cause instanceof CallRejectedException rejection) {
-            return new Outcome(null, exception, rejection.status(), true);
+            return new Outcome(null, exception, rejection.status(), !(cause instanceof CallTimeoutException));
         }
         int fixed = SHAPES.get(cause.getClass()).fixed;
         int status = statusOf(cause, fixed);
         // A client that could not decode a good response throws with that response's status.
-        return new Outcome(null, exception, status < 300 ? fixed : status, isRefusal(cause, status));
-    }
-
-    /** What a future failed with. */
-    public static Throwable unwrapped(Throwable exception) {
-        boolean wrapper = exception instanceof CompletionException || exception instanceof ExecutionException;
-        return wrapper && exception.getCause() != null ? unwrapped(exception.getCause()) : exception;
+        return new Outcome(
+                null, exception, status < 300 ? fixed : status, status == HUNG_UP || isRefusal(cause, status));
     }
 
     /** The status in an element's {@code @ResponseStatus}. */

@@ -41,15 +41,14 @@ public final class QuotaReport {
 
     /** Returns the limit's label in this response, where no two are alike. */
     public synchronized String add(Limit limit, Quota quota, Standing standing) {
-        lines.removeIf(line -> line.limit.quota().name().equals(limit.quota().name()));
+        lines.removeIf(line -> line.limit.id().equals(limit.id()));
         String label = unused(limit.label());
         lines.add(new Line(limit, label, quota, standing));
         return label;
     }
 
     public synchronized boolean has(Limit limit) {
-        return lines.stream()
-                .anyMatch(line -> line.limit.quota().name().equals(limit.quota().name()));
+        return lines.stream().anyMatch(line -> line.limit.id().equals(limit.id()));
     }
 
     /**

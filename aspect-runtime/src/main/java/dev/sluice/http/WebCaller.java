@@ -47,7 +47,7 @@ public abstract class WebCaller implements Caller {
     @Override
     public final @Nullable String get(Fact fact, String name) {
         return switch (fact) {
-            case IP -> addresses.of(arrival(addresses.header()));
+            case IP -> addresses.of(arrival(addresses.header()), true);
             case USER -> user();
             case METHOD -> method();
             case PATH ->
@@ -64,6 +64,11 @@ public abstract class WebCaller implements Caller {
             case PATH_VAR ->
                 pathVariables() instanceof Map<?, ?> values ? Objects.toString(values.get(name), null) : null;
         };
+    }
+
+    /** The client's own address, where {@code ip} may be a whole IPv6 prefix. */
+    public final @Nullable String address() {
+        return addresses.of(arrival(addresses.header()), false);
     }
 
     private static @Nullable String find(

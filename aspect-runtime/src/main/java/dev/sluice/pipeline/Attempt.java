@@ -4,7 +4,6 @@ import dev.sluice.CallRejectedException;
 import dev.sluice.CapacityExceededException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.breaker.Breaker;
-import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Standing;
 import dev.sluice.store.Verdict;
@@ -23,16 +22,21 @@ public final class Attempt {
 
     private final Guard guard;
     private final Call call;
-    private final List<Limit> limits;
-    private final List<Claim> claims;
+    private final List<Demand> demands;
     private final CompletableFuture<Verdict> verdict;
+    private final CompletableFuture<Void> abandoned;
 
-    Attempt(Guard guard, Call call, List<Limit> limits, List<Claim> claims, CompletableFuture<Verdict> verdict) {
+    Attempt(
+            Guard guard,
+            Call call,
+            List<Demand> demands,
+            CompletableFuture<Verdict> verdict,
+            CompletableFuture<Void> abandoned) {
         this.guard = guard;
         this.call = call;
-        this.limits = limits;
-        this.claims = claims;
+        this.demands = demands;
         this.verdict = verdict;
+        this.abandoned = abandoned;
     }
 
     public boolean isDecided() {
@@ -44,6 +48,11 @@ public final class Attempt {
         return verdict.handle((result, failure) -> this);
     }
 
+    /** The caller gave up. It stops waiting; what it was charged stays charged. */
+    public void abandon() {
+        abandoned.complete(null);
+    }
+
     /** Waits for the limits if it must, then asks the breaker. To be called once. */
     public Admission conclude() {
         try {
@@ -51,31 +60,48 @@ public final class Attempt {
             return refusal != null ? refusal : protect();
         } catch (ExecutionException e) {
             if (e.getCause() instanceof CallRejectedException rejection) {
-                return new Refusal(rejection, null);
+                return refusal(rejection);
             }
             throw e.getCause() instanceof RuntimeException cause ? cause : new CompletionException(e.getCause());
         } catch (InterruptedException e) {
+            abandon();
             Thread.currentThread().interrupt();
-            return new Refusal(new CapacityExceededException(limits.get(0).name(), "The wait was interrupted."), null);
+            return refusal(new CapacityExceededException(guard.limits().get(0).name(), "The wait was interrupted."));
         }
     }
 
     private @Nullable Refusal review(Verdict result) {
-        List<String> violated = result.allowed() ? List.of() : new ArrayList<>(limits.size());
+        List<String> violated = result.allowed() ? List.of() : new ArrayList<>(demands.size());
         long retryAfter = result.retryAfter();
         Limit slowest = null;
-        for (int i = 0; i < limits.size(); i++) {
-            Standing standing = result.standings().get(i);
-            String label = call.caller().report(limits.get(i), claims.get(i).quota(), standing);
-            if (!standing.fits()) {
-                violated.add(label);
-                slowest = slowest == null && standing.retryAfter() == retryAfter ? limits.get(i) : slowest;
+        int enforced = 0;
+        for (Demand demand : demands) {
+            if (!demand.limit.shadow()) {
+                demand.stand(result.standings().get(enforced++));
+            }
+            Standing standing = demand.standing();
+            if (standing != null) {
+                String label = call.caller().report(demand.limit, demand.claim().quota(), standing);
+                if (!standing.fits() && !demand.limit.shadow()) {
+                    violated.add(label);
+                    slowest = slowest == null && standing.retryAfter() == retryAfter ? demand.limit : slowest;
+                }
             }
         }
         return slowest == null
                 ? null
                 : new Refusal(
-                        new RateLimitExceededException(slowest.name(), Micros.toDuration(retryAfter), violated), null);
+                        new RateLimitExceededException(slowest.name(), Micros.toDuration(retryAfter), violated),
+                        slowest.fallback());
+    }
+
+    private Refusal refusal(CallRejectedException rejection) {
+        for (Limit limit : guard.limits()) {
+            if (limit.name().equals(rejection.name()) || limit.id().equals(rejection.name())) {
+                return new Refusal(rejection, limit.fallback());
+            }
+        }
+        return new Refusal(rejection, null);
     }
 
     private Admission protect() {

@@ -1,7 +1,10 @@
 package dev.sluice.pipeline;
 
-import dev.sluice.store.Quota;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +12,40 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name its name for operators
  * @param label its name for clients, in characters that are safe in headers and JSON
- * @param key whose quota a call uses; null if the call has no key
+ * @param maxWait in microseconds; if absent, only a leaky bucket's calls wait, for their turn
+ * @param shadow whether it only counts
  */
-public record Limit(String name, String label, Quota quota, Function<Call, @Nullable String> key) {}
+public record Limit(
+        String name,
+        String label,
+        Tiers tiers,
+        Terms terms,
+        OnMissingKey onMissingKey,
+        OptionalLong maxWait,
+        @Nullable String fallback,
+        boolean shadow) {
+
+    /** What becomes of a call that has no key. */
+    public enum OnMissingKey {
+        SHARED,
+        DENY,
+        SKIP
+    }
+
+    /**
+     * What a limit reads from each call.
+     *
+     * @param key gives null if the call has none
+     * @param tier completes with null if the call has none
+     */
+    public record Terms(
+            Predicate<Call> condition,
+            Function<Call, @Nullable String> key,
+            ToLongFunction<Call> cost,
+            Function<Call, CompletableFuture<@Nullable String>> tier) {}
+
+    /** The same for every use of its name. */
+    public String id() {
+        return tiers.plain().name();
+    }
+}

@@ -1,11 +1,20 @@
 package dev.sluice.pipeline;
 
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a call ended.
  *
  * @param status the HTTP status that stands for it
- * @param refused whether it is a refusal by Sluice further in, here or in a service upstream
+ * @param refused whether it never had its chance: Sluice refused it, further in or upstream, or its caller hung up
  */
-public record Outcome(@Nullable Object result, @Nullable Throwable exception, int status, boolean refused) {}
+public record Outcome(@Nullable Object result, @Nullable Throwable exception, int status, boolean refused) {
+
+    /** What a future failed with. */
+    public static Throwable unwrapped(Throwable exception) {
+        boolean wrapper = exception instanceof CompletionException || exception instanceof ExecutionException;
+        return wrapper && exception.getCause() != null ? unwrapped(exception.getCause()) : exception;
+    }
+}

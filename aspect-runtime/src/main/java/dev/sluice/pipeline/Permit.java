@@ -1,9 +1,13 @@
 package dev.sluice.pipeline;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.sluice.CallTimeoutException;
 import dev.sluice.FailedResponseException;
 import dev.sluice.breaker.Breaker;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +19,7 @@ public final class Permit implements Admission {
     private final @Nullable Protection protection;
     private final Breaker.@Nullable Ticket ticket;
     private final AtomicBoolean settled = new AtomicBoolean();
+    private volatile boolean answering;
 
     Permit(@Nullable Protection protection, Breaker.@Nullable Ticket ticket) {
         this.protection = protection;
@@ -26,12 +31,34 @@ public final class Permit implements Admission {
         return ticket != null;
     }
 
+    /** How long the call may take to begin its answer. */
+    public Optional<Duration> timeout() {
+        return Optional.ofNullable(protection == null ? null : protection.timeout());
+    }
+
+    public CallTimeoutException timedOut() {
+        return new CallTimeoutException(requireNonNull(protection).breaker().name());
+    }
+
+    /** Whether the call has yet to begin its answer. */
+    public boolean isSilent() {
+        return !answering && !settled.get();
+    }
+
+    /** A stream gave an element. That ends its timing and its probe, and no fallback can follow. */
+    public void answering() {
+        if (ticket != null && !answering) {
+            answering = true;
+            ticket.answered();
+        }
+    }
+
     /** Records how the call ended, and returns the failure if a fallback is to answer it. */
     public @Nullable Failure settle(Outcome outcome) {
         if (protection == null || ticket == null || !settled.compareAndSet(false, true)) {
             return null;
         }
-        Breaker.Result result = protection.judge(outcome);
+        Breaker.Result result = protection.failures().judge(outcome);
         if (result != Breaker.Result.FAILURE) {
             ticket.close(result, null);
             return null;
@@ -39,13 +66,13 @@ public final class Permit implements Admission {
         Throwable cause =
                 requireNonNullElseGet(outcome.exception(), () -> new FailedResponseException(outcome.status()));
         ticket.close(result, cause);
-        return protection.fallback() == null ? null : new Failure(cause, protection.fallback());
+        return protection.fallback() == null || answering ? null : new Failure(cause, protection.fallback());
     }
 
-    /** The caller gave up, which says nothing about what was called. */
+    /** The caller gave up, which says nothing against what was called. */
     public void cancel() {
         if (ticket != null && settled.compareAndSet(false, true)) {
-            ticket.close(Breaker.Result.IGNORED, null);
+            ticket.close(answering ? Breaker.Result.SUCCESS : Breaker.Result.IGNORED, null);
         }
     }
 }

@@ -2,13 +2,21 @@ package dev.sluice.pipeline;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.MissingKeyException;
 import dev.sluice.store.Claim;
+import dev.sluice.store.Request;
 import dev.sluice.store.Store;
+import dev.sluice.store.Verdict;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** Where every call begins, whatever it came through. */
 public final class Pipeline {
+
+    private static final CompletableFuture<Verdict> UNLIMITED =
+            CompletableFuture.completedFuture(new Verdict(true, List.of()));
 
     private final Store store;
     private final WaitingRoom waitingRoom;
@@ -24,15 +32,55 @@ public final class Pipeline {
      * @param blocking whether a thread will be held while the attempt is undecided
      */
     public Attempt begin(Guard guard, Call call, boolean blocking) {
-        List<Limit> limits = new ArrayList<>(guard.limits().size());
-        List<Claim> claims = new ArrayList<>(guard.limits().size());
+        List<Demand> demands = new ArrayList<>(guard.limits().size());
+        CompletableFuture<Void> abandoned = new CompletableFuture<>();
+        CompletableFuture<?> tiers = UNLIMITED;
         for (Limit limit : guard.limits()) {
-            if (!call.caller().hasPaid(limit)) {
-                limits.add(limit);
-                claims.add(
-                        new Claim(limit.quota(), requireNonNullElse(limit.key().apply(call), ""), 1));
+            if (call.caller().hasPaid(limit) || !limit.terms().condition().test(call)) {
+                continue;
+            }
+            String key = limit.terms().key().apply(call);
+            if (key != null || limit.onMissingKey() == Limit.OnMissingKey.SHARED) {
+                Demand demand = new Demand(limit, requireNonNullElse(key, ""), call);
+                demands.add(demand);
+                if (!demand.tier.isDone() || demand.tier.isCompletedExceptionally()) {
+                    tiers = CompletableFuture.allOf(tiers, demand.tier);
+                }
+            } else if (limit.onMissingKey() == Limit.OnMissingKey.DENY && !limit.shadow()) {
+                var denied = CompletableFuture.<Verdict>failedFuture(new MissingKeyException(limit.name()));
+                return new Attempt(guard, call, List.of(), denied, abandoned);
             }
         }
-        return new Attempt(guard, call, limits, claims, waitingRoom.acquire(store, claims, blocking));
+        CompletableFuture<Verdict> verdict = tiers == UNLIMITED
+                ? decide(demands, blocking, abandoned)
+                : tiers.thenCompose(known -> decide(demands, blocking, abandoned));
+        return new Attempt(guard, call, demands, verdict, abandoned);
+    }
+
+    /** Leaves in the list the demands that were asked: the enforced ones, in the verdict's order, and the shadows. */
+    private CompletableFuture<Verdict> decide(
+            List<Demand> demands, boolean blocking, CompletableFuture<Void> abandoned) {
+        List<Claim> claims = new ArrayList<>(demands.size());
+        for (Iterator<Demand> each = demands.iterator(); each.hasNext(); ) {
+            Demand demand = each.next();
+            if (!demand.resolve()) {
+                each.remove();
+            } else if (!demand.limit.shadow()) {
+                claims.add(demand.claim());
+            }
+        }
+        CompletableFuture<Verdict> verdict =
+                claims.isEmpty() ? UNLIMITED : waitingRoom.acquire(store, claims, blocking, abandoned);
+        return claims.size() == demands.size() ? verdict : verdict.thenCompose(result -> countShadows(demands, result));
+    }
+
+    /** Each by itself and after the rest, so that no shadow can make another limit's charge fail. */
+    private CompletableFuture<Verdict> countShadows(List<Demand> demands, Verdict verdict) {
+        CompletableFuture<?>[] counts = demands.stream()
+                .filter(demand -> demand.limit.shadow() && verdict.allowed())
+                .map(demand -> store.submit(Request.acquire(List.of(demand.claim())))
+                        .thenAccept(counted -> demand.stand(counted.standings().get(0))))
+                .toArray(CompletableFuture<?>[]::new);
+        return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);
     }
 }

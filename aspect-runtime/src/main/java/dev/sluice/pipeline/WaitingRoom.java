@@ -8,11 +8,10 @@ import dev.sluice.store.Verdict;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 
-/** Holds calls until their turn, without a thread, and bounds how many it holds. */
+/** Holds calls until their turn or a permit comes, without a thread, and bounds how many it holds. */
 public final class WaitingRoom {
-
-    private static final Verdict UNLIMITED = new Verdict(true, List.of());
 
     private final Semaphore threads;
     private final Semaphore calls;
@@ -29,44 +28,64 @@ public final class WaitingRoom {
         this.timer = timer;
     }
 
-    /** Completes when the call may run or is refused. */
-    CompletableFuture<Verdict> acquire(Store store, List<Claim> claims, boolean blocking) {
-        if (claims.isEmpty()) {
-            return CompletableFuture.completedFuture(UNLIMITED);
-        }
+    /** Completes when the call may run or is refused. Each claim's patience is how long its limit lets it wait. */
+    CompletableFuture<Verdict> acquire(
+            Store store, List<Claim> claims, boolean blocking, CompletableFuture<Void> abandoned) {
         if (!mayWait(claims)) {
             return store.submit(Request.acquire(claims));
         }
         // The seat is taken first, so that nobody is charged for a turn they are not allowed to wait for.
         Semaphore seats = blocking ? threads : calls;
         if (!seats.tryAcquire()) {
-            return store.submit(
-                    Request.acquire(claims.stream().map(WaitingRoom::impatient).toList()));
+            return store.submit(Request.acquire(after(Claim.PATIENT, claims)));
         }
-        return store.submit(Request.acquire(claims))
-                .thenCompose(verdict -> after(verdict.turn(), verdict))
-                .whenComplete((verdict, failure) -> seats.release());
+        CompletableFuture<Verdict> result = new CompletableFuture<>();
+        var unused = abandoned.thenRun(() -> result.cancel(false));
+        ask(store, claims, result);
+        return result.whenComplete((verdict, failure) -> seats.release());
+    }
+
+    private void ask(Store store, List<Claim> claims, CompletableFuture<Verdict> result) {
+        if (result.isDone()) {
+            return;
+        }
+        var unused = store.submit(Request.acquire(claims)).whenComplete((verdict, failure) -> {
+            if (failure != null) {
+                result.completeExceptionally(failure);
+            } else if (verdict.turn() > 0) {
+                timer.after(verdict.turn(), () -> result.complete(verdict));
+            } else if (!verdict.allowed() && isWorthWaiting(claims, verdict)) {
+                // At least a millisecond is counted, so that the tries are bounded however short the waits.
+                List<Claim> later = after(Math.max(1000, verdict.retryAfter()), claims);
+                timer.after(verdict.retryAfter(), () -> ask(store, later, result));
+            } else {
+                result.complete(verdict);
+            }
+        });
     }
 
     private static boolean mayWait(List<Claim> claims) {
         for (Claim claim : claims) {
-            if (claim.quota().algorithm() == Algorithm.LEAKY_BUCKET) {
+            if (claim.patience() > 0) {
                 return true;
             }
         }
         return false;
     }
 
-    private static Claim impatient(Claim claim) {
-        return new Claim(claim.quota(), claim.account(), claim.cost(), 0);
+    /** A leaky bucket's calls wait inside it, never for room in it. */
+    private static boolean isWorthWaiting(List<Claim> claims, Verdict verdict) {
+        return IntStream.range(0, claims.size())
+                .filter(i -> !verdict.standings().get(i).fits())
+                .mapToObj(claims::get)
+                .allMatch(claim -> claim.quota().algorithm() != Algorithm.LEAKY_BUCKET
+                        && verdict.retryAfter() <= claim.patience());
     }
 
-    private CompletableFuture<Verdict> after(long delay, Verdict verdict) {
-        if (delay == 0) {
-            return CompletableFuture.completedFuture(verdict);
-        }
-        CompletableFuture<Verdict> later = new CompletableFuture<>();
-        timer.after(delay, () -> later.complete(verdict));
-        return later;
+    private static List<Claim> after(long waited, List<Claim> claims) {
+        return claims.stream()
+                .map(claim ->
+                        new Claim(claim.quota(), claim.account(), claim.cost(), Math.max(0, claim.patience() - waited)))
+                .toList();
     }
 }

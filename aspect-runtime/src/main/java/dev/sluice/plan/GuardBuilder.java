@@ -1,36 +1,57 @@
 package dev.sluice.plan;
 
+import static dev.sluice.settings.LimitAttributes.CONDITION;
+import static dev.sluice.settings.LimitAttributes.COST;
+import static dev.sluice.settings.LimitAttributes.ENABLED;
+import static dev.sluice.settings.LimitAttributes.FALLBACK;
 import static dev.sluice.settings.LimitAttributes.KEY;
+import static dev.sluice.settings.LimitAttributes.MAX_WAIT;
+import static dev.sluice.settings.LimitAttributes.ON_MISSING_KEY;
+import static dev.sluice.settings.LimitAttributes.SHADOW;
+import static dev.sluice.settings.LimitAttributes.TIER;
 
 import dev.sluice.breaker.BreakerPolicy;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.expression.Expressions;
 import dev.sluice.expression.Scope;
+import dev.sluice.pipeline.FailureRule;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Limit;
 import dev.sluice.pipeline.Protection;
+import dev.sluice.pipeline.Tiers;
 import dev.sluice.settings.Attribute;
 import dev.sluice.settings.BreakerAttributes;
+import dev.sluice.settings.Catalog;
 import dev.sluice.settings.Layers;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Source;
-import dev.sluice.store.Quota;
+import dev.sluice.settings.Text;
+import dev.sluice.store.KeyText;
+import dev.sluice.store.Micros;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.util.ClassUtils;
 
-/** Reads what belongs to each use on one place: its expressions and fallbacks. */
+/** Reads what belongs to each use on one place: its expressions, waits and fallbacks. */
 final class GuardBuilder {
 
+    private static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
+    private static final Set<Integer> SERVER_ERRORS = Text.statuses("5xx");
+
     private final Place place;
+    private final ConfigurableBeanFactory beans;
     private final Expressions trusted;
     private final Expressions untrusted;
     private final List<Limit> limits = new ArrayList<>();
@@ -40,36 +61,108 @@ final class GuardBuilder {
 
     GuardBuilder(Place place, ConfigurableBeanFactory beans) {
         this.place = place;
+        this.beans = beans;
         this.trusted = new Expressions(new Scope(place.parameters(), true), beans, beans.getBeanClassLoader());
         this.untrusted = new Expressions(new Scope(place.parameters(), false), beans, beans.getBeanClassLoader());
     }
 
-    void limit(Use use, Quota quota, Layers layers) {
+    /** For plain code, whose call has the key, the cost and the tier as its arguments. */
+    static Guard forCode(String name, Tiers tiers, Layers layers) {
+        Limit.Terms terms = new Limit.Terms(
+                call -> true,
+                call -> "".equals(call.arguments().get(0))
+                        ? ""
+                        : KeyText.of(call.arguments().get(0)),
+                call -> (Long) call.arguments().get(1),
+                call -> call.arguments().get(2) instanceof String tier
+                        ? CompletableFuture.completedFuture(tier)
+                        : NO_TIER);
+        return new Guard(limit(name, name, tiers, terms, null, layers).stream().toList(), null, false);
+    }
+
+    void limit(Use use, Tiers tiers, Layers layers) {
         Optional<String> earlier = keys.putIfAbsent(use.id(), layers.get(KEY));
         if (earlier == null) {
             String label = use.named()
                     ? URLEncoder.encode(use.name(), StandardCharsets.UTF_8)
                     : Naming.numbered("default", unnamed++);
-            limits.add(new Limit(
-                    use.name(),
-                    label,
-                    quota,
-                    expression(layers, KEY, Expressions::key).orElse(call -> "")));
-        } else if (!earlier.equals(layers.get(KEY))) {
+            Limit.Terms terms = new Limit.Terms(
+                    expression(layers, CONDITION, Expressions::condition).orElse(call -> true),
+                    expression(layers, KEY, Expressions::key).orElse(call -> ""),
+                    expression(layers, COST, Expressions::cost).orElse(call -> 1),
+                    expression(layers, TIER, Expressions::tier).orElse(call -> NO_TIER));
+            limit(use.name(), label, tiers, terms, fallback(layers), layers).ifPresent(limits::add);
+        } else if (use.source().sets(KEY) && !earlier.equals(layers.get(KEY))) {
             throw new MisconfigurationException(
                     place.toString(),
                     "it has the limit " + use.name() + " twice, with different keys; give each its own name");
         }
     }
 
+    private static Optional<Limit> limit(
+            String name, String label, Tiers tiers, Limit.Terms terms, @Nullable String fallback, Layers layers) {
+        Limit limit = new Limit(
+                name,
+                label,
+                tiers,
+                terms,
+                layers.get(ON_MISSING_KEY).orElse(Limit.OnMissingKey.SHARED),
+                layers.get(MAX_WAIT).stream().mapToLong(Micros::of).findFirst(),
+                fallback,
+                layers.get(SHADOW).orElse(false));
+        return layers.get(ENABLED).orElse(true) ? Optional.of(limit) : Optional.empty();
+    }
+
     void breaker(String name, BreakerPolicy policy, Layers layers) {
-        String fallback = read(layers, BreakerAttributes.FALLBACK, (source, text) -> place.checkFallback(text))
+        place.checkBreaker();
+        FailureRule failures = new FailureRule(
+                layers.get(BreakerAttributes.FAILURE_STATUSES).orElse(SERVER_ERRORS),
+                exceptions(layers, BreakerAttributes.RECORD_EXCEPTIONS),
+                exceptions(layers, BreakerAttributes.IGNORE_EXCEPTIONS));
+        Duration timeout = read(layers, BreakerAttributes.TIMEOUT, this::timeout)
+                .flatMap(time -> time)
                 .orElse(null);
-        protection = breakers -> new Protection(breakers.get(name, policy), fallback);
+        String fallback = fallback(layers);
+        if (layers.get(ENABLED).orElse(true)) {
+            protection = breakers -> new Protection(breakers.get(name, policy), failures, timeout, fallback);
+        }
     }
 
     Guard build(Breakers breakers) {
         return new Guard(List.copyOf(limits), protection.apply(breakers), trusted.readsUser() || untrusted.readsUser());
+    }
+
+    /** A default timeout is for the calls that can have one. */
+    private Optional<Duration> timeout(Source source, Duration timeout) {
+        if (!place.canTimeOut() && !source.place().startsWith(Catalog.DEFAULTS)) {
+            throw new IllegalArgumentException(
+                    "a blocking method cannot be cancelled; use slowCall, or return a Mono or a CompletionStage");
+        }
+        return Optional.of(timeout).filter(time -> place.canTimeOut());
+    }
+
+    private @Nullable String fallback(Layers layers) {
+        return read(layers, FALLBACK, (source, text) -> place.checkFallback(text))
+                .orElse(null);
+    }
+
+    private List<Class<?>> exceptions(Layers layers, Attribute<List<String>> attribute) {
+        return read(
+                        layers,
+                        attribute,
+                        (source, names) ->
+                                names.stream().<Class<?>>map(this::exception).toList())
+                .orElse(List.of());
+    }
+
+    private Class<?> exception(String name) {
+        ClassLoader loader = beans.getBeanClassLoader();
+        if (!ClassUtils.isPresent(name, loader)
+                || !Throwable.class.isAssignableFrom(ClassUtils.resolveClassName(name, loader))) {
+            throw new IllegalArgumentException(
+                    name + " is no exception on the class path; write full names, such as java.io.IOException");
+        }
+        return ClassUtils.resolveClassName(name, loader);
     }
 
     private <T> Optional<T> expression(

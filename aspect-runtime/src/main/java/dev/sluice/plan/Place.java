@@ -14,6 +14,14 @@ public interface Place {
 
     List<Scope.Variable> parameters();
 
+    /** Whether a call can be cancelled. */
+    default boolean canTimeOut() {
+        return true;
+    }
+
+    /** Throws {@link MisconfigurationException} if a breaker could not see how calls end here. */
+    default void checkBreaker() {}
+
     /** Returns the fallback, or throws {@link IllegalArgumentException} if it cannot answer calls here. */
     String checkFallback(String fallback);
 }

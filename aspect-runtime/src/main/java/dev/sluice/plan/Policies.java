@@ -9,6 +9,7 @@ import static dev.sluice.settings.BreakerAttributes.TRIPPING;
 import static dev.sluice.settings.BreakerAttributes.WINDOW;
 
 import dev.sluice.breaker.BreakerPolicy;
+import dev.sluice.settings.BreakerAttributes;
 import dev.sluice.settings.Layers;
 import dev.sluice.settings.Source;
 import java.time.Duration;
@@ -23,6 +24,8 @@ final class Policies {
         // Of these only the weakest says how it trips.
         Layers tripping = layers.downTo(TRIPPING);
         Duration openFor = layers.get(OPEN_FOR).orElse(Duration.ofSeconds(10));
+        Duration slowCall = layers.get(BreakerAttributes.SLOW_CALL).orElse(BreakerPolicy.NEVER_SLOW);
+        float slowCallRate = layers.get(BreakerAttributes.SLOW_CALL_RATE).orElse(50f);
         Optional<Source> consecutive = tripping.sourceOf(CONSECUTIVE_FAILURES);
         if (consecutive.isPresent()) {
             if (TRIPPING.stream().filter(consecutive.get()::sets).count() > 1) {
@@ -39,7 +42,9 @@ final class Policies {
                     window,
                     failures,
                     openFor,
-                    tripping.get(HALF_OPEN_CALLS).orElse(1));
+                    tripping.get(HALF_OPEN_CALLS).orElse(1),
+                    slowCall,
+                    slowCallRate);
         }
         BreakerPolicy.Window window = tripping.get(WINDOW).orElse(new BreakerPolicy.Window(100, false));
         int most = window.seconds() ? Integer.MAX_VALUE : window.size();
@@ -58,6 +63,8 @@ final class Policies {
                 window,
                 minimumCalls,
                 openFor,
-                layers.get(HALF_OPEN_CALLS).orElse(5));
+                layers.get(HALF_OPEN_CALLS).orElse(5),
+                slowCall,
+                slowCallRate);
     }
 }

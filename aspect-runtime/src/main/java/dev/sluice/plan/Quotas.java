@@ -12,7 +12,6 @@ import dev.sluice.settings.Text;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Rate;
 import java.util.List;
-import java.util.Optional;
 
 /** Reads the numbers of a limit. */
 final class Quotas {
@@ -25,26 +24,30 @@ final class Quotas {
                         place,
                         "the limit " + name + " has no rate; write one such as \"100/1m\" here, in sluice.limits."
                                 + name + ".rate or in sluice.defaults.limit.rate"));
-        Optional<Source> bursting = layers.downTo(List.of(RATE)).sourceOf(BURST);
         Algorithm algorithm = layers.get(ALGO)
                 .filter(algo -> algo != Algorithm.DEFAULT)
                 .orElse(layers.sourceOf(BURST).isPresent() ? Algorithm.TOKEN_BUCKET : Algorithm.SLIDING_WINDOW);
-        Rate rate = rated.get(RATE).orElseThrow();
-        String id = Text.canonical(name);
-        if (bursting.isEmpty()) {
-            return new Quota(id, algorithm, rate);
+        // A source that sets the rate, or chooses a window, discards a weaker one's burst.
+        Layers relevant = layers.downTo(isBucket(algorithm) ? List.of(RATE) : List.of(RATE, ALGO));
+        return of(
+                Text.canonical(name),
+                algorithm,
+                rated.get(RATE).orElseThrow(),
+                relevant.sourceOf(BURST).orElse(Source.NONE));
+    }
+
+    /** @param bursting the source of its burst, if that sets one */
+    static Quota of(String id, Algorithm algorithm, Rate rate, Source bursting) {
+        if (bursting.sets(BURST) && !isBucket(algorithm)) {
+            throw bursting.fault("burst", "a window has no burst; remove it, or set algo to token-bucket");
         }
-        if (algorithm != Algorithm.TOKEN_BUCKET && algorithm != Algorithm.LEAKY_BUCKET) {
-            // A stronger source that chose a window has replaced the bucket, burst and all.
-            if (layers.downTo(List.of(ALGO)).sourceOf(BURST).isEmpty()) {
-                return new Quota(id, algorithm, rate);
-            }
-            throw bursting.get().fault("burst", "a window has no burst; remove it, or set algo to token-bucket");
-        }
-        return bursting.get()
-                .read(
+        return bursting.read(
                         "burst",
                         text -> new Quota(id, algorithm, rate, BURST.reader().apply(text)))
-                .orElseThrow();
+                .orElseGet(() -> new Quota(id, algorithm, rate));
+    }
+
+    private static boolean isBucket(Algorithm algorithm) {
+        return algorithm == Algorithm.TOKEN_BUCKET || algorithm == Algorithm.LEAKY_BUCKET;
     }
 }

@@ -11,9 +11,10 @@ import dev.sluice.pipeline.Permit;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** For methods that return a {@code Mono}. Each subscription is a call, and the method runs only once it is admitted. */
+/** For methods that return a {@code Mono} or a {@code Flux}. Each subscription is a call, and the method runs only once it is admitted. */
 public final class ReactiveFlow implements Flow {
 
     private final ReactivePipeline pipeline;
@@ -28,25 +29,32 @@ public final class ReactiveFlow implements Flow {
 
     @Override
     public boolean handles(Method method) {
-        return method.getReturnType() == Mono.class;
+        return isPublisher(method.getReturnType());
+    }
+
+    public static boolean isPublisher(Class<?> type) {
+        return type == Mono.class || type == Flux.class || type == Publisher.class;
     }
 
     @Override
     public Object run(Invocation invocation) {
         Guard guard = invocation.guard();
         Caller servlet = threads.requests().current();
-        if (servlet != Caller.NOBODY) {
-            // Waiting on the request's own thread keeps its security context and MDC.
-            Thread requestThread = Thread.currentThread();
-            return Mono.defer(() -> pipeline.mono(
-                    guard,
-                    invocation.by(servlet),
-                    Thread.currentThread() == requestThread,
-                    new MethodTarget(invocation, servlet)));
-        }
-        return Mono.deferContextual(context -> contextCaller.in(context, guard))
-                .flatMap(caller ->
-                        pipeline.mono(guard, invocation.by(caller), false, new MethodTarget(invocation, caller)));
+        // Waiting on a servlet request's own thread keeps its security context and MDC.
+        Thread requestThread = servlet == Caller.NOBODY ? null : Thread.currentThread();
+        Mono<Caller> caller = Mono.deferContextual(
+                context -> servlet == Caller.NOBODY ? contextCaller.in(context, guard) : Mono.just(servlet));
+        return invocation.returnType() == Mono.class
+                ? caller.flatMap(by -> pipeline.mono(
+                        guard,
+                        invocation.by(by),
+                        Thread.currentThread() == requestThread,
+                        new MethodTarget(invocation, by)))
+                : caller.flatMapMany(by -> pipeline.flux(
+                        guard,
+                        invocation.by(by),
+                        Thread.currentThread() == requestThread,
+                        new MethodTarget(invocation, by)));
     }
 
     private record MethodTarget(Invocation invocation, Caller caller) implements Target {

@@ -9,6 +9,10 @@ import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.Refusal;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
@@ -26,32 +30,72 @@ public final class ReactivePipeline {
     public Mono<Object> mono(Guard guard, Call call, boolean blocking, Target target) {
         Attempt attempt = pipeline.begin(guard, call, blocking);
         return blocking || attempt.isDecided()
-                ? run(attempt.conclude(), target)
-                : later(attempt).flatMap(decided -> run(decided.conclude(), target));
+                ? one(attempt.conclude(), target)
+                : later(attempt).flatMap(decided -> one(decided.conclude(), target));
+    }
+
+    public Flux<Object> flux(Guard guard, Call call, boolean blocking, Target target) {
+        Attempt attempt = pipeline.begin(guard, call, blocking);
+        return blocking || attempt.isDecided()
+                ? many(attempt.conclude(), target)
+                : later(attempt).flatMapMany(decided -> many(decided.conclude(), target));
     }
 
     /** Leaves the store's thread for one like the subscriber's, so that code which could block still can. */
     private static Mono<Attempt> later(Attempt attempt) {
         Scheduler resume = Schedulers.isInNonBlockingThread() ? Schedulers.parallel() : Schedulers.boundedElastic();
-        return Mono.fromFuture(attempt.decided()).publishOn(resume);
+        return Mono.fromFuture(attempt.decided()).doOnCancel(attempt::abandon).publishOn(resume);
     }
 
-    private static Mono<Object> run(Admission admission, Target target) {
-        if (admission instanceof Refusal refusal) {
-            return Mono.from(target.fallBack(refusal.fallback(), refusal.exception()));
+    private static Mono<Object> one(Admission admission, Target target) {
+        if (!(admission instanceof Permit permit)) {
+            return Mono.from(refuse((Refusal) admission, target));
         }
-        Permit permit = (Permit) admission;
         Mono<Object> body = Mono.defer(() -> Mono.from(target.call(permit)));
         if (!permit.isWatched()) {
             return body;
         }
-        return body.materialize().doOnCancel(permit::cancel).flatMap(signal -> {
-            Throwable error = signal.getThrowable();
-            Failure failure = permit.settle(error != null ? Outcomes.ofException(error) : target.outcome(signal.get()));
-            if (failure != null && target.canAnswer(failure)) {
-                return Mono.from(target.fallBack(failure.fallback(), failure.exception()));
-            }
-            return error != null ? Mono.error(error) : Mono.justOrEmpty(signal.get());
-        });
+        return deadline(permit)
+                .map(late -> body.timeout(late, Mono.error(permit::timedOut)))
+                .orElse(body)
+                .materialize()
+                .doOnCancel(permit::cancel)
+                .flatMap(signal -> Mono.from(end(permit, target, signal.get(), signal.getThrowable())));
+    }
+
+    private static Flux<Object> many(Admission admission, Target target) {
+        if (!(admission instanceof Permit permit)) {
+            return Flux.from(refuse((Refusal) admission, target));
+        }
+        Flux<Object> body = Flux.defer(() -> Flux.from(target.call(permit)));
+        if (!permit.isWatched()) {
+            return body;
+        }
+        return deadline(permit)
+                .map(late -> body.timeout(late, element -> Mono.never(), Mono.error(permit::timedOut)))
+                .orElse(body)
+                .doOnNext(element -> permit.answering())
+                .doOnComplete(() -> permit.settle(target.outcome(null)))
+                .doOnCancel(permit::cancel)
+                .onErrorResume(error -> end(permit, target, null, error));
+    }
+
+    private static Publisher<?> refuse(Refusal refusal, Target target) {
+        return target.fallBack(refusal.fallback(), refusal.exception());
+    }
+
+    /** Signals at the timeout, unless the answer has begun by then. */
+    private static Optional<Mono<Long>> deadline(Permit permit) {
+        return permit.timeout()
+                .map(timeout ->
+                        Mono.delay(timeout).filter(tick -> permit.isSilent()).switchIfEmpty(Mono.never()));
+    }
+
+    private static Publisher<?> end(Permit permit, Target target, @Nullable Object value, @Nullable Throwable error) {
+        Failure failure = permit.settle(error != null ? Outcomes.ofException(error) : target.outcome(value));
+        if (failure != null && target.canAnswer(failure)) {
+            return target.fallBack(failure.fallback(), failure.exception());
+        }
+        return error != null ? Mono.error(error) : Mono.justOrEmpty(value);
     }
 }

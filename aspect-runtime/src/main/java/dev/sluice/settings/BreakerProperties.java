@@ -1,5 +1,6 @@
 package dev.sluice.settings;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param openFor How long it stays open before it probes. Defaults to 10s.
  * @param halfOpenCalls Probes that decide whether it closes. Defaults to 5, or to 1 with consecutive-failures.
  * @param fallback What answers refusals and failures: a method's name, or forward:/path on a route.
+ * @param slowCall Calls that take longer than this count as slow. Off by default.
+ * @param slowCallRate Open when this percentage of the calls in the window were slow. Defaults to 50.
+ * @param timeout Cancel a call that has not begun to answer after this long. Not for blocking methods.
+ * @param recordExceptions If given, the only exceptions that are failures, by their full names.
+ * @param ignoreExceptions Exceptions that count for nothing, by their full names.
+ * @param failureStatuses The statuses that are failures, such as 429, 500-504 or 5xx.
+ * @param enabled Whether the breaker applies at all.
+ * @param routes Ids of the gateway routes that it applies to, in which * matches anything.
  */
 public record BreakerProperties(
         @Nullable String consecutiveFailures,
@@ -20,4 +29,12 @@ public record BreakerProperties(
         @Nullable String minimumCalls,
         @Nullable String openFor,
         @Nullable String halfOpenCalls,
-        @Nullable String fallback) {}
+        @Nullable String fallback,
+        @Nullable String slowCall,
+        @Nullable String slowCallRate,
+        @Nullable String timeout,
+        @Nullable List<String> recordExceptions,
+        @Nullable List<String> ignoreExceptions,
+        @Nullable List<String> failureStatuses,
+        @Nullable String enabled,
+        @Nullable List<String> routes) {}

@@ -1,42 +1,70 @@
 package dev.sluice.settings;
 
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.PatternMatchUtils;
 
 /** What the properties say about limits, or about breakers: entries by name, and defaults. All of it is readable. */
 public final class Catalog {
 
+    public static final String DEFAULTS = "sluice.defaults.";
+
     /** One named block of properties. */
-    public record Entry(String name, Source source) {}
+    public record Entry(String name, Source source, Map<String, Source> tiers) {}
 
     private final Map<String, Entry> entries = new TreeMap<>();
-    private final Source defaults;
+    private final Entry defaults;
+    private final Function<String, List<Source>> weakest;
 
     private Catalog(
             String kind,
             @Nullable Map<String, ? extends Record> named,
             @Nullable Record defaults,
-            List<Attribute<?>> attributes) {
-        this.defaults = Source.of(defaults, "sluice.defaults." + kind).checked(attributes);
+            List<Attribute<?>> attributes,
+            Function<String, List<Source>> weakest) {
+        this.weakest = weakest;
+        this.defaults = entry("", defaults, DEFAULTS + kind, attributes);
+        if (this.defaults.source.sets(LimitAttributes.ROUTES)) {
+            throw this.defaults.source.fault(
+                    "routes", "only a named one has routes; write sluice." + kind + "s.<name>.routes");
+        }
         if (named != null) {
             named.forEach((name, block) -> entries.putIfAbsent(
-                    Text.canonical(name),
-                    new Entry(
-                            name,
-                            Source.of(block, "sluice." + kind + "s." + name).checked(attributes))));
+                    Text.canonical(name), entry(name, block, "sluice." + kind + "s." + name, attributes)));
         }
     }
 
     public static Catalog limits(SluiceProperties properties) {
-        return new Catalog("limit", properties.limits(), properties.defaults().limit(), LimitAttributes.ALL);
+        return new Catalog(
+                "limit", properties.limits(), properties.defaults().limit(), LimitAttributes.ALL, name -> List.of());
     }
 
-    public static Catalog breakers(SluiceProperties properties) {
+    public static Catalog breakers(SluiceProperties properties, Resilience4jProperties resilience4j) {
         return new Catalog(
-                "breaker", properties.breakers(), properties.defaults().breaker(), BreakerAttributes.ALL);
+                "breaker",
+                properties.breakers(),
+                properties.defaults().breaker(),
+                BreakerAttributes.ALL,
+                resilience4j::sourcesFor);
+    }
+
+    private static Entry entry(String name, @Nullable Record block, String prefix, List<Attribute<?>> attributes) {
+        Map<String, Source> tiers = new HashMap<>();
+        if (block instanceof LimitProperties limit && limit.tiers() != null) {
+            limit.tiers().forEach((tier, numbers) -> tiers.put(tier, Source.of(numbers, prefix + ".tiers." + tier)));
+        }
+        return new Entry(name, Source.of(block, prefix).checked(attributes), tiers);
+    }
+
+    public Collection<Entry> entries() {
+        return entries.values();
     }
 
     /** What is declared for a name, between the properties that override it and those that it overrides. */
@@ -47,7 +75,28 @@ public final class Catalog {
             sources.add(entry.source);
         }
         sources.addAll(declared);
-        sources.add(defaults);
+        sources.add(defaults.source);
+        sources.addAll(weakest.apply(name));
         return new Layers(sources);
+    }
+
+    /** A limit's own tiers, or else the default ones. */
+    public Map<String, Source> tiers(String name) {
+        Entry entry = entries.get(Text.canonical(name));
+        return entry == null || entry.tiers.isEmpty() ? defaults.tiers : entry.tiers;
+    }
+
+    /** A use of each entry whose {@code routes} match the id. */
+    public List<Source> forRoute(String id) {
+        String[] none = {};
+        return entries.values().stream()
+                .filter(entry -> PatternMatchUtils.simpleMatch(
+                        entry.source
+                                .get(LimitAttributes.ROUTES)
+                                .orElse(List.of())
+                                .toArray(none),
+                        id.toLowerCase(Locale.ROOT)))
+                .map(entry -> new Source(entry.source.place(), Map.of("name", entry.name), true))
+                .toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.settings;
 
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,9 +13,38 @@ import org.jspecify.annotations.Nullable;
  * @param burst A token bucket's capacity (default: the rate's count), or the calls a leaky bucket holds (default: one
  *     second's worth).
  * @param key SpEL for whose quota a call uses, such as "user ?: ip". Defaults to one quota for all.
+ * @param cost SpEL for the permits that a call takes. Defaults to 1.
+ * @param condition SpEL for whether the limit applies to a call. Defaults to always.
+ * @param tier SpEL for the name of one of the tiers, a rate, or "unlimited".
+ * @param tiers Other rates, by the name that the tier expression gives.
+ * @param maxWait How long a call may wait for a permit. By default only a leaky bucket's calls wait, for their turn.
+ * @param fallback What answers a refused call: a method's name, or forward:/path on a route.
+ * @param enabled Whether the limit applies at all.
+ * @param shadow Whether it only counts and reports, and refuses nothing.
+ * @param routes Ids of the gateway routes that it applies to, in which * matches anything.
+ * @param onMissingKey What becomes of a call without a key: shared (such calls share a quota), deny or skip.
  */
 public record LimitProperties(
         @Nullable String algo,
         @Nullable String rate,
         @Nullable String burst,
-        @Nullable String key) {}
+        @Nullable String key,
+        @Nullable String cost,
+        @Nullable String condition,
+        @Nullable String tier,
+        @Nullable Map<String, Tier> tiers,
+        @Nullable String maxWait,
+        @Nullable String fallback,
+        @Nullable String enabled,
+        @Nullable String shadow,
+        @Nullable List<String> routes,
+        @Nullable String onMissingKey) {
+
+    /**
+     * One tier of a limit.
+     *
+     * @param rate Count per period, or "unlimited". Defaults to the limit's.
+     * @param burst A bucket's capacity for this tier. Defaults as for a limit.
+     */
+    public record Tier(@Nullable String rate, @Nullable String burst) {}
+}

@@ -5,11 +5,11 @@ import inet.ipaddr.IPAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.NestedConfigurationProperty;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.core.env.Environment;
 import org.springframework.util.CollectionUtils;
@@ -24,6 +24,7 @@ import org.springframework.util.CollectionUtils;
  * @param limits Limits by name. These settings override the annotation's.
  * @param breakers Breakers by name. These settings override the annotation's.
  * @param http Client addresses and response headers.
+ * @param gateway The gateway bridge.
  * @param memory The in-memory store.
  * @param redis The Redis store.
  * @param waiting Bounds on calls that wait for a permit or a turn.
@@ -37,12 +38,13 @@ public record SluiceProperties(
         @Nullable Map<String, LimitProperties> limits,
         @Nullable Map<String, BreakerProperties> breakers,
         @DefaultValue Http http,
+        @DefaultValue Gateway gateway,
         @DefaultValue Memory memory,
         @DefaultValue Redis redis,
         @DefaultValue Waiting waiting) {
 
     public static SluiceProperties from(Environment environment) {
-        return Binder.get(environment).bindOrCreate("sluice", SluiceProperties.class);
+        return StrictBinding.bind(environment);
     }
 
     /** Where usage is kept. */
@@ -87,6 +89,18 @@ public record SluiceProperties(
 
         public int ipv6Bits() {
             return read(this, "sluice.http", "ipv6-prefix", text -> (int) Text.whole(text.replace("/", ""), 1, 128));
+        }
+    }
+
+    /**
+     * The gateway bridge.
+     *
+     * @param clientAddressHeader A header in which routes pass the client's address upstream, overwriting the client's own.
+     */
+    public record Gateway(@Nullable String clientAddressHeader) {
+
+        public Optional<String> addressHeader() {
+            return Source.of(this, "sluice.gateway").read("client-address-header", Text::headerName);
         }
     }
 

@@ -22,6 +22,8 @@ import org.springframework.util.StringUtils;
  */
 public record Source(String place, Map<String, String> values, boolean trusted) {
 
+    public static final Source NONE = new Source("", Map.of(), true);
+
     /** The attributes that an annotation sets, with their placeholders resolved. */
     public static Source of(MergedAnnotation<?> annotation, String place, PropertyResolver placeholders) {
         String where = "@" + annotation.getType().getSimpleName() + " on " + place;
@@ -45,7 +47,7 @@ public record Source(String place, Map<String, String> values, boolean trusted) 
         if (properties != null) {
             for (RecordComponent component : properties.getClass().getRecordComponents()) {
                 Object value = ReflectionUtils.invokeMethod(component.getAccessor(), properties);
-                if (value != null && !(value instanceof Map)) {
+                if (value != null && !(value instanceof Map) && !List.of().equals(value)) {
                     values.put(Text.dashed(component.getName()), text(value));
                 }
             }

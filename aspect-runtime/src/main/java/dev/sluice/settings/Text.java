@@ -1,14 +1,18 @@
 package dev.sluice.settings;
 
+import static java.util.Objects.requireNonNullElse;
+
 import inet.ipaddr.IPAddress;
 import inet.ipaddr.IPAddressString;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.util.StringUtils;
 
@@ -95,5 +99,32 @@ public final class Text {
             throw new IllegalArgumentException("write a header's name, such as X-Forwarded-For");
         }
         return clean(text);
+    }
+
+    public static boolean flag(String text) {
+        return switch (canonical(text)) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw new IllegalArgumentException("write true or false");
+        };
+    }
+
+    public static Set<Integer> statuses(String text) {
+        return list(text.replaceAll(" *- *", "-"), Text::statusRange).stream()
+                .flatMap(List::stream)
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    private static List<Integer> statusRange(String text) {
+        Matcher range = Pattern.compile("([1-5]\\d\\d)(?:-([1-5]\\d\\d))?")
+                .matcher(text.replaceFirst("(?i)^(\\d)xx$", "$100-$199"));
+        if (!range.matches() || (range.group(2) != null && range.group(2).compareTo(range.group(1)) < 0)) {
+            throw new IllegalArgumentException("write statuses such as 429, 500-504, 5xx");
+        }
+        return IntStream.rangeClosed(
+                        Integer.parseInt(range.group(1)),
+                        Integer.parseInt(requireNonNullElse(range.group(2), range.group(1))))
+                .boxed()
+                .toList();
     }
 }

@@ -48,6 +48,11 @@ public final class Times {
         return new Rate(count, micros(rate.group(2), true));
     }
 
+    /** Whether the text is meant as a rate, rightly written or not, rather than as a name. */
+    public static boolean looksLikeRate(String text) {
+        return Text.clean(text).matches("(?i)[-\\d].*(/| per ).*");
+    }
+
     /** A duration of at least a millisecond. */
     public static Duration duration(String text) {
         Duration duration = durationOrZero(text);
@@ -58,7 +63,7 @@ public final class Times {
     }
 
     public static Duration durationOrZero(String text) {
-        return Micros.toDuration(micros(Text.clean(text), false));
+        return Text.clean(text).equals("0") ? Duration.ZERO : Micros.toDuration(micros(Text.clean(text), false));
     }
 
     private static long micros(String text, boolean oneIsImplied) {

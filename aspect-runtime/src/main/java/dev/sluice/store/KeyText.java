@@ -1,26 +1,29 @@
-package dev.sluice.expression;
+package dev.sluice.store;
 
+import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.security.Principal;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ObjectUtils;
 
 /** Turns values into keys. Null stands for a missing key throughout. */
 public final class KeyText {
 
     /** Text that the author wrote, so a blank one, as in {@code user + ' ' + ip}, is not missing. */
-    record Literal(String text) {}
+    public record Literal(String text) {}
 
     private static final ClassValue<Boolean> HAS_TEXT = new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-            return ClassUtils.getMethod(type, "toString").getDeclaringClass() != Object.class;
+            return Stream.of(type.getMethods())
+                    .anyMatch(method -> method.getName().equals("toString")
+                            && method.getParameterCount() == 0
+                            && method.getDeclaringClass() != Object.class);
         }
     };
 
@@ -40,7 +43,7 @@ public final class KeyText {
         } else if (value instanceof List<?> parts) {
             return composite(parts, part -> part);
         } else if (value.getClass().isArray()) {
-            return of(Arrays.asList(ObjectUtils.toObjectArray(value)));
+            return composite(IntStream.range(0, Array.getLength(value)).boxed().toList(), i -> Array.get(value, i));
         } else if (!HAS_TEXT.get(value.getClass())) {
             // Its text would differ on every call, and so limit nobody.
             throw new IllegalStateException("A " + value.getClass().getName()
@@ -50,7 +53,7 @@ public final class KeyText {
     }
 
     /** Joins with commas, escaped so that different parts never give the same key. */
-    static <T> @Nullable String composite(List<T> parts, Function<T, @Nullable Object> value) {
+    public static <T> @Nullable String composite(List<T> parts, Function<T, @Nullable Object> value) {
         StringJoiner key = new StringJoiner(",");
         for (T part : parts) {
             String text = of(value.apply(part));
@@ -62,7 +65,7 @@ public final class KeyText {
         return parts.isEmpty() ? null : key.toString();
     }
 
-    static @Nullable Object plus(@Nullable Object left, @Nullable Object right) {
+    public static @Nullable Object plus(@Nullable Object left, @Nullable Object right) {
         if (left instanceof Number && right instanceof Number) {
             return new BigDecimal(left.toString()).add(new BigDecimal(right.toString()));
         }

@@ -1,7 +1,9 @@
 package dev.sluice.web;
 
+import dev.sluice.CallTimeoutException;
 import dev.sluice.CapacityExceededException;
 import dev.sluice.CircuitOpenException;
+import dev.sluice.MissingKeyException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.RejectionRenderer;
 import dev.sluice.autoconfigure.SluiceAutoConfiguration;
@@ -70,6 +72,30 @@ public class SluiceWebAutoConfiguration {
 
         @ExceptionHandler
         ResponseEntity<byte[]> handle(CapacityExceededException rejection) {
+            return render(rejection);
+        }
+    }
+
+    @RestControllerAdvice
+    static class OnCallTimeout extends RejectionAdvice {
+        OnCallTimeout(ApplicationContext context) {
+            super(CallTimeoutException.class, context);
+        }
+
+        @ExceptionHandler
+        ResponseEntity<byte[]> handle(CallTimeoutException rejection) {
+            return render(rejection);
+        }
+    }
+
+    @RestControllerAdvice
+    static class OnMissingKey extends RejectionAdvice {
+        OnMissingKey(ApplicationContext context) {
+            super(MissingKeyException.class, context);
+        }
+
+        @ExceptionHandler
+        ResponseEntity<byte[]> handle(MissingKeyException rejection) {
             return render(rejection);
         }
     }

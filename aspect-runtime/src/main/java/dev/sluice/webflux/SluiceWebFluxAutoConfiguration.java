@@ -1,9 +1,12 @@
 package dev.sluice.webflux;
 
+import dev.sluice.aop.MethodRule;
 import dev.sluice.http.ClientAddresses;
 import dev.sluice.http.Rejections;
+import dev.sluice.reactor.ReactiveFlow;
 import dev.sluice.settings.SluiceProperties;
 import dev.sluice.web.SluiceWebAutoConfiguration;
+import java.util.Optional;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -24,6 +27,15 @@ public class SluiceWebFluxAutoConfiguration {
     Exchanges sluiceExchanges(ClientAddresses addresses, Rejections rejections, Environment environment) {
         return new Exchanges(
                 addresses, SluiceProperties.from(environment).http().headers(), rejections);
+    }
+
+    /** Any other handler would have to block an event loop, and could not see its request. */
+    @Bean
+    MethodRule sluiceReactiveHandlers() {
+        return (method, handler) -> handler && !ReactiveFlow.isPublisher(method.getReturnType())
+                ? Optional.of("a guarded WebFlux handler must return Mono or Flux, not "
+                        + method.getReturnType().getSimpleName())
+                : Optional.empty();
     }
 
     @Bean

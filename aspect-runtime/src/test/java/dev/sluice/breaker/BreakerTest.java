@@ -67,7 +67,10 @@ class BreakerTest {
     }
 
     private Breaker breaker(Duration openFor) {
-        return breakers.get("b", new BreakerPolicy(100, new BreakerPolicy.Window(3, false), 3, openFor, 1));
+        return breakers.get(
+                "b",
+                new BreakerPolicy(
+                        100, new BreakerPolicy.Window(3, false), 3, openFor, 1, BreakerPolicy.NEVER_SLOW, 50));
     }
 
     private Breaker.Entry tripAndProbe(Breaker breaker) {

@@ -1,0 +1,12 @@
+package dev.sluice;
+
+/** The limits of the application, for plain code. Inject it as a bean. */
+public interface Limiters {
+
+    /**
+     * The limit of this name, from properties or an annotation. It shares its quotas with every other use of the name.
+     *
+     * @throws IllegalArgumentException if there is none
+     */
+    Limiter get(String name);
+}

@@ -1,0 +1,92 @@
+package dev.sluice.aop;
+
+import dev.sluice.plan.Declaration;
+import dev.sluice.settings.Catalog;
+import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.MisconfigurationException;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.context.annotation.Bean;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Finds the annotations and properties that nothing would enforce. */
+public final class AnnotationAudit {
+
+    private static final String NO_BRIDGE =
+            "routes are guarded by dev.sluice:sluice-gateway-bridge, in a reactive gateway; add that dependency";
+
+    private final AnnotatedMethods annotated;
+    private final ConfigurableListableBeanFactory beans;
+    private final boolean bridged;
+
+    /** @param bridged whether anything guards routes */
+    public AnnotationAudit(SluiceAdvisor advisor, ConfigurableListableBeanFactory beans, boolean bridged) {
+        this.annotated = advisor.annotated;
+        this.beans = beans;
+        this.bridged = bridged;
+    }
+
+    public void run(List<Catalog> catalogs) {
+        for (String name : beans.getBeanDefinitionNames()) {
+            Class<?> type = GuardedMethods.typeOf(name, beans);
+            if (type != null) {
+                audit(name, ClassUtils.getUserClass(type));
+            }
+        }
+        for (Catalog catalog : catalogs) {
+            for (Catalog.Entry entry : catalog.entries()) {
+                if (!bridged && entry.source().sets(LimitAttributes.ROUTES)) {
+                    throw entry.source().fault("routes", NO_BRIDGE);
+                }
+            }
+        }
+    }
+
+    private void audit(String name, Class<?> type) {
+        Method factory = beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition root
+                ? root.getResolvedFactoryMethod()
+                : null;
+        if (factory != null && Declaration.existsOn(factory)) {
+            String place = MethodPlace.describe(factory.getDeclaringClass(), factory);
+            require(
+                    RouteTypes.includes(type),
+                    place,
+                    "on a @Bean method the annotations are for routes, and this makes a " + type.getSimpleName()
+                            + "; put them on that class or its methods");
+            require(bridged, place, NO_BRIDGE);
+        }
+        boolean guarded = !annotated.of(type).isEmpty();
+        if (Declaration.existsOn(type)) {
+            boolean routes = RouteTypes.includes(type)
+                    || Stream.of(ReflectionUtils.getAllDeclaredMethods(type))
+                            .anyMatch(method -> method.isAnnotationPresent(Bean.class)
+                                    && RouteTypes.includes(method.getReturnType()));
+            require(bridged || !routes, type.getName(), NO_BRIDGE);
+            require(
+                    routes
+                            || annotated.of(type).stream()
+                                    .anyMatch(method ->
+                                            AnnotatedMethods.isCovered(method, AnnotatedMethods.owner(method, type))),
+                    type.getName(),
+                    "its annotations cover no public method, handler or route bean; make the methods public, or annotate them");
+        }
+        Object bean = guarded ? beans.getSingleton(name) : null;
+        require(
+                bean == null || bean instanceof FactoryBean || AopUtils.isAopProxy(bean),
+                type.getName(),
+                "the bean " + name
+                        + " was made before proxies could be, because a BeanPostProcessor needs it; inject it there with @Lazy");
+    }
+
+    private static void require(boolean condition, String place, String problem) {
+        if (!condition) {
+            throw new MisconfigurationException(place, problem);
+        }
+    }
+}

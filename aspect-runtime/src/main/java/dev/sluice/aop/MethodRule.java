@@ -1,0 +1,11 @@
+package dev.sluice.aop;
+
+import java.lang.reflect.Method;
+import java.util.Optional;
+
+/** A web stack's say in which methods can be guarded. */
+public interface MethodRule {
+
+    /** Why the method cannot be guarded, and the fix; empty if it can. */
+    Optional<String> objection(Method method, boolean handler);
+}

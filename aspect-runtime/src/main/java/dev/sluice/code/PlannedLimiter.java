@@ -1,0 +1,166 @@
+package dev.sluice.code;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.Decision;
+import dev.sluice.Limiter;
+import dev.sluice.aop.Threads;
+import dev.sluice.pipeline.Admission;
+import dev.sluice.pipeline.Attempt;
+import dev.sluice.pipeline.Call;
+import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Guard;
+import dev.sluice.pipeline.Limit;
+import dev.sluice.pipeline.Pipeline;
+import dev.sluice.pipeline.Refusal;
+import dev.sluice.store.Claim;
+import dev.sluice.store.KeyText;
+import dev.sluice.store.Micros;
+import dev.sluice.store.Quota;
+import dev.sluice.store.Request;
+import dev.sluice.store.Standing;
+import dev.sluice.store.Store;
+import dev.sluice.store.Verdict;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A limit as the plan in force has it, with the key, cost and tier as the call's arguments. */
+public final class PlannedLimiter implements Limiter {
+
+    private static final Decision UNLIMITED = new Decision(true, Long.MAX_VALUE, Duration.ZERO);
+
+    /** What limiters need of the runtime. */
+    public record Parts(Pipeline pipeline, Store store, Threads threads) {}
+
+    private final Supplier<Guard> guard;
+    private final Parts parts;
+    private final @Nullable String tier;
+
+    /** @param guard has the one limit, or none if that is disabled */
+    public PlannedLimiter(Supplier<Guard> guard, Parts parts, @Nullable String tier) {
+        this.guard = guard;
+        this.parts = parts;
+        this.tier = tier;
+    }
+
+    @Override
+    public Limiter tier(String name) {
+        return new PlannedLimiter(guard, parts, name);
+    }
+
+    @Override
+    public Decision tryAcquire(String key, long cost) {
+        Code caller = new Code();
+        return caller.decision(parts.threads.await(begin(key, cost, caller, true), "Limiter.tryAcquire"));
+    }
+
+    @Override
+    public CompletionStage<Decision> tryAcquireAsync(String key, long cost) {
+        Code caller = new Code();
+        Attempt attempt = begin(key, cost, caller, false);
+        return forCaller(attempt.decided(), decided -> caller.decision(decided.conclude()));
+    }
+
+    @Override
+    public Decision peek(String key) {
+        return parts.threads.await(peeking(key), "Limiter.peek");
+    }
+
+    @Override
+    public CompletionStage<Decision> peekAsync(String key) {
+        return forCaller(peeking(key), decision -> decision);
+    }
+
+    @Override
+    public Decision adjust(String key, long permits) {
+        return parts.threads.await(submit(key, permits, Request::adjust), "Limiter.adjust");
+    }
+
+    @Override
+    public CompletionStage<Decision> adjustAsync(String key, long permits) {
+        return forCaller(submit(key, permits, Request::adjust), decision -> decision);
+    }
+
+    @Override
+    public Decision reset(String key) {
+        return parts.threads.await(resetting(key), "Limiter.reset");
+    }
+
+    @Override
+    public CompletionStage<Decision> resetAsync(String key) {
+        return forCaller(resetting(key), decision -> decision);
+    }
+
+    private Attempt begin(String key, long cost, Caller caller, boolean blocking) {
+        return parts.pipeline.begin(guard.get(), new Call(Arrays.asList(key, cost, tier), caller), blocking);
+    }
+
+    private CompletableFuture<Decision> peeking(String key) {
+        return submit(key, 1, claim -> Request.peek(List.of(claim)));
+    }
+
+    /** A window's tiers have usage of their own if their periods differ. */
+    private CompletableFuture<Decision> resetting(String key) {
+        CompletableFuture<?>[] tiers = guard.get().limits().stream()
+                .flatMap(limit -> limit.tiers().all().stream().skip(1))
+                .map(quota -> parts.store.submit(Request.reset(claim(quota, key, 1))))
+                .toArray(CompletableFuture<?>[]::new);
+        return submit(key, 1, Request::reset).thenCombine(CompletableFuture.allOf(tiers), (decision, done) -> decision);
+    }
+
+    private CompletableFuture<Decision> submit(String key, long cost, Function<Claim, Request> request) {
+        return guard.get().limits().stream()
+                .findFirst()
+                .flatMap(limit -> limit.tiers().of(tier))
+                .map(quota -> parts.store
+                        .submit(request.apply(claim(quota, key, cost)))
+                        .thenApply(PlannedLimiter::decision))
+                .orElseGet(() -> CompletableFuture.completedFuture(UNLIMITED));
+    }
+
+    private static Claim claim(Quota quota, String key, long cost) {
+        return new Claim(quota, requireNonNullElse(KeyText.of(key), ""), cost);
+    }
+
+    private static Decision decision(Verdict verdict) {
+        return new Decision(
+                verdict.allowed(), verdict.standings().get(0).remaining(), Micros.toDuration(verdict.retryAfter()));
+    }
+
+    /** The caller's callbacks must not run on the store's thread. */
+    private <T> CompletionStage<Decision> forCaller(CompletableFuture<T> future, Function<T, Decision> decision) {
+        return future.isDone()
+                ? future.thenApply(decision)
+                : future.handleAsync((value, failure) -> decision.apply(future.join()), parts.threads.workers());
+    }
+
+    /** Takes the report that a request would get. */
+    private static final class Code implements Caller {
+        private long remaining = -1;
+
+        @Override
+        public @Nullable String get(Fact fact, String name) {
+            return null;
+        }
+
+        @Override
+        public String report(Limit limit, Quota quota, Standing standing) {
+            remaining = standing.remaining();
+            return limit.label();
+        }
+
+        Decision decision(Admission admission) {
+            if (admission instanceof Refusal refusal) {
+                return new Decision(
+                        false, Math.max(0, remaining), refusal.exception().retryAfter());
+            }
+            return remaining < 0 ? UNLIMITED : new Decision(true, remaining, Duration.ZERO);
+        }
+    }
+}

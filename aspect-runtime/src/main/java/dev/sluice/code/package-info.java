@@ -1,0 +1,5 @@
+/** The adapter for plain code. */
+@NullMarked
+package dev.sluice.code;
+
+import org.jspecify.annotations.NullMarked;

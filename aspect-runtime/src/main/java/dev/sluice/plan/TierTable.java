@@ -1,0 +1,78 @@
+package dev.sluice.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.pipeline.Tiers;
+import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.Source;
+import dev.sluice.settings.Text;
+import dev.sluice.settings.Times;
+import dev.sluice.store.Quota;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A limit's quotas: the plain one, its named tiers, and those that an expression gives as rates. */
+final class TierTable implements Tiers {
+
+    private static final String UNLIMITED = "unlimited";
+
+    private final Optional<Quota> plain;
+    private final Map<String, Optional<Quota>> named = new HashMap<>();
+
+    /** Bounded, since a tier's text can come from a request. */
+    private final Cache<String, Optional<Quota>> byText =
+            Caffeine.newBuilder().executor(Runnable::run).maximumSize(1000).build();
+
+    TierTable(Quota plain, Map<String, Source> tiers) {
+        this.plain = Optional.of(plain);
+        named.put(UNLIMITED, Optional.empty());
+        tiers.forEach((name, source) -> named.put(Text.canonical(name), tier(plain, source)));
+    }
+
+    private static Optional<Quota> tier(Quota plain, Source source) {
+        if (source.read("rate", Text::canonical).filter(UNLIMITED::equals).isPresent()) {
+            return Optional.empty();
+        }
+        return Optional.of(Quotas.of(
+                plain.name(),
+                plain.algorithm(),
+                source.get(LimitAttributes.RATE).orElse(plain.rate()),
+                source));
+    }
+
+    @Override
+    public Quota plain() {
+        return plain.orElseThrow();
+    }
+
+    @Override
+    public Optional<Quota> of(@Nullable String tier) {
+        return tier == null || tier.length() > 100 ? plain : requireNonNull(byText.get(tier, this::read));
+    }
+
+    @Override
+    public List<Quota> all() {
+        return Stream.concat(plain.stream(), named.values().stream().flatMap(Optional::stream))
+                .toList();
+    }
+
+    private Optional<Quota> read(String tier) {
+        Optional<Quota> known = named.get(Text.canonical(tier));
+        if (known != null || !Times.looksLikeRate(tier)) {
+            return requireNonNullElse(known, plain);
+        }
+        try {
+            return Optional.of(new Quota(plain().name(), plain().algorithm(), Times.rate(tier)));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    "The tier of a call to " + plain().name() + " is a faulty rate: " + e.getMessage(), e);
+        }
+    }
+}
