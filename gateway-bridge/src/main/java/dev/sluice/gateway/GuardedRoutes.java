@@ -1,14 +1,14 @@
 package dev.sluice.gateway;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.plan.Declaration;
 import dev.sluice.plan.Planner;
 import dev.sluice.plan.Site;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.route.Route;
 import org.springframework.cloud.gateway.route.RouteLocator;
@@ -20,50 +20,42 @@ import reactor.core.publisher.Flux;
  */
 final class GuardedRoutes implements RouteLocator {
 
-    private record Found(RoutePlace place, Declaration declared) {}
+    private record Found(RoutePlace place, RouteSources.Origin origin) {}
 
-    private final Map<String, RouteLocator> locators;
-    private final RouteBeans beans;
+    private final List<RouteSources.Origin> origins;
     private final Planner planner;
     private final Function<Site, GatewayFilter> filters;
 
-    /** @param locators by bean name, in the order of their routes */
-    GuardedRoutes(
-            Map<String, RouteLocator> locators,
-            RouteBeans beans,
-            Planner planner,
-            Function<Site, GatewayFilter> filters) {
-        this.locators = locators;
-        this.beans = beans;
+    GuardedRoutes(List<RouteSources.Origin> origins, Planner planner, Function<Site, GatewayFilter> filters) {
+        this.origins = origins;
         this.planner = planner;
         this.filters = filters;
     }
 
     @Override
     public Flux<Route> getRoutes() {
-        return Flux.fromIterable(locators.keySet())
-                .flatMapSequential(this::routesOf)
+        return Flux.fromIterable(origins)
+                .flatMapSequential(origin -> origin.routes()
+                        .getRoutes()
+                        .index((position, route) -> new Found(new RoutePlace(route, origin.bean(), position), origin)))
                 .collectList()
                 .flatMapIterable(this::guard);
     }
 
-    private Flux<Found> routesOf(String bean) {
-        Declaration declared = beans.declaredOn(bean);
-        return requireNonNull(locators.get(bean))
-                .getRoutes()
-                .index((position, route) -> new Found(new RoutePlace(route, bean, position), declared));
-    }
-
     private List<Route> guard(List<Found> routes) {
+        // An application may publish its annotated Route beans itself, and that copy would be unguarded.
+        Set<String> published = routes.stream()
+                .filter(found -> found.origin.single())
+                .map(found -> found.place.route.getId())
+                .collect(Collectors.toSet());
         Map<RoutePlace, Declaration> declared = new LinkedHashMap<>();
         routes.stream()
-                .filter(found -> !found.declared.isEmpty())
-                .forEach(found -> declared.put(found.place, found.declared));
+                .filter(found -> found.origin.single() || !published.contains(found.place.route.getId()))
+                .forEach(found -> declared.put(
+                        found.place, DeclaringFilter.declaredOn(found.place).within(found.origin.declared())));
         Map<RoutePlace, Site> sites = planner.replaceRoutes(declared);
-        return routes.stream()
-                .map(found -> sites.containsKey(found.place)
-                        ? with(found.place.route, sites.get(found.place))
-                        : found.place.route)
+        return declared.keySet().stream()
+                .map(place -> sites.containsKey(place) ? with(place.route, sites.get(place)) : place.route)
                 .toList();
     }
 
@@ -75,7 +67,9 @@ final class GuardedRoutes implements RouteLocator {
                 .asyncPredicate(route.getPredicate())
                 .metadata(route.getMetadata())
                 .filter(filters.apply(site))
-                .filters(route.getFilters())
+                .filters(route.getFilters().stream()
+                        .filter(filter -> !(filter instanceof DeclaringFilter))
+                        .toList())
                 .build();
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.gateway;
 
 import dev.sluice.plan.Declaration;
 import java.lang.reflect.Method;
+import java.util.Map;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -18,6 +19,13 @@ final class RouteBeans {
     RouteBeans(ConfigurableListableBeanFactory beans, Environment environment) {
         this.beans = beans;
         this.environment = environment;
+    }
+
+    /** The beans of a type for which anything is declared. */
+    <T> Map<String, T> annotated(Class<T> type) {
+        Map<String, T> found = beans.getBeansOfType(type);
+        found.keySet().removeIf(name -> declaredOn(name).isEmpty());
+        return found;
     }
 
     /** What is on the bean's {@code @Bean} method, its class and its configuration class, in that order. */

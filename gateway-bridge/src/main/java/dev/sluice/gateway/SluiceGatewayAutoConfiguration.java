@@ -1,13 +1,13 @@
 package dev.sluice.gateway;
 
+import dev.sluice.autoconfigure.RouteBridge;
 import dev.sluice.plan.Planner;
 import dev.sluice.reactor.ReactivePipeline;
 import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.settings.SluiceProperties;
 import dev.sluice.webflux.Exchanges;
 import dev.sluice.webflux.SluiceWebFluxAutoConfiguration;
 import java.time.Duration;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
@@ -16,7 +16,9 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.cloud.gateway.config.GatewayAutoConfiguration;
+import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.route.CachingRouteLocator;
 import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.context.annotation.Bean;
@@ -46,17 +48,23 @@ public class SluiceGatewayAutoConfiguration {
             Exchanges exchanges,
             ObjectProvider<DispatcherHandler> dispatcher,
             ConfigurableListableBeanFactory beans,
-            Environment environment) {
-        Map<String, RouteLocator> ordered = new LinkedHashMap<>();
-        byName.entrySet().stream()
-                .sorted(Comparator.comparingInt(entry -> inOrder.indexOf(entry.getValue())))
-                .forEach(entry -> ordered.put(entry.getKey(), entry.getValue()));
+            RouteBeans annotations) {
         Forwards forwards = new Forwards(SingletonSupplier.of(dispatcher::getObject));
-        return new CachingRouteLocator(new GuardedRoutes(
-                ordered,
-                new RouteBeans(beans, environment),
-                planner,
-                site -> new RouteFilter(site, pipeline, exchanges, forwards)));
+        List<RouteSources.Origin> origins = new RouteSources(beans, annotations).of(inOrder, byName);
+        return new CachingRouteLocator(
+                new GuardedRoutes(origins, planner, site -> new RouteFilter(site, pipeline, exchanges, forwards)));
+    }
+
+    @Bean
+    RouteBridge sluiceRouteBridge() {
+        return new RouteBridge() {};
+    }
+
+    @Bean
+    @ConditionalOnProperty("sluice.gateway.client-address-header")
+    GlobalFilter sluiceClientAddressFilter(Exchanges exchanges, Environment environment) {
+        return new ClientAddressFilter(
+                SluiceProperties.from(environment).gateway().addressHeader().orElseThrow(), exchanges);
     }
 
     /** The gateway only logs what goes wrong while it loads routes. Failures that are not Sluice's are left to it. */

@@ -1,0 +1,57 @@
+package dev.sluice.gateway;
+
+import dev.sluice.annotation.CircuitProtected;
+import dev.sluice.annotation.RateLimited;
+import java.util.Collection;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.cloud.gateway.config.GatewayAutoConfiguration;
+import org.springframework.cloud.gateway.filter.factory.GatewayFilterFactory;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.route.RouteDefinition;
+import org.springframework.cloud.gateway.route.RouteDefinitionLocator;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+import reactor.core.publisher.Flux;
+
+/** What routes need in order to exist at all, and so stays when Sluice is disabled. */
+@AutoConfiguration(before = GatewayAutoConfiguration.class)
+@ConditionalOnClass(RouteLocator.class)
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+public class SluiceRoutesAutoConfiguration {
+
+    static final String ROUTES = "sluiceAnnotatedRoutes";
+    static final String DEFINITIONS = "sluiceAnnotatedRouteDefinitions";
+
+    @Bean
+    RouteBeans sluiceRouteBeans(ConfigurableListableBeanFactory beans, Environment environment) {
+        return new RouteBeans(beans, environment);
+    }
+
+    /** The gateway collects only locators. */
+    @Bean(ROUTES)
+    RouteLocator annotatedRoutes(RouteBeans beans) {
+        Collection<Route> routes = beans.annotated(Route.class).values();
+        return () -> Flux.fromIterable(routes);
+    }
+
+    @Bean(DEFINITIONS)
+    RouteDefinitionLocator annotatedRouteDefinitions(RouteBeans beans) {
+        Collection<RouteDefinition> definitions =
+                beans.annotated(RouteDefinition.class).values();
+        return () -> Flux.fromIterable(definitions);
+    }
+
+    @Bean
+    GatewayFilterFactory<?> sluiceRateLimitedFilterFactory() {
+        return new DeclaringFilterFactory(RateLimited.class);
+    }
+
+    @Bean
+    GatewayFilterFactory<?> sluiceCircuitProtectedFilterFactory() {
+        return new DeclaringFilterFactory(CircuitProtected.class);
+    }
+}
