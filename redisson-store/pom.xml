@@ -12,6 +12,11 @@
   <artifactId>sluice-redisson-store</artifactId>
   <description>The Redis store, on Redisson</description>
 
+  <properties>
+    <!-- For BlockHound. -->
+    <argLine>-XX:+AllowRedefinitionToAddDeleteMethods</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
@@ -37,6 +42,12 @@
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor.tools</groupId>
+      <artifactId>blockhound</artifactId>
+      <version>1.0.13.RELEASE</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -19,7 +19,7 @@ public interface Place {
         return true;
     }
 
-    /** Throws {@link MisconfigurationException} if a breaker could not see how calls end here. */
+    /** Throws if a breaker could not see how calls end here. */
     default void checkBreaker() {}
 
     /** Returns the fallback, or throws {@link IllegalArgumentException} if it cannot answer calls here. */
