@@ -9,13 +9,17 @@ import dev.sluice.annotation.RateLimited;
 import dev.sluice.aop.Applications;
 import dev.sluice.settings.MisconfigurationException;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -152,6 +156,22 @@ class MisconfigurationTest {
                 Applications.with(bean)
                         .withInitializer(context ->
                                 context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor())));
+    }
+
+    @Test
+    void aClassCompiledWithoutParameterNames(@TempDir Path folder) throws Exception {
+        Path source = Files.writeString(
+                folder.resolve("Bare.java"),
+                "public class Bare { @dev.sluice.annotation.RateLimited(rate = \"1/s\", key = \"'u:' + #userId\")"
+                        + " public void call(String userId) {} }");
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", source.toString()))
+                .isZero();
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {folder.toUri().toURL()})) {
+            failsWith(
+                    "Bare.call(String) is \"'u:' + #userId\": #userId is unknown; the class was compiled without -parameters",
+                    Applications.with().withClassLoader(loader).withBean(loader.loadClass("Bare")));
+        }
     }
 
     @RestController
