@@ -217,7 +217,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.11.2</version>
             <configuration>
-              <doclint>all,-missing,-reference</doclint>
+              <doclint>all,-missing</doclint>
               <quiet>true</quiet>
               <!-- Otherwise each module builds the others' Javadoc again, to link to it. -->
               <detectOfflineLinks>false</detectOfflineLinks>
