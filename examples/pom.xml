@@ -11,11 +11,12 @@
 
   <artifactId>sluice-examples</artifactId>
   <packaging>pom</packaging>
-  <description>A shop, a gateway before it, and the tests that run them on each Spring Boot line</description>
+  <description>A shop, a gateway before it, a WebFlux feed, and the tests that run them on each Spring Boot line</description>
 
   <modules>
     <module>shop</module>
     <module>gateway</module>
+    <module>feed</module>
     <module>tests</module>
   </modules>
 
