@@ -17,6 +17,9 @@
     <module>shop</module>
     <module>gateway</module>
     <module>feed</module>
+    <module>scenarios/common</module>
+    <module>scenarios/mvc</module>
+    <module>scenarios/reactive</module>
     <module>tests</module>
   </modules>
 
@@ -28,6 +31,7 @@
     <aop.starter>spring-boot-starter-aspectj</aop.starter>
     <mvc.starter>spring-boot-starter-webmvc</mvc.starter>
     <gateway.starter>spring-cloud-starter-gateway-server-webflux</gateway.starter>
+    <gateway.prefix>spring.cloud.gateway.server.webflux</gateway.prefix>
     <resilience4j.binding>resilience4j-spring-boot4</resilience4j.binding>
 
     <maven.install.skip>true</maven.install.skip>
@@ -90,6 +94,7 @@
         <aop.starter>spring-boot-starter-aop</aop.starter>
         <mvc.starter>spring-boot-starter-web</mvc.starter>
         <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
+        <gateway.prefix>spring.cloud.gateway</gateway.prefix>
         <resilience4j.binding>resilience4j-spring-boot2</resilience4j.binding>
       </properties>
     </profile>

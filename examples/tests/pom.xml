@@ -18,7 +18,7 @@
   </properties>
 
   <dependencies>
-    <!-- These two put nothing on the class path: they have the applications packaged first. -->
+    <!-- These put nothing on the class path: they have the applications packaged first. -->
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>sluice-example-shop</artifactId>
@@ -35,6 +35,45 @@
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>sluice-example-gateway</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-example-feed</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-scenarios-mvc</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-scenarios-reactive</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>

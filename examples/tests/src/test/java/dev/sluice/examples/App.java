@@ -24,14 +24,16 @@ final class App implements AutoCloseable {
     private final Path log;
     private final Process process;
 
-    private App(String name, List<String> arguments) throws IOException {
+    private App(String name, List<String> jvmOptions, List<String> arguments) throws IOException {
         this.name = name;
         port = RedisServer.freePort();
-        log = Files.createDirectories(Path.of("target", LINE, "logs")).resolve(name + "-" + port + ".log");
+        log = Files.createDirectories(Path.of("target", LINE, "logs"))
+                .resolve(Path.of(name).getFileName() + "-" + port + ".log");
         var command = new ArrayList<String>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         // These processes are many and short-lived, so start-up counts for more than peak speed.
         command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"));
+        command.addAll(jvmOptions);
         command.addAll(List.of("-jar", jar(name).toString(), "--server.port=" + port));
         command.addAll(arguments);
         process = new ProcessBuilder(command)
@@ -43,15 +45,19 @@ final class App implements AutoCloseable {
 
     /** Launches the example in the folder {@code name}. It does not wait, so that several can start side by side. */
     static App launch(String name, List<String> arguments) {
+        return launch(name, List.of(), arguments);
+    }
+
+    static App launch(String name, List<String> jvmOptions, List<String> arguments) {
         try {
-            return new App(name, arguments);
+            return new App(name, jvmOptions, arguments);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     static Path jar(String name) {
-        return Path.of("..", name, "target", LINE, name + ".jar");
+        return Path.of("..", name, "target", LINE, Path.of(name).getFileName() + ".jar");
     }
 
     /** Waits until it serves requests. If it exits instead, fails at once with its log. */

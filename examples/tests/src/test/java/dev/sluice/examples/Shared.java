@@ -35,7 +35,7 @@ final class Shared {
                 "--spring.data.redis.port=" + startRedis().port());
     }
 
-    private static RedisServer startRedis() {
+    static RedisServer startRedis() {
         var server = RedisServer.start();
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
         return server;
