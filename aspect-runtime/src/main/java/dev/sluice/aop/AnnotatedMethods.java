@@ -112,6 +112,11 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
                     place,
                     "a proxy cannot guard a " + word + " method; remove " + word + ", and call it from another bean");
         }
+        if (Stream.of(method.getAnnotations())
+                .anyMatch(marker -> marker.annotationType().getSimpleName().matches("PostConstruct|PreDestroy"))) {
+            throw new MisconfigurationException(
+                    place, "the container calls it without the proxy; guard a method of another bean, and call that");
+        }
         if (Modifier.isFinal(type.getModifiers()) && type.getInterfaces().length == 0) {
             throw new MisconfigurationException(place, "a proxy cannot extend a final class; remove final");
         }

@@ -45,9 +45,11 @@ final class Fallbacks {
                 .toList();
         if (candidates.isEmpty()) {
             String parameters = parameterList(guarded);
-            throw new IllegalArgumentException(owner.getSimpleName() + " has no such method that fits; write "
-                    + guarded.getReturnType().getSimpleName() + " " + name + "(" + parameters + ") or " + name
-                    + "(), optionally with a Throwable as the last parameter");
+            throw new IllegalArgumentException(
+                    owner.getSimpleName() + " has no such method whose result and parameters fit; write "
+                            + guarded.getReturnType().getSimpleName() + " " + name
+                            + (parameters.isEmpty() ? "" : "(" + parameters + ") or " + name)
+                            + "(), optionally with a Throwable as the last parameter");
         }
         candidates.forEach(candidate -> ReflectionUtils.makeAccessible(candidate.method));
     }

@@ -78,6 +78,9 @@ public final class Expressions {
     }
 
     public Predicate<Call> condition(String text) {
+        if (Root.VALUES.containsKey(text)) {
+            throw new IllegalArgumentException("it must be true or false, as in " + text + " != null");
+        }
         Function<Call, @Nullable Boolean> value = typed(unquoted(text), Boolean.class);
         return call -> required(value.apply(call), text);
     }

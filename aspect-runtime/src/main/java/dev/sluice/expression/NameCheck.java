@@ -48,10 +48,11 @@ final class NameCheck {
      * @param rootInScope false inside a selection or projection, where bare names are the element's
      */
     private void visit(SpelNode node, boolean onRoot, boolean rootInScope) {
-        if (node instanceof TypeReference
+        if (node instanceof Assign) {
+            throw new IllegalArgumentException("assignment is not allowed; to compare, write ==");
+        } else if (node instanceof TypeReference
                 || node instanceof ConstructorReference
                 || node instanceof FunctionReference
-                || node instanceof Assign
                 || node instanceof OpInc
                 || node instanceof OpDec) {
             throw new IllegalArgumentException(
@@ -94,14 +95,24 @@ final class NameCheck {
 
     private void root(String name) {
         if (!Root.VALUES.containsKey(name) && !Root.MAPS.containsKey(name)) {
-            throw new IllegalArgumentException(name + " is unknown; the request has " + Root.NAMES
-                    + ". An argument is written #" + name + ", and text '" + name + "'");
+            throw new IllegalArgumentException(
+                    name + " is unknown; the request has " + Root.NAMES + ". Text is written '" + name + "'"
+                            + (positions.containsKey(name) ? ", and the argument #" + name : ""));
         }
         rootNames.add(name);
     }
 
     /** Catches a misspelt property wherever the type before it is certain. */
     private void secondStep(String first, SpelNode second, boolean onRoot) {
+        Class<?> bean = first.startsWith("@") && beans.containsBean(first.substring(1))
+                ? beans.getType(first.substring(1), false)
+                : null;
+        if (bean != null
+                && !bean.isInterface()
+                && second instanceof MethodReference call
+                && !ClassUtils.hasAtLeastOneMethodWithName(bean, call.getName())) {
+            throw new IllegalArgumentException("the bean " + first + " has no method " + call.getName());
+        }
         if (!(second instanceof PropertyOrFieldReference reference)) {
             return;
         }

@@ -29,7 +29,7 @@ final class Plan {
     private final Catalog breakers;
     private final Map<Site, GuardBuilder> guards = new LinkedHashMap<>();
     private final Map<String, Guard> forCode = new TreeMap<>();
-    private final List<Source> idle = new ArrayList<>();
+    private final List<Catalog.Entry> idle = new ArrayList<>();
 
     Plan(Catalog limits, Catalog breakers, List<Site> sites, ConfigurableBeanFactory beans) {
         this.limits = limits;
@@ -54,9 +54,8 @@ final class Plan {
             if (layers.sourceOf(LimitAttributes.RATE).isPresent()
                     || entry.source().sets(LimitAttributes.ROUTES)) {
                 planName(entry.name(), layers, entry.source().place());
-            } else {
-                idle.add(entry.source());
             }
+            idle.add(entry);
         }
         for (Use use : uses) {
             Layers layers = limits.around(use.id(), List.of(use.source().checked(LimitAttributes.ALL)));
@@ -87,7 +86,7 @@ final class Plan {
         for (Catalog.Entry entry : breakers.entries()) {
             if (!byName.containsKey(Text.canonical(entry.name()))) {
                 Policies.of(breakers.around(entry.name(), List.of()));
-                idle.add(entry.source());
+                idle.add(entry);
             }
         }
     }
@@ -102,8 +101,8 @@ final class Plan {
         return forCode;
     }
 
-    /** Blocks of properties that apply to nothing, unless to a route that is yet to be discovered. */
-    List<Source> idle() {
+    /** Blocks of properties that apply to nothing, unless to plain code or a route that is yet to be discovered. */
+    List<Catalog.Entry> idle() {
         return idle;
     }
 

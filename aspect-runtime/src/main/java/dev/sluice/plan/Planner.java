@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.sluice.breaker.Breakers;
 import dev.sluice.pipeline.Guard;
+import dev.sluice.pipeline.Limit;
 import dev.sluice.settings.Catalog;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Source;
@@ -13,6 +14,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -30,6 +33,7 @@ public final class Planner {
     private final Breakers liveBreakers;
     private final ConfigurableBeanFactory beans;
     private final List<Site> methods = new ArrayList<>();
+    private final Set<String> usedByCode = ConcurrentHashMap.newKeySet();
     private List<Site> routes = List.of();
 
     /** Null while methods are waiting to be planned. */
@@ -88,8 +92,10 @@ public final class Planner {
 
     /** Plans whatever is left, and says what the properties set in vain. */
     public void finishStartUp() {
-        plan().idle()
-                .forEach(source -> log.warn(source.place() + " applies to no method or route so far; check its name"));
+        plan().idle().stream()
+                .filter(entry -> !usedByCode.contains(Text.canonical(entry.name())))
+                .forEach(entry -> log.warn(
+                        entry.source().place() + " is used by no method, route or limiter so far; check its name"));
     }
 
     /** A limit as plain code uses it, under whatever plan is in force at each call. */
@@ -99,12 +105,17 @@ public final class Planner {
             Map<String, Guard> known = plan().forCode();
             Guard found = known.get(id);
             if (found == null) {
-                throw new IllegalArgumentException("There is no limit named " + name + "; set sluice.limits." + name
-                        + ".rate, or use one of " + known.keySet());
+                throw new IllegalArgumentException(
+                        "There is no limit named " + name + "; set sluice.limits." + name + ".rate, or use one of "
+                                + known.values().stream()
+                                        .flatMap(other -> other.limits().stream())
+                                        .map(Limit::name)
+                                        .toList());
             }
             return found;
         };
         var unused = guard.get();
+        usedByCode.add(id);
         return guard;
     }
 

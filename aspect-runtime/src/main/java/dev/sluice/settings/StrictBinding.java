@@ -22,6 +22,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
@@ -51,6 +52,18 @@ final class StrictBinding implements BindHandler {
     public Object onSuccess(ConfigurationPropertyName name, Bindable<?> target, BindContext context, Object result) {
         bound.add(letters(name));
         return result;
+    }
+
+    /** A value where a block belongs, as in {@code sluice.limits.orders=5/1m}. */
+    @Override
+    public Object onFailure(ConfigurationPropertyName name, Bindable<?> target, BindContext context, Exception error)
+            throws Exception {
+        if (error instanceof ConverterNotFoundException
+                && target.getType().toClass().isRecord()) {
+            throw new MisconfigurationException(
+                    name.toString(), "it takes no value of its own; " + advice(SluiceProperties.class, name, 1, false));
+        }
+        throw error;
     }
 
     private void check(ConfigurationPropertyName name, ConfigurationPropertySource source) {

@@ -32,6 +32,9 @@ public final class Times {
     private Times() {}
 
     public static Rate rate(String text) {
+        if (text.contains("#")) {
+            throw new IllegalArgumentException("put the comment on a line of its own");
+        }
         Matcher rate = RATE.matcher(Text.clean(text));
         if (!rate.matches()) {
             throw new IllegalArgumentException("write a count and a period, such as 100/1m or 10/s");

@@ -59,6 +59,9 @@ class MisconfigurationTest {
             limits.orders.key=T(System).exit(1) => is not allowed
             limits.orders.key=#userId = 'x' => is not allowed
             limits.orders.key=@plans.of(user) => no bean named plans
+            limits.orders.key=@sluiceStore.of(user) => has no method of
+            limits.orders.condition=user => user != null
+            limits.orders=5/1m => sluice.limits.orders has algo, rate
             limits.orders.key=(user => write SpEL
             limits.orders.key= => sluice.limits.orders.key is "": it is empty
             limits.orders.key.user= => quote a value that has braces

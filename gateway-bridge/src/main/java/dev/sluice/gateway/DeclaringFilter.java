@@ -88,7 +88,9 @@ record DeclaringFilter(Class<? extends Annotation> kind, Map<String, Object> arg
         }
         boolean limit = kind == RateLimited.class;
         String first = shortcut.get(0);
-        if (shortcut.size() > (limit ? 2 : 1) || first.matches("\\d+") || first.contains("=")) {
+        if (shortcut.size() > (limit ? 2 : 1)
+                || (shortcut.size() > 1 && first.matches("\\d+"))
+                || first.contains("=")) {
             throw new MisconfigurationException(
                     place,
                     "the shortcut \"" + String.join(", ", shortcut) + "\" is split at each comma; write "
@@ -96,7 +98,7 @@ record DeclaringFilter(Class<? extends Annotation> kind, Map<String, Object> arg
                                     ? "RateLimited=10/s, ip or the long form: {name: RateLimited, args: {rate: \"1,000/h\", key: \"{user, route}\"}}"
                                     : "CircuitProtected=<name> or the long form: {name: CircuitProtected, args: {timeout: 2s}}"));
         }
-        values.put(limit && Times.looksLikeRate(first) ? "rate" : "name", first);
+        values.put((limit && (Times.looksLikeRate(first) || first.matches("\\d+"))) ? "rate" : "name", first);
         if (shortcut.size() == 2) {
             values.put("key", shortcut.get(1));
         }
