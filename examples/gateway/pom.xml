@@ -40,6 +40,13 @@
 
   <build>
     <finalName>gateway</finalName>
+    <resources>
+      <!-- Fills in gateway.prefix, which differs between the lines. -->
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <groupId>org.springframework.boot</groupId>

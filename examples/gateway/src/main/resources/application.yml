@@ -17,3 +17,17 @@ sluice:
     reports:
       algo: sliding-window
       rate: 100/1h
+
+# Written for the stock Redis limiter: two requests at once, then one a minute. Sluice's store decides.
+${gateway.prefix}.routes:
+  - id: offers
+    uri: ${shop.url}
+    predicates: ["Path=/api/offers"]
+    filters:
+      - name: RequestRateLimiter
+        args:
+          redis-rate-limiter.replenishRate: 1
+          redis-rate-limiter.burstCapacity: 120
+          redis-rate-limiter.requestedTokens: 60
+          key-resolver: "#{@byUser}"
+      - SetPath=/internal/products

@@ -57,6 +57,7 @@ final class Gateway implements AutoCloseable {
                     .bannerMode(Banner.Mode.OFF)
                     .properties(
                             "server.port=0", "server.address=127.0.0.1", "upstream=http://127.0.0.1:" + upstream.port())
+                    .properties("sluice.store=memory")
                     .properties(properties)
                     .run();
         } catch (RuntimeException e) {

@@ -1,0 +1,65 @@
+package dev.sluice.gateway.stock;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.pipeline.Guard;
+import dev.sluice.pipeline.Limit;
+import dev.sluice.pipeline.Tiers;
+import dev.sluice.store.Micros;
+import dev.sluice.store.Quota;
+import dev.sluice.store.Rate;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A route's token bucket, for calls whose one argument is the key. Its usage is in the store, so outlives it. */
+record RouteBucket(Guard guard, Arguments arguments, Headers headers) {
+
+    private static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
+
+    static RouteBucket of(String route, Arguments arguments, Headers headers) {
+        Quota quota = quota(route, arguments);
+        Limit.Terms terms = new Limit.Terms(
+                call -> true,
+                call -> (String) call.arguments().get(0),
+                call -> arguments.requestedTokens(),
+                call -> NO_TIER);
+        Limit limit = new Limit(
+                quota.name(),
+                quota.name(),
+                new Untiered(quota),
+                terms,
+                Limit.OnMissingKey.SHARED,
+                OptionalLong.empty(),
+                null,
+                false);
+        return new RouteBucket(new Guard(List.of(limit), null, false), arguments, headers);
+    }
+
+    private static Quota quota(String route, Arguments arguments) {
+        // The prefix keeps it apart from a RateLimited filter on the same route, which is named by the id alone.
+        String name = "request-rate-limiter/" + URLEncoder.encode(route, StandardCharsets.UTF_8);
+        try {
+            // A burst of 0 closes a route, which a store knows as a rate of 0.
+            Rate rate = new Rate(arguments.burstCapacity() == 0 ? 0 : arguments.replenishRate(), Micros.SECOND);
+            return new Quota(name, Algorithm.TOKEN_BUCKET, rate, arguments.burstCapacity());
+        } catch (IllegalArgumentException e) {
+            throw Arguments.fault(route, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private record Untiered(Quota plain) implements Tiers {
+        @Override
+        public Optional<Quota> of(@Nullable String tier) {
+            return Optional.of(plain);
+        }
+
+        @Override
+        public List<Quota> all() {
+            return List.of(plain);
+        }
+    }
+}

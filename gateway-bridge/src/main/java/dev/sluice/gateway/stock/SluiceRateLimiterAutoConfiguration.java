@@ -1,0 +1,37 @@
+package dev.sluice.gateway.stock;
+
+import dev.sluice.gateway.SluiceGatewayAutoConfiguration;
+import dev.sluice.reactor.ReactivePipeline;
+import dev.sluice.webflux.Exchanges;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.cloud.gateway.config.GatewayAutoConfiguration;
+import org.springframework.cloud.gateway.filter.ratelimit.RateLimiter;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
+
+/** Comes before the gateway's limiters are defined, so any limiter that it finds is the application's. */
+@AutoConfiguration(
+        after = SluiceGatewayAutoConfiguration.class,
+        before = GatewayAutoConfiguration.class,
+        beforeName = "org.springframework.cloud.gateway.config.GatewayRedisAutoConfiguration")
+@ConditionalOnClass(RateLimiter.class)
+@ConditionalOnBean(Exchanges.class)
+public class SluiceRateLimiterAutoConfiguration {
+
+    /**
+     * Primary, because with Spring Data Redis the gateway defines its own as well. A proxy manager is how an
+     * application chooses the gateway's Bucket4j limiter.
+     */
+    @Bean
+    @Primary
+    @ConditionalOnMissingBean(
+            value = RateLimiter.class,
+            type = "io.github.bucket4j.distributed.proxy.AsyncProxyManager")
+    PipelineRateLimiter sluiceRateLimiter(ReactivePipeline pipeline, ApplicationContext context) {
+        return new PipelineRateLimiter(pipeline, context);
+    }
+}
