@@ -45,7 +45,7 @@ public interface Limiter {
 
     CompletionStage<Decision> adjustAsync(String key, long permits);
 
-    /** Forgets what the key has used. */
+    /** Forgets what the key has used, and lifts its block. */
     Decision reset(String key);
 
     CompletionStage<Decision> resetAsync(String key);

@@ -9,4 +9,7 @@ public interface Limiters {
      * @throws IllegalArgumentException if there is none
      */
     Limiter get(String name);
+
+    /** Forgets every key's usage and closes every breaker, as between tests. On Redis, that is for all instances. */
+    void resetAll();
 }

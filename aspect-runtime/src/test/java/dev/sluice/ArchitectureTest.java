@@ -46,7 +46,8 @@ class ArchitectureTest {
                 List.of("dev.sluice", "dev.sluice.pipeline", "dev.sluice.breaker"),
                 "dev.sluice.annotation",
                 "dev.sluice.store",
-                "io.github.resilience4j..");
+                "io.github.resilience4j..",
+                "com.netflix.concurrency..");
     }
 
     @Test

@@ -50,6 +50,12 @@ public @interface CircuitProtected {
     /** Exceptions that count for nothing, and that no fallback answers. */
     Class<? extends Throwable>[] ignoreExceptions() default {};
 
+    /** The most calls in flight on one instance. Others are refused at once, and are no failures. */
+    int maxConcurrent() default Integer.MIN_VALUE;
+
+    /** Whether to find that cap from latency, up to {@link #maxConcurrent} or 1000. */
+    boolean adaptive() default false;
+
     /** How long it stays open before it probes. Default {@code "10s"}. */
     String openFor() default "";
 

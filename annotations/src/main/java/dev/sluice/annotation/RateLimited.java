@@ -54,6 +54,21 @@ public @interface RateLimited {
     /** What answers a refused call; see {@link CircuitProtected#fallback}. */
     String fallback() default "";
 
+    /**
+     * SpEL over {@code status}, {@code #result} and {@code #exception} for whether the permit is given back after the
+     * call, such as {@code "status < 300"}. A cancelled call stays charged.
+     */
+    String refundIf() default "";
+
+    /** Once the quota is used up, refuse the key for this long. With {@link #refundIf}, only final charges count. */
+    String blockFor() default "";
+
+    /** Where a fixed window's days and months begin, such as {@code "Europe/Berlin"}. Default UTC. */
+    String zone() default "";
+
+    /** After this long without calls, a token bucket starts at a third of its size and rate, and climbs over this long. */
+    String warmUp() default "";
+
     /** Holds repeated limits. */
     @Documented
     @Retention(RetentionPolicy.RUNTIME)

@@ -1,5 +1,6 @@
 package dev.sluice.algorithm;
 
+import dev.sluice.store.Calendar;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Receipt;
 
@@ -11,7 +12,12 @@ import dev.sluice.store.Receipt;
 public record FixedWindow(long at, long used, long since, long end) implements Usage {
 
     static FixedWindow empty(Quota quota, long now) {
-        return new FixedWindow(now, 0, now, now - now % quota.period() + quota.period());
+        Calendar calendar = quota.calendar();
+        return new FixedWindow(
+                now,
+                0,
+                now,
+                calendar != null ? calendar.around(now).end() : now - now % quota.period() + quota.period());
     }
 
     @Override

@@ -74,11 +74,11 @@ public final class Judge {
             return Micros.FOREVER;
         }
         if (claim.cost() == 0) {
-            return 0;
+            return usage.blockedFor();
         }
         long excess = usage.used() + claim.cost() - quota.capacity();
         long untilRoom = excess > 0 ? usage.timeToFree(quota, excess) : 0;
-        return Math.max(untilRoom, turn(claim, usage) - claim.patience());
+        return Math.max(Math.max(untilRoom, usage.blockedFor()), turn(claim, usage) - claim.patience());
     }
 
     private static long turn(Claim claim, Usage usage) {
@@ -89,6 +89,10 @@ public final class Judge {
         Quota quota = claim.quota();
         long room = quota.capacity() - usage.used();
         long reset = usage.used() == 0 || quota.count() == 0 ? 0 : usage.timeToFree(quota, Math.max(1, 1 - room));
+        long blocked = usage.blockedFor();
+        if (blocked > 0) {
+            return new Standing(0, room > 0 ? blocked : Math.max(blocked, reset), retryAfter, turn, usage.receipt());
+        }
         return new Standing(Math.max(0, room), reset, retryAfter, turn, usage.receipt());
     }
 }

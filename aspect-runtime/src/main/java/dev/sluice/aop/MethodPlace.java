@@ -70,12 +70,12 @@ final class MethodPlace implements Place {
     }
 
     @Override
-    public void checkBreaker() {
+    public void requireOutcome(String watcher) {
         if (UNWATCHABLE.matcher(method.getReturnType().getName()).matches()) {
             throw new MisconfigurationException(
                     toString(),
-                    "a breaker cannot see how a " + method.getReturnType().getSimpleName()
-                            + " ends; return a CompletionStage, a Mono or a Flux, or protect the method that does the work");
+                    watcher + " cannot see how a " + method.getReturnType().getSimpleName()
+                            + " ends; return a CompletionStage, a Mono or a Flux, or annotate the method that does the work");
         }
     }
 

@@ -28,6 +28,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -66,8 +67,11 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    Store sluiceStore(ObjectProvider<SharedStoreFactory> sharedStores) {
-        Clock clock = Clock.systemUTC();
+    Store sluiceStore(
+            ObjectProvider<SharedStoreFactory> sharedStores,
+            ObjectProvider<Clock> clocks,
+            @Qualifier("sluiceClock") ObjectProvider<Clock> ownClock) {
+        Clock clock = ownClock.getIfAvailable(() -> clocks.getIfUnique(Clock::systemUTC));
         Store memory = new MemoryStore(clock, properties.memory().capacity());
         SharedStoreFactory shared = sharedStores.getIfAvailable();
         if (shared == null && properties.store() == SluiceProperties.StoreType.REDIS) {
@@ -92,8 +96,12 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    Planner sluicePlanner(ObjectProvider<CircuitBreakerRegistry> registries, ConfigurableListableBeanFactory beans) {
-        Breakers live = new Breakers(registries.getIfUnique(CircuitBreakerRegistry::ofDefaults), System::nanoTime);
+    Breakers sluiceBreakers(ObjectProvider<CircuitBreakerRegistry> registries) {
+        return new Breakers(registries.getIfUnique(CircuitBreakerRegistry::ofDefaults), System::nanoTime);
+    }
+
+    @Bean
+    Planner sluicePlanner(Breakers live, ConfigurableListableBeanFactory beans) {
         return new Planner(limits, breakers, live, beans);
     }
 

@@ -3,15 +3,18 @@ package dev.sluice.autoconfigure;
 import dev.sluice.Limiters;
 import dev.sluice.aop.GuardedMethods;
 import dev.sluice.aop.Threads;
+import dev.sluice.breaker.Breakers;
 import dev.sluice.code.PlannedLimiter;
+import dev.sluice.code.PlannedLimiters;
+import dev.sluice.memory.MemoryStore;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.WaitingRoom;
 import dev.sluice.plan.Planner;
 import dev.sluice.store.Store;
+import java.time.Clock;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -28,23 +31,31 @@ public class SluiceLimitersAutoConfiguration {
     @ConditionalOnBean(Planner.class)
     @ConditionalOnMissingBean
     Limiters sluiceLimiters(
-            Planner planner, Pipeline pipeline, Store store, Threads threads, ObjectProvider<GuardedMethods> methods) {
+            Planner planner,
+            Pipeline pipeline,
+            Store store,
+            Threads threads,
+            Breakers breakers,
+            ObjectProvider<GuardedMethods> methods) {
         PlannedLimiter.Parts parts = new PlannedLimiter.Parts(pipeline, store, threads);
         // A bean that is being made may ask for a limit that only an annotation declares.
         Supplier<GuardedMethods> declared = SingletonSupplier.of(methods::getObject);
-        return name -> {
-            var unused = declared.get();
-            return new PlannedLimiter(planner.forCode(name), parts, null);
-        };
+        return new PlannedLimiters(
+                name -> {
+                    var unused = declared.get();
+                    return planner.forCode(name);
+                },
+                parts,
+                breakers::reset);
     }
 
     @Bean
     @ConditionalOnMissingBean({Planner.class, Limiters.class})
     Limiters sluiceDisabledLimiters() {
-        Store none = request -> CompletableFuture.failedFuture(new IllegalStateException("Sluice is disabled"));
+        Store none = new MemoryStore(Clock.systemUTC(), 0);
         Pipeline pipeline = new Pipeline(none, new WaitingRoom(0, 0, (delay, task) -> task.run()));
         Threads threads = new Threads(() -> Caller.NOBODY, () -> false, Runnable::run);
         Guard open = new Guard(List.of(), null, false);
-        return name -> new PlannedLimiter(() -> open, new PlannedLimiter.Parts(pipeline, none, threads), null);
+        return new PlannedLimiters(name -> () -> open, new PlannedLimiter.Parts(pipeline, none, threads), () -> {});
     }
 }

@@ -1,6 +1,8 @@
 package dev.sluice.breaker;
 
 import dev.sluice.CallRejectedException;
+import dev.sluice.CallTimeoutException;
+import dev.sluice.CapacityExceededException;
 import dev.sluice.CircuitOpenException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
@@ -36,6 +38,7 @@ public final class Breaker {
     private final BreakerPolicy policy;
     private final CircuitBreaker circuit;
     private final LongSupplier nanos;
+    private final @Nullable Bulkhead bulkhead;
     private volatile Phase phase;
 
     Breaker(String name, BreakerPolicy policy, CircuitBreaker circuit, LongSupplier nanos) {
@@ -43,21 +46,33 @@ public final class Breaker {
         this.policy = policy;
         this.circuit = circuit;
         this.nanos = nanos;
+        this.bulkhead = policy.concurrency() == null ? null : new Bulkhead(policy.concurrency(), nanos.getAsLong());
         this.phase = new Phase(circuit.getState(), nanos.getAsLong());
     }
 
     public Entry enter() {
+        if (bulkhead != null && !bulkhead.tryEnter()) {
+            return new Denied(new CapacityExceededException(name, "Too many calls are in flight."));
+        }
         boolean permitted = circuit.tryAcquirePermission();
         Phase current = phase();
         if (current.state == State.HALF_OPEN) {
             permitted = current.startsProbe(
                     permitted, nanos.getAsLong(), policy.openFor().toNanos());
         }
+        if (!permitted && bulkhead != null) {
+            bulkhead.leave();
+        }
         return permitted ? new Ticket(current) : new Denied(new CircuitOpenException(name, timeLeft(current)));
     }
 
     public String name() {
         return name;
+    }
+
+    void reset() {
+        circuit.reset();
+        phase = new Phase(circuit.getState(), nanos.getAsLong());
     }
 
     BreakerPolicy policy() {
@@ -111,13 +126,13 @@ public final class Breaker {
         }
     }
 
-    /** A call that passed. Only its first closing counts. */
+    /** A call that passed. To be closed once. */
     public final class Ticket implements Entry {
         private final Phase issuedIn;
         private final long start = nanos.getAsLong();
 
         private volatile long timeToAnswer = -1;
-        private final AtomicBoolean closed = new AtomicBoolean();
+        private final AtomicBoolean recorded = new AtomicBoolean();
 
         private Ticket(Phase issuedIn) {
             this.issuedIn = issuedIn;
@@ -127,15 +142,25 @@ public final class Breaker {
         public void answered() {
             timeToAnswer = nanos.getAsLong() - start;
             if (issuedIn.state == State.HALF_OPEN) {
-                close(Result.SUCCESS, null);
+                record(Result.SUCCESS, null, timeToAnswer);
             }
         }
 
         public void close(Result result, @Nullable Throwable cause) {
-            if (closed.getAndSet(true) || phase() != issuedIn) {
+            long duration = timeToAnswer >= 0 ? timeToAnswer : nanos.getAsLong() - start;
+            if (bulkhead != null) {
+                if (result == Result.SUCCESS || cause instanceof CallTimeoutException) {
+                    bulkhead.sample(start, duration, cause != null);
+                }
+                bulkhead.leave();
+            }
+            record(result, cause, duration);
+        }
+
+        private void record(Result result, @Nullable Throwable cause, long duration) {
+            if (recorded.getAndSet(true) || phase() != issuedIn) {
                 return;
             }
-            long duration = timeToAnswer >= 0 ? timeToAnswer : nanos.getAsLong() - start;
             switch (result) {
                 case SUCCESS -> circuit.onSuccess(duration, TimeUnit.NANOSECONDS);
                 case FAILURE -> circuit.onError(duration, TimeUnit.NANOSECONDS, cause);

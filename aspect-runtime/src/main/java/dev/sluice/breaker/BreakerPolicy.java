@@ -2,6 +2,7 @@ package dev.sluice.breaker;
 
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * When a breaker opens and closes.
@@ -15,13 +16,21 @@ public record BreakerPolicy(
         Duration openFor,
         int halfOpenCalls,
         Duration slowCall,
-        float slowCallRate) {
+        float slowCallRate,
+        @Nullable Concurrency concurrency) {
 
     /** No call is slower than this. */
     public static final Duration NEVER_SLOW = Duration.ofNanos(Long.MAX_VALUE);
 
     /** The last so many calls, or seconds. */
     public record Window(int size, boolean seconds) {}
+
+    /**
+     * A cap on the calls in flight.
+     *
+     * @param adaptive whether the cap is found from latency, up to {@code max}
+     */
+    public record Concurrency(int max, boolean adaptive) {}
 
     CircuitBreakerConfig toConfig() {
         var type = window.seconds

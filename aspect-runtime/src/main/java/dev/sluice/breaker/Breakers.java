@@ -28,6 +28,11 @@ public final class Breakers {
         return breaker;
     }
 
+    /** Closes every breaker, and forgets its calls. */
+    public synchronized void reset() {
+        breakers.values().forEach(Breaker::reset);
+    }
+
     /** The registry ignores a new configuration for a name it knows. */
     private CircuitBreaker register(String name, CircuitBreakerConfig config) {
         if (registry.find(name).isEmpty()) {

@@ -20,7 +20,6 @@ import dev.sluice.store.Quota;
 import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
 import dev.sluice.store.Store;
-import dev.sluice.store.Verdict;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A limit as the plan in force has it, with the key, cost and tier as the call's arguments. */
@@ -79,12 +79,12 @@ public final class PlannedLimiter implements Limiter {
 
     @Override
     public Decision adjust(String key, long permits) {
-        return parts.threads.await(submit(key, permits, Request::adjust), "Limiter.adjust");
+        return parts.threads.await(submit(tiered(), key, permits, Request::adjust), "Limiter.adjust");
     }
 
     @Override
     public CompletionStage<Decision> adjustAsync(String key, long permits) {
-        return forCaller(submit(key, permits, Request::adjust), decision -> decision);
+        return forCaller(submit(tiered(), key, permits, Request::adjust), decision -> decision);
     }
 
     @Override
@@ -102,25 +102,28 @@ public final class PlannedLimiter implements Limiter {
     }
 
     private CompletableFuture<Decision> peeking(String key) {
-        return submit(key, 1, claim -> Request.peek(List.of(claim)));
+        return submit(tiered(), key, 1, claim -> Request.peek(List.of(claim)));
     }
 
     /** A window's tiers have usage of their own if their periods differ. */
     private CompletableFuture<Decision> resetting(String key) {
-        CompletableFuture<?>[] tiers = guard.get().limits().stream()
-                .flatMap(limit -> limit.tiers().all().stream().skip(1))
-                .map(quota -> parts.store.submit(Request.reset(claim(quota, key, 1))))
-                .toArray(CompletableFuture<?>[]::new);
-        return submit(key, 1, Request::reset).thenCombine(CompletableFuture.allOf(tiers), (decision, done) -> decision);
+        Stream<Quota> all = guard.get().limits().stream().flatMap(limit -> limit.tiers().all().stream());
+        return submit(Stream.concat(all, tiered()), key, 1, Request::reset).thenCompose(done -> peeking(key));
     }
 
-    private CompletableFuture<Decision> submit(String key, long cost, Function<Claim, Request> request) {
-        return guard.get().limits().stream()
-                .findFirst()
-                .flatMap(limit -> limit.tiers().of(tier))
+    private Stream<Quota> tiered() {
+        return guard.get().limits().stream().flatMap(limit -> limit.tiers().of(tier).stream());
+    }
+
+    /** To each quota and to its strikes. */
+    private CompletableFuture<Decision> submit(
+            Stream<Quota> quotas, String key, long cost, Function<Claim, Request> request) {
+        return quotas.flatMap(quota -> Stream.concat(Stream.of(quota), Stream.ofNullable(quota.strikes())))
                 .map(quota -> parts.store
                         .submit(request.apply(claim(quota, key, cost)))
-                        .thenApply(PlannedLimiter::decision))
+                        .thenApply(verdict -> verdict.standings().get(0)))
+                .reduce((first, second) -> first.thenCombine(second, Standing::and))
+                .map(standing -> standing.thenApply(PlannedLimiter::decision))
                 .orElseGet(() -> CompletableFuture.completedFuture(UNLIMITED));
     }
 
@@ -128,9 +131,8 @@ public final class PlannedLimiter implements Limiter {
         return new Claim(quota, requireNonNullElse(KeyText.of(key), ""), cost);
     }
 
-    private static Decision decision(Verdict verdict) {
-        return new Decision(
-                verdict.allowed(), verdict.standings().get(0).remaining(), Micros.toDuration(verdict.retryAfter()));
+    private static Decision decision(Standing standing) {
+        return new Decision(standing.fits(), standing.remaining(), Micros.toDuration(standing.retryAfter()));
     }
 
     /** The caller's callbacks must not run on the store's thread. */

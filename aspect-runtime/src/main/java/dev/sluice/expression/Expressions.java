@@ -1,14 +1,18 @@
 package dev.sluice.expression;
 
 import dev.sluice.pipeline.Call;
+import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Caller.Fact;
+import dev.sluice.pipeline.Outcome;
 import dev.sluice.store.KeyText;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -53,12 +57,14 @@ public final class Expressions {
 
     private final Scope scope;
     private final BeanFactory beans;
+    private final @Nullable ClassLoader classLoader;
     private final SpelParserConfiguration configuration;
     private boolean readsUser;
 
     public Expressions(Scope scope, BeanFactory beans, @Nullable ClassLoader classLoader) {
         this.scope = scope;
         this.beans = beans;
+        this.classLoader = classLoader;
         this.configuration = new SpelParserConfiguration(SpelCompilerMode.MIXED, classLoader);
     }
 
@@ -83,6 +89,26 @@ public final class Expressions {
         }
         Function<Call, @Nullable Boolean> value = typed(unquoted(text), Boolean.class);
         return call -> required(value.apply(call), text);
+    }
+
+    public BiPredicate<Call, Outcome> refundIf(String text) {
+        Expressions after = new Expressions(scope.afterCall(), beans, classLoader);
+        Predicate<Call> condition = after.condition(text);
+        readsUser |= after.readsUser;
+        return (call, outcome) -> {
+            List<@Nullable Object> variables = new ArrayList<>(
+                    call.arguments().subList(0, scope.parameters().size()));
+            variables.add(outcome.result());
+            variables.add(outcome.exception());
+            return condition.test(new Call(variables, new Answered(call.caller(), outcome.status())));
+        };
+    }
+
+    private record Answered(Caller caller, int status) implements Caller {
+        @Override
+        public @Nullable String get(Fact fact, String name) {
+            return caller.get(fact, name);
+        }
     }
 
     public ToLongFunction<Call> cost(String text) {

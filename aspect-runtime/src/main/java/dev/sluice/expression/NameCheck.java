@@ -94,7 +94,9 @@ final class NameCheck {
     }
 
     private void root(String name) {
-        if (!Root.VALUES.containsKey(name) && !Root.MAPS.containsKey(name)) {
+        if (!Root.VALUES.containsKey(name)
+                && !Root.MAPS.containsKey(name)
+                && !(scope.ended() && name.equals("status"))) {
             throw new IllegalArgumentException(
                     name + " is unknown; the request has " + Root.NAMES + ". Text is written '" + name + "'"
                             + (positions.containsKey(name) ? ", and the argument #" + name : ""));

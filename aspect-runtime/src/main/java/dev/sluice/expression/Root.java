@@ -42,6 +42,10 @@ public final class Root {
         return call.caller().get(Fact.ROUTE, "");
     }
 
+    public int getStatus() {
+        return call.caller().status();
+    }
+
     public Map<String, String> getHeader() {
         return lookup(Fact.HEADER);
     }

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +12,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parameters the method's parameters, in order
  * @param beans whether {@code @bean} is allowed
+ * @param ended whether the call has ended, and so has a {@code status}
  */
-public record Scope(List<Variable> parameters, boolean beans) {
+public record Scope(List<Variable> parameters, boolean beans, boolean ended) {
+
+    public Scope(List<Variable> parameters, boolean beans) {
+        this(parameters, beans, false);
+    }
+
+    /** After the call, when {@code #result} and {@code #exception} follow the arguments. */
+    Scope afterCall() {
+        Stream<Variable> outcome =
+                Stream.of(new Variable("result", Object.class), new Variable("exception", Object.class));
+        return new Scope(Stream.concat(parameters.stream(), outcome).toList(), beans, true);
+    }
 
     /** @param name null if the class was compiled without {@code -parameters} */
     public record Variable(@Nullable String name, Class<?> type) {}

@@ -59,6 +59,12 @@ public final class MemoryStore implements Store {
         return CompletableFuture.completedFuture(lockAndApply(stripes, request));
     }
 
+    @Override
+    public void clear() {
+        all.invalidateAll();
+        refused.invalidateAll();
+    }
+
     /** How many accounts lost their usage for want of room. */
     public long evictions() {
         return evictions.sum();

@@ -6,6 +6,7 @@ import dev.sluice.RateLimitExceededException;
 import dev.sluice.breaker.Breaker;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Standing;
+import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Attempt {
 
+    private final Store store;
     private final Guard guard;
     private final Call call;
     private final List<Demand> demands;
@@ -27,11 +29,13 @@ public final class Attempt {
     private final CompletableFuture<Void> abandoned;
 
     Attempt(
+            Store store,
             Guard guard,
             Call call,
             List<Demand> demands,
             CompletableFuture<Verdict> verdict,
             CompletableFuture<Void> abandoned) {
+        this.store = store;
         this.guard = guard;
         this.call = call;
         this.demands = demands;
@@ -77,11 +81,11 @@ public final class Attempt {
         int enforced = 0;
         for (Demand demand : demands) {
             if (!demand.limit.shadow()) {
-                demand.stand(result.standings().get(enforced++));
+                enforced = demand.stand(result, enforced);
             }
             Standing standing = demand.standing();
             if (standing != null) {
-                String label = call.caller().report(demand.limit, demand.claim().quota(), standing);
+                String label = call.caller().report(demand.limit, demand.quota(), standing);
                 if (!standing.fits() && !demand.limit.shadow()) {
                     violated.add(label);
                     slowest = slowest == null && standing.retryAfter() == retryAfter ? demand.limit : slowest;
@@ -105,13 +109,29 @@ public final class Attempt {
     }
 
     private Admission protect() {
+        Permit.Charges charges = openCharges();
         Protection protection = guard.protection();
         if (protection == null) {
-            return Permit.UNWATCHED;
+            return charges == null ? Permit.UNWATCHED : new Permit(null, null, charges);
         }
         Breaker.Entry entry = protection.breaker().enter();
-        return entry instanceof Breaker.Denied denied
-                ? new Refusal(denied.exception(), protection.fallback())
-                : new Permit(protection, (Breaker.Ticket) entry);
+        if (!(entry instanceof Breaker.Denied denied)) {
+            return new Permit(protection, (Breaker.Ticket) entry, charges);
+        }
+        if (charges != null) {
+            charges.settle(
+                    new Outcome(null, denied.exception(), denied.exception().status(), true));
+        }
+        return new Refusal(denied.exception(), protection.fallback());
+    }
+
+    private Permit.@Nullable Charges openCharges() {
+        for (Demand demand : demands) {
+            if (demand.isOpen()) {
+                return outcome ->
+                        demands.stream().filter(Demand::isOpen).forEach(open -> open.settle(store, call, outcome));
+            }
+        }
+        return null;
     }
 }

@@ -6,7 +6,11 @@ import dev.sluice.annotation.Algorithm;
 import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Quota;
+import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
+import dev.sluice.store.Store;
+import dev.sluice.store.Verdict;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -14,11 +18,12 @@ import org.jspecify.annotations.Nullable;
 final class Demand {
 
     final Limit limit;
-    final String key;
-    private final long cost;
     final CompletableFuture<@Nullable String> tier;
+    private final String key;
+    private final long cost;
 
     private @Nullable Claim claim;
+    private @Nullable Claim strike;
     private @Nullable Standing standing;
 
     Demand(Limit limit, String key, Call call) {
@@ -31,19 +36,44 @@ final class Demand {
         this.tier = limit.terms().tier().apply(call);
     }
 
-    /** Makes the claim, once the tier is known. Returns false if that tier is unlimited. */
+    /** Makes the claims, once the tier is known. Returns false if that tier is unlimited. */
     boolean resolve() {
         Quota quota = limit.tiers().of(tier.join()).orElse(null);
-        if (quota != null) {
-            boolean leaky = quota.algorithm() == Algorithm.LEAKY_BUCKET;
-            claim = new Claim(
-                    quota, Account.of(quota, key), cost, limit.maxWait().orElse(leaky ? Claim.PATIENT : 0));
+        if (quota == null) {
+            return false;
         }
-        return quota != null;
+        claim = claim(quota, cost);
+        // A charge that may be refunded is no strike yet; at no cost, the claim only asks whether the key is blocked.
+        Quota strikes = quota.strikes();
+        strike = strikes == null ? null : claim(strikes, limit.terms().refundIf() == null ? cost : 0);
+        return true;
     }
 
-    Claim claim() {
-        return requireNonNull(claim);
+    private Claim claim(Quota quota, long permits) {
+        long patience = limit.maxWait().orElse(quota.algorithm() == Algorithm.LEAKY_BUCKET ? Claim.PATIENT : 0);
+        return new Claim(quota, Account.of(quota, key), permits, patience);
+    }
+
+    Quota quota() {
+        return requireNonNull(claim).quota();
+    }
+
+    List<Claim> addClaimsTo(List<Claim> claims) {
+        claims.add(requireNonNull(claim));
+        if (strike != null) {
+            claims.add(strike);
+        }
+        return claims;
+    }
+
+    /** Takes its claims' standings from a verdict, and returns the position after them. */
+    int stand(Verdict verdict, int position) {
+        standing = verdict.standings().get(position);
+        if (strike == null) {
+            return position + 1;
+        }
+        standing = standing.and(verdict.standings().get(position + 1));
+        return position + 2;
     }
 
     /** Null unless the store answered for it. */
@@ -52,7 +82,23 @@ final class Demand {
         return standing;
     }
 
-    void stand(Standing answer) {
-        standing = answer;
+    /** Whether it was charged, and may be refunded. */
+    boolean isOpen() {
+        return limit.terms().refundIf() != null && standing != null && standing.fits() && cost > 0;
+    }
+
+    /** Refunds the charge or makes it final. Nobody waits for that: later calls queue behind it in the store. */
+    void settle(Store store, Call call, @Nullable Outcome outcome) {
+        boolean refund = false;
+        try {
+            refund = outcome != null && requireNonNull(limit.terms().refundIf()).test(call, outcome);
+        } finally {
+            if (refund) {
+                var unused = store.submit(Request.refund(
+                        requireNonNull(claim), requireNonNull(standing).receipt()));
+            } else if (strike != null && (outcome == null || !outcome.refused())) {
+                var unused = store.submit(Request.adjust(claim(strike.quota(), cost)));
+            }
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.pipeline;
 
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -37,12 +38,23 @@ public record Limit(
      *
      * @param key gives null if the call has none
      * @param tier completes with null if the call has none
+     * @param refundIf null if every charge is final
      */
     public record Terms(
             Predicate<Call> condition,
             Function<Call, @Nullable String> key,
             ToLongFunction<Call> cost,
-            Function<Call, CompletableFuture<@Nullable String>> tier) {}
+            Function<Call, CompletableFuture<@Nullable String>> tier,
+            @Nullable BiPredicate<Call, Outcome> refundIf) {
+
+        public Terms(
+                Predicate<Call> condition,
+                Function<Call, @Nullable String> key,
+                ToLongFunction<Call> cost,
+                Function<Call, CompletableFuture<@Nullable String>> tier) {
+            this(condition, key, cost, tier, null);
+        }
+    }
 
     /** The same for every use of its name. */
     public String id() {

@@ -14,21 +14,29 @@ import org.jspecify.annotations.Nullable;
 /** The call may run, and must then be settled or cancelled. Only the first of those counts. */
 public final class Permit implements Admission {
 
-    static final Permit UNWATCHED = new Permit(null, null);
+    static final Permit UNWATCHED = new Permit(null, null, null);
+
+    /** Charges that depend on how the call ends. */
+    interface Charges {
+        /** @param outcome null if the call was cancelled, and so stays charged */
+        void settle(@Nullable Outcome outcome);
+    }
 
     private final @Nullable Protection protection;
     private final Breaker.@Nullable Ticket ticket;
+    private final @Nullable Charges charges;
     private final AtomicBoolean settled = new AtomicBoolean();
     private volatile boolean answering;
 
-    Permit(@Nullable Protection protection, Breaker.@Nullable Ticket ticket) {
+    Permit(@Nullable Protection protection, Breaker.@Nullable Ticket ticket, @Nullable Charges charges) {
+        this.charges = charges;
         this.protection = protection;
         this.ticket = ticket;
     }
 
     /** False if nothing depends on the outcome, so an adapter need not find it out. */
     public boolean isWatched() {
-        return ticket != null;
+        return ticket != null || charges != null;
     }
 
     /** How long the call may take to begin its answer. */
@@ -55,9 +63,17 @@ public final class Permit implements Admission {
 
     /** Records how the call ended, and returns the failure if a fallback is to answer it. */
     public @Nullable Failure settle(Outcome outcome) {
-        if (protection == null || ticket == null || !settled.compareAndSet(false, true)) {
+        if (!isWatched() || !settled.compareAndSet(false, true)) {
             return null;
         }
+        Failure failure = protection == null || ticket == null ? null : record(outcome, protection, ticket);
+        if (charges != null) {
+            charges.settle(outcome);
+        }
+        return failure;
+    }
+
+    private @Nullable Failure record(Outcome outcome, Protection protection, Breaker.Ticket ticket) {
         Breaker.Result result = protection.failures().judge(outcome);
         if (result != Breaker.Result.FAILURE) {
             ticket.close(result, null);
@@ -71,8 +87,14 @@ public final class Permit implements Admission {
 
     /** The caller gave up, which says nothing against what was called. */
     public void cancel() {
-        if (ticket != null && settled.compareAndSet(false, true)) {
+        if (!isWatched() || !settled.compareAndSet(false, true)) {
+            return;
+        }
+        if (ticket != null) {
             ticket.close(answering ? Breaker.Result.SUCCESS : Breaker.Result.IGNORED, null);
+        }
+        if (charges != null) {
+            charges.settle(null);
         }
     }
 }

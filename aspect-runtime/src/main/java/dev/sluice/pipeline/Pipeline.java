@@ -48,38 +48,41 @@ public final class Pipeline {
                 }
             } else if (limit.onMissingKey() == Limit.OnMissingKey.DENY && !limit.shadow()) {
                 var denied = CompletableFuture.<Verdict>failedFuture(new MissingKeyException(limit.name()));
-                return new Attempt(guard, call, List.of(), denied, abandoned);
+                return new Attempt(store, guard, call, List.of(), denied, abandoned);
             }
         }
         CompletableFuture<Verdict> verdict = tiers == UNLIMITED
                 ? decide(demands, blocking, abandoned)
                 : tiers.thenCompose(known -> decide(demands, blocking, abandoned));
-        return new Attempt(guard, call, demands, verdict, abandoned);
+        return new Attempt(store, guard, call, demands, verdict, abandoned);
     }
 
     /** Leaves in the list the demands that were asked: the enforced ones, in the verdict's order, and the shadows. */
     private CompletableFuture<Verdict> decide(
             List<Demand> demands, boolean blocking, CompletableFuture<Void> abandoned) {
         List<Claim> claims = new ArrayList<>(demands.size());
+        boolean shadows = false;
         for (Iterator<Demand> each = demands.iterator(); each.hasNext(); ) {
             Demand demand = each.next();
             if (!demand.resolve()) {
                 each.remove();
-            } else if (!demand.limit.shadow()) {
-                claims.add(demand.claim());
+            } else if (demand.limit.shadow()) {
+                shadows = true;
+            } else {
+                demand.addClaimsTo(claims);
             }
         }
         CompletableFuture<Verdict> verdict =
                 claims.isEmpty() ? UNLIMITED : waitingRoom.acquire(store, claims, blocking, abandoned);
-        return claims.size() == demands.size() ? verdict : verdict.thenCompose(result -> countShadows(demands, result));
+        return shadows ? verdict.thenCompose(result -> countShadows(demands, result)) : verdict;
     }
 
     /** Each by itself and after the rest, so that no shadow can make another limit's charge fail. */
     private CompletableFuture<Verdict> countShadows(List<Demand> demands, Verdict verdict) {
         CompletableFuture<?>[] counts = demands.stream()
                 .filter(demand -> demand.limit.shadow() && verdict.allowed())
-                .map(demand -> store.submit(Request.acquire(List.of(demand.claim())))
-                        .thenAccept(counted -> demand.stand(counted.standings().get(0))))
+                .map(demand -> store.submit(Request.acquire(demand.addClaimsTo(new ArrayList<>())))
+                        .thenAccept(counted -> demand.stand(counted, 0)))
                 .toArray(CompletableFuture<?>[]::new);
         return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);
     }

@@ -23,6 +23,7 @@ import dev.sluice.settings.Attribute;
 import dev.sluice.settings.BreakerAttributes;
 import dev.sluice.settings.Catalog;
 import dev.sluice.settings.Layers;
+import dev.sluice.settings.LimitAttributes;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
@@ -90,7 +91,12 @@ final class GuardBuilder {
                     expression(layers, CONDITION, Expressions::condition).orElse(call -> true),
                     expression(layers, KEY, Expressions::key).orElse(call -> ""),
                     expression(layers, COST, Expressions::cost).orElse(call -> 1),
-                    expression(layers, TIER, Expressions::tier).orElse(call -> NO_TIER));
+                    expression(layers, TIER, Expressions::tier).orElse(call -> NO_TIER),
+                    expression(layers, LimitAttributes.REFUND_IF, Expressions::refundIf)
+                            .orElse(null));
+            if (terms.refundIf() != null) {
+                place.requireOutcome("refundIf");
+            }
             limit(use.name(), label, tiers, terms, fallback(layers), layers).ifPresent(limits::add);
         } else if (use.source().sets(KEY) && !earlier.equals(layers.get(KEY))) {
             throw new MisconfigurationException(
@@ -114,7 +120,7 @@ final class GuardBuilder {
     }
 
     void breaker(String name, BreakerPolicy policy, Layers layers) {
-        place.checkBreaker();
+        place.requireOutcome("a breaker");
         FailureRule failures = new FailureRule(
                 layers.get(BreakerAttributes.FAILURE_STATUSES).orElse(SERVER_ERRORS),
                 exceptions(layers, BreakerAttributes.RECORD_EXCEPTIONS),

@@ -19,8 +19,10 @@ public interface Place {
         return true;
     }
 
-    /** Throws if a breaker could not see how calls end here. */
-    default void checkBreaker() {}
+    /** Throws if how calls end cannot be seen here.
+     *
+     * @param watcher what needs to see it */
+    default void requireOutcome(String watcher) {}
 
     /** Returns the fallback, or throws {@link IllegalArgumentException} if it cannot answer calls here. */
     String checkFallback(String fallback);

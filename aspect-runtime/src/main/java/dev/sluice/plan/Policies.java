@@ -14,6 +14,7 @@ import dev.sluice.settings.Layers;
 import dev.sluice.settings.Source;
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the numbers of a breaker. */
 final class Policies {
@@ -44,7 +45,8 @@ final class Policies {
                     openFor,
                     tripping.get(HALF_OPEN_CALLS).orElse(1),
                     slowCall,
-                    slowCallRate);
+                    slowCallRate,
+                    concurrency(layers));
         }
         BreakerPolicy.Window window = tripping.get(WINDOW).orElse(new BreakerPolicy.Window(100, false));
         int most = window.seconds() ? Integer.MAX_VALUE : window.size();
@@ -65,6 +67,13 @@ final class Policies {
                 openFor,
                 layers.get(HALF_OPEN_CALLS).orElse(5),
                 slowCall,
-                slowCallRate);
+                slowCallRate,
+                concurrency(layers));
+    }
+
+    private static BreakerPolicy.@Nullable Concurrency concurrency(Layers layers) {
+        boolean adaptive = layers.get(BreakerAttributes.ADAPTIVE).orElse(false);
+        Optional<Integer> max = layers.get(BreakerAttributes.MAX_CONCURRENT);
+        return adaptive || max.isPresent() ? new BreakerPolicy.Concurrency(max.orElse(1000), adaptive) : null;
     }
 }

@@ -3,15 +3,23 @@ package dev.sluice.plan;
 import static dev.sluice.settings.LimitAttributes.ALGO;
 import static dev.sluice.settings.LimitAttributes.BURST;
 import static dev.sluice.settings.LimitAttributes.RATE;
+import static dev.sluice.settings.LimitAttributes.WARM_UP;
+import static dev.sluice.settings.LimitAttributes.ZONE;
 
 import dev.sluice.annotation.Algorithm;
+import dev.sluice.settings.Attribute;
+import dev.sluice.settings.Catalog;
 import dev.sluice.settings.Layers;
+import dev.sluice.settings.LimitAttributes;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
+import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Rate;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads the numbers of a limit. */
 final class Quotas {
@@ -24,16 +32,50 @@ final class Quotas {
                         place,
                         "the limit " + name + " has no rate; write one such as \"100/1m\" here, in sluice.limits."
                                 + name + ".rate or in sluice.defaults.limit.rate"));
-        Algorithm algorithm = layers.get(ALGO)
-                .filter(algo -> algo != Algorithm.DEFAULT)
-                .orElse(layers.sourceOf(BURST).isPresent() ? Algorithm.TOKEN_BUCKET : Algorithm.SLIDING_WINDOW);
+        Algorithm algorithm =
+                layers.get(ALGO).filter(algo -> algo != Algorithm.DEFAULT).orElseGet(() -> implied(layers));
+        Rate rate = rated.get(RATE).orElseThrow();
         // A source that sets the rate, or chooses a window, discards a weaker one's burst.
         Layers relevant = layers.downTo(isBucket(algorithm) ? List.of(RATE) : List.of(RATE, ALGO));
         return of(
-                Text.canonical(name),
-                algorithm,
-                rated.get(RATE).orElseThrow(),
-                relevant.sourceOf(BURST).orElse(Source.NONE));
+                        Text.canonical(name),
+                        algorithm,
+                        rate,
+                        relevant.sourceOf(BURST).orElse(Source.NONE))
+                .with(extras(layers, algorithm, rate));
+    }
+
+    private static Algorithm implied(Layers layers) {
+        if (layers.sourceOf(BURST).isPresent() || stated(layers, WARM_UP).isPresent()) {
+            return Algorithm.TOKEN_BUCKET;
+        }
+        return stated(layers, ZONE).isPresent() ? Algorithm.FIXED_WINDOW : Algorithm.SLIDING_WINDOW;
+    }
+
+    private static Quota.Extras extras(Layers layers, Algorithm algorithm, Rate rate) {
+        Layers relevant = layers.downTo(List.of(ALGO));
+        if (algorithm != Algorithm.TOKEN_BUCKET && stated(relevant, WARM_UP).isPresent()) {
+            throw stated(relevant, WARM_UP)
+                    .orElseThrow()
+                    .fault(WARM_UP.name(), "only a token bucket warms up; set algo to token-bucket");
+        }
+        if ((algorithm != Algorithm.FIXED_WINDOW || rate.period() % Micros.DAY != 0)
+                && stated(relevant, ZONE).isPresent()) {
+            throw stated(relevant, ZONE)
+                    .orElseThrow()
+                    .fault(
+                            ZONE.name(),
+                            "it is for a fixed window of days or months; set algo to fixed-window, with a rate such as 1000/day");
+        }
+        return new Quota.Extras(
+                layers.get(ZONE).orElse(ZoneOffset.UTC),
+                layers.get(WARM_UP).map(Micros::of).orElse(0L),
+                layers.get(LimitAttributes.BLOCK_FOR).map(Micros::of).orElse(0L));
+    }
+
+    /** A default is for the limits that can use it, and so neither chooses an algorithm nor is at fault. */
+    private static Optional<Source> stated(Layers layers, Attribute<?> attribute) {
+        return layers.sourceOf(attribute).filter(source -> !source.place().startsWith(Catalog.DEFAULTS));
     }
 
     /** @param bursting the source of its burst, if that sets one */

@@ -41,10 +41,11 @@ final class TierTable implements Tiers {
             return Optional.empty();
         }
         return Optional.of(Quotas.of(
-                plain.name(),
-                plain.algorithm(),
-                source.get(LimitAttributes.RATE).orElse(plain.rate()),
-                source));
+                        plain.name(),
+                        plain.algorithm(),
+                        source.get(LimitAttributes.RATE).orElse(plain.rate()),
+                        source)
+                .with(plain.extras()));
     }
 
     @Override
@@ -69,7 +70,7 @@ final class TierTable implements Tiers {
             return requireNonNullElse(known, plain);
         }
         try {
-            return Optional.of(new Quota(plain().name(), plain().algorithm(), Times.rate(tier)));
+            return Optional.of(new Quota(plain().name(), plain().algorithm(), Times.rate(tier)).with(plain().extras()));
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
                     "The tier of a call to " + plain().name() + " is a faulty rate: " + e.getMessage(), e);

@@ -18,6 +18,8 @@ public final class BreakerAttributes {
     public static final Attribute<Integer> HALF_OPEN_CALLS = new Attribute<>("half-open-calls", Text::positive);
     public static final Attribute<Duration> SLOW_CALL = new Attribute<>("slow-call", Times::duration);
     public static final Attribute<Float> SLOW_CALL_RATE = new Attribute<>("slow-call-rate", Text::percentage);
+    public static final Attribute<Integer> MAX_CONCURRENT = new Attribute<>("max-concurrent", Text::positive);
+    public static final Attribute<Boolean> ADAPTIVE = new Attribute<>("adaptive", Text::flag);
     public static final Attribute<Duration> TIMEOUT = new Attribute<>("timeout", Times::duration);
     public static final Attribute<List<String>> RECORD_EXCEPTIONS =
             new Attribute<>("record-exceptions", text -> Text.list(text, name -> name));
@@ -38,7 +40,9 @@ public final class BreakerAttributes {
             OPEN_FOR,
             HALF_OPEN_CALLS,
             SLOW_CALL,
-            SLOW_CALL_RATE);
+            SLOW_CALL_RATE,
+            MAX_CONCURRENT,
+            ADAPTIVE);
 
     public static final List<Attribute<?>> ALL = Stream.concat(
                     OF_NAME.stream(),

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param recordExceptions If given, the only exceptions that are failures, by their full names.
  * @param ignoreExceptions Exceptions that count for nothing, by their full names.
  * @param failureStatuses The statuses that are failures, such as 429, 500-504 or 5xx.
+ * @param maxConcurrent The most calls in flight on one instance. No cap by default.
+ * @param adaptive Whether to find that cap from latency, up to max-concurrent or 1000. Off by default.
  * @param enabled Whether the breaker applies at all.
  * @param routes Ids of the gateway routes that it applies to, in which * matches anything.
  */
@@ -36,5 +38,7 @@ public record BreakerProperties(
         @Nullable List<String> recordExceptions,
         @Nullable List<String> ignoreExceptions,
         @Nullable List<String> failureStatuses,
+        @Nullable String maxConcurrent,
+        @Nullable String adaptive,
         @Nullable String enabled,
         @Nullable List<String> routes) {}

@@ -4,6 +4,7 @@ import dev.sluice.annotation.Algorithm;
 import dev.sluice.pipeline.Limit;
 import dev.sluice.store.Rate;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -21,6 +22,10 @@ public final class LimitAttributes {
     public static final Attribute<String> TIER = new Attribute<>("tier", String::strip);
     public static final Attribute<Duration> MAX_WAIT = new Attribute<>("max-wait", Times::durationOrZero);
     public static final Attribute<String> FALLBACK = new Attribute<>("fallback", Text::clean);
+    public static final Attribute<String> REFUND_IF = new Attribute<>("refund-if", String::strip);
+    public static final Attribute<Duration> BLOCK_FOR = new Attribute<>("block-for", Times::durationOrZero);
+    public static final Attribute<ZoneId> ZONE = new Attribute<>("zone", Times::zone);
+    public static final Attribute<Duration> WARM_UP = new Attribute<>("warm-up", Times::durationOrZero);
     public static final Attribute<Boolean> ENABLED = new Attribute<>("enabled", Text::flag);
     public static final Attribute<Boolean> SHADOW = new Attribute<>("shadow", Text::flag);
     public static final Attribute<List<String>> ROUTES =
@@ -29,7 +34,7 @@ public final class LimitAttributes {
             new Attribute<>("on-missing-key", text -> Text.choice(text, Limit.OnMissingKey.class));
 
     /** These belong to the name, so its uses must agree on them. The rest belong to each use. */
-    public static final List<Attribute<?>> OF_NAME = List.of(ALGO, RATE, BURST);
+    public static final List<Attribute<?>> OF_NAME = List.of(ALGO, RATE, BURST, BLOCK_FOR, ZONE, WARM_UP);
 
     public static final List<Attribute<?>> ALL = Stream.concat(
                     OF_NAME.stream(),
@@ -41,6 +46,7 @@ public final class LimitAttributes {
                             TIER,
                             MAX_WAIT,
                             FALLBACK,
+                            REFUND_IF,
                             ENABLED,
                             SHADOW,
                             ROUTES,

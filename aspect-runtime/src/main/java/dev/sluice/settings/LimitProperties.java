@@ -19,6 +19,10 @@ import org.jspecify.annotations.Nullable;
  * @param tiers Other rates, by the name that the tier expression gives.
  * @param maxWait How long a call may wait for a permit. By default only a leaky bucket's calls wait, for their turn.
  * @param fallback What answers a refused call: a method's name, or forward:/path on a route.
+ * @param refundIf SpEL over status, #result and #exception for whether the permit is given back. Defaults to never.
+ * @param blockFor How long a key that used up its quota stays refused. Off by default.
+ * @param zone Where a fixed window's days and months begin. Defaults to UTC.
+ * @param warmUp How long an idle token bucket takes to climb from a third of its rate to all of it. Off by default.
  * @param enabled Whether the limit applies at all.
  * @param shadow Whether it only counts and reports, and refuses nothing.
  * @param routes Ids of the gateway routes that it applies to, in which * matches anything.
@@ -35,6 +39,10 @@ public record LimitProperties(
         @Nullable Map<String, Tier> tiers,
         @Nullable String maxWait,
         @Nullable String fallback,
+        @Nullable String refundIf,
+        @Nullable String blockFor,
+        @Nullable String zone,
+        @Nullable String warmUp,
         @Nullable String enabled,
         @Nullable String shadow,
         @Nullable List<String> routes,

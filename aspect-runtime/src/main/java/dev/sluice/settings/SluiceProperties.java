@@ -47,6 +47,12 @@ public record SluiceProperties(
         return StrictBinding.bind(environment);
     }
 
+    /** Whose time limits on Redis go by. */
+    public enum TimeSource {
+        SERVER,
+        CLIENT
+    }
+
     /** Where usage is kept. */
     public enum StoreType {
         MEMORY,
@@ -120,8 +126,11 @@ public record SluiceProperties(
      * The Redis store.
      *
      * @param timeout How long Redis may take to answer before limits are decided without it.
+     * @param clock Whose time limits go by: Redis's, or each instance's for a server that refuses TIME.
      */
-    public record Redis(@DefaultValue("250ms") String timeout) {
+    public record Redis(
+            @DefaultValue("250ms") String timeout,
+            @DefaultValue("server") TimeSource clock) {
 
         public Duration answerTime() {
             return read(this, "sluice.redis", "timeout", Times::duration);

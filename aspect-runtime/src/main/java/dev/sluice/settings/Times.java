@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Rate;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -19,6 +21,8 @@ public final class Times {
     private static final Pattern PART = Pattern.compile("\\G ?(\\d+(?:\\.\\d+)?)? ?([a-zA-Z]+)\\.?");
     private static final Pattern RATE =
             Pattern.compile("(?i)(.*?\\d) ?(?:r|req|reqs|requests?|calls?)? ?(?:/| per ) ?(.+)");
+    private static final Pattern MONTHS =
+            Pattern.compile("(?i)P?(\\d*) ?(?:(y|yr|years?)|mo|months?|(?<=P\\d{1,4})M)\\.?");
     private static final Map<String, Long> UNITS = units(Map.of(
             "ms msec milli millis millisecond milliseconds", 1000L,
             "s sec secs second seconds", Micros.SECOND,
@@ -48,7 +52,13 @@ public final class Times {
                             + "one and a half a second",
                     e);
         }
-        return new Rate(count, micros(rate.group(2), true));
+        long period = micros(rate.group(2), true);
+        Matcher calendar = MONTHS.matcher(rate.group(2));
+        if (!calendar.matches()) {
+            return new Rate(count, period);
+        }
+        int units = calendar.group(1).isEmpty() ? 1 : Integer.parseInt(calendar.group(1));
+        return new Rate(count, period, calendar.group(2) != null ? 12 * units : units);
     }
 
     /** Whether the text is meant as a rate, rightly written or not, rather than as a name. */
@@ -103,5 +113,17 @@ public final class Times {
         Map<String, Long> units = new HashMap<>();
         spellings.forEach((names, length) -> Stream.of(names.split(" ")).forEach(name -> units.put(name, length)));
         return units;
+    }
+
+    public static ZoneId zone(String text) {
+        String id = Text.clean(text).replace(' ', '_');
+        try {
+            return ZoneId.of(ZoneId.getAvailableZoneIds().stream()
+                    .filter(id::equalsIgnoreCase)
+                    .findFirst()
+                    .orElse(id.toUpperCase(Locale.ROOT)));
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException("write a zone such as Europe/Berlin, UTC or +08:00", e);
+        }
     }
 }

@@ -1,15 +1,33 @@
 package dev.sluice.store;
 
 import dev.sluice.annotation.Algorithm;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
 
 /** The settings by which a store judges usage. They travel with each request and are never stored. */
 public final class Quota {
+
+    /**
+     * What few limits have.
+     *
+     * @param zone where a fixed window's days and months begin
+     * @param warmUp how long a token bucket takes to reach its full rate; 0 for no time
+     * @param blockFor how long a key that used up its quota stays refused; 0 for no time
+     */
+    public record Extras(ZoneId zone, long warmUp, long blockFor) {
+        public static final Extras NONE = new Extras(ZoneOffset.UTC, 0, 0);
+    }
 
     private final String name;
     private final Algorithm algorithm;
     private final Rate rate;
     private final long capacity;
     private final long ceiling;
+    private final Extras extras;
+    private final boolean blocks;
+    private final @Nullable Calendar calendar;
+    private final @Nullable Quota strikes;
     private final String ledger;
 
     /** A quota whose capacity is the algorithm's default. */
@@ -18,6 +36,10 @@ public final class Quota {
     }
 
     public Quota(String name, Algorithm algorithm, Rate rate, long capacity) {
+        this(name, algorithm, rate, capacity, Extras.NONE, false);
+    }
+
+    private Quota(String name, Algorithm algorithm, Rate rate, long capacity, Extras extras, boolean blocks) {
         this.name = name;
         this.algorithm = algorithm;
         this.rate = rate;
@@ -28,14 +50,31 @@ public final class Quota {
                     "the burst must be at most " + Rate.MAX_COUNT + ", and refill within 100 years");
         }
         this.ceiling = this.capacity + (long) Math.min(perCentury, Rate.MAX_COUNT);
-        this.ledger = name + ":"
+        this.extras = extras;
+        this.blocks = blocks;
+        this.calendar = algorithm == Algorithm.FIXED_WINDOW ? Calendar.of(rate, extras.zone) : null;
+        this.strikes = extras.blockFor == 0 || blocks
+                ? null
+                : new Quota(
+                        name,
+                        algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm,
+                        rate,
+                        capacity,
+                        new Extras(extras.zone, 0, extras.blockFor),
+                        true);
+        this.ledger = name
+                + (blocks ? ":b" : ":")
                 + switch (algorithm) {
                     case SLIDING_WINDOW -> "s" + rate.periodText();
-                    case FIXED_WINDOW -> "f" + rate.periodText();
-                    case TOKEN_BUCKET -> "t";
+                    case FIXED_WINDOW -> "f" + (calendar != null ? calendar : rate.periodText());
+                    case TOKEN_BUCKET -> extras.warmUp > 0 ? "w" : "t";
                     case LEAKY_BUCKET -> "l";
                     case DEFAULT -> throw new IllegalArgumentException("a quota needs an algorithm");
                 };
+    }
+
+    public Quota with(Extras other) {
+        return new Quota(name, algorithm, rate, capacity, other, false);
     }
 
     private static long defaultCapacity(Algorithm algorithm, Rate rate) {
@@ -75,6 +114,32 @@ public final class Quota {
         return ceiling;
     }
 
+    public Extras extras() {
+        return extras;
+    }
+
+    /** A fixed window's boundaries, unless they are just multiples of its period. */
+    public @Nullable Calendar calendar() {
+        return calendar;
+    }
+
+    public long warmUp() {
+        return algorithm == Algorithm.TOKEN_BUCKET ? extras.warmUp : 0;
+    }
+
+    /**
+     * With {@code blockFor}, the twin quota that counts only the charges that are final, and blocks when they use it
+     * up. So charges that may yet be refunded never start a block.
+     */
+    public @Nullable Quota strikes() {
+        return strikes;
+    }
+
+    /** How long using up this very quota blocks its key: 0 unless it counts strikes. */
+    public long blockFor() {
+        return blocks ? extras.blockFor : 0;
+    }
+
     /** Names the usage. Quotas share a ledger exactly when one can read what the other wrote. */
     public String ledger() {
         return ledger;
@@ -82,6 +147,6 @@ public final class Quota {
 
     @Override
     public String toString() {
-        return name + " " + algorithm + " " + rate + " capacity " + capacity;
+        return ledger + " " + rate + " capacity " + capacity;
     }
 }

@@ -1,9 +1,17 @@
 package dev.sluice.store;
 
-/** So many permits per period. */
-public record Rate(long count, long period) {
+/**
+ * So many permits per period.
+ *
+ * @param months the period in calendar months, if it was written in months or years; else 0
+ */
+public record Rate(long count, long period, int months) {
 
     public static final long MAX_COUNT = 1_000_000_000_000L;
+
+    public Rate(long count, long period) {
+        this(count, period, 0);
+    }
 
     public Rate {
         if (count < 0 || count > MAX_COUNT) {
@@ -17,7 +25,7 @@ public record Rate(long count, long period) {
     /** The shortest form that reads back as this rate, such as {@code 100/1m}. */
     @Override
     public String toString() {
-        return count + "/" + periodText();
+        return count + "/" + (months > 0 ? months + "mo" : periodText());
     }
 
     String periodText() {

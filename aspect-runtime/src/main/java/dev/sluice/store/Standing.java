@@ -13,4 +13,12 @@ public record Standing(long remaining, long reset, long retryAfter, long turn, R
     public boolean fits() {
         return retryAfter == 0;
     }
+
+    /** This standing, made no better than another that the same call must pass. */
+    public Standing and(Standing other) {
+        Standing tighter = other.remaining < remaining || other.retryAfter > retryAfter ? other : this;
+        long untilMore = other.remaining == remaining ? Math.max(reset, other.reset) : tighter.reset;
+        return new Standing(
+                Math.min(remaining, other.remaining), untilMore, Math.max(retryAfter, other.retryAfter), turn, receipt);
+    }
 }

@@ -10,4 +10,7 @@ public interface Store {
      * complete on a thread of the store's, on which no application code must run.
      */
     CompletableFuture<Verdict> submit(Request request);
+
+    /** Forgets all usage, and returns when that is done. */
+    void clear();
 }

@@ -70,7 +70,7 @@ class BreakerTest {
         return breakers.get(
                 "b",
                 new BreakerPolicy(
-                        100, new BreakerPolicy.Window(3, false), 3, openFor, 1, BreakerPolicy.NEVER_SLOW, 50));
+                        100, new BreakerPolicy.Window(3, false), 3, openFor, 1, BreakerPolicy.NEVER_SLOW, 50, null));
     }
 
     private Breaker.Entry tripAndProbe(Breaker breaker) {

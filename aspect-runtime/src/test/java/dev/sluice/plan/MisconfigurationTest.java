@@ -62,6 +62,9 @@ class MisconfigurationTest {
             limits.orders.key=@sluiceStore.of(user) => has no method of
             limits.orders.condition=user => user != null
             limits.orders=5/1m => sluice.limits.orders has algo, rate
+            limits.orders.zone=CST => such as Europe/Berlin
+            limits.orders.zone=UTC => a fixed window of days or months
+            limits.orders.condition=status < 300 => status is unknown
             limits.orders.key=(user => write SpEL
             limits.orders.key= => sluice.limits.orders.key is "": it is empty
             limits.orders.key.user= => quote a value that has braces

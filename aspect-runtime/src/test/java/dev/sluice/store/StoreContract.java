@@ -10,6 +10,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.settings.Times;
 import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -277,6 +282,61 @@ public abstract class StoreContract {
                                     .allowed()
                             == expected);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1/day, Europe/Berlin, 2027-03-27T23:00:00Z, PT23H",
+        "1/day, Europe/Berlin, 2027-10-30T22:00:00Z, PT25H",
+        "1/month, UTC, 2028-02-01T00:00:00Z, P29D",
+        "1/month, Asia/Kolkata, 2027-01-31T18:29:59Z, PT1S",
+        "1/month, America/New_York, 2027-03-01T05:00:00Z, P30DT23H",
+        "1/week, UTC, 2027-01-10T00:00:00Z, P1D",
+        "1/year, UTC, 2027-12-31T00:00:00Z, P1D"
+    })
+    void calendarWindowsEndAtLocalMidnight(String rate, ZoneId zone, Instant start, Duration left) {
+        Quota quota = quota(FIXED_WINDOW, rate).with(new Quota.Extras(zone, 0, 0));
+        clock.set(start);
+        assertThat(passed(quota, 2)).isEqualTo(1);
+        assertThat(acquire(quota, 1).retryAfter()).isEqualTo(Micros.of(left));
+        clock.advance(Micros.of(left) - 1);
+        assertThat(passed(quota, 2)).isZero();
+        clock.advance(1);
+        assertThat(passed(quota, 2)).isEqualTo(1);
+    }
+
+    @Test
+    void aColdBucketClimbsFromAThirdAndCoolsWhenIdle() {
+        Quota quota = quota(TOKEN_BUCKET, "30/s").with(new Quota.Extras(ZoneOffset.UTC, 4 * SECOND, 0));
+        assertThat(passed(quota, 99)).isEqualTo(10);
+        List<Long> perSecond = new ArrayList<>();
+        for (int second = 0; second < 6; second++) {
+            clock.advance(SECOND);
+            perSecond.add(passed(quota, 99));
+        }
+        assertThat(perSecond)
+                .usingElementComparator((a, b) -> Math.abs(a - b) <= 1 ? 0 : 1)
+                .containsExactly(12L, 18L, 22L, 28L, 30L, 30L);
+        clock.advance(4 * SECOND);
+        assertThat(passed(quota, 99)).isEqualTo(10);
+        clock.advance(acquire(quota, 5).retryAfter() - 1);
+        assertThat(acquire(quota, 5).retryAfter()).isEqualTo(1);
+        clock.advance(60 * SECOND);
+        assertThat(acquire(quota, 30).allowed()).as("a cost above a third").isTrue();
+    }
+
+    @Test
+    void strikesBlockUntilTheirTimeIsUpOrAllIsCleared() {
+        Quota strikes = quota(SLIDING_WINDOW, "2/1m")
+                .with(new Quota.Extras(ZoneOffset.UTC, 0, 3600 * SECOND))
+                .strikes();
+        assertThat(passed(strikes, 5)).isEqualTo(2);
+        clock.advance(3599 * SECOND);
+        assertThat(acquire(strikes, 0).retryAfter()).isEqualTo(SECOND);
+        clock.advance(SECOND);
+        assertThat(passed(strikes, 5)).isEqualTo(2);
+        store.clear();
+        assertThat(passed(strikes, 5)).isEqualTo(2);
     }
 
     protected static List<Algorithm> algorithms() {

@@ -4,6 +4,7 @@ import dev.sluice.algorithm.Judge;
 import dev.sluice.algorithm.Usage;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.store.Account;
+import dev.sluice.store.Calendar;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Request;
@@ -97,24 +98,39 @@ final class Batch {
     /**
      * The script's argument: a header, the quotas, then each group with its claims.
      *
-     * @param now the time, or a negative number for Redis's own
+     * @param now this instance's time
+     * @param clientClock whether the script goes by that, and not by Redis's own
      * @param spare how long keys outlive their usage
      */
-    byte[] argument(long now, long spare) {
-        ByteBuffer out = ByteBuffer.allocate(24 + 40 * quotas.size() + 21 * groups.size() + 20 * claims)
+    byte[] argument(long now, boolean clientClock, long spare) {
+        ByteBuffer out = ByteBuffer.allocate(24 + 80 * quotas.size() + 21 * groups.size() + 20 * claims)
                 .order(ByteOrder.LITTLE_ENDIAN);
-        out.putDouble((double) now).putDouble((double) spare).putDouble(quotas.size());
+        out.putDouble(clientClock ? (double) now : -1).putDouble((double) spare).putDouble(quotas.size());
         for (Quota quota : quotas) {
             out.putDouble(ALGORITHMS.indexOf(quota.algorithm()) + 1)
                     .putDouble((double) quota.count())
                     .putDouble((double) quota.period())
                     .putDouble((double) quota.capacity())
-                    .putDouble((double) quota.ceiling());
+                    .putDouble((double) quota.ceiling())
+                    .putDouble((double) quota.warmUp())
+                    .putDouble((double) quota.blockFor());
+            writeBoundaries(quota.calendar(), now, out);
         }
         for (Group group : groups) {
             write(group, out);
         }
         return Arrays.copyOf(out.array(), out.position());
+    }
+
+    /** Lua knows no zones. Three boundaries cover a Redis whose clock is up to a window from this one, either way. */
+    private static void writeBoundaries(@Nullable Calendar calendar, long now, ByteBuffer out) {
+        if (calendar == null) {
+            out.putDouble(0).putDouble(0).putDouble(0);
+            return;
+        }
+        Calendar.Window window = calendar.around(now);
+        out.putDouble((double) window.start()).putDouble((double) window.end()).putDouble((double)
+                calendar.around(window.end()).end());
     }
 
     @SuppressWarnings("EnumOrdinal") // The script ships with this code, and kinds are never stored.

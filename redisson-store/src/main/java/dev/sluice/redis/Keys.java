@@ -21,13 +21,19 @@ final class Keys {
     private final String prefix;
 
     Keys(String namespace) {
-        this.prefix = "sluice:v1:" + URLEncoder.encode(namespace, StandardCharsets.UTF_8) + ":";
+        this.prefix = "sluice:v1:"
+                + URLEncoder.encode(namespace, StandardCharsets.UTF_8).replace("*", "%2A") + ":";
     }
 
     String of(Account account) {
         byte[] digest = account.digest();
         String hash = BASE_64.encodeToString(Arrays.copyOf(digest, HASH_BYTES));
         return prefix + "{" + TAGS.get(tag(account, digest)) + "}:" + account.ledger() + ":" + hash;
+    }
+
+    /** Matches every account of the namespace. */
+    String pattern() {
+        return prefix + "{*";
     }
 
     /** By the caller's key, so that one caller's limits meet in one slot; without a key, by the limit. */

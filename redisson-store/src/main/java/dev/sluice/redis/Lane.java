@@ -94,6 +94,10 @@ final class Lane {
         }
     }
 
+    void clear() {
+        script.deleteAll();
+    }
+
     boolean isOpen() {
         return open;
     }

@@ -70,6 +70,17 @@ public final class RedisStore implements Store, AutoCloseable {
                 : memory.during(request.claims().get(0).account(), () -> ask(request));
     }
 
+    @Override
+    public void clear() {
+        Lane current = lane;
+        if (current != null) {
+            // Refunds and strikes are sent without waiting, and must not land afterwards.
+            current.submit(Request.peek(List.of(new Claim(PROBE, "", 1)))).join();
+            current.clear();
+        }
+        standby.clear();
+    }
+
     /** Whether Redis is deciding. */
     public boolean isAvailable() {
         Lane current = lane;

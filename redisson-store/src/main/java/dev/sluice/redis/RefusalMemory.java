@@ -139,4 +139,9 @@ final class RefusalMemory {
                 .whenComplete(
                         (verdict, failure) -> changing.computeIfPresent(account, (key, n) -> n > 1 ? n - 1 : null));
     }
+
+    void clear() {
+        seen.invalidateAll();
+        changes.incrementAndGet();
+    }
 }

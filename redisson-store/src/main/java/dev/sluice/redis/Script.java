@@ -25,12 +25,14 @@ final class Script {
 
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(1);
 
+    private final RedissonClient client;
     private final RScript calls;
     private final RScript probes;
     private final Keys keys;
     private final boolean clientClock;
 
     Script(RedissonClient client, RedisSettings settings) {
+        this.client = client;
         this.calls = handle(client, CALL_TIMEOUT.plus(settings.timeout()));
         this.probes = handle(client, PROBE_TIMEOUT.plus(settings.timeout()));
         this.keys = new Keys(settings.namespace());
@@ -39,11 +41,15 @@ final class Script {
 
     CompletableFuture<List<byte[]>> send(Batch batch, long now, boolean probe) {
         // Redis expires keys by its own clock, which may be ahead of the clients'.
-        byte[] argument = clientClock ? batch.argument(now, 60 * Micros.SECOND) : batch.argument(-1, Micros.SECOND);
+        byte[] argument = batch.argument(now, clientClock, clientClock ? 60 * Micros.SECOND : Micros.SECOND);
         List<Object> names = batch.keys(keys);
         return (probe ? probes : calls)
                 .<List<byte[]>>evalAsync(RScript.Mode.READ_WRITE, SOURCE, RScript.ReturnType.LIST, names, argument)
                 .toCompletableFuture();
+    }
+
+    void deleteAll() {
+        client.getKeys().unlinkByPattern(keys.pattern());
     }
 
     private static RScript handle(RedissonClient client, Duration timeout) {

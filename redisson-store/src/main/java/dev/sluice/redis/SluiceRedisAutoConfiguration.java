@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.autoconfigure.SharedStoreFactory;
 import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.settings.SluiceProperties;
+import java.time.Clock;
 import org.redisson.api.RedissonClient;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -28,9 +30,11 @@ public class SluiceRedisAutoConfiguration {
                     : RedisSource.of(RedisServerProperties.from(environment).toConfig());
             String namespace = requireNonNullElse(
                     properties.namespace(), environment.getProperty("spring.application.name", "application"));
+            boolean clientClock = properties.redis().clock() == SluiceProperties.TimeSource.CLIENT;
             RedisSettings settings =
-                    new RedisSettings(namespace, properties.redis().answerTime(), false);
-            return new RedisStore(source, settings, clock, local);
+                    new RedisSettings(namespace, properties.redis().answerTime(), clientClock);
+            // On Redis's time, remembered refusals must age as fast as that does.
+            return new RedisStore(source, settings, clientClock ? clock : Clock.systemUTC(), local);
         };
     }
 }

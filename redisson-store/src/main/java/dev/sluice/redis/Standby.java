@@ -45,4 +45,10 @@ final class Standby implements Store {
         }
         return new Verdict(verdict.allowed(), standings);
     }
+
+    @Override
+    public void clear() {
+        local.clear();
+        memory.clear();
+    }
 }

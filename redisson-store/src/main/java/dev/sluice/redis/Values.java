@@ -1,9 +1,11 @@
 package dev.sluice.redis;
 
+import dev.sluice.algorithm.Blockable;
 import dev.sluice.algorithm.Bucket;
 import dev.sluice.algorithm.FixedWindow;
 import dev.sluice.algorithm.SlidingLog;
 import dev.sluice.algorithm.Usage;
+import dev.sluice.algorithm.WarmingBucket;
 import dev.sluice.store.Quota;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -20,6 +22,16 @@ final class Values {
 
     static Usage read(Quota quota, byte[] value) {
         DoubleBuffer numbers = numbers(value);
+        if (quota.blockFor() > 0) {
+            return new Blockable((long) numbers.get(), read(quota, numbers));
+        }
+        if (quota.warmUp() > 0) {
+            return WarmingBucket.of(quota, (long) numbers.get(), (long) numbers.get(), (Bucket) read(quota, numbers));
+        }
+        return read(quota, numbers);
+    }
+
+    private static Usage read(Quota quota, DoubleBuffer numbers) {
         long at = (long) numbers.get();
         long used = (long) numbers.get();
         return switch (quota.algorithm()) {

@@ -50,7 +50,7 @@ local function buckets()
     if u.used <= 0 then u.used, u.progress, u.taken, u.since = 0, 0, 0, u.at end
   end
 
-  function bucket.load(u, q, value)
+  function bucket.load(u, q, value, now)
     if not value then
       u.at, u.used, u.progress, u.taken, u.since = now, 0, 0, 0, now
       return true
@@ -112,17 +112,18 @@ end
 local function fixedWindow()
   local window = {}
 
-  function window.load(u, q, value)
+  function window.load(u, q, value, now)
     if value then
       if #value ~= 32 then return false end
       local at, used, since, ending = read('<dddd', value)
-      if not (sound(at, used) and sound(since, 0) and ending > at and ending <= at + q.period) then return false end
+      if not (sound(at, used) and sound(since, 0) and ending > at and ending <= at + 3 * q.period) then return false end
       if now < ending then
         u.at, u.used, u.since, u.ending = now > at and now or at, used, since, ending
         return true
       end
     end
-    u.at, u.used, u.since, u.ending = now, 0, now, now - now % q.period + q.period
+    local ending = now < q.first and q.first or now < q.second and q.second or now < q.third and q.third
+    u.at, u.used, u.since, u.ending = now, 0, now, ending or now - now % q.period + q.period
     return true
   end
 
@@ -145,7 +146,7 @@ end
 local function slidingLog()
   local log = {}
 
-  function log.load(u, q, value)
+  function log.load(u, q, value, now)
     if not value then
       u.at, u.used, u.entries = now, 0, ''
       return true
@@ -211,11 +212,78 @@ local function slidingLog()
   return log
 end
 
+-- The value is the end of the block, then the inner algorithm's.
+local function blockable(inner)
+  local block = { release = inner.release, refund = inner.refund }
+
+  function block.load(u, q, value, now)
+    if value and #value <= 8 then return false end
+    u.blockedUntil = value and read('<d', value) or 0
+    return u.blockedUntil >= 0 and u.blockedUntil < 9e15 and inner.load(u, q, value and value:sub(9), now)
+  end
+
+  function block.take(u, q, permits)
+    inner.take(u, q, permits)
+    if u.used >= q.capacity then u.blockedUntil = u.at + q.blockFor end
+  end
+
+  function block.save(u, q)
+    local value, life = inner.save(u, q)
+    return pack('<d', u.blockedUntil) .. value, max(life, u.blockedUntil - u.at)
+  end
+
+  return block
+end
+
+-- The value is the time and the warmth, which is -1 when cold, then a bucket on the slower clock.
+local function warming(inner)
+  local warm = {}
+
+  local function slowClock(q, warmth)
+    local ramp = min(warmth, q.warmUp)
+    return floor(ramp / 3 * (1 + ramp / q.warmUp)) + (warmth - ramp)
+  end
+
+  function warm.load(u, q, value, now)
+    local bucket, at, warmth, slow = {}, now, -1, now
+    if value then
+      if #value ~= 64 then return false end
+      at, warmth, slow = read('<ddd', value)
+      if not (sound(at, 0) and warmth >= -1 and warmth < 4e15 and warmth % 1 == 0) then return false end
+    end
+    local elapsed, from = max(0, now - at), max(0, warmth)
+    if not inner.load(bucket, q, value and value:sub(17), slow + (slowClock(q, from + elapsed) - slowClock(q, from))) then
+      return false
+    end
+    local cold = warmth < 0 or elapsed >= q.warmUp
+    u.at, u.bucket, u.warmth = at + elapsed, bucket, cold and -1 or min(q.warmUp, warmth + elapsed)
+    u.used = max(cold and floor(q.capacity * 2 / 3) or 0, bucket.used)
+    return true
+  end
+
+  function warm.take(u, q, permits)
+    inner.take(u.bucket, q, u.used - u.bucket.used + permits)
+    u.warmth = max(0, u.warmth)
+  end
+
+  function warm.release(u, q, permits) inner.release(u.bucket, q, permits) end
+
+  function warm.refund(u, q, cost, at, mark) inner.refund(u.bucket, q, cost, at, mark) end
+
+  function warm.save(u, q)
+    local value, life = inner.save(u.bucket, q)
+    return pack('<dd', u.at, u.warmth) .. value, life + q.warmUp
+  end
+
+  return warm
+end
+
 -- How many of so many like calls fit, one after the other.
 local function fitting(u, q, cost, patience, calls)
-  if q.count == 0 then return 0 end
+  if q.count == 0 or q.blockFor > 0 and u.blockedUntil > u.at then return 0 end
   if cost == 0 then return calls end
   local room = q.capacity - u.used
+  if q.warmUp > 0 and cost > room and cost <= q.capacity - u.bucket.used then room = cost end
   if q.leaky and patience < PATIENT then
     room = min(room, divide(patience, q.count, u.progress, q.period) - u.used + cost)
   end
@@ -224,11 +292,14 @@ end
 
 local algorithms, quotas = { slidingLog, buckets, fixedWindow, buckets }, {}
 for i = 1, quotaCount do
-  local algorithm, count, period, capacity, ceiling
-  algorithm, count, period, capacity, ceiling, cursor = read('<ddddd', input, cursor)
-  quotas[i] = {
-    algorithm = algorithms[algorithm](), drains = algorithm % 2 == 0, leaky = algorithm == 4,
+  local kind, count, period, capacity, ceiling, warmUp, blockFor, first, second, third, after =
+    read('<dddddddddd', input, cursor)
+  local algorithm = algorithms[kind]()
+  if warmUp > 0 then algorithm = warming(algorithm) elseif blockFor > 0 then algorithm = blockable(algorithm) end
+  cursor, quotas[i] = after, {
+    algorithm = algorithm, drains = kind % 2 == 0, leaky = kind == 4,
     count = count, period = period, capacity = capacity, ceiling = ceiling,
+    warmUp = warmUp, blockFor = blockFor, first = first, second = second, third = third,
   }
 end
 
@@ -246,9 +317,9 @@ while cursor < #input do
     key, quota, cost, patience, cursor = read('<HHdd', input, cursor)
     local q = quotas[quota]
     usages[i], u.key, u.quota, u.cost = u, key, q, cost
-    if not q.algorithm.load(u, q, values[key]) then
+    if not q.algorithm.load(u, q, values[key], now) then
       corrupt, reply[key], values[key], lives[key] = corrupt + 1, false, false, 0
-      q.algorithm.load(u, q, false)
+      q.algorithm.load(u, q, false, now)
     end
     if kind == ACQUIRE then calls = fitting(u, q, cost, patience, calls) end
   end
@@ -274,7 +345,7 @@ while cursor < #input do
       end
       local value, life = algorithm.save(u, q)
       values[key], lives[key] = value, life + u.at - now
-    elseif calls == 0 and q.drains and u.used > 0 and not lives[key] then
+    elseif calls == 0 and q.drains and values[key] and q.count > 0 and not lives[key] then
       -- A bucket whose rate was lowered drains for longer than its key was set to live.
       local _, life = algorithm.save(u, q)
       if life > redis.call('PTTL', KEYS[key]) * 1000 + 1e6 then lives[key] = life end

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.algorithm.Judge;
 import dev.sluice.algorithm.Usage;
+import dev.sluice.algorithm.WarmingBucket;
 import dev.sluice.annotation.Algorithm;
+import dev.sluice.settings.Times;
 import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
@@ -14,6 +16,7 @@ import dev.sluice.store.Request;
 import dev.sluice.store.Verdict;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -53,12 +56,12 @@ class JavaAgainstLuaTest {
         server.close();
     }
 
-    @Property(seed = "11", tries = 200, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "11", tries = 300, shrinking = ShrinkingMode.OFF)
     void oneByOne(@ForAll long seed) {
         new Trial(seed).run(120, 1);
     }
 
-    @Property(seed = "12", tries = 200, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "12", tries = 300, shrinking = ShrinkingMode.OFF)
     void inBatches(@ForAll long seed) {
         new Trial(seed).run(25, 40);
     }
@@ -81,6 +84,35 @@ class JavaAgainstLuaTest {
                 boolean window = algorithm == Algorithm.SLIDING_WINDOW || algorithm == Algorithm.FIXED_WINDOW;
                 limits.add(List.of(
                         quota(algorithm, period, window), quota(algorithm, window ? period : pick(PERIODS), window)));
+            }
+            if (random.nextBoolean()) {
+                addExtras();
+            }
+        }
+
+        /** A warming bucket, a calendar window, and the strikes of each algorithm that has them. */
+        private void addExtras() {
+            for (List<Quota> plain : List.copyOf(limits)) {
+                long period = plain.get(0).period();
+                ZoneId zone = ZoneId.of(random.nextBoolean() ? "America/Sao_Paulo" : "Australia/Lord_Howe");
+                List<Quota> extra = plain.stream()
+                        .map(quota -> quota.with(
+                                new Quota.Extras(zone, 1000 + random.nextLong(period), 1000 + random.nextLong(period))))
+                        .toList();
+                switch (plain.get(0).algorithm()) {
+                    case TOKEN_BUCKET ->
+                        limits.addAll(List.of(
+                                extra, extra.stream().map(Quota::strikes).toList()));
+                    case SLIDING_WINDOW, FIXED_WINDOW ->
+                        limits.add(extra.stream().map(Quota::strikes).toList());
+                    default -> {
+                        Quota calendar = new Quota(
+                                "days",
+                                Algorithm.FIXED_WINDOW,
+                                Times.rate(random.nextBoolean() ? "9/day" : "90/month"));
+                        limits.add(Collections.nCopies(2, calendar.with(new Quota.Extras(zone, 0, 0))));
+                    }
+                }
             }
         }
 
@@ -123,10 +155,15 @@ class JavaAgainstLuaTest {
                 byte[] value = client.<byte[]>getBucket(
                                 new Keys(settings.namespace()).of(account), ByteArrayCodec.INSTANCE)
                         .get();
-                assertThat(value == null ? null : Values.read(quota, value))
+                assertThat(stored(value == null ? null : Values.read(quota, value)))
                         .as("%s", quota)
-                        .isEqualTo(expected.get(account));
+                        .isEqualTo(stored(expected.get(account)));
             });
+        }
+
+        /** A warming bucket's use is derived from the settings, not stored. */
+        private static Object stored(Usage usage) {
+            return usage instanceof WarmingBucket warm ? List.of(warm.at(), warm.warmth(), warm.bucket()) : usage;
         }
 
         private Verdict applyInJava(Request request) {

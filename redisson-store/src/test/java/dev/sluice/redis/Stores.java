@@ -1,9 +1,13 @@
 package dev.sluice.redis;
 
 import dev.sluice.memory.MemoryStore;
+import dev.sluice.store.Request;
+import dev.sluice.store.Store;
+import dev.sluice.store.Verdict;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 import org.springframework.boot.test.util.TestPropertyValues;
@@ -27,8 +31,14 @@ final class Stores {
     /** On the given clock, in a namespace of its own. It is patient, so that a slow test machine is no outage. */
     static RedisStore isolated(RedissonClient client, Clock clock) {
         RedisSettings settings = new RedisSettings(UUID.randomUUID().toString(), Duration.ofSeconds(10), true);
-        return new RedisStore(() -> client, settings, clock, request -> {
-            throw new AssertionError("Redis did not decide " + request);
+        return new RedisStore(() -> client, settings, clock, new Store() {
+            @Override
+            public CompletableFuture<Verdict> submit(Request request) {
+                return CompletableFuture.failedFuture(new AssertionError("Redis did not decide " + request));
+            }
+
+            @Override
+            public void clear() {}
         });
     }
 

@@ -11,7 +11,12 @@ import org.springframework.cloud.gateway.config.GatewayAutoConfiguration;
 import org.springframework.cloud.gateway.filter.ratelimit.RateLimiter;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Condition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Primary;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.util.ClassUtils;
 
 /** Comes before the gateway's limiters are defined, so any limiter that it finds is the application's. */
 @AutoConfiguration(
@@ -20,6 +25,7 @@ import org.springframework.context.annotation.Primary;
         beforeName = "org.springframework.cloud.gateway.config.GatewayRedisAutoConfiguration")
 @ConditionalOnClass(RateLimiter.class)
 @ConditionalOnBean(Exchanges.class)
+@Conditional(SluiceRateLimiterAutoConfiguration.KeepsLimitsShared.class)
 public class SluiceRateLimiterAutoConfiguration {
 
     /**
@@ -33,5 +39,15 @@ public class SluiceRateLimiterAutoConfiguration {
             type = "io.github.bucket4j.distributed.proxy.AsyncProxyManager")
     PipelineRateLimiter sluiceRateLimiter(ReactivePipeline pipeline, ApplicationContext context) {
         return new PipelineRateLimiter(pipeline, context);
+    }
+
+    /** Adding only the bridge must not turn a limit that Redis shares into one for each instance. */
+    static final class KeepsLimitsShared implements Condition {
+        @Override
+        public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+            ClassLoader loader = context.getClassLoader();
+            return !ClassUtils.isPresent("org.springframework.data.redis.core.ReactiveRedisTemplate", loader)
+                    || ClassUtils.isPresent("dev.sluice.redis.RedisStore", loader);
+        }
     }
 }

@@ -1,0 +1,96 @@
+package dev.sluice.breaker;
+
+import com.netflix.concurrency.limits.Limit;
+import com.netflix.concurrency.limits.limit.VegasLimit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Caps the calls in flight, at a number that is given or found from latency.
+ *
+ * <p>Vegas raises the cap while latency stays near its lowest, and lowers it when calls queue. It gets the mean of a
+ * round of calls, as single calls vary too much. Under lasting overload it would never see the unloaded latency again,
+ * so now and then it starts afresh from half the cap.
+ */
+final class Bulkhead {
+
+    private static final int FIRST_CAP = 20;
+    private static final int LEAST_ROUND = 50;
+    private static final int ROUNDS_PER_BASELINE = 60;
+
+    private final BreakerPolicy.Concurrency concurrency;
+    private final AtomicInteger inFlight = new AtomicInteger();
+    private volatile int cap;
+    private volatile boolean refusing;
+
+    private Limit vegas;
+    private int rounds;
+    private long roundStart;
+    private long latencies;
+    private int samples;
+    private int peak;
+    private int timeouts;
+
+    Bulkhead(BreakerPolicy.Concurrency concurrency, long now) {
+        this.concurrency = concurrency;
+        this.cap = concurrency.adaptive() ? Math.min(FIRST_CAP, concurrency.max()) : concurrency.max();
+        this.vegas = vegas(cap);
+        this.roundStart = now;
+    }
+
+    boolean tryEnter() {
+        for (int calls = inFlight.get(); calls < cap; calls = inFlight.get()) {
+            if (inFlight.compareAndSet(calls, calls + 1)) {
+                return true;
+            }
+        }
+        refusing = true;
+        return false;
+    }
+
+    void leave() {
+        inFlight.decrementAndGet();
+    }
+
+    /** Learns from a call that succeeded or timed out. Other failures are often quick, and say nothing of load. */
+    void sample(long start, long latency, boolean timedOut) {
+        if (concurrency.adaptive()) {
+            learn(start, latency, timedOut);
+        }
+    }
+
+    private synchronized void learn(long start, long latency, boolean timedOut) {
+        if (start - roundStart < 0) {
+            return;
+        }
+        latencies += latency;
+        timeouts += timedOut ? 1 : 0;
+        peak = Math.max(peak, inFlight.get());
+        if (++samples < Math.max(LEAST_ROUND, 2 * cap)) {
+            return;
+        }
+        vegas.onSample(start, Math.max(1, latencies / samples), peak, timeouts * 10 > samples);
+        if (++rounds % ROUNDS_PER_BASELINE == 0) {
+            vegas = vegas(refusing ? Math.max(1, cap / 2) : cap);
+            refusing = false;
+        }
+        cap = vegas.getLimit();
+        roundStart = start + latency;
+        latencies = 0;
+        samples = 0;
+        peak = 0;
+        timeouts = 0;
+    }
+
+    /** In proportion to the cap, so that it settles where latency is 1.25 to 1.7 times its lowest. */
+    private Limit vegas(int initial) {
+        return VegasLimit.newBuilder()
+                .initialLimit(initial)
+                .maxConcurrency(concurrency.max())
+                .probeMultiplier(Integer.MAX_VALUE)
+                .thresholdFunction(limit -> Math.max(1, limit / 10))
+                .alphaFunction(limit -> Math.max(2, limit / 5))
+                .betaFunction(limit -> Math.max(2, limit * 2 / 5))
+                .decreaseFunction(limit -> limit * 0.8)
+                .build();
+    }
+}

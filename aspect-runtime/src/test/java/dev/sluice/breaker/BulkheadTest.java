@@ -1,0 +1,92 @@
+package dev.sluice.breaker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.CapacityExceededException;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BulkheadTest {
+
+    private static final long MILLI = 1_000_000;
+    private static final long SERVICE = 50 * MILLI;
+
+    private long now;
+
+    private record Running(Breaker.Ticket ticket, long arrived, long ends) {}
+
+    @Test
+    void theExcessIsRefusedAndIsNoFailure() {
+        Breaker breaker = breaker(new BreakerPolicy.Concurrency(2, false));
+        List<Breaker.Entry> entries = Stream.generate(breaker::enter).limit(50).toList();
+        assertThat(entries.subList(2, 50))
+                .allMatch(entry -> ((Breaker.Denied) entry).exception() instanceof CapacityExceededException);
+        ((Breaker.Ticket) entries.get(0)).close(Breaker.Result.IGNORED, null);
+        assertThat(List.of(breaker.enter(), breaker.enter()))
+                .hasExactlyElementsOfTypes(Breaker.Ticket.class, Breaker.Denied.class);
+    }
+
+    /** In simulated time: a queueing backend, offered five times what 20 workers can serve, then left with 10. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void anAdaptiveCapKeepsAnOverloadedBackendBusyAndQuick(long seed) {
+        Breaker breaker = breaker(new BreakerPolicy.Concurrency(1000, true));
+        Random random = new Random(seed);
+        Queue<Running> running = new PriorityQueue<>(Comparator.comparingLong(Running::ends));
+        Queue<Long> freeAt = new PriorityQueue<>(Collections.nCopies(20, 0L));
+        for (int workers : new int[] {20, 10}) {
+            while (freeAt.size() > workers) {
+                freeAt.remove();
+            }
+            List<Long> latencies = new ArrayList<>();
+            long length = 30_000 * MILLI;
+            for (long end = now + length, arrival = now;
+                    arrival < end;
+                    arrival += (long) (random.nextExponential() * SERVICE / 100)) {
+                while (!running.isEmpty() && running.element().ends <= arrival) {
+                    Running done = running.remove();
+                    now = done.ends;
+                    done.ticket.close(Breaker.Result.SUCCESS, null);
+                    latencies.add(now - done.arrived);
+                }
+                now = arrival;
+                if (breaker.enter() instanceof Breaker.Ticket ticket) {
+                    long ends = Math.max(now, freeAt.remove()) + (long) (SERVICE * random.nextDouble(0.8, 1.2));
+                    freeAt.add(ends);
+                    running.add(new Running(ticket, now, ends));
+                }
+            }
+            Collections.sort(latencies);
+            assertThat(latencies.size() / ((double) workers * length / SERVICE))
+                    .as("good answers from %d", workers)
+                    .isGreaterThan(0.9);
+            assertThat(latencies.get(latencies.size() * 99 / 100) / (double) SERVICE)
+                    .as("p99 with %d", workers)
+                    .isLessThan(3);
+        }
+    }
+
+    private Breaker breaker(BreakerPolicy.Concurrency concurrency) {
+        var policy = new BreakerPolicy(
+                50,
+                new BreakerPolicy.Window(10, false),
+                10,
+                Duration.ofSeconds(10),
+                5,
+                BreakerPolicy.NEVER_SLOW,
+                50,
+                concurrency);
+        return new Breakers(CircuitBreakerRegistry.ofDefaults(), () -> now).get("b", policy);
+    }
+}
