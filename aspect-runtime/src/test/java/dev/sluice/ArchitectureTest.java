@@ -52,8 +52,16 @@ class ArchitectureTest {
 
     @Test
     void optionalDependenciesStayInTheirPackages() {
-        confine("reactor..", "dev.sluice.reactor", "dev.sluice.webflux");
-        confine("org.springframework.web..", "dev.sluice.web", "dev.sluice.servlet", "dev.sluice.webflux");
+        confine("reactor..", "dev.sluice.reactor", "dev.sluice.webflux", "dev.sluice.webfluxfn");
+        confine(
+                "org.springframework.web..",
+                "dev.sluice.web",
+                "dev.sluice.servlet",
+                "dev.sluice.webflux",
+                "dev.sluice.mvcfn",
+                "dev.sluice.webfluxfn");
+        confine("org.springframework.web.servlet..", "dev.sluice.mvcfn");
+        confine("org.springframework.web.reactive..", "dev.sluice.webfluxfn");
         confine("org.springframework.http..", "dev.sluice.web", "dev.sluice.webflux");
     }
 

@@ -65,7 +65,7 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
         if (!Declaration.existsOn(owner)
                 || Modifier.isStatic(modifiers)
                 || Modifier.isFinal(modifiers)
-                || RouteTypes.includes(owner)) {
+                || RouteTypes.anyIncludes(owner)) {
             return false;
         }
         if (isController(owner)) {

@@ -6,14 +6,11 @@ import dev.sluice.settings.LimitAttributes;
 import dev.sluice.settings.MisconfigurationException;
 import java.lang.reflect.Method;
 import java.util.List;
-import java.util.stream.Stream;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.context.annotation.Bean;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** Finds the annotations and properties that nothing would enforce. */
 public final class AnnotationAudit {
@@ -55,21 +52,19 @@ public final class AnnotationAudit {
         if (factory != null && Declaration.existsOn(factory)) {
             String place = MethodPlace.describe(factory.getDeclaringClass(), factory);
             require(
-                    RouteTypes.includes(type),
+                    RouteTypes.anyIncludes(type),
                     place,
                     "on a @Bean method the annotations are for routes, and this makes a " + type.getSimpleName()
                             + "; put them on that class or its methods");
-            require(bridged, place, NO_BRIDGE);
+            require(bridged || !RouteTypes.GATEWAY.includes(type), place, NO_BRIDGE);
         }
         boolean guarded = !annotated.of(type).isEmpty();
         if (Declaration.existsOn(type)) {
-            boolean routes = RouteTypes.includes(type)
-                    || Stream.of(ReflectionUtils.getAllDeclaredMethods(type))
-                            .anyMatch(method -> method.isAnnotationPresent(Bean.class)
-                                    && RouteTypes.includes(method.getReturnType()));
+            boolean routes = RouteTypes.GATEWAY.isOrMakes(type);
             require(bridged || !routes, type.getName(), NO_BRIDGE);
             require(
                     routes
+                            || RouteTypes.ROUTER.isOrMakes(type)
                             || annotated.of(type).stream()
                                     .anyMatch(method ->
                                             AnnotatedMethods.isCovered(method, AnnotatedMethods.owner(method, type))),

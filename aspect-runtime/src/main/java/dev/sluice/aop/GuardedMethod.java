@@ -10,6 +10,6 @@ record GuardedMethod(Site site, MethodPlace place, Flow flow) {
 
     @Nullable
     Object invoke(MethodInvocation invocation) throws Throwable {
-        return flow.run(new Invocation(site.guard(), place, (ProxyMethodInvocation) invocation));
+        return flow.run(new MethodCall(site.guard(), place, (ProxyMethodInvocation) invocation));
     }
 }

@@ -66,10 +66,7 @@ public final class GuardedMethods {
     private synchronized GuardedMethod declare(Method method, Class<?> type) {
         Class<?> owner = AnnotatedMethods.owner(method, type);
         return declared.computeIfAbsent(new MethodClassKey(method, owner), key -> {
-            Flow flow = flows.stream()
-                    .filter(candidate -> candidate.handles(method))
-                    .findFirst()
-                    .orElseThrow();
+            Flow flow = Flow.of(method, flows);
             MethodPlace place = new MethodPlace(owner, method, flow instanceof BlockingFlow);
             for (MethodRule rule : rules) {
                 rule.objection(method, place.isHandler()).ifPresent(objection -> {

@@ -1,80 +1,41 @@
 package dev.sluice.aop;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sluice.http.Outcomes;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.ProxyMethodInvocation;
-import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 
-/** One call of a guarded method, as a flow sees it. */
-public final class Invocation {
+/** One call of a guarded method or handler function, as a flow sees it. Its text names the place in messages. */
+public interface Invocation {
 
     /** Running the method, or its fallback. */
-    public interface Step {
+    interface Step {
         @Nullable
         Object run() throws Throwable;
     }
 
-    private final Guard guard;
-    private final MethodPlace place;
-    private final ProxyMethodInvocation call;
+    Guard guard();
 
-    Invocation(Guard guard, MethodPlace place, ProxyMethodInvocation call) {
-        this.guard = guard;
-        this.place = place;
-        this.call = call;
-    }
+    Class<?> returnType();
 
-    public Guard guard() {
-        return guard;
-    }
+    Call by(Caller caller);
 
-    public Class<?> returnType() {
-        return call.getMethod().getReturnType();
-    }
-
-    public Call by(Caller caller) {
-        return new Call(Arrays.asList(call.getArguments()), caller);
-    }
-
-    /** Runs the method, once, before the interceptor returns. */
-    public @Nullable Object proceed() throws Throwable {
-        return call.proceed();
-    }
+    /** Runs the method, once, before the flow returns. */
+    @Nullable
+    Object proceed() throws Throwable;
 
     /** Runs the method at any time, on any thread and any number of times, with other aspects still working. */
-    public @Nullable Object proceedLater() throws Throwable {
-        return ExposeInvocationInterceptor.INSTANCE.invoke(call.invocableClone());
-    }
+    @Nullable
+    Object proceedLater() throws Throwable;
 
     /** Whether the failure's fallback takes its exception. */
-    public boolean canAnswer(Failure failure) {
-        return place.fallbacks(failure.fallback()).takes(failure.exception());
-    }
+    boolean canAnswer(Failure failure);
 
     /** What the fallback returns. Throws the cause if there is no fallback for it. */
-    public @Nullable Object fallBack(@Nullable String fallback, Throwable cause) throws Throwable {
-        if (fallback == null) {
-            throw cause;
-        }
-        return place.fallbacks(fallback).answer(requireNonNull(call.getThis()), call.getArguments(), cause);
-    }
+    @Nullable
+    Object fallBack(@Nullable String fallback, Throwable cause) throws Throwable;
 
-    public Outcome outcome(@Nullable Object result, Caller caller) {
-        // A handler can also set its status on the response.
-        return Outcomes.ofResult(
-                result, place.declaredStatus().orElseGet(() -> place.isHandler() ? caller.status() : 200));
-    }
-
-    @Override
-    public String toString() {
-        return place.toString();
-    }
+    Outcome outcome(@Nullable Object result, Caller caller);
 }

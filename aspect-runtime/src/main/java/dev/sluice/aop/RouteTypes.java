@@ -2,19 +2,35 @@ package dev.sluice.aop;
 
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.springframework.context.annotation.Bean;
+import org.springframework.util.ReflectionUtils;
 
-/** The kinds of bean whose annotations are for a gateway's routes. Known by name, since the gateway may be absent. */
-final class RouteTypes {
+/** The kinds of bean whose annotations are for their routes, not their methods. Known by name, since any may be absent. */
+enum RouteTypes {
+    GATEWAY("org\\.springframework\\.cloud\\.gateway\\.route\\.Route(Definition)?(Locator)?"),
+    ROUTER("org\\.springframework\\.web\\.(servlet\\.function|reactive\\.function\\.server)\\.RouterFunction");
 
-    private static final Pattern NAMES =
-            Pattern.compile("org\\.springframework\\.cloud\\.gateway\\.route\\.Route(Definition)?(Locator)?");
+    private final Pattern names;
 
-    private RouteTypes() {}
+    RouteTypes(String names) {
+        this.names = Pattern.compile(names);
+    }
 
-    static boolean includes(Class<?> type) {
+    static boolean anyIncludes(Class<?> type) {
+        return GATEWAY.includes(type) || ROUTER.includes(type);
+    }
+
+    boolean includes(Class<?> type) {
         Class<?> parent = type.getSuperclass();
-        return NAMES.matcher(type.getName()).matches()
+        return names.matcher(type.getName()).matches()
                 || (parent != null && includes(parent))
-                || Stream.of(type.getInterfaces()).anyMatch(RouteTypes::includes);
+                || Stream.of(type.getInterfaces()).anyMatch(this::includes);
+    }
+
+    /** Whether the type is of this kind, or has a {@code @Bean} method that makes one. */
+    boolean isOrMakes(Class<?> type) {
+        return includes(type)
+                || Stream.of(ReflectionUtils.getAllDeclaredMethods(type))
+                        .anyMatch(method -> method.isAnnotationPresent(Bean.class) && includes(method.getReturnType()));
     }
 }

@@ -48,6 +48,7 @@ public final class Outcomes {
                     getter(
                             type,
                             "getRawStatusCode",
+                            "rawStatusCode",
                             "getStatusCodeValue",
                             "getStatusCode",
                             "getStatus",

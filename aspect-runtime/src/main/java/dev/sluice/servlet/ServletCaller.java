@@ -21,6 +21,7 @@ import org.springframework.web.context.request.ServletRequestAttributes;
 final class ServletCaller extends WebCaller {
 
     private static final String MAPPING = "org.springframework.web.servlet.HandlerMapping.";
+    private static final String ROUTER = "org.springframework.web.servlet.function.RouterFunctions.";
 
     private final ServletRequestAttributes attributes;
     private final Object request;
@@ -113,7 +114,8 @@ final class ServletCaller extends WebCaller {
 
     @Override
     protected @Nullable Object pathVariables() {
-        return attribute(MAPPING + "uriTemplateVariables");
+        Object ofRouter = attribute(ROUTER + "uriTemplateVariables");
+        return ofRouter != null ? ofRouter : attribute(MAPPING + "uriTemplateVariables");
     }
 
     private @Nullable Object attribute(String name) {

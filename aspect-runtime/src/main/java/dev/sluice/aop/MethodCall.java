@@ -1,0 +1,78 @@
+package dev.sluice.aop;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.http.Outcomes;
+import dev.sluice.pipeline.Call;
+import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Failure;
+import dev.sluice.pipeline.Guard;
+import dev.sluice.pipeline.Outcome;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
+
+/** One call of a guarded method. */
+final class MethodCall implements Invocation {
+
+    private final Guard guard;
+    private final MethodPlace place;
+    private final ProxyMethodInvocation call;
+
+    MethodCall(Guard guard, MethodPlace place, ProxyMethodInvocation call) {
+        this.guard = guard;
+        this.place = place;
+        this.call = call;
+    }
+
+    @Override
+    public Guard guard() {
+        return guard;
+    }
+
+    @Override
+    public Class<?> returnType() {
+        return call.getMethod().getReturnType();
+    }
+
+    @Override
+    public Call by(Caller caller) {
+        return new Call(Arrays.asList(call.getArguments()), caller);
+    }
+
+    @Override
+    public @Nullable Object proceed() throws Throwable {
+        return call.proceed();
+    }
+
+    @Override
+    public @Nullable Object proceedLater() throws Throwable {
+        return ExposeInvocationInterceptor.INSTANCE.invoke(call.invocableClone());
+    }
+
+    @Override
+    public boolean canAnswer(Failure failure) {
+        return place.fallbacks(failure.fallback()).takes(failure.exception());
+    }
+
+    @Override
+    public @Nullable Object fallBack(@Nullable String fallback, Throwable cause) throws Throwable {
+        if (fallback == null) {
+            throw cause;
+        }
+        return place.fallbacks(fallback).answer(requireNonNull(call.getThis()), call.getArguments(), cause);
+    }
+
+    @Override
+    public Outcome outcome(@Nullable Object result, Caller caller) {
+        // A handler can also set its status on the response.
+        return Outcomes.ofResult(
+                result, place.declaredStatus().orElseGet(() -> place.isHandler() ? caller.status() : 200));
+    }
+
+    @Override
+    public String toString() {
+        return place.toString();
+    }
+}

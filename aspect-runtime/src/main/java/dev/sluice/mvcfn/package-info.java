@@ -1,0 +1,5 @@
+/** The adapter for the router functions of Spring MVC. */
+@NullMarked
+package dev.sluice.mvcfn;
+
+import org.jspecify.annotations.NullMarked;

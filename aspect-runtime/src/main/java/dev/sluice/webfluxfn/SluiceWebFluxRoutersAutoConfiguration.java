@@ -1,0 +1,34 @@
+package dev.sluice.webfluxfn;
+
+import dev.sluice.aop.GuardedRouters;
+import dev.sluice.http.Rejections;
+import dev.sluice.web.SluiceWebAutoConfiguration;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.reactive.function.server.HandlerFunction;
+import org.springframework.web.reactive.function.server.RouterFunction;
+import org.springframework.web.reactive.function.server.ServerRequest;
+
+/** Enforces the annotations on the {@code RouterFunction} beans of WebFlux. */
+@AutoConfiguration(after = SluiceWebAutoConfiguration.class)
+@ConditionalOnClass(RouterFunction.class)
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+@ConditionalOnBean(Rejections.class)
+public class SluiceWebFluxRoutersAutoConfiguration {
+
+    @Bean
+    static GuardedRouters<?> sluiceWebFluxRouters(ConfigurableListableBeanFactory beans, Environment environment) {
+        return new GuardedRouters<>(
+                RouterFunction.class,
+                ClassUtils.getMethod(HandlerFunction.class, "handle", ServerRequest.class),
+                (routes, router) -> new WebFluxRouterFilter(router, beans.getBean(Rejections.class)).around(routes),
+                beans,
+                environment);
+    }
+}
