@@ -8,6 +8,8 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.redisson.api.RScript;
 import org.redisson.api.RedissonClient;
 import org.redisson.api.options.OptionalOptions;
@@ -18,7 +20,10 @@ import org.springframework.core.io.ClassPathResource;
 /** Sends batches to Redis, each at most once. */
 final class Script {
 
-    private static final String SOURCE = source();
+    private static final String SOURCE = Stream.of(
+                    "prelude", "bucket", "fixed-window", "sliding-log", "blockable", "warming-bucket", "apply")
+            .map(Script::source)
+            .collect(Collectors.joining("\n"));
 
     /** Redisson's timers run on through a pause of this JVM, so for calls they only back up the lane's deadline. */
     private static final Duration CALL_TIMEOUT = Duration.ofMinutes(1);
@@ -60,8 +65,8 @@ final class Script {
                 .timeout(timeout));
     }
 
-    private static String source() {
-        try (InputStream in = new ClassPathResource("apply.lua", Script.class).getInputStream()) {
+    private static String source(String name) {
+        try (InputStream in = new ClassPathResource(name + ".lua", Script.class).getInputStream()) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,0 +1,22 @@
+-- The value is the end of the block, then the inner algorithm's.
+local function blockable(inner)
+  local block = { release = inner.release, refund = inner.refund }
+
+  function block.load(u, q, value, now)
+    if value and #value <= 8 then return false end
+    u.blockedUntil = value and read('<d', value) or 0
+    return u.blockedUntil >= 0 and u.blockedUntil < 9e15 and inner.load(u, q, value and value:sub(9), now)
+  end
+
+  function block.take(u, q, permits)
+    inner.take(u, q, permits)
+    if u.used >= q.capacity then u.blockedUntil = u.at + q.blockFor end
+  end
+
+  function block.save(u, q)
+    local value, life = inner.save(u, q)
+    return pack('<d', u.blockedUntil) .. value, max(life, u.blockedUntil - u.at)
+  end
+
+  return block
+end

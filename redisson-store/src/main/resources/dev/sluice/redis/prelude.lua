@@ -1,0 +1,42 @@
+-- Script.java joins the files of this folder into one script. This one has what the others share.
+--
+-- Every number is a whole one below 2^53, or a bucket's fraction, and travels as a little-endian double.
+
+local pack, read, floor, min, max = struct.pack, struct.unpack, math.floor, math.min, math.max
+local ACQUIRE, PEEK, REFUND, RESET = 0, 1, 2, 4
+local WRAP, PATIENT, DAY = 2 ^ 52, 2 ^ 52, 86400e6
+
+local input = ARGV[1]
+local now, spare, quotaCount, cursor = read('<ddd', input)
+if now < 0 then
+  local time = redis.call('TIME')
+  now = time[1] * 1e6 + time[2]
+end
+
+-- (a * b + c) / d and its remainder. Past 2^53 it multiplies bit by bit, reducing as it goes.
+local function divide(a, b, c, d)
+  local sum = a * b + c
+  if sum < 9e15 then
+    local remainder = sum % d
+    return (sum - remainder) / d, remainder
+  end
+  local quotient, remainder, whole, part = floor(c / d), c % d, floor(a / d), a % d
+  while b > 0 do
+    if b % 2 == 1 then
+      quotient, remainder = quotient + whole, remainder + part
+      if remainder >= d then quotient, remainder = quotient + 1, remainder - d end
+    end
+    b, whole, part = floor(b / 2), whole * 2, part * 2
+    if part >= d then whole, part = whole + 1, part - d end
+  end
+  return quotient, remainder
+end
+
+-- False for what something else wrote, NaN included.
+local function sound(at, used)
+  return at >= 0 and at < now + DAY and used >= 0 and used < 4e12 and (at + used) % 1 == 0
+end
+
+-- Each algorithm works on a usage u under a quota q. load reads a value, or nothing, and advances it to now; it
+-- returns true if the value makes sense. save returns the value and its time to live. Redis runs this whole script
+-- for each batch, so an algorithm's functions are only made if the batch needs them.

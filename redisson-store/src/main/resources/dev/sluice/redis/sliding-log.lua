@@ -1,0 +1,68 @@
+local function slidingLog()
+  local log = {}
+
+  function log.load(u, q, value, now)
+    if not value then
+      u.at, u.used, u.entries = now, 0, ''
+      return true
+    end
+    local length = #value
+    if length < 16 or length % 16 ~= 0 or length > 4096 then return false end
+    local at, used, first = read('<dd', value)
+    if not sound(at, used) then return false end
+    local time = now > at and now or at
+    while first < length do
+      local charged, permits = read('<dd', value, first)
+      if not (sound(charged, permits) and charged <= at and permits > 0 and permits <= used) then return false end
+      if charged + q.period > time then break end
+      used, first = used - permits, first + 16
+    end
+    u.at, u.used, u.entries = time, used, value:sub(first)
+    return first < length or used == 0
+  end
+
+  local function together(q, time, other)
+    local slice = floor(q.period / 100)
+    return time - time % slice == other - other % slice
+  end
+
+  function log.take(u, q, permits)
+    local entries, length = u.entries, #u.entries
+    u.used = u.used + permits
+    if length > 0 then
+      local charged, before = read('<dd', entries, length - 15)
+      if charged == u.at or (q.count > 100 or length >= 1600) and together(q, charged, u.at) then
+        entries, permits = entries:sub(1, -17), permits + before
+      end
+    end
+    u.entries = entries .. pack('<dd', u.at, permits)
+  end
+
+  local function reduce(u, entry, permits)
+    local charged, before = read('<dd', u.entries, entry)
+    local rest = permits < before and pack('<dd', charged, before - permits) or ''
+    u.used, u.entries = u.used - min(permits, before), u.entries:sub(1, entry - 1) .. rest .. u.entries:sub(entry + 16)
+  end
+
+  function log.release(u, _, permits)
+    local target = u.used - permits
+    while u.used > target and #u.entries > 0 do reduce(u, #u.entries - 15, u.used - target) end
+  end
+
+  function log.refund(u, q, cost, at)
+    if at + q.period <= u.at then return end
+    for entry = 1, #u.entries, 16 do
+      local charged = read('<d', u.entries, entry)
+      if charged >= at then
+        if together(q, charged, at) then reduce(u, entry, cost) end
+        return
+      end
+    end
+  end
+
+  function log.save(u, q)
+    return pack('<dd', u.at, u.used) .. u.entries, q.period
+  end
+
+  return log
+end
