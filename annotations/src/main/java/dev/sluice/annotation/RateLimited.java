@@ -66,7 +66,7 @@ public @interface RateLimited {
     /** Where a fixed window's days and months begin, such as {@code "Europe/Berlin"}. Default UTC. */
     String zone() default "";
 
-    /** After this long without calls, a token bucket starts at a third of its size and rate, and climbs over this long. */
+    /** An idle token bucket cools to a third of its size and rate; under load it climbs back to full over this long. */
     String warmUp() default "";
 
     /** Holds repeated limits. */

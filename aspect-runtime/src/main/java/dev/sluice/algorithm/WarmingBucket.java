@@ -4,33 +4,40 @@ import dev.sluice.store.Quota;
 import dev.sluice.store.Receipt;
 
 /**
- * A token bucket that starts at a third of its size and rate, and goes cold again when it is not charged for as long
- * as it takes to warm up.
+ * A token bucket that has a third of its size and rate when cold. It warms while it has tokens to refill, and cools as
+ * fast while it has none, so only steady use keeps it warm.
  *
  * <p>The bucket inside lives on a slower clock, which gathers pace with the warmth. So its arithmetic stays exact.
  *
- * @param warmth how long it has been in use, up to the warm-up time; or {@link #COLD}
+ * @param warmth from 0 to the warm-up time
+ * @param used the bucket's, or the part of the capacity that the cold holds in reserve if that is more
  */
 public record WarmingBucket(long at, long warmth, Bucket bucket, long used) implements Usage {
 
-    private static final long COLD = -1;
-
     static WarmingBucket cold(Quota quota, long now) {
-        return of(quota, now, COLD, Bucket.empty(now));
+        return of(quota, now, 0, Bucket.empty(now));
     }
 
-    /** While it is cold, two thirds of the capacity count as used. */
     public static WarmingBucket of(Quota quota, long at, long warmth, Bucket bucket) {
-        long reserve = warmth == COLD ? quota.capacity() * 2 / 3 : 0;
-        return new WarmingBucket(at, warmth, bucket, Math.max(reserve, bucket.used()));
+        return new WarmingBucket(at, warmth, bucket, Math.max(reserve(quota, warmth), bucket.used()));
+    }
+
+    private static long reserve(Quota quota, long warmth) {
+        long twoThirds = quota.capacity() * 2 / 3;
+        return (long) (twoThirds * (1 - (double) Math.min(warmth, quota.warmUp()) / quota.warmUp()));
     }
 
     @Override
     public WarmingBucket advance(Quota quota, long now) {
         long elapsed = Math.max(0, now - at);
-        boolean cold = warmth == COLD || elapsed >= quota.warmUp();
-        Bucket drained = bucket.advance(quota, bucket.at() + slowed(quota, elapsed));
-        return of(quota, at + elapsed, cold ? COLD : Math.min(quota.warmUp(), warmth + elapsed), drained);
+        long full = quota.warmUp();
+        long from = Math.min(warmth, full);
+        // How long refilling takes at the present pace. Close enough, as it only moves the warmth.
+        double toRefill = Math.max(0, bucket.used() - reserve(quota, from));
+        double refilling = toRefill * quota.period() / Math.max(1, quota.count()) * (3.0 * full / (full + 2.0 * from));
+        long busy = (long) Math.min((double) elapsed, refilling);
+        long warmed = Math.max(0, Math.min(full, from + busy) - (elapsed - busy));
+        return of(quota, at + elapsed, warmed, bucket.advance(quota, bucket.at() + slowed(quota, elapsed)));
     }
 
     /** The reserve keeps nobody waiting, or a call that costs more than a third could never warm it. */
@@ -53,7 +60,7 @@ public record WarmingBucket(long at, long warmth, Bucket bucket, long used) impl
 
     @Override
     public WarmingBucket take(Quota quota, long permits) {
-        return of(quota, at, Math.max(0, warmth), bucket.take(quota, used - bucket.used() + permits));
+        return of(quota, at, warmth, bucket.take(quota, used - bucket.used() + permits));
     }
 
     @Override
@@ -73,13 +80,12 @@ public record WarmingBucket(long at, long warmth, Bucket bucket, long used) impl
 
     @Override
     public long timeToIdle(Quota quota) {
-        return quota.warmUp() + bucket.timeToIdle(quota);
+        return 2 * quota.warmUp() + bucket.timeToIdle(quota);
     }
 
     /** How far the slow clock moves in the next so long. */
     private long slowed(Quota quota, long elapsed) {
-        long from = Math.max(0, warmth);
-        return slowClock(quota, from + elapsed) - slowClock(quota, from);
+        return slowClock(quota, warmth + elapsed) - slowClock(quota, warmth);
     }
 
     private static long slowClock(Quota quota, long warmth) {

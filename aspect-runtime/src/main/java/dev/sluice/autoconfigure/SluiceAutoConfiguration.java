@@ -26,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -72,6 +73,9 @@ public class SluiceAutoConfiguration {
             ObjectProvider<Clock> clocks,
             @Qualifier("sluiceClock") ObjectProvider<Clock> ownClock) {
         Clock clock = ownClock.getIfAvailable(() -> clocks.getIfUnique(Clock::systemUTC));
+        if (clock.getClass() != Clock.systemUTC().getClass()) {
+            LogFactory.getLog(getClass()).info("Limits in memory go by the application's clock, " + clock);
+        }
         Store memory = new MemoryStore(clock, properties.memory().capacity());
         SharedStoreFactory shared = sharedStores.getIfAvailable();
         if (shared == null && properties.store() == SluiceProperties.StoreType.REDIS) {

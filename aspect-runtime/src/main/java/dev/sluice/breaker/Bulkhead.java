@@ -9,7 +9,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  *
  * <p>Vegas raises the cap while latency stays near its lowest, and lowers it when calls queue. It gets the mean of a
  * round of calls, as single calls vary too much. Under lasting overload it would never see the unloaded latency again,
- * so now and then it starts afresh from half the cap.
+ * so now and then it starts afresh from half the cap. And when cutting the cap does not lower latency, calls are not
+ * queueing but have become slower, so it starts afresh from the cap it had.
  */
 final class Bulkhead {
 
@@ -24,6 +25,10 @@ final class Bulkhead {
 
     private Limit vegas;
     private int rounds;
+    private int lastCap;
+    private long lastMean;
+    private int uncutCap;
+    private int vainCuts;
     private long roundStart;
     private long latencies;
     private int samples;
@@ -68,8 +73,15 @@ final class Bulkhead {
         if (++samples < Math.max(LEAST_ROUND, 2 * cap)) {
             return;
         }
-        vegas.onSample(start, Math.max(1, latencies / samples), peak, timeouts * 10 > samples);
-        if (++rounds % ROUNDS_PER_BASELINE == 0) {
+        long mean = Math.max(1, latencies / samples);
+        vainCuts = cap < lastCap && mean > lastMean * 0.93 && timeouts == 0 ? vainCuts + 1 : 0;
+        uncutCap = cap < lastCap ? uncutCap : cap;
+        lastCap = cap;
+        lastMean = mean;
+        vegas.onSample(start, mean, peak, timeouts * 10 > samples);
+        if (vainCuts == 2) {
+            vegas = vegas(uncutCap);
+        } else if (++rounds % ROUNDS_PER_BASELINE == 0) {
             vegas = vegas(refusing ? Math.max(1, cap / 2) : cap);
             refusing = false;
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.CapacityExceededException;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -75,6 +76,24 @@ class BulkheadTest {
                     .as("p99 with %d", workers)
                     .isLessThan(3);
         }
+    }
+
+    @Test
+    void aBackendThatIsSlowerButNotOverloadedLosesFewCalls() {
+        Breaker breaker = breaker(new BreakerPolicy.Concurrency(1000, true));
+        Queue<Running> running = new ArrayDeque<>();
+        int refused = 0;
+        for (int call = 0; call < 12_000; call++, now += 5 * MILLI) {
+            while (!running.isEmpty() && running.element().ends <= now) {
+                running.remove().ticket.close(Breaker.Result.SUCCESS, null);
+            }
+            if (breaker.enter() instanceof Breaker.Ticket ticket) {
+                running.add(new Running(ticket, now, now + (call < 2000 ? 20 : 50) * MILLI));
+            } else {
+                refused++;
+            }
+        }
+        assertThat(refused).isLessThan(120);
     }
 
     private Breaker breaker(BreakerPolicy.Concurrency concurrency) {

@@ -317,12 +317,31 @@ public abstract class StoreContract {
         assertThat(perSecond)
                 .usingElementComparator((a, b) -> Math.abs(a - b) <= 1 ? 0 : 1)
                 .containsExactly(12L, 18L, 22L, 28L, 30L, 30L);
-        clock.advance(4 * SECOND);
+        clock.advance(5 * SECOND);
         assertThat(passed(quota, 99)).isEqualTo(10);
         clock.advance(acquire(quota, 5).retryAfter() - 1);
         assertThat(acquire(quota, 5).retryAfter()).isEqualTo(1);
         clock.advance(60 * SECOND);
         assertThat(acquire(quota, 30).allowed()).as("a cost above a third").isTrue();
+    }
+
+    @Test
+    void onlySteadyUseWarmsABucket() {
+        Quota quick = quota(TOKEN_BUCKET, "300/s").with(new Quota.Extras(ZoneOffset.UTC, 30 * SECOND, 0));
+        for (int i = 0; i < 20; i++) {
+            acquire(quick, 1);
+            clock.advance(3 * SECOND);
+        }
+        assertThat(passed(quick, 300)).isEqualTo(100);
+
+        Quota slow = new Quota("slow", TOKEN_BUCKET, Times.rate("6/1m"))
+                .with(new Quota.Extras(ZoneOffset.UTC, 10 * SECOND, 0));
+        long admitted = 0;
+        for (int second = 0; second < 600; second++) {
+            admitted += passed(slow, 2);
+            clock.advance(SECOND);
+        }
+        assertThat(admitted).isBetween(60L, 62L);
     }
 
     @Test

@@ -1,4 +1,4 @@
--- The value is the time and the warmth, which is -1 when cold, then a bucket on the slower clock.
+-- The value is the time and the warmth, then a bucket on the slower clock.
 local function warming(inner)
   local warm = {}
 
@@ -7,27 +7,29 @@ local function warming(inner)
     return floor(ramp / 3 * (1 + ramp / q.warmUp)) + (warmth - ramp)
   end
 
+  local function reserve(q, warmth)
+    return floor(floor(q.capacity * 2 / 3) * (1 - warmth / q.warmUp))
+  end
+
   function warm.load(u, q, value, now)
-    local bucket, at, warmth, slow = {}, now, -1, now
+    local bucket, at, warmth, slow, held = {}, now, 0, now, 0
     if value then
       if #value ~= 64 then return false end
-      at, warmth, slow = read('<ddd', value)
-      if not (sound(at, 0) and warmth >= -1 and warmth < 4e15 and warmth % 1 == 0) then return false end
+      at, warmth, slow, held = read('<dddd', value)
+      if not (sound(at, 0) and warmth >= 0 and warmth < 4e15 and warmth % 1 == 0) then return false end
     end
-    local elapsed, from = max(0, now - at), max(0, warmth)
-    if not inner.load(bucket, q, value and value:sub(17), slow + (slowClock(q, from + elapsed) - slowClock(q, from))) then
-      return false
-    end
-    local cold = warmth < 0 or elapsed >= q.warmUp
-    u.at, u.bucket, u.warmth = at + elapsed, bucket, cold and -1 or min(q.warmUp, warmth + elapsed)
-    u.used = max(cold and floor(q.capacity * 2 / 3) or 0, bucket.used)
+    local elapsed, full = max(0, now - at), q.warmUp
+    slow = slow + (slowClock(q, warmth + elapsed) - slowClock(q, warmth))
+    if not inner.load(bucket, q, value and value:sub(17), slow) then return false end
+    local from = min(warmth, full)
+    local refilling = max(0, held - reserve(q, from)) * q.period / max(1, q.count) * (3 * full / (full + 2 * from))
+    local busy = floor(min(elapsed, refilling))
+    u.at, u.bucket, u.warmth = at + elapsed, bucket, max(0, min(full, from + busy) - (elapsed - busy))
+    u.used = max(reserve(q, u.warmth), bucket.used)
     return true
   end
 
-  function warm.take(u, q, permits)
-    inner.take(u.bucket, q, u.used - u.bucket.used + permits)
-    u.warmth = max(0, u.warmth)
-  end
+  function warm.take(u, q, permits) inner.take(u.bucket, q, u.used - u.bucket.used + permits) end
 
   function warm.release(u, q, permits) inner.release(u.bucket, q, permits) end
 
@@ -35,7 +37,7 @@ local function warming(inner)
 
   function warm.save(u, q)
     local value, life = inner.save(u.bucket, q)
-    return pack('<dd', u.at, u.warmth) .. value, life + q.warmUp
+    return pack('<dd', u.at, u.warmth) .. value, life + 2 * q.warmUp
   end
 
   return warm
