@@ -20,6 +20,7 @@
     <module>scenarios/common</module>
     <module>scenarios/mvc</module>
     <module>scenarios/reactive</module>
+    <module>scenarios/kotlin</module>
     <module>tests</module>
   </modules>
 
@@ -33,6 +34,8 @@
     <gateway.starter>spring-cloud-starter-gateway-server-webflux</gateway.starter>
     <gateway.prefix>spring.cloud.gateway.server.webflux</gateway.prefix>
     <resilience4j.binding>resilience4j-spring-boot4</resilience4j.binding>
+    <!-- The tag of the tests that are about other lines. -->
+    <other.lines>only-boot-2.7</other.lines>
 
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -96,6 +99,7 @@
         <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
         <gateway.prefix>spring.cloud.gateway</gateway.prefix>
         <resilience4j.binding>resilience4j-spring-boot2</resilience4j.binding>
+        <other.lines>after-boot-2.7</other.lines>
       </properties>
     </profile>
   </profiles>

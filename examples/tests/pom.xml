@@ -86,6 +86,19 @@
     </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
+      <artifactId>sluice-scenarios-kotlin</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
       <artifactId>sluice-redisson-store</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
@@ -131,6 +144,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <excludedGroups>${other.lines}</excludedGroups>
           <failIfNoTests>true</failIfNoTests>
           <systemPropertyVariables>
             <line>${line}</line>

@@ -1,6 +1,5 @@
 package dev.sluice.aop;
 
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -10,6 +9,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -19,7 +19,8 @@ final class Fallbacks {
     private record Candidate(Method method, boolean takesArguments, boolean takesCause) {
 
         Class<?> handles() {
-            return takesCause ? method.getParameterTypes()[method.getParameterCount() - 1] : Object.class;
+            List<Class<?>> types = Suspension.parameters(method);
+            return takesCause ? types.get(types.size() - 1) : Object.class;
         }
 
         int specificity() {
@@ -34,29 +35,32 @@ final class Fallbacks {
     private final List<Candidate> candidates;
 
     Fallbacks(Class<?> owner, Method guarded, String name) {
-        Class<?> result = ClassUtils.resolvePrimitiveIfNecessary(guarded.getReturnType());
+        Class<?> result = ClassUtils.resolvePrimitiveIfNecessary(Suspension.result(guarded));
         this.candidates = Stream.of(
                         ReflectionUtils.getUniqueDeclaredMethods(owner, ReflectionUtils.USER_DECLARED_METHODS))
                 .filter(method -> method.getName().equals(name) && !method.equals(guarded))
+                .filter(method -> Suspension.isSuspending(method) == Suspension.isSuspending(guarded))
                 .filter(method ->
-                        result.isAssignableFrom(ClassUtils.resolvePrimitiveIfNecessary(method.getReturnType())))
+                        result.isAssignableFrom(ClassUtils.resolvePrimitiveIfNecessary(Suspension.result(method))))
                 .flatMap(method -> candidate(method, guarded).stream())
                 .sorted(Comparator.comparingInt(Candidate::specificity).reversed())
                 .toList();
         if (candidates.isEmpty()) {
             String parameters = parameterList(guarded);
-            throw new IllegalArgumentException(
-                    owner.getSimpleName() + " has no such method whose result and parameters fit; write "
-                            + guarded.getReturnType().getSimpleName() + " " + name
-                            + (parameters.isEmpty() ? "" : "(" + parameters + ") or " + name)
-                            + "(), optionally with a Throwable as the last parameter");
+            throw new IllegalArgumentException(owner.getSimpleName()
+                    + " has no such method whose result and parameters fit; write "
+                    + (Suspension.isSuspending(guarded)
+                            ? "suspend fun"
+                            : guarded.getReturnType().getSimpleName()) + " " + name
+                    + (parameters.isEmpty() ? "" : "(" + parameters + ") or " + name)
+                    + "(), optionally with a Throwable as the last parameter");
         }
         candidates.forEach(candidate -> ReflectionUtils.makeAccessible(candidate.method));
     }
 
     private static Optional<Candidate> candidate(Method method, Method guarded) {
-        List<Class<?>> types = List.of(method.getParameterTypes());
-        List<Class<?>> arguments = List.of(guarded.getParameterTypes());
+        List<Class<?>> types = Suspension.parameters(method);
+        List<Class<?>> arguments = Suspension.parameters(guarded);
         boolean takesCause = !types.equals(arguments)
                 && !types.isEmpty()
                 && Throwable.class.isAssignableFrom(types.get(types.size() - 1));
@@ -75,14 +79,16 @@ final class Fallbacks {
     Object answer(Object bean, @Nullable Object[] arguments, Throwable cause) throws Throwable {
         Candidate candidate = find(cause).orElseThrow(() -> cause);
         Object[] values = Arrays.copyOf(arguments, candidate.method.getParameterCount());
+        int last = values.length - 1;
+        if (Suspension.isSuspending(candidate.method)) {
+            // The caller's continuation, which carries its coroutine context.
+            values[last--] = arguments[arguments.length - 1];
+        }
         if (candidate.takesCause) {
-            values[values.length - 1] = cause;
+            values[last] = cause;
         }
-        try {
-            return candidate.method.invoke(bean, values);
-        } catch (InvocationTargetException e) {
-            throw e.getTargetException();
-        }
+        // As for the guarded method itself, this gives a publisher for a suspend function.
+        return AopUtils.invokeJoinpointUsingReflection(bean, candidate.method, values);
     }
 
     private Optional<Candidate> find(Throwable cause) {
@@ -92,6 +98,6 @@ final class Fallbacks {
     }
 
     static String parameterList(Method method) {
-        return Stream.of(method.getParameterTypes()).map(Class::getSimpleName).collect(Collectors.joining(", "));
+        return Suspension.parameters(method).stream().map(Class::getSimpleName).collect(Collectors.joining(", "));
     }
 }

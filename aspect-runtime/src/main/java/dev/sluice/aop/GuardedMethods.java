@@ -66,6 +66,9 @@ public final class GuardedMethods {
     private synchronized GuardedMethod declare(Method method, Class<?> type) {
         Class<?> owner = AnnotatedMethods.owner(method, type);
         return declared.computeIfAbsent(new MethodClassKey(method, owner), key -> {
+            Suspension.objection(method).ifPresent(objection -> {
+                throw new MisconfigurationException(MethodPlace.describe(owner, method), objection);
+            });
             Flow flow = Flow.of(method, flows);
             MethodPlace place = new MethodPlace(owner, method, flow instanceof BlockingFlow);
             for (MethodRule rule : rules) {

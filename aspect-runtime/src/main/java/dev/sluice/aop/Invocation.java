@@ -5,6 +5,7 @@ import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
+import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a guarded method or handler function, as a flow sees it. Its text names the place in messages. */
@@ -18,7 +19,8 @@ public interface Invocation {
 
     Guard guard();
 
-    Class<?> returnType();
+    /** The method that is called; for a handler function, its interface's. */
+    Method method();
 
     Call by(Caller caller);
 

@@ -8,6 +8,7 @@ import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
@@ -32,8 +33,8 @@ final class MethodCall implements Invocation {
     }
 
     @Override
-    public Class<?> returnType() {
-        return call.getMethod().getReturnType();
+    public Method method() {
+        return call.getMethod();
     }
 
     @Override

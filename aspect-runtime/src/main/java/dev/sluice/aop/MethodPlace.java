@@ -21,7 +21,7 @@ final class MethodPlace implements Place {
 
     /** Results whose work goes on, unseen, after the method has returned. */
     private static final Pattern UNWATCHABLE = Pattern.compile(
-            "java\\.util\\.concurrent\\.(Callable|Future)|org\\.springframework\\..*\\.(ListenableFuture|DeferredResult|WebAsyncTask|\\w+Emitter|StreamingResponseBody)");
+            "java\\.util\\.concurrent\\.(Callable|Future)|kotlinx\\.coroutines\\.flow\\.Flow|org\\.springframework\\..*\\.(ListenableFuture|DeferredResult|WebAsyncTask|\\w+Emitter|StreamingResponseBody)");
 
     private final Class<?> owner;
     private final boolean blocking;
@@ -53,7 +53,7 @@ final class MethodPlace implements Place {
     @Override
     public List<Scope.Variable> parameters() {
         String[] names = new DefaultParameterNameDiscoverer().getParameterNames(method);
-        return IntStream.range(0, method.getParameterCount())
+        return IntStream.range(0, Suspension.parameters(method).size())
                 .mapToObj(i -> new Scope.Variable(names == null ? null : names[i], method.getParameterTypes()[i]))
                 .toList();
     }

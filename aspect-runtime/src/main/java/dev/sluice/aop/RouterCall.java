@@ -8,6 +8,7 @@ import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
+import java.lang.reflect.Method;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
@@ -41,8 +42,8 @@ public class RouterCall implements Invocation {
     }
 
     @Override
-    public Class<?> returnType() {
-        return router.place.returnType();
+    public Method method() {
+        return router.place.handler();
     }
 
     @Override

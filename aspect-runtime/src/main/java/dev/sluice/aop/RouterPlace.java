@@ -62,8 +62,8 @@ final class RouterPlace implements Place {
         return fallbacks.computeIfAbsent(name, key -> new Fallbacks(owner, handler, name));
     }
 
-    Class<?> returnType() {
-        return handler.getReturnType();
+    Method handler() {
+        return handler;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.sluice.reactor;
 
 import dev.sluice.aop.Flow;
 import dev.sluice.aop.Invocation;
+import dev.sluice.aop.Suspension;
 import dev.sluice.aop.Threads;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
@@ -9,17 +10,23 @@ import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
 import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** For methods that return a {@code Mono} or a {@code Flux}. Each subscription is a call, and the method runs only once it is admitted. */
+/** For methods that return a {@code Mono} or a {@code Flux}, and suspend functions.
+ * Each subscription is a call, and the method runs only once it is admitted. */
 public final class ReactiveFlow implements Flow {
 
     private final ReactivePipeline pipeline;
     private final Threads threads;
     private final ContextCaller contextCaller;
+
+    /** Which suspend functions give a {@code Flow}. Kotlin's reflection is too slow to ask at each call. */
+    private final Map<Method, Boolean> streams = new ConcurrentHashMap<>();
 
     public ReactiveFlow(ReactivePipeline pipeline, Threads threads, ContextCaller contextCaller) {
         this.pipeline = pipeline;
@@ -29,11 +36,17 @@ public final class ReactiveFlow implements Flow {
 
     @Override
     public boolean handles(Method method) {
-        return isPublisher(method.getReturnType());
+        return isReactive(method);
     }
 
-    public static boolean isPublisher(Class<?> type) {
-        return type == Mono.class || type == Flux.class || type == Publisher.class;
+    public static boolean isReactive(Method method) {
+        Class<?> type = method.getReturnType();
+        return type == Mono.class || type == Flux.class || type == Publisher.class || Suspension.isSuspending(method);
+    }
+
+    private boolean givesOne(Method method) {
+        Class<?> type = method.getReturnType();
+        return type == Mono.class || (type == Object.class && !streams.computeIfAbsent(method, Suspension::streams));
     }
 
     @Override
@@ -44,7 +57,7 @@ public final class ReactiveFlow implements Flow {
         Thread requestThread = servlet == Caller.NOBODY ? null : Thread.currentThread();
         Mono<Caller> caller = Mono.deferContextual(
                 context -> servlet == Caller.NOBODY ? contextCaller.in(context, guard) : Mono.just(servlet));
-        return invocation.returnType() == Mono.class
+        return givesOne(invocation.method())
                 ? caller.flatMap(by -> pipeline.mono(
                         guard,
                         invocation.by(by),

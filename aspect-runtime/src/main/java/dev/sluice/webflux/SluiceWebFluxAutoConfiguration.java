@@ -32,7 +32,7 @@ public class SluiceWebFluxAutoConfiguration {
     /** Any other handler would have to block an event loop, and could not see its request. */
     @Bean
     MethodRule sluiceReactiveHandlers() {
-        return (method, handler) -> handler && !ReactiveFlow.isPublisher(method.getReturnType())
+        return (method, handler) -> handler && !ReactiveFlow.isReactive(method)
                 ? Optional.of("a guarded WebFlux handler must return Mono or Flux, not "
                         + method.getReturnType().getSimpleName())
                 : Optional.empty();
