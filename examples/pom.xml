@@ -21,6 +21,7 @@
     <module>scenarios/mvc</module>
     <module>scenarios/reactive</module>
     <module>scenarios/kotlin</module>
+    <module>scenarios/gateway-mvc</module>
     <module>tests</module>
   </modules>
 
