@@ -40,6 +40,11 @@
       <groupId>io.github.resilience4j</groupId>
       <artifactId>${resilience4j.binding}</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-test</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

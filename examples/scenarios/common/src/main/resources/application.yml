@@ -49,6 +49,10 @@ sluice:
          query['by'] == 'cookie' ? cookie['session'] :
          pathVar['id']}
     rendered: { rate: 1/1h }
+    login: { rate: 3/1h, key: ip, refund-if: "status < 300", block-for: 5h }
+    block: { rate: 2/1h, key: ip, block-for: 5h }
+    calendar: { rate: 2/month, zone: Asia/Kathmandu }
+    warm-up: { rate: 9/1h, warm-up: 1h }
     threads: { rate: 100/1h }
     filtered: { rate: 2/1h }
     streams: { rate: 1/1h, key: path }
@@ -58,5 +62,7 @@ sluice:
     statuses: { consecutive-failures: 2, failure-statuses: 418, open-for: 1h }
     ignored: { consecutive-failures: 2, ignore-exceptions: java.util.NoSuchElementException, open-for: 1h }
     timeout: { consecutive-failures: 2, timeout: 200ms, open-for: 1h }
+    capped: { max-concurrent: 2, consecutive-failures: 1, open-for: 1h }
+    adaptive: { adaptive: true, consecutive-failures: 1, open-for: 1h }
     streams: { consecutive-failures: 1, timeout: 3s, open-for: 1h }
     upload: { consecutive-failures: 1, open-for: 1h }

@@ -70,6 +70,22 @@ ${gateway.prefix}.routes:
     uri: ${upstream.url}
     predicates: ["Path=/rendered"]
     filters: [RateLimited=rendered, SetPath=/upstream/answer]
+  - id: login
+    uri: ${upstream.url}
+    predicates: ["Path=/login"]
+    filters: [RateLimited=login, SetPath=/upstream/answer]
+  - id: block
+    uri: ${upstream.url}
+    predicates: ["Path=/block"]
+    filters: [RateLimited=block, SetPath=/upstream/answer]
+  - id: calendar
+    uri: ${upstream.url}
+    predicates: ["Path=/calendar"]
+    filters: [RateLimited=calendar, SetPath=/upstream/answer]
+  - id: warm-up
+    uri: ${upstream.url}
+    predicates: ["Path=/warm-up"]
+    filters: [RateLimited=warm-up, SetPath=/upstream/answer]
   - id: failure-rate
     uri: ${upstream.url}
     predicates: ["Path=/failure-rate"]
@@ -82,6 +98,14 @@ ${gateway.prefix}.routes:
     uri: ${upstream.url}
     predicates: ["Path=/timeout"]
     filters: [CircuitProtected=timeout, SetPath=/upstream/answer]
+  - id: capped
+    uri: ${upstream.url}
+    predicates: ["Path=/capped"]
+    filters: [CircuitProtected=capped, SetPath=/upstream/answer]
+  - id: adaptive
+    uri: ${upstream.url}
+    predicates: ["Path=/adaptive"]
+    filters: [CircuitProtected=adaptive, SetPath=/upstream/answer]
   - id: twin-a
     uri: ${upstream.url}
     predicates: ["Path=/twin-a"]

@@ -1,12 +1,18 @@
 package dev.sluice.examples;
 
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One run of a scenario on one stage. It checks each answer, and keeps a transcript to compare with the others'. */
 final class Play {
@@ -51,10 +57,48 @@ final class Play {
         return this;
     }
 
+    /** Sends requests side by side, for so many answers of each status. Chained checks are of the highest status. */
+    Play expectAtOnce(Request request, Map<Integer, Integer> counts) {
+        List<CompletableFuture<Reply>> sent = Stream.generate(
+                        () -> CompletableFuture.supplyAsync(request::send, task -> new Thread(task).start()))
+                .limit(counts.values().stream().mapToInt(Integer::intValue).sum())
+                .toList();
+        List<Reply> replies = sent.stream()
+                .map(CompletableFuture::join)
+                .sorted(comparingInt(Reply::status))
+                .toList();
+        replies.forEach(reply -> transcript.add(describe(reply)));
+        last = replies.get(replies.size() - 1);
+        Map<Integer, Integer> seen = replies.stream().collect(toMap(Reply::status, reply -> 1, Integer::sum));
+        assertThat(seen).as("%s on %s", request, stage).isEqualTo(counts);
+        return this;
+    }
+
     /** Repeats the request until it gets this status. What is left of a quota by then varies, so it is not compared. */
     Play eventually(Request request, int status) {
         last = await(request + " on " + stage).until(request::send, reply -> reply.status() == status);
         return this;
+    }
+
+    /** Repeats the request, which must be refused every time, until it is told to wait for the whole block. */
+    void refusedUntilBlocked(Request request, Duration block) {
+        await(request + " on " + stage).until(() -> {
+            last = request.send();
+            assertThat(last.status()).as("%s on %s", request, stage).isEqualTo(429);
+            return last.retryAfter() > block.minusMinutes(1).toSeconds();
+        });
+    }
+
+    Play retriesAt(Instant time) {
+        assertThat(Instant.now().plusSeconds(last.retryAfter()))
+                .as("the time to retry on %s", stage)
+                .isBetween(time.minusSeconds(30), time.plusSeconds(30));
+        return this;
+    }
+
+    /** Leaves the countdowns so far out of the comparison: to a fixed time, even their minutes differ among stages. */
+    void forgetCountdowns() {
+        transcript.replaceAll(line -> COUNTDOWN.matcher(line).replaceAll("$1"));
     }
 
     /** An empty value stands for no such header. */

@@ -3,7 +3,11 @@ package dev.sluice.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.time.YearMonth;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.parallel.Execution;
@@ -97,6 +101,40 @@ class ScenariosIT {
                 new Scenario(
                         "a renderer replaces the body",
                         play -> play.expect(play.get("/rendered"), 200, 429).body("Slow down")),
+                // Refunds and strikes are sent without waiting, so an answer can overtake them.
+                new Scenario("refundIf counts only failures, and those start a block", play -> {
+                    Request right = play.get("/login").forwardedFor("192.0.2.1");
+                    Request wrong = play.get("/login?status=403").forwardedFor("192.0.2.1");
+                    for (int i = 0; i < 4; i++) {
+                        play.eventually(right, 200);
+                    }
+                    play.eventually(wrong, 403).eventually(wrong, 403).eventually(wrong, 403);
+                    play.refusedUntilBlocked(wrong, Duration.ofHours(5));
+                    play.expect(right, 429).violates("login");
+                    play.expect(play.get("/login").forwardedFor("192.0.2.2"), 200);
+                }),
+                new Scenario("blockFor alone starts with the last permit", play -> {
+                    play.expect(play.get("/block").forwardedFor("192.0.2.1"), 200, 200, 429)
+                            .violates("block")
+                            .retriesAt(Instant.now().plus(Duration.ofHours(5)));
+                    play.expect(play.get("/block").forwardedFor("192.0.2.2"), 200);
+                }),
+                new Scenario("a calendar quota ends at midnight in its zone", play -> {
+                    ZoneId zone = ZoneId.of("Asia/Kathmandu");
+                    Instant nextMonth = YearMonth.now(zone)
+                            .plusMonths(1)
+                            .atDay(1)
+                            .atStartOfDay(zone)
+                            .toInstant();
+                    play.expect(play.get("/calendar"), 200, 200, 429)
+                            .violates("calendar")
+                            .retriesAt(nextMonth)
+                            .forgetCountdowns();
+                }),
+                new Scenario(
+                        "a cold bucket admits a third",
+                        play -> play.expect(play.get("/warm-up"), 200, 200, 200, 429)
+                                .violates("warm-up")),
                 // Last, when the processes are warm: its first three calls must fit in a second.
                 new Scenario("two periods both hold", play -> {
                     Request request = play.get("/two-periods");
@@ -184,6 +222,17 @@ class ScenariosIT {
                 new Scenario("failure-statuses replaces 5xx", play -> {
                     play.expect(play.get("/statuses?status=500"), 500, 500, 500);
                     play.expect(play.get("/statuses?status=418"), 418, 418, 503);
+                }),
+                // One failure would open these two breakers for an hour.
+                new Scenario("calls over maxConcurrent are refused, and are no failures", play -> {
+                    play.expectAtOnce(play.get("/capped?delay=1500"), Map.of(200, 2, 503, 3))
+                            .header("Sluice-Refused", "?1");
+                    play.expect(play.get("/capped"), 200);
+                }),
+                new Scenario("an adaptive cap starts at 20", play -> {
+                    play.expectAtOnce(play.get("/adaptive?delay=2000"), Map.of(200, 20, 503, 3))
+                            .header("Sluice-Refused", "?1");
+                    play.expect(play.get("/adaptive"), 200);
                 }),
                 // An upstream's exceptions reach a route only as statuses.
                 new Scenario("an ignored exception is no failure", Stage.controllers(), play -> {

@@ -22,6 +22,11 @@ public class Backend {
         return List.of("teapot", "teacup");
     }
 
+    /** Every user of this shop has the same password. */
+    boolean accepts(String password) {
+        return password.equals("secret");
+    }
+
     Receipt placeOrder(String user) {
         failIfAsked();
         return new Receipt(orders.incrementAndGet(), user);

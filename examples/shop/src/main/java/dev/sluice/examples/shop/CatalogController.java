@@ -9,7 +9,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
-/** Limits by caller, stacked and from properties, and a breaker with a fallback. */
+/** Limits by caller, stacked, from properties, by the calendar and with warm-up; a fallback, and an adaptive cap. */
 @RestController
 @RequestMapping("/api")
 public class CatalogController {
@@ -39,6 +39,27 @@ public class CatalogController {
     @RateLimited(name = "stock")
     public Mono<Integer> stock() {
         return Mono.fromSupplier(() -> backend.products().size());
+    }
+
+    /** Three a day, and the day begins at midnight in Berlin. */
+    @GetMapping("/export")
+    @RateLimited(name = "export", rate = "3/day", zone = "Europe/Berlin", key = "ip")
+    public String export() {
+        return String.join("\n", backend.products());
+    }
+
+    /** After a pause the backend's caches are cold, so the rate climbs from 10 to 30 a second over half a minute. */
+    @GetMapping("/offers")
+    @RateLimited(name = "offers", rate = "30/s", warmUp = "30s")
+    public List<String> offers() {
+        return backend.products();
+    }
+
+    /** The cap on calls in flight follows the backend's latency, up to 64. The excess gets 503 at once. */
+    @GetMapping("/availability")
+    @CircuitProtected(name = "availability", adaptive = true, maxConcurrent = 64)
+    public boolean availability(@RequestParam String product) {
+        return backend.products().contains(product);
     }
 
     @GetMapping("/recommendations")

@@ -126,6 +126,30 @@ public class MvcScenarios {
         return wish.now();
     }
 
+    @RequestMapping("/login")
+    @RateLimited(name = "login")
+    public ResponseEntity<String> login(Wish wish) {
+        return wish.now();
+    }
+
+    @RequestMapping("/block")
+    @RateLimited(name = "block")
+    public ResponseEntity<String> block(Wish wish) {
+        return wish.now();
+    }
+
+    @RequestMapping("/calendar")
+    @RateLimited(name = "calendar")
+    public ResponseEntity<String> calendar(Wish wish) {
+        return wish.now();
+    }
+
+    @RequestMapping("/warm-up")
+    @RateLimited(name = "warm-up")
+    public ResponseEntity<String> warmUp(Wish wish) {
+        return wish.now();
+    }
+
     @RequestMapping("/failure-rate")
     @CircuitProtected(name = "failure-rate")
     public ResponseEntity<String> failureRate(Wish wish) {
@@ -148,6 +172,18 @@ public class MvcScenarios {
     @RequestMapping("/timeout")
     @CircuitProtected(name = "timeout")
     public Mono<ResponseEntity<String>> timeout(Wish wish) {
+        return wish.later();
+    }
+
+    @RequestMapping("/capped")
+    @CircuitProtected(name = "capped")
+    public Mono<ResponseEntity<String>> capped(Wish wish) {
+        return wish.later();
+    }
+
+    @RequestMapping("/adaptive")
+    @CircuitProtected(name = "adaptive")
+    public Mono<ResponseEntity<String>> adaptive(Wish wish) {
         return wish.later();
     }
 

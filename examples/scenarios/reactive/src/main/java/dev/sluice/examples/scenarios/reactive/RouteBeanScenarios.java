@@ -131,6 +131,30 @@ class RouteBeanScenarios {
     }
 
     @Bean
+    @RateLimited(name = "login")
+    RouteLocator loginRoute() {
+        return route("/login", "answer");
+    }
+
+    @Bean
+    @RateLimited(name = "block")
+    RouteLocator blockRoute() {
+        return route("/block", "answer");
+    }
+
+    @Bean
+    @RateLimited(name = "calendar")
+    RouteLocator calendarRoute() {
+        return route("/calendar", "answer");
+    }
+
+    @Bean
+    @RateLimited(name = "warm-up")
+    RouteLocator warmUpRoute() {
+        return route("/warm-up", "answer");
+    }
+
+    @Bean
     @CircuitProtected(name = "failure-rate")
     RouteLocator failureRateRoute() {
         return route("/failure-rate", "answer");
@@ -146,6 +170,18 @@ class RouteBeanScenarios {
     @CircuitProtected(name = "timeout")
     RouteLocator timeoutRoute() {
         return route("/timeout", "answer");
+    }
+
+    @Bean
+    @CircuitProtected(name = "capped")
+    RouteLocator cappedRoute() {
+        return route("/capped", "answer");
+    }
+
+    @Bean
+    @CircuitProtected(name = "adaptive")
+    RouteLocator adaptiveRoute() {
+        return route("/adaptive", "answer");
     }
 
     @Bean

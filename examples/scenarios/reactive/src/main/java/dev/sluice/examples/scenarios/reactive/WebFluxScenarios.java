@@ -128,6 +128,30 @@ public class WebFluxScenarios {
         return wish.later();
     }
 
+    @RequestMapping("/login")
+    @RateLimited(name = "login")
+    public Mono<ResponseEntity<String>> login(Wish wish) {
+        return wish.later();
+    }
+
+    @RequestMapping("/block")
+    @RateLimited(name = "block")
+    public Mono<ResponseEntity<String>> block(Wish wish) {
+        return wish.later();
+    }
+
+    @RequestMapping("/calendar")
+    @RateLimited(name = "calendar")
+    public Mono<ResponseEntity<String>> calendar(Wish wish) {
+        return wish.later();
+    }
+
+    @RequestMapping("/warm-up")
+    @RateLimited(name = "warm-up")
+    public Mono<ResponseEntity<String>> warmUp(Wish wish) {
+        return wish.later();
+    }
+
     @RequestMapping("/failure-rate")
     @CircuitProtected(name = "failure-rate")
     public Mono<ResponseEntity<String>> failureRate(Wish wish) {
@@ -149,6 +173,18 @@ public class WebFluxScenarios {
     @RequestMapping("/timeout")
     @CircuitProtected(name = "timeout")
     public Mono<ResponseEntity<String>> timeout(Wish wish) {
+        return wish.later();
+    }
+
+    @RequestMapping("/capped")
+    @CircuitProtected(name = "capped")
+    public Mono<ResponseEntity<String>> capped(Wish wish) {
+        return wish.later();
+    }
+
+    @RequestMapping("/adaptive")
+    @CircuitProtected(name = "adaptive")
+    public Mono<ResponseEntity<String>> adaptive(Wish wish) {
         return wish.later();
     }
 
