@@ -81,8 +81,7 @@ enum Stage {
             }
             apps.values().forEach(App::awaitReady);
             // A process's first request is slow enough to upset a scenario that counts seconds.
-            apps.values().parallelStream()
-                    .forEach(app -> app.get("/disabled").signedIn("warm-up").send());
+            apps.values().forEach(app -> app.get("/disabled").signedIn("warm-up").send());
             return apps;
         }
     }
