@@ -50,6 +50,7 @@ public final class GuardedMethods {
                 annotated.of(type).forEach(method -> declare(method, type));
             }
         }
+        advisor.ready = this;
     }
 
     GuardedMethod of(MethodInvocation invocation) {

@@ -1,11 +1,13 @@
 package dev.sluice.aop;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.core.Ordered;
-import org.springframework.util.function.SingletonSupplier;
 
 /** Puts the pipeline before annotated methods. */
 public final class SluiceAdvisor implements PointcutAdvisor, Ordered {
@@ -16,10 +18,13 @@ public final class SluiceAdvisor implements PointcutAdvisor, Ordered {
     final AnnotatedMethods annotated = new AnnotatedMethods();
     private final MethodInterceptor interceptor;
 
+    /** Set at start-up, so that no first call has to look it up under a lock, perhaps on an event loop. */
+    volatile @Nullable GuardedMethods ready;
+
     public SluiceAdvisor(Supplier<GuardedMethods> methods) {
         // Advisors are made before other beans, and must not drag any along.
-        SingletonSupplier<GuardedMethods> lazy = SingletonSupplier.of(methods);
-        this.interceptor = invocation -> lazy.obtain().of(invocation).invoke(invocation);
+        this.interceptor = invocation ->
+                requireNonNullElseGet(ready, methods).of(invocation).invoke(invocation);
     }
 
     @Override

@@ -30,6 +30,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.context.runner.ReactiveWebApplicationContextRunner;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -137,6 +138,12 @@ class MisconfigurationTest {
         void call() {}
     }
 
+    @Configuration
+    @RateLimited(rate = "1/s")
+    static class NoRoutes {
+        public void call() {}
+    }
+
     static class Placeholder {
         @RateLimited(rate = "${missing}")
         void call() {}
@@ -151,6 +158,7 @@ class MisconfigurationTest {
                 Arguments.of(Deferred.class, "cannot see how a Callable ends"),
                 Arguments.of(NoRoute.class, "NoRoute.text(): on a @Bean method"),
                 Arguments.of(NothingPublic.class, "cover no public method"),
+                Arguments.of(NoRoutes.class, "cover no public method"),
                 Arguments.of(Placeholder.class, "Placeholder.call(): Could not resolve placeholder 'missing'"));
     }
 

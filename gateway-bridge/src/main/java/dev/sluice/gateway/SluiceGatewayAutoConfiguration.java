@@ -49,7 +49,7 @@ public class SluiceGatewayAutoConfiguration {
             ObjectProvider<DispatcherHandler> dispatcher,
             ConfigurableListableBeanFactory beans,
             RouteBeans annotations) {
-        Forwards forwards = new Forwards(SingletonSupplier.of(dispatcher::getObject));
+        Forwards forwards = new Forwards(dispatcher::getObject);
         List<RouteSources.Origin> origins = new RouteSources(beans, annotations).of(inOrder, byName);
         return new CachingRouteLocator(
                 new GuardedRoutes(origins, planner, site -> new RouteFilter(site, pipeline, exchanges, forwards)));
