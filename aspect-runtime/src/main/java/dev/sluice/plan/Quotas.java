@@ -70,7 +70,8 @@ final class Quotas {
         return new Quota.Extras(
                 layers.get(ZONE).orElse(ZoneOffset.UTC),
                 layers.get(WARM_UP).map(Micros::of).orElse(0L),
-                layers.get(LimitAttributes.BLOCK_FOR).map(Micros::of).orElse(0L));
+                layers.get(LimitAttributes.BLOCK_FOR).map(Micros::of).orElse(0L),
+                layers.get(LimitAttributes.ON_STORE_FAILURE).orElse(Quota.OnStoreFailure.LOCAL));
     }
 
     /** A default is for the limits that can use it, and so neither chooses an algorithm nor is at fault. */

@@ -2,6 +2,7 @@ package dev.sluice.settings;
 
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.pipeline.Limit;
+import dev.sluice.store.Quota;
 import dev.sluice.store.Rate;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -26,6 +27,8 @@ public final class LimitAttributes {
     public static final Attribute<Duration> BLOCK_FOR = new Attribute<>("block-for", Times::durationOrZero);
     public static final Attribute<ZoneId> ZONE = new Attribute<>("zone", Times::zone);
     public static final Attribute<Duration> WARM_UP = new Attribute<>("warm-up", Times::durationOrZero);
+    public static final Attribute<Quota.OnStoreFailure> ON_STORE_FAILURE =
+            new Attribute<>("on-store-failure", text -> Text.choice(text, Quota.OnStoreFailure.class));
     public static final Attribute<Boolean> ENABLED = new Attribute<>("enabled", Text::flag);
     public static final Attribute<Boolean> SHADOW = new Attribute<>("shadow", Text::flag);
     public static final Attribute<List<String>> ROUTES =
@@ -34,7 +37,8 @@ public final class LimitAttributes {
             new Attribute<>("on-missing-key", text -> Text.choice(text, Limit.OnMissingKey.class));
 
     /** These belong to the name, so its uses must agree on them. The rest belong to each use. */
-    public static final List<Attribute<?>> OF_NAME = List.of(ALGO, RATE, BURST, BLOCK_FOR, ZONE, WARM_UP);
+    public static final List<Attribute<?>> OF_NAME =
+            List.of(ALGO, RATE, BURST, BLOCK_FOR, ZONE, WARM_UP, ON_STORE_FAILURE);
 
     public static final List<Attribute<?>> ALL = Stream.concat(
                     OF_NAME.stream(),

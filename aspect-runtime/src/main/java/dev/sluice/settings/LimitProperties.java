@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param enabled Whether the limit applies at all.
  * @param shadow Whether it only counts and reports, and refuses nothing.
  * @param routes Ids of the gateway routes that it applies to, in which * matches anything.
+ * @param onStoreFailure What decides while Redis is away: local (each instance enforces its share), allow or deny.
  * @param onMissingKey What becomes of a call without a key: shared (such calls share a quota), deny or skip.
  */
 public record LimitProperties(
@@ -46,6 +47,7 @@ public record LimitProperties(
         @Nullable String enabled,
         @Nullable String shadow,
         @Nullable List<String> routes,
+        @Nullable String onStoreFailure,
         @Nullable String onMissingKey) {
 
     /**

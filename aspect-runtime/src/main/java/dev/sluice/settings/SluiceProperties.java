@@ -127,10 +127,16 @@ public record SluiceProperties(
      *
      * @param timeout How long Redis may take to answer before limits are decided without it.
      * @param clock Whose time limits go by: Redis's, or each instance's for a server that refuses TIME.
+     * @param instances How many instances share the limits, for one that has never reached Redis to count them.
      */
     public record Redis(
             @DefaultValue("250ms") String timeout,
-            @DefaultValue("server") TimeSource clock) {
+            @DefaultValue("server") TimeSource clock,
+            @DefaultValue("1") String instances) {
+
+        public int fleetSize() {
+            return read(this, "sluice.redis", "instances", Text::positive);
+        }
 
         public Duration answerTime() {
             return read(this, "sluice.redis", "timeout", Times::duration);

@@ -15,8 +15,19 @@ public final class Quota {
      * @param warmUp how long a token bucket takes to reach its full rate; 0 for no time
      * @param blockFor how long a key that used up its quota stays refused; 0 for no time
      */
-    public record Extras(ZoneId zone, long warmUp, long blockFor) {
+    public record Extras(ZoneId zone, long warmUp, long blockFor, OnStoreFailure onStoreFailure) {
         public static final Extras NONE = new Extras(ZoneOffset.UTC, 0, 0);
+
+        public Extras(ZoneId zone, long warmUp, long blockFor) {
+            this(zone, warmUp, blockFor, OnStoreFailure.LOCAL);
+        }
+    }
+
+    /** What decides while a shared store is away. */
+    public enum OnStoreFailure {
+        LOCAL,
+        ALLOW,
+        DENY
     }
 
     private final String name;
@@ -60,7 +71,7 @@ public final class Quota {
                         algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm,
                         rate,
                         capacity,
-                        new Extras(extras.zone, 0, extras.blockFor),
+                        new Extras(extras.zone, 0, extras.blockFor, extras.onStoreFailure),
                         true);
         this.ledger = name
                 + (blocks ? ":b" : ":")
@@ -75,6 +86,28 @@ public final class Quota {
 
     public Quota with(Extras other) {
         return new Quota(name, algorithm, rate, capacity, other, false);
+    }
+
+    /** One of so many instances' part of it, rounded up to at least one call of this cost. */
+    public Quota share(int instances, long cost) {
+        if (instances == 1 || capacity == 0) {
+            return this;
+        }
+        long part = Math.max(-Math.floorDiv(-capacity, instances), Math.min(cost, capacity));
+        boolean window = algorithm == Algorithm.SLIDING_WINDOW || algorithm == Algorithm.FIXED_WINDOW;
+        if (window) {
+            return new Quota(name, algorithm, new Rate(part, rate.period(), rate.months()), part, extras, blocks);
+        }
+        // A bucket's rate divides exactly, unless that would make it slower than any bucket may be.
+        boolean divisible =
+                (double) rate.period() * instances * Math.max(1, (double) part / rate.count()) < Micros.CENTURY / 2.0;
+        return new Quota(
+                name,
+                algorithm,
+                divisible ? new Rate(rate.count(), rate.period() * instances) : rate,
+                part,
+                extras,
+                blocks);
     }
 
     private static long defaultCapacity(Algorithm algorithm, Rate rate) {

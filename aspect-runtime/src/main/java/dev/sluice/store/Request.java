@@ -52,6 +52,11 @@ public final class Request {
         return new Request(Kind.RESET, List.of(claim), Receipt.NONE);
     }
 
+    /** The same step on other claims. */
+    public Request with(List<Claim> others) {
+        return new Request(kind, others, receipt);
+    }
+
     public Kind kind() {
         return kind;
     }

@@ -15,6 +15,8 @@ final class Keys {
             "6u", "by", "25", "f9", "tf", "db", "o2", "gg", "8c", "06", "po", "4v", "ed", "m1", "fa", "iq", "k4", "ca",
             "4h", "x5", "63", "ez", "2s", "yk", "z6", "rc", "ab", "i7", "c9", "tx", "gy", "p8");
 
+    static final int TAG_COUNT = TAGS.size();
+
     private static final int HASH_BYTES = 16;
     private static final Base64.Encoder BASE_64 = Base64.getUrlEncoder().withoutPadding();
 
@@ -36,8 +38,21 @@ final class Keys {
         return prefix + "{*";
     }
 
+    String fleet() {
+        return prefix + "fleet";
+    }
+
+    static int tag(Account account) {
+        return tag(account, account.digest());
+    }
+
     /** By the caller's key, so that one caller's limits meet in one slot; without a key, by the limit. */
     private static int tag(Account account, byte[] digest) {
-        return Math.floorMod(account.key().isEmpty() ? account.ledger().hashCode() : digest[0], TAGS.size());
+        String ledger = account.ledger();
+        return Math.floorMod(
+                account.key().isEmpty()
+                        ? ledger.substring(0, ledger.indexOf(':')).hashCode()
+                        : digest[0],
+                TAG_COUNT);
     }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.redis;
 
 import dev.sluice.CapacityExceededException;
+import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Request;
 import dev.sluice.store.Store;
@@ -37,7 +38,7 @@ final class Lane {
     private final RefusalMemory memory;
     private final Clock clock;
     private final RedisStatus status;
-    private final Request probe;
+    private final Claim probe;
 
     private final Queue<Pending> waiting = new ArrayDeque<>();
     private final AtomicInteger delivering = new AtomicInteger();
@@ -45,8 +46,8 @@ final class Lane {
     private volatile boolean open;
     private long nextProbe = System.nanoTime();
 
-    /** @param probe a request that writes, since a full or read-only Redis still answers those that do not */
-    Lane(Script script, Store standby, RefusalMemory memory, Clock clock, RedisStatus status, Request probe) {
+    /** @param probe a claim in its slot that is charged, since a full or read-only Redis still answers what does not write */
+    Lane(Script script, Store standby, RefusalMemory memory, Clock clock, RedisStatus status, Claim probe) {
         this.script = script;
         this.standby = standby;
         this.memory = memory;
@@ -81,7 +82,7 @@ final class Lane {
         synchronized (this) {
             if (flight == null && !open && System.nanoTime() - nextProbe >= 0) {
                 nextProbe = System.nanoTime() + PROBE_INTERVAL;
-                waiting.add(new Pending(probe));
+                waiting.add(new Pending(Request.acquire(List.of(probe))));
                 probing = board();
             } else if (flight != null && delivering.get() == 0 && ++flight.ticks > TICKS_PER_TIMEOUT) {
                 // While replies are being delivered, the thread that would read the next one is busy with our work.
@@ -92,6 +93,11 @@ final class Lane {
         if (late != null) {
             fail(late, new TimeoutException("no answer within sluice.redis.timeout"));
         }
+    }
+
+    /** Returns when what was submitted before has been decided. */
+    void awaitEarlier() {
+        submit(Request.peek(List.of(probe))).join();
     }
 
     void clear() {

@@ -23,6 +23,7 @@ final class RedisStatus {
     /** The lanes that cannot reach Redis, and this object while there is no connection at all. */
     private final Set<Object> cutOff = new HashSet<>();
 
+    private final Set<Lane> unheard = new HashSet<>();
     private final LongAdder corruptValues = new LongAdder();
     private final CompletableFuture<Lane> firstContact = new CompletableFuture<>();
     private boolean silent;
@@ -46,14 +47,24 @@ final class RedisStatus {
         firstContact.completeExceptionally(new IllegalStateException(problem));
     }
 
+    /** Start-up waits for all of these. */
+    synchronized void expect(List<Lane> lanes) {
+        unheard.addAll(lanes);
+    }
+
     synchronized void lost(Object part, Throwable cause) {
+        if (summary(cause).contains("sluice.redis.clock")) {
+            misconfigured(summary(cause));
+        }
         if (cutOff.add(part) && cutOff.size() == 1 && !silent) {
             log.warn("Redis is unavailable, so limits are decided without it until it returns: " + summary(cause));
         }
     }
 
     synchronized void reached(Lane lane) {
-        firstContact.complete(lane);
+        if (unheard.remove(lane) && unheard.isEmpty()) {
+            firstContact.complete(lane);
+        }
         if (cutOff.removeAll(List.of(lane, this)) && cutOff.isEmpty() && !silent) {
             log.info("Redis is back, and decides limits again");
         }
@@ -61,6 +72,10 @@ final class RedisStatus {
 
     synchronized void shutDown() {
         silent = true;
+    }
+
+    long corruptValues() {
+        return corruptValues.sum();
     }
 
     void foundCorrupt(long values) {

@@ -11,15 +11,20 @@ import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.redisson.api.RedissonClient;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Keeps usage in Redis. While Redis is away, this instance limits by itself. */
+/** Keeps usage in Redis. While Redis is away, each limit's {@code on-store-failure} decides. */
 public final class RedisStore implements Store, AutoCloseable {
 
     private static final Duration START_UP_WAIT = Duration.ofSeconds(5);
@@ -29,6 +34,7 @@ public final class RedisStore implements Store, AutoCloseable {
     private final RedisSettings settings;
     private final Clock clock;
     private final RedisSource source;
+    private final Fleet fleet;
     private final Standby standby;
     private final RefusalMemory memory;
     private final RedisStatus status = new RedisStatus();
@@ -38,15 +44,17 @@ public final class RedisStore implements Store, AutoCloseable {
         return thread;
     });
 
-    private volatile @Nullable Lane lane;
+    /** None until it is connected; then one, or on a cluster one for each hash tag. */
+    private volatile List<Lane> lanes = List.of();
 
     /** Waits a few seconds for Redis, then goes on without it and keeps trying. */
     public RedisStore(RedisSource source, RedisSettings settings, Clock clock, Store local) {
         this.settings = settings;
         this.clock = clock;
         this.source = source;
+        this.fleet = new Fleet(settings.instances());
         this.memory = new RefusalMemory(clock);
-        this.standby = new Standby(local, memory);
+        this.standby = new Standby(local, memory, fleet::size);
         timer.execute(this::connect);
         try {
             status.awaitFirstContact(START_UP_WAIT);
@@ -72,35 +80,56 @@ public final class RedisStore implements Store, AutoCloseable {
 
     @Override
     public void clear() {
-        Lane current = lane;
-        if (current != null) {
-            // Refunds and strikes are sent without waiting, and must not land afterwards.
-            current.submit(Request.peek(List.of(new Claim(PROBE, "", 1)))).join();
-            current.clear();
-        }
+        // Refunds and strikes are sent without waiting, and must not land afterwards.
+        lanes.forEach(Lane::awaitEarlier);
+        lanes.stream().findFirst().ifPresent(Lane::clear);
         standby.clear();
     }
 
-    /** Whether Redis is deciding. */
+    /** Whether Redis is deciding every limit. */
     public boolean isAvailable() {
-        Lane current = lane;
-        return current != null && current.isOpen();
+        return !lanes.isEmpty() && lanes.stream().allMatch(Lane::isOpen);
+    }
+
+    /** Its state, for an operator. */
+    public Map<String, Object> details() {
+        return Map.of(
+                "store",
+                "redis",
+                "available",
+                isAvailable(),
+                "instances",
+                fleet.size(),
+                "corruptValues",
+                status.corruptValues());
     }
 
     private CompletableFuture<Verdict> ask(Request request) {
-        Lane current = lane;
-        return current == null ? standby.submit(request) : current.submit(request);
+        List<Lane> current = lanes;
+        if (current.size() <= 1) {
+            return current.isEmpty() ? standby.submit(request) : current.get(0).submit(request);
+        }
+        Map<Integer, List<Claim>> bySlot = request.claims().stream()
+                .collect(Collectors.groupingBy(
+                        claim -> Keys.tag(claim.account()), LinkedHashMap::new, Collectors.toList()));
+        return bySlot.size() == 1
+                ? current.get(bySlot.keySet().iterator().next()).submit(request)
+                : new AcrossSlots(this, request).submit(bySlot.values());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks handle their own failures, and end with the timer.
     private void connect() {
         try {
-            Script script = new Script(source.connect(), settings);
-            Lane opened =
-                    new Lane(script, standby, memory, clock, status, Request.acquire(List.of(new Claim(PROBE, "", 1))));
+            RedissonClient client = source.connect();
+            Script script = new Script(client, settings);
+            List<Lane> opened = IntStream.range(0, client.getConfig().isClusterConfig() ? Keys.TAG_COUNT : 1)
+                    .mapToObj(tag -> new Lane(script, standby, memory, clock, status, probe(tag)))
+                    .toList();
+            status.expect(opened);
+            lanes = opened;
             long tick = settings.timeout().toNanos() / Lane.TICKS_PER_TIMEOUT;
-            timer.scheduleWithFixedDelay(opened::tick, 0, tick, TimeUnit.NANOSECONDS);
-            lane = opened;
+            timer.scheduleWithFixedDelay(() -> opened.forEach(Lane::tick), 0, tick, TimeUnit.NANOSECONDS);
+            timer.scheduleWithFixedDelay(() -> fleet.beat(script, clock), 0, 1, TimeUnit.SECONDS);
         } catch (LinkageError e) {
             status.misconfigured("it needs Redisson 4, and the one on the class path lacks " + e.getMessage());
         } catch (RuntimeException e) {
@@ -109,14 +138,19 @@ public final class RedisStore implements Store, AutoCloseable {
         }
     }
 
+    private static Claim probe(int tag) {
+        return Stream.iterate(0, i -> i + 1)
+                .map(i -> new Claim(PROBE, String.valueOf(i), 1))
+                .filter(claim -> Keys.tag(claim.account()) == tag)
+                .findFirst()
+                .orElseThrow();
+    }
+
     @Override
     public void close() {
         status.shutDown();
         timer.shutdownNow();
-        Lane current = lane;
-        if (current != null) {
-            current.shutDown();
-        }
+        lanes.forEach(Lane::shutDown);
         source.close();
     }
 }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +25,8 @@ final class Script {
                     "prelude", "bucket", "fixed-window", "sliding-log", "blockable", "warming-bucket", "apply")
             .map(Script::source)
             .collect(Collectors.joining("\n"));
+
+    private static final String HEARTBEAT = source("heartbeat");
 
     /** Redisson's timers run on through a pause of this JVM, so for calls they only back up the lane's deadline. */
     private static final Duration CALL_TIMEOUT = Duration.ofMinutes(1);
@@ -50,6 +53,19 @@ final class Script {
         List<Object> names = batch.keys(keys);
         return (probe ? probes : calls)
                 .<List<byte[]>>evalAsync(RScript.Mode.READ_WRITE, SOURCE, RScript.ReturnType.LIST, names, argument)
+                .toCompletableFuture();
+    }
+
+    /** Completes with the number of instances that are alive. */
+    CompletableFuture<Long> beat(String instance, Clock clock) {
+        String seconds = clientClock ? Long.toString(clock.instant().getEpochSecond()) : "";
+        return probes.<Long>evalAsync(
+                        RScript.Mode.READ_WRITE,
+                        HEARTBEAT,
+                        RScript.ReturnType.LONG,
+                        List.<Object>of(keys.fleet()),
+                        instance.getBytes(StandardCharsets.UTF_8),
+                        seconds.getBytes(StandardCharsets.UTF_8))
                 .toCompletableFuture();
     }
 

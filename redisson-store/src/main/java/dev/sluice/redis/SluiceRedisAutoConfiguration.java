@@ -7,6 +7,8 @@ import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.SluiceProperties;
 import java.time.Clock;
 import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Bean;
@@ -17,7 +19,8 @@ import org.springframework.core.env.Environment;
 public class SluiceRedisAutoConfiguration {
 
     @Bean
-    SharedStoreFactory sluiceRedisStoreFactory(ObjectProvider<RedissonClient> clients, Environment environment) {
+    SharedStoreFactory sluiceRedisStoreFactory(
+            ObjectProvider<RedissonClient> clients, Environment environment, BeanFactory beans) {
         return (properties, clock, local) -> {
             // Sluice's own client is no bean, so it never displaces or satisfies the application's.
             RedissonClient own = clients.getIfUnique();
@@ -25,16 +28,27 @@ public class SluiceRedisAutoConfiguration {
                 throw new MisconfigurationException(
                         "The Redis store", "there are several RedissonClient beans; mark the one for Sluice @Primary");
             }
-            RedisSource source = own != null
-                    ? () -> own
-                    : RedisSource.of(RedisServerProperties.from(environment).toConfig());
+            RedisSource source = own != null ? () -> own : RedisSource.of(config(environment, beans));
             String namespace = requireNonNullElse(
                     properties.namespace(), environment.getProperty("spring.application.name", "application"));
             boolean clientClock = properties.redis().clock() == SluiceProperties.TimeSource.CLIENT;
-            RedisSettings settings =
-                    new RedisSettings(namespace, properties.redis().answerTime(), clientClock);
+            RedisSettings settings = new RedisSettings(
+                    namespace,
+                    properties.redis().answerTime(),
+                    clientClock,
+                    properties.redis().fleetSize());
             // On Redis's time, remembered refusals must age as fast as that does.
             return new RedisStore(source, settings, clientClock ? clock : Clock.systemUTC(), local);
         };
+    }
+
+    private static Config config(Environment environment, BeanFactory beans) {
+        RedisServerProperties server = RedisServerProperties.from(environment);
+        Config config = server.toConfig();
+        String bundle = server.ssl().bundle();
+        if (bundle != null) {
+            TlsBundle.apply(bundle, config, beans);
+        }
+        return config;
     }
 }

@@ -1,5 +1,8 @@
 package dev.sluice.redis;
 
+import dev.sluice.CapacityExceededException;
+import dev.sluice.store.Claim;
+import dev.sluice.store.Quota.OnStoreFailure;
 import dev.sluice.store.Receipt;
 import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
@@ -8,31 +11,64 @@ import dev.sluice.store.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
 
 /** Decides in Redis's place while Redis is away. What it charges is never written back. */
 final class Standby implements Store {
 
     private final Store local;
     private final RefusalMemory memory;
+    private final IntSupplier instances;
 
-    Standby(Store local, RefusalMemory memory) {
+    Standby(Store local, RefusalMemory memory, IntSupplier instances) {
         this.local = local;
         this.memory = memory;
+        this.instances = instances;
     }
 
     @Override
     public CompletableFuture<Verdict> submit(Request request) {
-        Request.Kind kind = request.kind();
-        Verdict refusal = kind == Request.Kind.ACQUIRE ? memory.recallLastKnown(request) : null;
-        if (refusal != null) {
-            return CompletableFuture.completedFuture(refusal);
-        }
-        if (kind == Request.Kind.RESET) {
+        if (request.kind() == Request.Kind.ACQUIRE) {
+            boolean enforced = request.claims().stream().anyMatch(claim -> policy(claim) != OnStoreFailure.ALLOW);
+            Verdict refusal = enforced ? memory.recallLastKnown(request) : null;
+            if (refusal != null) {
+                return CompletableFuture.completedFuture(refusal);
+            }
+            for (Claim claim : request.claims()) {
+                if (policy(claim) == OnStoreFailure.DENY) {
+                    return CompletableFuture.failedFuture(
+                            new CapacityExceededException(claim.quota().name(), "The rate limit cannot be checked."));
+                }
+            }
+        } else if (request.kind() == Request.Kind.RESET) {
             memory.forget(request.claims().get(0).account());
         }
+        List<Claim> shares = request.claims().stream().map(this::share).toList();
         // What Redis charged cannot be given back here.
-        boolean foreign = kind == Request.Kind.REFUND && !request.receipt().local();
-        return local.submit(foreign ? Request.peek(request.claims()) : request).thenApply(Standby::markedLocal);
+        boolean foreign =
+                request.kind() == Request.Kind.REFUND && !request.receipt().local();
+        return local.submit(foreign ? Request.peek(shares) : request.with(shares))
+                .thenApply(Standby::markedLocal);
+    }
+
+    @Override
+    public void clear() {
+        local.clear();
+        memory.clear();
+    }
+
+    private Claim share(Claim claim) {
+        return policy(claim) == OnStoreFailure.ALLOW
+                ? new Claim(claim.quota(), claim.account(), 0, claim.patience())
+                : new Claim(
+                        claim.quota().share(instances.getAsInt(), claim.cost()),
+                        claim.account(),
+                        claim.cost(),
+                        claim.patience());
+    }
+
+    private static OnStoreFailure policy(Claim claim) {
+        return claim.quota().extras().onStoreFailure();
     }
 
     private static Verdict markedLocal(Verdict verdict) {
@@ -44,11 +80,5 @@ final class Standby implements Store {
                     standing.remaining(), standing.reset(), standing.retryAfter(), standing.turn(), receipt));
         }
         return new Verdict(verdict.allowed(), standings);
-    }
-
-    @Override
-    public void clear() {
-        local.clear();
-        memory.clear();
     }
 }

@@ -9,7 +9,8 @@ local WRAP, PATIENT, DAY = 2 ^ 52, 2 ^ 52, 86400e6
 local input = ARGV[1]
 local now, spare, quotaCount, cursor = read('<ddd', input)
 if now < 0 then
-  local time = redis.call('TIME')
+  local time = redis.pcall('TIME')
+  if time.err then return redis.error_reply('ERR it may not call TIME; allow that, or set sluice.redis.clock to client') end
   now = time[1] * 1e6 + time[2]
 end
 

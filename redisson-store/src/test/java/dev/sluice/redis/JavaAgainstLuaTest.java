@@ -69,7 +69,7 @@ class JavaAgainstLuaTest {
     private static final class Trial {
         private final Random random;
         private final RedisSettings settings =
-                new RedisSettings(UUID.randomUUID().toString(), Duration.ofSeconds(10), true);
+                new RedisSettings(UUID.randomUUID().toString(), Duration.ofSeconds(10), true, 1);
         private final Script script = new Script(client, settings);
         private final List<List<Quota>> limits = new ArrayList<>();
         private final Map<Account, Usage> expected = new HashMap<>();

@@ -1,7 +1,6 @@
 package dev.sluice.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.settings.Times;
@@ -14,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,7 +47,7 @@ class RedisStoreTest {
         long before = scriptCalls();
         assertThat(IntStream.range(0, 1000))
                 .noneMatch(i -> store.submit(request).join().allowed());
-        assertThat(scriptCalls()).isEqualTo(before);
+        assertThat(scriptCalls() - before).as("heartbeats at most").isLessThan(10);
 
         server.cli("FLUSHALL");
         clock.advance(Duration.ofSeconds(1));
@@ -71,19 +69,6 @@ class RedisStoreTest {
         String key = server.cli("KEYS", "*limit*");
         assertThat(key).matches("sluice:v1:test:\\{\\w\\w}:limit:s1m:[\\w-]{22}");
         assertThat(Long.parseLong(server.cli("PTTL", key))).isBetween(50_000L, 62_000L);
-    }
-
-    @Test
-    void aFrozenRedisIsAnsweredLocallyUntilItReturns() {
-        Request request = request(quota("3/1h"), "k");
-        server.freeze();
-        assertThat(store.submit(request)).succeedsWithin(Duration.ofSeconds(5)).matches(Verdict::allowed);
-        assertThat(Stream.generate(() -> store.submit(request))
-                        .limit(5)
-                        .map(call -> call.getNow(null).allowed()))
-                .containsExactly(true, true, false, false, false);
-        server.thaw();
-        await().until(store::isAvailable);
     }
 
     private long scriptCalls() {

@@ -30,7 +30,7 @@ final class Stores {
 
     /** On the given clock, in a namespace of its own. It is patient, so that a slow test machine is no outage. */
     static RedisStore isolated(RedissonClient client, Clock clock) {
-        RedisSettings settings = new RedisSettings(UUID.randomUUID().toString(), Duration.ofSeconds(10), true);
+        RedisSettings settings = new RedisSettings(UUID.randomUUID().toString(), Duration.ofSeconds(10), true, 1);
         return new RedisStore(() -> client, settings, clock, new Store() {
             @Override
             public CompletableFuture<Verdict> submit(Request request) {
@@ -44,7 +44,7 @@ final class Stores {
 
     /** On Redis's clock, with default settings. */
     static RedisStore instance(Config config, Clock clock) {
-        RedisSettings settings = new RedisSettings("test", Duration.ofMillis(250), false);
+        RedisSettings settings = new RedisSettings("test", Duration.ofMillis(250), false, 1);
         return new RedisStore(RedisSource.of(config), settings, clock, new MemoryStore(clock, 1000));
     }
 }

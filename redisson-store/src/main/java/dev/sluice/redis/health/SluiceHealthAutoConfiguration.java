@@ -1,0 +1,50 @@
+package dev.sluice.redis.health;
+
+import dev.sluice.autoconfigure.SluiceAutoConfiguration;
+import dev.sluice.redis.RedisStore;
+import dev.sluice.store.Store;
+import java.util.Map;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/**
+ * Reports the store's state. It is always up: the application serves without Redis, and must stay in its load
+ * balancer. Boot 4 moved the health types, so there is one bean for each place.
+ */
+@AutoConfiguration(after = SluiceAutoConfiguration.class)
+@ConditionalOnBean(Store.class)
+@ConditionalOnProperty(name = "management.health.sluice.enabled", matchIfMissing = true)
+public class SluiceHealthAutoConfiguration {
+
+    private static Map<String, Object> details(Store store) {
+        return store instanceof RedisStore redis ? redis.details() : Map.of("store", "memory");
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.boot.actuate.health.HealthIndicator")
+    static class BeforeBoot4 {
+        @Bean
+        org.springframework.boot.actuate.health.HealthIndicator sluiceHealthIndicator(Store store) {
+            return () -> org.springframework.boot.actuate.health.Health.up()
+                    .withDetails(details(store))
+                    .build();
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.boot.health.contributor.HealthIndicator")
+    @ConditionalOnMissingClass("org.springframework.boot.actuate.health.HealthIndicator")
+    static class SinceBoot4 {
+        @Bean
+        org.springframework.boot.health.contributor.HealthIndicator sluiceHealthIndicator(Store store) {
+            return () -> org.springframework.boot.health.contributor.Health.up()
+                    .withDetails(details(store))
+                    .build();
+        }
+    }
+}
