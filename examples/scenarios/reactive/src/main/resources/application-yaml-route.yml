@@ -134,6 +134,16 @@ ${gateway.prefix}.routes:
     uri: ${upstream.url}
     predicates: ["Path=/echo"]
     filters: [RateLimited=streams, CircuitProtected=streams, SetPath=/upstream/echo]
+  - id: stock-limiter
+    uri: ${upstream.url}
+    predicates: ["Path=/stock-limiter"]
+    filters:
+      - name: RequestRateLimiter
+        args:
+          redis-rate-limiter.replenishRate: 1
+          redis-rate-limiter.burstCapacity: 7200
+          redis-rate-limiter.requestedTokens: 3600
+      - SetPath=/upstream/answer
   - id: upload
     uri: ${upstream.url}
     predicates: ["Path=/upload"]

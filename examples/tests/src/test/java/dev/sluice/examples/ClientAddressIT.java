@@ -21,7 +21,7 @@ class ClientAddressIT {
     private static final String PASSED_ON = "X-Client-Address";
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "KOTLIN")
     void anUntrustedPeerCannotChooseItsAddress(Stage stage) {
         assertOneCallEach(stage.app().get("/address"));
     }

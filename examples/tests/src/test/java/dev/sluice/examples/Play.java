@@ -74,6 +74,14 @@ final class Play {
         return this;
     }
 
+    /** As {@link #expect}, but left out of the comparison: what is left of a bucket that refills each second varies. */
+    Play check(Request request, int... statuses) {
+        int compared = transcript.size();
+        expect(request, statuses);
+        transcript.subList(compared, transcript.size()).clear();
+        return this;
+    }
+
     /** Repeats the request until it gets this status. What is left of a quota by then varies, so it is not compared. */
     Play eventually(Request request, int status) {
         last = await(request + " on " + stage).until(request::send, reply -> reply.status() == status);

@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 record Scenario(String title, List<Stage> stages, Consumer<Play> steps) {
 
     Scenario(String title, Consumer<Play> steps) {
-        this(title, List.of(Stage.values()), steps);
+        this(title, Stage.all(), steps);
     }
 
     /** Takes the steps, and returns what a client saw. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ScenariosIT {
 
     @ParameterizedTest(name = "{0}")
-    @MethodSource({"limits", "keys", "breakers"})
+    @MethodSource({"limits", "keys", "breakers", "otherPlaces"})
     @Execution(ExecutionMode.CONCURRENT)
     void isTheSameEverywhere(Scenario scenario) {
         List<String> first = scenario.playOn(scenario.stages().get(0));
@@ -245,6 +246,61 @@ class ScenariosIT {
                     play.expect(play.get("/timeout?delay=10000"), 504, 504)
                             .header("Content-Type", "application/problem+json");
                     play.expect(play.get("/timeout"), 503);
+                }));
+    }
+
+    static Stream<Scenario> otherPlaces() {
+        List<Stage> yamlRoutes = List.of(Stage.YAML_ROUTE_IN_MEMORY, Stage.YAML_ROUTE_ON_REDIS);
+        return Stream.of(
+                new Scenario("a router function's routes share its quota", Stage.controllers(), play -> {
+                    play.expect(play.get("/fn/one/ann"), 200).header("X-RateLimit-Remaining", "1");
+                    play.expect(play.get("/fn/other/ann"), 200).body("handled");
+                    play.expect(play.get("/fn/one/ann").header("Accept", "text/html"), 429)
+                            .header("RateLimit-Policy", "\"default\";q=2;w=3600")
+                            .header("Content-Type", "application/problem+json")
+                            .violates("default");
+                    play.expect(play.get("/fn/one/bob"), 200);
+                }),
+                new Scenario("a router function's fallback answers a user who is over", Stage.controllers(), play -> {
+                    play.expect(play.get("/fn/polite/1").signedIn("ann"), 200).body("handled");
+                    play.expect(play.get("/fn/polite/2").signedIn("ann"), 200)
+                            .body("/fn/polite/2 RateLimitExceededException");
+                    play.expect(play.get("/fn/polite").signedIn("ann"), 200).body("handled");
+                    play.expect(play.get("/fn/polite/2").signedIn("bob"), 200).body("handled");
+                }),
+                new Scenario("a router function's server errors open its breaker", Stage.controllers(), play -> {
+                    play.expect(play.get("/fn/fragile?status=404"), 404, 404, 404);
+                    play.expect(play.get("/fn/fragile?status=599"), 599, 599, 503)
+                            .header("Sluice-Refused", "?1");
+                }),
+                new Scenario(
+                        "a router function's fallback answers failures, then the breaker",
+                        Stage.controllers(),
+                        play -> {
+                            Request failing = play.get("/fn/covered?status=500");
+                            play.expect(failing, 200, 200).body("/fn/covered FailedResponseException");
+                            play.expect(failing, 200).body("/fn/covered CircuitOpenException");
+                        }),
+                new Scenario("the gateway's RequestRateLimiter", yamlRoutes, play -> {
+                    play.check(play.get("/stock-limiter").signedIn("ann"), 200, 200, 429)
+                            .header("X-RateLimit-Burst-Capacity", "7200");
+                    play.check(play.get("/stock-limiter").signedIn("bob"), 200);
+                    play.expect(play.get("/stock-limiter"), 403);
+                }));
+    }
+
+    @Tag("after-boot-2.7")
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("suspendFunctions")
+    void isTheSameInKotlin(Scenario scenario) {
+        isTheSameEverywhere(scenario);
+    }
+
+    static Stream<Scenario> suspendFunctions() {
+        return Stream.of(new Scenario(
+                "a handler is limited by its argument", List.of(Stage.WEBFLUX_IN_MEMORY, Stage.KOTLIN), play -> {
+                    play.expect(play.get("/limited/ann"), 200, 200, 429).violates("default");
+                    play.expect(play.get("/limited/bob"), 200).body("hello bob").header("X-RateLimit-Remaining", "1");
                 }));
     }
 

@@ -21,7 +21,10 @@ enum Stage {
     MVC_ON_REDIS("mvc", true),
     WEBFLUX_ON_REDIS("webflux", true),
     ROUTE_BEAN_ON_REDIS("route-bean", true),
-    YAML_ROUTE_ON_REDIS("yaml-route", true);
+    YAML_ROUTE_ON_REDIS("yaml-route", true),
+
+    /** Suspend functions. Not among {@link #all}: it has scenarios of its own, and does not start on Boot 2.7. */
+    KOTLIN("kotlin", false);
 
     /** Together too small to hold the upload that {@link StreamsIT} sends. */
     private static final List<String> LITTLE_MEMORY = List.of("-Xmx64m", "-XX:MaxDirectMemorySize=32m");
@@ -34,8 +37,12 @@ enum Stage {
         this.redis = redis;
     }
 
+    static List<Stage> all() {
+        return Stream.of(values()).filter(stage -> stage != KOTLIN).toList();
+    }
+
     static List<Stage> controllers() {
-        return Stream.of(values()).filter(stage -> !stage.isRoute()).toList();
+        return all().stream().filter(stage -> !stage.isRoute()).toList();
     }
 
     static List<Stage> routes() {
@@ -43,7 +50,7 @@ enum Stage {
     }
 
     App app() {
-        return Running.APPS.get(this);
+        return this == KOTLIN ? Coroutines.APP : Running.APPS.get(this);
     }
 
     private boolean isRoute() {
@@ -69,6 +76,11 @@ enum Stage {
                 arguments);
     }
 
+    private static final class Coroutines {
+        static final App APP = App.launch("scenarios/kotlin", List.of("--server.address=127.0.0.1"))
+                .awaitReady();
+    }
+
     // A class is initialised once, so a start-up that fails is not repeated for every test.
     private static final class Running {
         static final Map<Stage, App> APPS = startAll();
@@ -76,12 +88,13 @@ enum Stage {
         private static Map<Stage, App> startAll() {
             RedisServer server = Shared.startRedis();
             var apps = new EnumMap<Stage, App>(Stage.class);
-            for (Stage stage : values()) {
+            for (Stage stage : all()) {
                 apps.put(stage, stage.launch(server, apps));
             }
             apps.values().forEach(App::awaitReady);
             // A process's first request is slow enough to upset a scenario that counts seconds.
-            apps.values().forEach(app -> app.get("/disabled").signedIn("warm-up").send());
+            apps.values()
+                    .forEach(app -> app.get("/disabled").signedIn("warm-up").send());
             return apps;
         }
     }

@@ -33,7 +33,7 @@ class StreamsIT {
     void eventsArriveAsTheyAreSent() {
         // All at once, since these mostly wait.
         var streams = new EnumMap<Stage, CompletableFuture<List<String>>>(Stage.class);
-        for (Stage stage : Stage.values()) {
+        for (Stage stage : Stage.all()) {
             Request request = events(stage);
             streams.put(
                     stage, CompletableFuture.supplyAsync(() -> request.events(8), task -> new Thread(task).start()));

@@ -2,9 +2,6 @@ package dev.sluice.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -12,27 +9,7 @@ import org.junit.jupiter.api.Test;
 @Tag("after-boot-2.7")
 class SuspendIT {
 
-    private static App app;
-
-    @BeforeAll
-    static void start() {
-        app = App.launch("scenarios/kotlin", List.of("--server.address=127.0.0.1"))
-                .awaitReady();
-    }
-
-    @AfterAll
-    static void stop() {
-        app.close();
-    }
-
-    @Test
-    void aHandlerIsLimitedByItsArgument() {
-        assertThat(app.get("/limited/ann").statuses(3)).containsExactly(200, 200, 429);
-        Reply other = app.get("/limited/bob").send();
-
-        assertThat(other.body()).isEqualTo("hello bob");
-        assertThat(other.header("X-RateLimit-Remaining")).isEqualTo("1");
-    }
+    private final App app = Stage.KOTLIN.app();
 
     @Test
     void aFunctionWithoutAResultCanFallBack() {

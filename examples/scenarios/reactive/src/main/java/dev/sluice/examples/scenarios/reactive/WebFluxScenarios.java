@@ -8,6 +8,7 @@ import org.springframework.context.annotation.Profile;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -205,5 +206,12 @@ public class WebFluxScenarios {
     @CircuitProtected(name = "streams")
     public Flux<String> events() {
         return Events.ticks();
+    }
+
+    /** The twin of a suspend function. */
+    @RequestMapping("/limited/{name}")
+    @RateLimited(rate = "2/1h", key = "{#name, ip}")
+    public Mono<String> limited(@PathVariable String name) {
+        return Mono.just("hello " + name);
     }
 }
