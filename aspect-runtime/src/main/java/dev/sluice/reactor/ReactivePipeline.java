@@ -12,6 +12,7 @@ import dev.sluice.pipeline.Refusal;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -19,6 +20,9 @@ import reactor.core.scheduler.Schedulers;
 
 /** The pipeline for publishers, shared by methods and routes. Subscribe to each result once, and at once. */
 public final class ReactivePipeline {
+
+    private static final boolean NETTY =
+            ClassUtils.isPresent("io.netty.util.internal.ThreadExecutorMap", ReactivePipeline.class.getClassLoader());
 
     private final Pipeline pipeline;
 
@@ -43,7 +47,10 @@ public final class ReactivePipeline {
 
     /** Leaves the store's thread for one like the subscriber's, so that code which could block still can. */
     private static Mono<Attempt> later(Attempt attempt) {
-        Scheduler resume = Schedulers.isInNonBlockingThread() ? Schedulers.parallel() : Schedulers.boundedElastic();
+        Scheduler resume = Schedulers.boundedElastic();
+        if (Schedulers.isInNonBlockingThread()) {
+            resume = NETTY ? NettyLoops.currentOr(Schedulers.parallel()) : Schedulers.parallel();
+        }
         return Mono.fromFuture(attempt.decided()).doOnCancel(attempt::abandon).publishOn(resume);
     }
 
