@@ -35,7 +35,7 @@
     <gateway.starter>spring-cloud-starter-gateway-server-webflux</gateway.starter>
     <gateway.prefix>spring.cloud.gateway.server.webflux</gateway.prefix>
     <resilience4j.binding>resilience4j-spring-boot4</resilience4j.binding>
-    <!-- The tag of the tests that are about other lines. -->
+    <!-- The tags of the tests that are about other lines. -->
     <other.lines>only-boot-2.7</other.lines>
 
     <maven.install.skip>true</maven.install.skip>
@@ -87,6 +87,7 @@
         <mvc.starter>spring-boot-starter-web</mvc.starter>
         <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
         <resilience4j.binding>resilience4j-spring-boot3</resilience4j.binding>
+        <other.lines>only-boot-2.7,only-boot-4.2</other.lines>
       </properties>
     </profile>
     <profile>
@@ -100,7 +101,7 @@
         <gateway.starter>spring-cloud-starter-gateway</gateway.starter>
         <gateway.prefix>spring.cloud.gateway</gateway.prefix>
         <resilience4j.binding>resilience4j-spring-boot2</resilience4j.binding>
-        <other.lines>after-boot-2.7</other.lines>
+        <other.lines>after-boot-2.7,only-boot-4.2</other.lines>
       </properties>
     </profile>
   </profiles>

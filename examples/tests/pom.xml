@@ -15,6 +15,8 @@
   <properties>
     <!-- The tests keep one JUnit, whichever line the applications under test are on. -->
     <spring-boot.version>4.2.0</spring-boot.version>
+    <!-- The tag of the tests that only bin/chaos runs. -->
+    <not.in.ci>long</not.in.ci>
   </properties>
 
   <dependencies>
@@ -157,7 +159,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1</argLine>
-          <excludedGroups>${other.lines}</excludedGroups>
+          <excludedGroups>${other.lines},${not.in.ci}</excludedGroups>
           <failIfNoTests>true</failIfNoTests>
           <systemPropertyVariables>
             <line>${line}</line>

@@ -2,19 +2,14 @@ package dev.sluice.redis;
 
 import dev.sluice.algorithm.Judge;
 import dev.sluice.algorithm.Usage;
-import dev.sluice.annotation.Algorithm;
 import dev.sluice.store.Account;
-import dev.sluice.store.Calendar;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
 import dev.sluice.store.Verdict;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,15 +29,11 @@ final class Batch {
 
     private static final int MAX_CALLS = 4096;
 
-    /** The script knows algorithms by their place in this list, from 1. */
-    private static final List<Algorithm> ALGORITHMS =
-            List.of(Algorithm.SLIDING_WINDOW, Algorithm.TOKEN_BUCKET, Algorithm.FIXED_WINDOW, Algorithm.LEAKY_BUCKET);
-
-    private final List<Group> groups = new ArrayList<>();
+    final List<Group> groups = new ArrayList<>();
     private final Map<Account, Entry> entries = new LinkedHashMap<>();
-    private final List<Quota> quotas = new ArrayList<>();
+    final List<Quota> quotas = new ArrayList<>();
     private final List<Verdict> verdicts = new ArrayList<>();
-    private int claims;
+    int claims;
     private int calls;
 
     boolean isFull() {
@@ -96,70 +87,13 @@ final class Batch {
     }
 
     /**
-     * The script's argument: a header, the quotas, then each group with its claims.
-     *
-     * @param now this instance's time
-     * @param clientClock whether the script goes by that, and not by Redis's own
-     * @param spare how long keys outlive their usage
-     */
-    byte[] argument(long now, boolean clientClock, long spare) {
-        ByteBuffer out = ByteBuffer.allocate(24 + 80 * quotas.size() + 21 * groups.size() + 20 * claims)
-                .order(ByteOrder.LITTLE_ENDIAN);
-        out.putDouble(clientClock ? (double) now : -1).putDouble((double) spare).putDouble(quotas.size());
-        for (Quota quota : quotas) {
-            out.putDouble(ALGORITHMS.indexOf(quota.algorithm()) + 1)
-                    .putDouble((double) quota.count())
-                    .putDouble((double) quota.period())
-                    .putDouble((double) quota.capacity())
-                    .putDouble((double) quota.ceiling())
-                    .putDouble((double) quota.warmUp())
-                    .putDouble((double) quota.blockFor());
-            writeBoundaries(quota.calendar(), now, out);
-        }
-        for (Group group : groups) {
-            write(group, out);
-        }
-        return Arrays.copyOf(out.array(), out.position());
-    }
-
-    /** Lua knows no zones. Three boundaries cover a Redis whose clock is up to a window from this one, either way. */
-    private static void writeBoundaries(@Nullable Calendar calendar, long now, ByteBuffer out) {
-        if (calendar == null) {
-            out.putDouble(0).putDouble(0).putDouble(0);
-            return;
-        }
-        Calendar.Window window = calendar.around(now);
-        out.putDouble((double) window.start()).putDouble((double) window.end()).putDouble((double)
-                calendar.around(window.end()).end());
-    }
-
-    @SuppressWarnings("EnumOrdinal") // The script ships with this code, and kinds are never stored.
-    private void write(Group group, ByteBuffer out) {
-        Request request = group.request;
-        out.put((byte) request.kind().ordinal())
-                .putShort((short) group.calls.size())
-                .putShort((short) group.entries.length);
-        for (int i = 0; i < group.entries.length; i++) {
-            Claim claim = request.claims().get(i);
-            out.putShort((short) (group.entries[i].index + 1))
-                    .putShort((short) (quotas.indexOf(claim.quota()) + 1))
-                    .putDouble((double) claim.cost())
-                    .putDouble((double) claim.patience());
-        }
-        if (request.kind() == Request.Kind.REFUND) {
-            out.putDouble((double) request.receipt().at())
-                    .putDouble((double) request.receipt().mark());
-        }
-    }
-
-    /**
      * Works out every verdict from the script's reply, and tells the memory what it saw.
      *
      * @return how many values the script found corrupt
      */
     long replay(List<byte[]> reply, RefusalMemory memory, long sentAt) {
         DoubleBuffer summary = Values.numbers(reply.get(entries.size()));
-        long now = (long) summary.get();
+        long now = (long) summary.position(1).get();
         long granted = (long) summary.get();
         for (Entry entry : entries.values()) {
             byte[] value = reply.get(entry.index);
@@ -191,7 +125,7 @@ final class Batch {
         return groups.stream().flatMap(group -> group.calls.stream()).toList();
     }
 
-    private static final class Entry {
+    static final class Entry {
         final int index;
         final Claim claim;
 
@@ -210,7 +144,7 @@ final class Batch {
         }
     }
 
-    private static final class Group {
+    static final class Group {
         final Request request;
         final Entry[] entries;
         final List<Pending> calls;

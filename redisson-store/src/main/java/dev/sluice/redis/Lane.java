@@ -137,9 +137,7 @@ final class Lane {
         }
         long sentAt = Micros.now(clock);
         try {
-            CompletableFuture<List<byte[]>> reply = script.send(next.batch, sentAt, next.probe);
-            next.reply = reply;
-            var unused = reply.whenComplete((values, failure) -> {
+            var unused = script.send(next.batch, sentAt, next.probe).whenComplete((values, failure) -> {
                 if (failure == null) {
                     deliver(next, values, sentAt);
                 } else {
@@ -195,10 +193,7 @@ final class Lane {
             stranded.addAll(waiting);
             waiting.clear();
         }
-        CompletableFuture<?> reply = lost.reply;
-        if (reply != null) {
-            reply.cancel(false);
-        }
+
         for (Pending call : stranded) {
             call.follow(standby);
         }
@@ -209,7 +204,6 @@ final class Lane {
         final Batch batch;
         final boolean probe;
         int ticks;
-        volatile @Nullable CompletableFuture<?> reply;
 
         Flight(Batch batch, boolean probe) {
             this.batch = batch;

@@ -1,8 +1,5 @@
 package dev.sluice.redis;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
@@ -12,23 +9,13 @@ public interface RedisSource {
     /** The client. May block, and throws while Redis cannot be reached. */
     RedissonClient connect();
 
+    /** Says that a command for this key, sent at this {@link System#nanoTime}, got no reply or another's. */
+    default void distrust(String key, long sentAt) {}
+
     default void close() {}
 
     /** A client of Sluice's own, which it also shuts down. */
     static RedisSource of(Config config) {
-        return new RedisSource() {
-            private final CompletableFuture<RedissonClient> client = new CompletableFuture<>();
-
-            @Override
-            public RedissonClient connect() {
-                client.complete(Redisson.create(config));
-                return client.join();
-            }
-
-            @Override
-            public void close() {
-                var unused = client.thenAccept(connected -> connected.shutdown(0, 1, TimeUnit.SECONDS));
-            }
-        };
+        return new OwnClient(config);
     }
 }

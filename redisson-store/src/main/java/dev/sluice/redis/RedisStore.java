@@ -21,7 +21,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.redisson.api.RedissonClient;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Keeps usage in Redis. While Redis is away, each limit's {@code on-store-failure} decides. */
@@ -120,9 +119,8 @@ public final class RedisStore implements Store, AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks handle their own failures, and end with the timer.
     private void connect() {
         try {
-            RedissonClient client = source.connect();
-            Script script = new Script(client, settings);
-            List<Lane> opened = IntStream.range(0, client.getConfig().isClusterConfig() ? Keys.TAG_COUNT : 1)
+            Script script = new Script(source, settings);
+            List<Lane> opened = IntStream.range(0, script.isClustered() ? Keys.TAG_COUNT : 1)
                     .mapToObj(tag -> new Lane(script, standby, memory, clock, status, probe(tag)))
                     .toList();
             status.expect(opened);

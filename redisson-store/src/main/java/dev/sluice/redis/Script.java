@@ -1,6 +1,6 @@
 package dev.sluice.redis;
 
-import dev.sluice.store.Micros;
+import dev.sluice.pipeline.Outcome;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -9,11 +9,15 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.redisson.api.RScript;
 import org.redisson.api.RedissonClient;
 import org.redisson.api.options.OptionalOptions;
+import org.redisson.client.RedisResponseTimeoutException;
 import org.redisson.client.codec.ByteArrayCodec;
 import org.redisson.config.ConstantDelay;
 import org.springframework.core.io.ClassPathResource;
@@ -33,14 +37,17 @@ final class Script {
 
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(1);
 
+    private final AtomicLong serials = new AtomicLong();
+    private final RedisSource source;
     private final RedissonClient client;
     private final RScript calls;
     private final RScript probes;
     private final Keys keys;
     private final boolean clientClock;
 
-    Script(RedissonClient client, RedisSettings settings) {
-        this.client = client;
+    Script(RedisSource source, RedisSettings settings) {
+        this.source = source;
+        this.client = source.connect();
         this.calls = handle(client, CALL_TIMEOUT.plus(settings.timeout()));
         this.probes = handle(client, PROBE_TIMEOUT.plus(settings.timeout()));
         this.keys = new Keys(settings.namespace());
@@ -48,12 +55,45 @@ final class Script {
     }
 
     CompletableFuture<List<byte[]>> send(Batch batch, long now, boolean probe) {
-        // Redis expires keys by its own clock, which may be ahead of the clients'.
-        byte[] argument = batch.argument(now, clientClock, clientClock ? 60 * Micros.SECOND : Micros.SECOND);
+        long serial = serials.incrementAndGet();
         List<Object> names = batch.keys(keys);
+        long sentAt = System.nanoTime();
         return (probe ? probes : calls)
-                .<List<byte[]>>evalAsync(RScript.Mode.READ_WRITE, SOURCE, RScript.ReturnType.LIST, names, argument)
-                .toCompletableFuture();
+                .evalAsync(
+                        RScript.Mode.READ_WRITE,
+                        SOURCE,
+                        RScript.ReturnType.LIST,
+                        names,
+                        Argument.of(batch, serial, now, clientClock))
+                .toCompletableFuture()
+                .handle((reply, failure) -> {
+                    if (isReplyTo(serial, reply)) {
+                        return values(reply);
+                    }
+                    if (failure == null || Outcome.unwrapped(failure) instanceof RedisResponseTimeoutException) {
+                        source.distrust((String) names.get(0), sentAt);
+                    }
+                    throw failure != null
+                            ? new CompletionException(failure)
+                            : new IllegalStateException("a reply was lost, and another came in its place");
+                });
+    }
+
+    private static boolean isReplyTo(long serial, @Nullable Object reply) {
+        return reply instanceof List<?> values
+                && !values.isEmpty()
+                && values.get(values.size() - 1) instanceof byte[] summary
+                && summary.length >= Double.BYTES
+                && (long) Values.numbers(summary).get() == serial;
+    }
+
+    @SuppressWarnings("unchecked")
+    private static List<byte[]> values(Object reply) {
+        return (List<byte[]>) reply;
+    }
+
+    boolean isClustered() {
+        return client.getConfig().isClusterConfig();
     }
 
     /** Completes with the number of instances that are alive. */

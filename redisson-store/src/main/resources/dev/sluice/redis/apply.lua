@@ -1,6 +1,6 @@
 -- Applies a batch of requests, in order, and replies with the time and the values it started from. The client replays
 -- the batch on those to get each call's verdict, so all that is written here is how usage changes. It mirrors the
--- package dev.sluice.algorithm, which gives the reasons; Batch.java describes ARGV[1].
+-- package dev.sluice.algorithm, which gives the reasons; Argument.java writes ARGV[1].
 
 -- How many of so many like calls fit, one after the other.
 local function fitting(u, q, cost, patience, calls)
@@ -91,5 +91,5 @@ for key = 1, keyCount do
   end
 end
 
-reply[keyCount + 1] = pack('<ddd', now, granted, corrupt)
+reply[keyCount + 1] = pack('<dddd', serial, now, granted, corrupt)
 return reply

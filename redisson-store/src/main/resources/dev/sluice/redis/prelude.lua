@@ -7,7 +7,7 @@ local ACQUIRE, PEEK, REFUND, RESET = 0, 1, 2, 4
 local WRAP, PATIENT, DAY = 2 ^ 52, 2 ^ 52, 86400e6
 
 local input = ARGV[1]
-local now, spare, quotaCount, cursor = read('<ddd', input)
+local serial, now, spare, quotaCount, cursor = read('<dddd', input)
 if now < 0 then
   local time = redis.pcall('TIME')
   if time.err then return redis.error_reply('ERR it may not call TIME; allow that, or set sluice.redis.clock to client') end

@@ -70,7 +70,7 @@ class JavaAgainstLuaTest {
         private final Random random;
         private final RedisSettings settings =
                 new RedisSettings(UUID.randomUUID().toString(), Duration.ofSeconds(10), true, 1);
-        private final Script script = new Script(client, settings);
+        private final Script script = new Script(() -> client, settings);
         private final List<List<Quota>> limits = new ArrayList<>();
         private final Map<Account, Usage> expected = new HashMap<>();
         private final List<Request> refunds = new ArrayList<>();

@@ -37,6 +37,21 @@ public final class RedisCluster implements AutoCloseable {
                                 && !node.cli("INFO", "replication").contains("master_link_status:down")));
     }
 
+    /** Reshards, keys and all, until the first has only a few slots left. */
+    public void moveSlots(RedisServer from, RedisServer to) {
+        from.cli(
+                "--cluster",
+                "reshard",
+                "127.0.0.1:" + from.port(),
+                "--cluster-from",
+                from.cli("CLUSTER", "MYID"),
+                "--cluster-to",
+                to.cli("CLUSTER", "MYID"),
+                "--cluster-slots",
+                "5450",
+                "--cluster-yes");
+    }
+
     public String property() {
         return nodes.stream()
                 .map(node -> "127.0.0.1:" + node.port())

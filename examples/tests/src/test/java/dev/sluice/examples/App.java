@@ -14,10 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A packaged example, running as a process of its own on a free loopback port. */
-final class App implements AutoCloseable {
+public final class App implements AutoCloseable {
 
     /** The Spring Boot line under test, such as {@code boot-3.5}. */
-    static final String LINE = System.getProperty("line", "boot-4.2");
+    public static final String LINE = System.getProperty("line", "boot-4.2");
 
     private final String name;
     private final int port;
@@ -44,7 +44,7 @@ final class App implements AutoCloseable {
     }
 
     /** Launches the example in the folder {@code name}. It does not wait, so that several can start side by side. */
-    static App launch(String name, List<String> arguments) {
+    public static App launch(String name, List<String> arguments) {
         return launch(name, List.of(), arguments);
     }
 
@@ -61,7 +61,7 @@ final class App implements AutoCloseable {
     }
 
     /** Waits until it serves requests. If it exits instead, fails at once with its log. */
-    App awaitReady() {
+    public App awaitReady() {
         await(name + ", logging to " + log.toAbsolutePath())
                 .atMost(Duration.ofMinutes(2))
                 .pollDelay(Duration.ZERO)
@@ -72,11 +72,15 @@ final class App implements AutoCloseable {
         return this;
     }
 
+    public long pid() {
+        return process.pid();
+    }
+
     String url() {
         return "http://127.0.0.1:" + port;
     }
 
-    Request get(String path) {
+    public Request get(String path) {
         return Request.of("GET", url() + path);
     }
 
@@ -84,7 +88,7 @@ final class App implements AutoCloseable {
         return Request.of("POST", url() + path);
     }
 
-    String log() {
+    public String log() {
         try {
             // Unlike readString, this survives a character that is only half written.
             return new String(Files.readAllBytes(log), StandardCharsets.UTF_8);

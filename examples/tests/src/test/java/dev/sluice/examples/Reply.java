@@ -3,10 +3,10 @@ package dev.sluice.examples;
 import java.net.http.HttpHeaders;
 
 /** An HTTP response. */
-record Reply(int status, HttpHeaders headers, String body) {
+public record Reply(int status, HttpHeaders headers, String body) {
 
     /** The header's values, joined as on one line; empty if there are none. */
-    String header(String name) {
+    public String header(String name) {
         return String.join(", ", headers.allValues(name));
     }
 

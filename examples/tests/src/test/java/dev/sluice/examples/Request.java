@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An HTTP request without a body, which can be sent any number of times and from any thread. */
-final class Request {
+public final class Request {
 
     static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -51,7 +51,7 @@ final class Request {
         return header("X-Forwarded-For", hops);
     }
 
-    Reply send() {
+    public Reply send() {
         return reply(exchange(request, HttpResponse.BodyHandlers.ofString()));
     }
 
@@ -71,7 +71,7 @@ final class Request {
     }
 
     /** Sends it so many times, one after the other. */
-    List<Integer> statuses(int times) {
+    public List<Integer> statuses(int times) {
         return IntStream.range(0, times).mapToObj(i -> send().status()).toList();
     }
 

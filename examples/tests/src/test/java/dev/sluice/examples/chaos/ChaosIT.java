@@ -1,0 +1,235 @@
+package dev.sluice.examples.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.sluice.examples.App;
+import dev.sluice.examples.chaos.Gateways.Route;
+import dev.sluice.examples.chaos.Proxy.Replies;
+import dev.sluice.examples.chaos.Traffic.Call;
+import dev.sluice.redis.RedisCluster;
+import dev.sluice.redis.RedisSentinel;
+import dev.sluice.redis.RedisServer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Three gateways under load, through each thing that can happen to Redis. {@code bin/chaos} runs the long form. */
+@Tag("only-boot-4.2")
+class ChaosIT {
+
+    private static final boolean LONG = Boolean.getBoolean("chaos.long");
+
+    /** The long form has the default. The short one must also hold on a build machine that is busy with other work. */
+    private static final int TIMEOUT_MILLIS = LONG ? 250 : 750;
+
+    private static final double OUTAGE_SECONDS = LONG ? 4 : 1.5;
+    private static final Report REPORT = new Report("faults", Result.HEADING);
+
+    @Test
+    void aColdStartOnABusyMachineIsNoOutage() {
+        try (RedisServer redis = RedisServer.start();
+                // Always at the default timeout, which our own slowness must never use up.
+                Gateways gateways = new Gateways(at(redis.port()))) {
+            AtomicBoolean busy = new AtomicBoolean(true);
+            Traffic traffic = Traffic.full(gateways);
+            try (traffic) {
+                for (int i = 0; i < 2; i++) {
+                    new Thread(() -> {
+                                while (busy.get()) {
+                                    Thread.onSpinWait();
+                                }
+                            })
+                            .start();
+                }
+                gateways.apps.forEach(App::awaitReady);
+                traffic.runFor(LONG ? 15 : 5);
+            } finally {
+                busy.set(false);
+            }
+            Result result = REPORT.add(new Result("None: a cold start, full load, both cores busy", traffic.drain(), 0)
+                    .only(call -> call.status() != 0));
+
+            assertUndisturbed(result);
+            assertThat(gateways.logged("Redis is unavailable")).isZero();
+        }
+    }
+
+    @Test
+    void oneServerThatFailsInEveryWay() throws IOException {
+        String nowhere = String.valueOf(RedisServer.freePort());
+        try (RedisServer redis = RedisServer.start()) {
+            redis.kill();
+            try (Gateways gateways = start(at(redis.port()), "sluice.redis.instances=3")) {
+                assertRiddenOut(play("Down at start-up", gateways, () -> {}, redis::restart));
+                assertUndisturbed(play("None", gateways, () -> {}, () -> {}));
+                assertUndisturbed(play("`SCRIPT FLUSH`", gateways, () -> redis.cli("SCRIPT", "FLUSH"), () -> {}));
+                assertRiddenOut(play("Killed", gateways, redis::kill, redis::restart));
+                assertRiddenOut(play("Frozen", gateways, redis::freeze, redis::thaw));
+                assertRiddenOut(play("Restarted empty", gateways, redis::restart, 0, () -> {}));
+                assertRiddenOut(play(
+                        "Out of memory",
+                        gateways,
+                        () -> redis.cli("CONFIG", "SET", "maxmemory", "1"),
+                        () -> redis.cli("CONFIG", "SET", "maxmemory", "0")));
+                assertRiddenOut(play(
+                        "Read-only",
+                        gateways,
+                        () -> redis.cli("REPLICAOF", "127.0.0.1", nowhere),
+                        () -> redis.cli("REPLICAOF", "NO", "ONE")));
+
+                assertThat(List.of(gateways.logged("Redis is unavailable"), gateways.logged("Redis is back")))
+                        .as("lines logged for six outages")
+                        .containsOnly(6L);
+                assertThat(gateways.logged("Redisson ")).as("clients made").isOne();
+                assertEveryKeyExpires(redis);
+            }
+        }
+    }
+
+    @Test
+    void aLongOutageLostRepliesAndALostGateway() throws IOException {
+        try (RedisServer redis = RedisServer.start();
+                Proxy proxy = new Proxy(redis);
+                Gateways gateways = start(at(proxy.port()))) {
+            int seconds = LONG ? 20 : 6;
+            Result outage = play("Frozen for " + seconds + " s", gateways, redis::freeze, seconds, redis::thaw);
+            assertRiddenOut(outage);
+            assertThat(outage.admitted()).isBetween(outage.allowed() / 2, outage.allowed() * 5 / 4);
+
+            for (Replies replies : List.of(Replies.DELAYED, Replies.CUT, Replies.DROPPED)) {
+                String fault = "Replies " + replies.name().toLowerCase(Locale.ROOT) + " by a proxy";
+                Result result = play(fault, gateways, () -> proxy.set(replies), () -> proxy.set(Replies.PASSED));
+                assertRiddenOut(result);
+                assertChargedAtMostOnce(result);
+            }
+
+            // With slow replies, each gateway always has a batch in flight.
+            proxy.set(Replies.SLOWED);
+            App victim = gateways.apps.get(0);
+            assertUndisturbed(REPORT.add(observe("A gateway killed in mid-batch", gateways, victim::close, 2, () -> {})
+                    .only(call -> call.status() != 0 || !call.gateway().equals(victim))));
+            assertEveryKeyExpires(redis);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void sentinelFailsOver() throws IOException {
+        try (RedisSentinel redis = new RedisSentinel();
+                Gateways gateways = start(redis.properties())) {
+            assertRiddenOut(play(
+                    "Sentinel failover",
+                    gateways,
+                    redis.master::kill,
+                    0,
+                    () -> awaitPromotion(List.of(redis.replica))));
+        }
+    }
+
+    @Test
+    void aClusterIsReshardedAndFailsOver() throws IOException {
+        try (RedisCluster redis = new RedisCluster(1);
+                Gateways gateways = start(redis.property())) {
+            Runnable flush = () -> redis.nodes.forEach(node -> node.cli("SCRIPT", "FLUSH"));
+            assertUndisturbed(play("`SCRIPT FLUSH` on a Cluster", gateways, flush, () -> {}));
+
+            // The master that holds the limit whose admissions are counted gives its slots to the next.
+            int holder = IntStream.range(0, 3)
+                    .filter(i -> redis.nodes.get(i).cli("KEYS", "*:local:*").startsWith("sluice"))
+                    .findFirst()
+                    .orElseThrow();
+            RedisServer heir = redis.nodes.get((holder + 1) % 3);
+
+            assertSurvived(
+                    play("Resharding", gateways, () -> redis.moveSlots(redis.nodes.get(holder), heir), 0, () -> {}));
+
+            List<RedisServer> replicas =
+                    redis.nodes.stream().filter(node -> !isMaster(node)).toList();
+            assertRiddenOut(play("Cluster failover", gateways, heir::kill, 0, () -> awaitPromotion(replicas)));
+        }
+    }
+
+    private static void awaitPromotion(List<RedisServer> replicas) {
+        await().atMost(Duration.ofSeconds(30)).until(() -> replicas.stream().anyMatch(ChaosIT::isMaster));
+    }
+
+    private static boolean isMaster(RedisServer server) {
+        return server.cli("ROLE").startsWith("master");
+    }
+
+    private static String at(int port) {
+        return "spring.data.redis.url=redis://127.0.0.1:" + port;
+    }
+
+    private static Gateways start(String... properties) {
+        Stream<String> timeout = Stream.of("sluice.redis.timeout=" + TIMEOUT_MILLIS + "ms");
+        return new Gateways(Stream.concat(Stream.of(properties), timeout).toArray(String[]::new)).warm();
+    }
+
+    private static Result play(String name, Gateways gateways, Runnable fault, Runnable repair) {
+        return play(name, gateways, fault, OUTAGE_SECONDS, repair);
+    }
+
+    private static Result play(String name, Gateways gateways, Runnable fault, double seconds, Runnable repair) {
+        return REPORT.add(observe(name, gateways, fault, seconds, repair));
+    }
+
+    private static Result observe(String name, Gateways gateways, Runnable fault, double seconds, Runnable repair) {
+        Traffic traffic = Traffic.steady(gateways);
+        double mended;
+        try (traffic) {
+            traffic.runFor(LONG ? 2 : 0.3);
+            fault.run();
+            traffic.runFor(seconds);
+            repair.run();
+            mended = traffic.now();
+            traffic.runUntilCalm();
+        }
+        return new Result(name, traffic.drain(), mended);
+    }
+
+    private static void assertUndisturbed(Result result) {
+        assertThat(result.errors()).as("errors in %s", result).isZero();
+        assertThat(result.undecidedByRedis()).as("%s", result).isEmpty();
+        assertThat(result.admitted()).as("admitted in %s", result).isBetween(1L, result.allowed());
+    }
+
+    private static void assertSurvived(Result result) {
+        assertThat(result.errors()).as("errors in %s", result).isZero();
+        assertThat(result.slowestMillis()).as("slowest in %s", result).isLessThanOrEqualTo(2L * TIMEOUT_MILLIS);
+        assertThat(result.recovery()).as("recovery in %s", result).isLessThanOrEqualTo(LONG ? 3 : 5);
+    }
+
+    private static void assertRiddenOut(Result result) {
+        assertThat(result.undecidedByRedis()).as("the outage in %s", result).isNotEmpty();
+        assertSurvived(result);
+    }
+
+    /** Each witness's call had a key of its own, so a second call shows what the first was charged. */
+    private static void assertChargedAtMostOnce(Result result) {
+        Function<Call, Integer> charged = call -> 9
+                - Integer.parseInt(
+                        call.gateway().get("/witness?key=" + call.key()).send().header("X-RateLimit-Remaining"));
+        assertThat(result.undecidedByRedis().stream().map(charged).distinct())
+                .as("charges without a reply in %s", result)
+                .isSubsetOf(0, 1);
+        assertThat(result.on(Route.WITNESS)
+                        .filter(call -> call.status() == 200)
+                        .map(charged)
+                        .distinct())
+                .as("charges with a reply in %s", result)
+                .containsExactly(1);
+    }
+
+    private static void assertEveryKeyExpires(RedisServer redis) {
+        assertThat(redis.cli("INFO", "keyspace")).containsPattern("keys=(\\d+),expires=\\1,");
+    }
+}

@@ -1,0 +1,99 @@
+package dev.sluice.examples.chaos;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.sluice.examples.App;
+import dev.sluice.examples.Request;
+import dev.sluice.examples.chaos.Gateways.Route;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** Callers on every route of every gateway, until it is stopped. */
+final class Traffic implements AutoCloseable {
+
+    /** Times are in seconds since the traffic began. A call that got no answer has status 0. */
+    record Call(App gateway, Route route, String key, double sent, double answered, int status) {}
+
+    private final long start = System.nanoTime();
+    private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
+    private final List<CompletableFuture<Void>> callers = new ArrayList<>();
+    private volatile boolean stopped;
+
+    /** About three times the limit on each route, spread evenly. */
+    static Traffic steady(Gateways gateways) {
+        return new Traffic(gateways, 2, Duration.ofMillis(20));
+    }
+
+    /** As much as the machine can make. */
+    static Traffic full(Gateways gateways) {
+        return new Traffic(gateways, 7, Duration.ZERO);
+    }
+
+    private Traffic(Gateways gateways, int callersPerRoute, Duration pause) {
+        for (App gateway : gateways.apps) {
+            for (Route route : Route.values()) {
+                for (int i = 0; i < callersPerRoute; i++) {
+                    callers.add(CompletableFuture.runAsync(
+                            () -> keepCalling(gateway, route, pause), task -> new Thread(task).start()));
+                }
+            }
+        }
+    }
+
+    private void keepCalling(App gateway, Route route, Duration pause) {
+        while (!stopped) {
+            String key = UUID.randomUUID().toString();
+            double sent = now();
+            int status = status(gateway.get("/" + route.id() + "?key=" + key));
+            calls.add(new Call(gateway, route, key, sent, now(), status));
+            LockSupport.parkNanos(status == 0 ? 50_000_000 : pause.toNanos());
+        }
+    }
+
+    private static int status(Request request) {
+        try {
+            return request.send().status();
+        } catch (UncheckedIOException e) {
+            return 0;
+        }
+    }
+
+    double now() {
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    /** Lets it run. These are faults of real processes, so their time cannot be injected. */
+    void runFor(double seconds) {
+        double end = now() + seconds;
+        await().forever().pollInterval(Duration.ofMillis(20)).until(() -> now() >= end);
+    }
+
+    /** Lets it run until Redis has decided every call of the last second. */
+    void runUntilCalm() {
+        double from = now();
+        await("limiting on Redis").atMost(Duration.ofSeconds(40)).until(() -> {
+            double since = now() - 1;
+            return since > from && calls.stream().noneMatch(call -> call.status == 503 && call.answered > since);
+        });
+    }
+
+    /** The calls answered since this was last asked. */
+    List<Call> drain() {
+        return Stream.generate(calls::poll).takeWhile(Objects::nonNull).toList();
+    }
+
+    @Override
+    public void close() {
+        stopped = true;
+        callers.forEach(CompletableFuture::join);
+    }
+}
