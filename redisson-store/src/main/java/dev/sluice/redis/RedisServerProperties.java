@@ -80,6 +80,8 @@ record RedisServerProperties(
         servers(config)
                 .setRetryAttempts(0)
                 .setConnectTimeout(2000)
+                // Bounds a handshake that gets no answer, and so the time to reconnect.
+                .setTimeout(1500)
                 .setPingConnectionInterval(5000)
                 .setReconnectionDelay(new ConstantDelay(Duration.ofMillis(250)));
         return config;

@@ -1,6 +1,7 @@
 package dev.sluice.redis;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.settings.MisconfigurationException;
 import java.time.Duration;
@@ -84,6 +85,7 @@ final class RedisStatus {
 
     /** Redisson appends the whole command to its messages. */
     private static String summary(Throwable cause) {
-        return String.valueOf(cause.getMessage()).split("(?i)\\.? (channel|command):", 2)[0];
+        return requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName())
+                .split("(?i)\\.? (channel|command):", 2)[0];
     }
 }
