@@ -45,7 +45,11 @@ public interface Limiter {
 
     CompletionStage<Decision> adjustAsync(String key, long permits);
 
-    /** Forgets what the key has used, and lifts its block. */
+    /**
+     * Forgets what the key has used, and lifts its block.
+     *
+     * @throws CapacityExceededException if Redis is unavailable. This instance's own share is cleared all the same.
+     */
     Decision reset(String key);
 
     CompletionStage<Decision> resetAsync(String key);

@@ -41,7 +41,7 @@ final class Standby implements Store {
                 }
             }
         } else if (request.kind() == Request.Kind.RESET) {
-            memory.forget(request.claims().get(0).account());
+            return reset(request.claims().get(0));
         }
         List<Claim> shares = request.claims().stream().map(this::share).toList();
         // What Redis charged cannot be given back here.
@@ -55,6 +55,14 @@ final class Standby implements Store {
     public void clear() {
         local.clear();
         memory.clear();
+    }
+
+    /** Clears this instance's share, and then fails, since the usage in Redis counts again when Redis returns. */
+    private CompletableFuture<Verdict> reset(Claim claim) {
+        memory.forget(claim.account());
+        return local.submit(Request.reset(share(claim)))
+                .thenCompose(cleared -> CompletableFuture.failedFuture(new CapacityExceededException(
+                        claim.quota().name(), "The rate limit cannot be reset while Redis is unavailable.")));
     }
 
     private Claim share(Claim claim) {

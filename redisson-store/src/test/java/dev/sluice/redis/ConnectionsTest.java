@@ -1,8 +1,10 @@
 package dev.sluice.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.CapacityExceededException;
 import dev.sluice.Limiter;
 import dev.sluice.Limiters;
 import dev.sluice.aop.Applications;
@@ -15,9 +17,15 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
+import org.redisson.client.codec.Codec;
+import org.redisson.codec.JsonJacksonCodec;
+import org.redisson.codec.Kryo5Codec;
 import org.redisson.config.Config;
+import org.springframework.beans.BeanUtils;
 import org.springframework.boot.actuate.health.HealthIndicator;
 import org.springframework.boot.actuate.health.Status;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -46,10 +54,11 @@ class ConnectionsTest {
         }
     }
 
-    @Test
-    void theApplicationsOwnClientWithItsOwnCodec() {
+    @ParameterizedTest
+    @ValueSource(classes = {Kryo5Codec.class, JsonJacksonCodec.class})
+    void theApplicationsOwnClientWithItsOwnCodec(Class<? extends Codec> codec) {
         try (RedisServer server = RedisServer.start("--requirepass", "secret")) {
-            Config config = new Config().setPassword("secret");
+            Config config = new Config().setPassword("secret").setCodec(BeanUtils.instantiateClass(codec));
             config.useSingleServer().setAddress(server.url());
             application
                     .withBean(
@@ -63,6 +72,54 @@ class ConnectionsTest {
                         context.getBean(Limiters.class).get("test").tryAcquire("other");
                         assertThat(health.health().getStatus()).isEqualTo(Status.UP);
                         assertThat(health.health().getDetails()).containsEntry("available", false);
+                    });
+        }
+    }
+
+    @Test
+    void anApplicationStartsWhileRedisIsSilentAndUsesItLater() {
+        try (RedisServer server = RedisServer.start()) {
+            server.freeze();
+            application
+                    .withPropertyValues("spring.data.redis.url=" + server.url())
+                    .run(context -> {
+                        assertThat(context.getBean(Limiters.class)
+                                        .get("test")
+                                        .tryAcquire("k")
+                                        .allowed())
+                                .isTrue();
+                        server.thaw();
+                        await().until(((RedisStore) context.getBean(Store.class))::isAvailable);
+                        limitsOnRedis(context);
+                        assertThat(holdsTheUsage(server)).isTrue();
+                    });
+        }
+    }
+
+    @Test
+    void aResetThatCannotReachRedisFailsAndClearsOnlyTheLocalShare() {
+        try (RedisServer server = RedisServer.start()) {
+            application
+                    .withPropertyValues("spring.data.redis.url=" + server.url())
+                    .run(context -> {
+                        Limiter limiter = context.getBean(Limiters.class).get("test");
+                        limitsOnRedis(context);
+                        server.freeze();
+                        limiter.tryAcquire("local", 5);
+
+                        assertThatThrownBy(() -> limiter.reset("k"))
+                                .isInstanceOf(CapacityExceededException.class)
+                                .hasMessageContaining("Redis is unavailable");
+                        assertThat(limiter.resetAsync("local"))
+                                .failsWithin(Duration.ofSeconds(5))
+                                .withThrowableThat()
+                                .withCauseInstanceOf(CapacityExceededException.class);
+                        assertThat(limiter.peek("local").remaining()).isEqualTo(5);
+
+                        server.thaw();
+                        await().until(((RedisStore) context.getBean(Store.class))::isAvailable);
+                        assertThat(limiter.peek("k").allowed()).isFalse();
+                        assertThat(limiter.reset("k").allowed()).isTrue();
                     });
         }
     }
