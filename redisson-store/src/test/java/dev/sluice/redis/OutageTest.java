@@ -86,6 +86,21 @@ class OutageTest {
                 .isEqualTo(3);
         server.restart();
         await().until(store::isAvailable);
+        assertThat(passed(store, request(quota("3/1h", OnStoreFailure.DENY), "k"), 9))
+                .isEqualTo(3);
+    }
+
+    @Test
+    void aSilentRedisDelaysOneCallUntilTheDeadlineAndNoLaterOne() {
+        RedisStore store = instance();
+        Request request = request(quota("100/1h", OnStoreFailure.LOCAL), "k");
+        server.freeze();
+        // The timeout is 250 ms. The rest is room for a busy machine, and still under any timer of Redisson's.
+        assertThat(store.submit(request)).succeedsWithin(Duration.ofSeconds(1)).matches(Verdict::allowed);
+        await().pollInterval(Duration.ofMillis(20))
+                .during(Duration.ofMillis(600))
+                .failFast(() -> !store.submit(request).isDone())
+                .until(() -> !store.isAvailable());
     }
 
     @Test
