@@ -30,7 +30,7 @@ end
 
 local keyCount = #KEYS
 local reply = redis.call('MGET', unpack(KEYS))
-local values, lives, usages = { unpack(reply) }, {}, {}
+local values, lives, usages, spoilt = { unpack(reply) }, {}, {}, {}
 local granted, corrupt = 0, 0
 
 while cursor < #input do
@@ -43,7 +43,7 @@ while cursor < #input do
     local q = quotas[quota]
     usages[i], u.key, u.quota, u.cost = u, key, q, cost
     if not q.algorithm.load(u, q, values[key], now) then
-      corrupt, reply[key], values[key], lives[key] = corrupt + 1, false, false, 0
+      corrupt, spoilt[key], reply[key], values[key], lives[key] = corrupt + 1, true, false, false, 0
       q.algorithm.load(u, q, false, now)
     end
     if kind == ACQUIRE then calls = fitting(u, q, cost, patience, calls) end
@@ -81,13 +81,19 @@ end
 local lastLife, millis
 for key = 1, keyCount do
   local life = lives[key]
+  -- MGET takes a key of another type for a missing one. Only the write can tell them apart for free.
+  local missing = not (reply[key] or spoilt[key])
   if life and values[key] then
     -- In whole seconds, so that most keys share one formatted number.
     life = life - life % 1e6 + 1e6
     if life ~= lastLife then lastLife, millis = life, string.format('%d', (life + spare) / 1000) end
-    redis.call('SET', KEYS[key], values[key], 'PX', millis)
+    if not (missing and redis.call('SET', KEYS[key], values[key], 'PX', millis, 'NX')) then
+      if missing then corrupt = corrupt + 1 end
+      redis.call('SET', KEYS[key], values[key], 'PX', millis)
+    end
   elseif life then
-    redis.call('DEL', KEYS[key])
+    local deleted = redis.call('DEL', KEYS[key])
+    if missing then corrupt = corrupt + deleted end
   end
 end
 

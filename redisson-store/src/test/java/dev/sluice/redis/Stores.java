@@ -31,7 +31,17 @@ final class Stores {
     /** On the given clock, in a namespace of its own. It is patient, so that a slow test machine is no outage. */
     static RedisStore isolated(RedissonClient client, Clock clock) {
         RedisSettings settings = new RedisSettings(UUID.randomUUID().toString(), Duration.ofSeconds(10), true, 1);
-        return new RedisStore(() -> client, settings, clock, new Store() {
+        return withoutStandby(() -> client, settings, clock);
+    }
+
+    /** On Redis's clock, and as patient. */
+    static RedisStore patient(RedisServer server) {
+        RedisSettings settings = new RedisSettings("test", Duration.ofSeconds(10), false, 1);
+        return withoutStandby(RedisSource.of(config(server)), settings, Clock.systemUTC());
+    }
+
+    private static RedisStore withoutStandby(RedisSource source, RedisSettings settings, Clock clock) {
+        return new RedisStore(source, settings, clock, new Store() {
             @Override
             public CompletableFuture<Verdict> submit(Request request) {
                 return CompletableFuture.failedFuture(new AssertionError("Redis did not decide " + request));
