@@ -22,6 +22,7 @@
     <module>scenarios/reactive</module>
     <module>scenarios/kotlin</module>
     <module>scenarios/gateway-mvc</module>
+    <module>scenarios/spring-data</module>
     <module>tests</module>
   </modules>
 
