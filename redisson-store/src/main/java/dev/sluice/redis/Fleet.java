@@ -25,9 +25,9 @@ final class Fleet {
         return size;
     }
 
-    /** A beat that fails leaves the size as it was; the lanes report the outage. */
-    void beat(Script script, Clock clock) {
-        var unused = CompletableFuture.completedFuture(id)
+    /** A beat that fails leaves the size as it was. */
+    CompletableFuture<Void> beat(Script script, Clock clock) {
+        return CompletableFuture.completedFuture(id)
                 .thenCompose(own -> script.beat(own, clock))
                 .thenAccept(this::heard);
     }

@@ -100,6 +100,13 @@ final class Lane {
         submit(Request.peek(List.of(probe))).join();
     }
 
+    /** Has an open lane find out whether it should be. */
+    void check() {
+        if (open) {
+            var unused = submit(Request.acquire(List.of(probe)));
+        }
+    }
+
     void clear() {
         script.deleteAll();
     }

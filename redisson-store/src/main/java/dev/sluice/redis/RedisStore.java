@@ -1,5 +1,6 @@
 package dev.sluice.redis;
 
+import dev.sluice.CapacityExceededException;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.store.Claim;
@@ -81,8 +82,12 @@ public final class RedisStore implements Store, AutoCloseable {
     public void clear() {
         // Refunds and strikes are sent without waiting, and must not land afterwards.
         lanes.forEach(Lane::awaitEarlier);
-        lanes.stream().findFirst().ifPresent(Lane::clear);
         standby.clear();
+        if (!isAvailable()) {
+            throw new CapacityExceededException(
+                    "resetAll", "The rate limits cannot be reset while Redis is unavailable.");
+        }
+        lanes.get(0).clear();
     }
 
     /** Whether Redis is deciding every limit. */
@@ -127,13 +132,21 @@ public final class RedisStore implements Store, AutoCloseable {
             lanes = opened;
             long tick = settings.timeout().toNanos() / Lane.TICKS_PER_TIMEOUT;
             timer.scheduleWithFixedDelay(() -> opened.forEach(Lane::tick), 0, tick, TimeUnit.NANOSECONDS);
-            timer.scheduleWithFixedDelay(() -> fleet.beat(script, clock), 0, 1, TimeUnit.SECONDS);
+            timer.scheduleWithFixedDelay(() -> beat(script), 0, 1, TimeUnit.SECONDS);
         } catch (LinkageError e) {
             status.misconfigured("it needs Redisson 4, and the one on the class path lacks " + e.getMessage());
         } catch (RuntimeException e) {
             status.lost(status, NestedExceptionUtils.getMostSpecificCause(e));
             timer.schedule(this::connect, 500, TimeUnit.MILLISECONDS);
         }
+    }
+
+    /** An instance without traffic has only its heartbeat to tell it that Redis may be gone. */
+    private void beat(Script script) {
+        var unused = fleet.beat(script, clock).exceptionally(failure -> {
+            lanes.forEach(Lane::check);
+            return null;
+        });
     }
 
     private static Claim probe(int tag) {

@@ -10,7 +10,6 @@ import dev.sluice.Limiters;
 import dev.sluice.aop.Applications;
 import dev.sluice.store.Store;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -168,28 +167,11 @@ class ConnectionsTest {
     }
 
     @Test
-    void sentinelKeepsTheCountThroughAFailover(@TempDir Path folder) throws IOException {
-        try (RedisServer master = RedisServer.start("--repl-diskless-sync-delay", "0");
-                RedisServer replica = RedisServer.start("--replicaof", "127.0.0.1", String.valueOf(master.port()))) {
-            await().until(() -> replica.cli("INFO", "replication").contains("master_link_status:up"));
-            int port = RedisServer.freePort();
-            Path settings = Files.writeString(
-                    folder.resolve("sentinel.conf"),
-                    "bind 127.0.0.1\nport %d\nsentinel monitor main 127.0.0.1 %d 1\nsentinel down-after-milliseconds main 1000\n"
-                            .formatted(port, master.port()));
-            Process sentinel = new ProcessBuilder("redis-server", settings.toString(), "--sentinel")
-                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                    .start();
-            try {
-                await().until(() -> Files.readString(settings).contains("known-replica"));
-                application
-                        .withPropertyValues(
-                                "spring.data.redis.sentinel.master=main",
-                                "spring.data.redis.sentinel.nodes=127.0.0.1:" + port)
-                        .run(context -> survives(context, List.of(master), List.of(replica)));
-            } finally {
-                sentinel.destroyForcibly();
-            }
+    void sentinelKeepsTheCountThroughAFailover() throws IOException {
+        try (RedisSentinel redis = new RedisSentinel()) {
+            application
+                    .withPropertyValues(redis.properties())
+                    .run(context -> survives(context, List.of(redis.master), List.of(redis.replica)));
         }
     }
 

@@ -122,6 +122,15 @@ class OutageTest {
     }
 
     @Test
+    void anIdleInstanceNoticesAndDoesNotPretendToClear() {
+        RedisStore store = instance();
+        server.kill();
+
+        await().until(() -> !store.isAvailable());
+        assertThatThrownBy(store::clear).hasMessageContaining("Redis is unavailable");
+    }
+
+    @Test
     void aLimitCanAllowOrDenyInstead() {
         RedisStore store = instance();
         server.kill();

@@ -39,8 +39,8 @@ final class Proxy implements AutoCloseable {
             while (!listener.isClosed()) {
                 Socket client = listener.accept();
                 Socket server = new Socket(InetAddress.getLoopbackAddress(), redis.port());
-                var commands = threads.submit(() -> pump(client, server, () -> Replies.PASSED));
-                var answers = threads.submit(() -> pump(server, client, () -> replies));
+                var unusedCommands = threads.submit(() -> pump(client, server, () -> Replies.PASSED));
+                var unusedReplies = threads.submit(() -> pump(server, client, () -> replies));
             }
             return null;
         });
