@@ -45,11 +45,7 @@ public interface Limiter {
 
     CompletionStage<Decision> adjustAsync(String key, long permits);
 
-    /**
-     * Forgets what the key has used, and lifts its block.
-     *
-     * @throws CapacityExceededException if Redis is unavailable. This instance's own share is cleared all the same.
-     */
+    /** Forgets what the key has used, and lifts its block. While Redis is away, Redis hears of it when it returns. */
     Decision reset(String key);
 
     CompletionStage<Decision> resetAsync(String key);

@@ -131,13 +131,20 @@ public final class RedisStore implements Store, AutoCloseable {
             status.expect(opened);
             lanes = opened;
             long tick = settings.timeout().toNanos() / Lane.TICKS_PER_TIMEOUT;
-            timer.scheduleWithFixedDelay(() -> opened.forEach(Lane::tick), 0, tick, TimeUnit.NANOSECONDS);
+            timer.scheduleWithFixedDelay(this::tick, 0, tick, TimeUnit.NANOSECONDS);
             timer.scheduleWithFixedDelay(() -> beat(script), 0, 1, TimeUnit.SECONDS);
         } catch (LinkageError e) {
             status.misconfigured("it needs Redisson 4, and the one on the class path lacks " + e.getMessage());
         } catch (RuntimeException e) {
             status.lost(status, NestedExceptionUtils.getMostSpecificCause(e));
             timer.schedule(this::connect, 500, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void tick() {
+        lanes.forEach(Lane::tick);
+        if (isAvailable()) {
+            standby.repay(this);
         }
     }
 

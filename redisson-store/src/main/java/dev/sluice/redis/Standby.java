@@ -1,6 +1,7 @@
 package dev.sluice.redis;
 
 import dev.sluice.CapacityExceededException;
+import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Quota.OnStoreFailure;
 import dev.sluice.store.Receipt;
@@ -10,12 +11,17 @@ import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
 
 /** Decides in Redis's place while Redis is away. What it charges is never written back. */
 final class Standby implements Store {
 
+    private static final int MAX_OWED = 50_000;
+
+    private final Map<Account, Claim> owed = new ConcurrentHashMap<>();
     private final Store local;
     private final RefusalMemory memory;
     private final IntSupplier instances;
@@ -57,12 +63,23 @@ final class Standby implements Store {
         memory.clear();
     }
 
-    /** Clears this instance's share, and then fails, since the usage in Redis counts again when Redis returns. */
+    /** Clears this instance's share now, and Redis's when that returns. A sign-in that resets must not fail meanwhile. */
     private CompletableFuture<Verdict> reset(Claim claim) {
+        if (owed.size() >= MAX_OWED) {
+            return CompletableFuture.failedFuture(
+                    new CapacityExceededException(claim.quota().name(), "Too many resets are waiting for Redis."));
+        }
+        owed.put(claim.account(), claim);
         memory.forget(claim.account());
-        return local.submit(Request.reset(share(claim)))
-                .thenCompose(cleared -> CompletableFuture.failedFuture(new CapacityExceededException(
-                        claim.quota().name(), "The rate limit cannot be reset while Redis is unavailable.")));
+        return local.submit(Request.reset(share(claim)));
+    }
+
+    /** Hands the resets that Redis missed to a store that reaches it. */
+    void repay(Store redis) {
+        for (Claim claim : List.copyOf(owed.values())) {
+            owed.remove(claim.account());
+            var unused = redis.submit(Request.reset(claim));
+        }
     }
 
     private Claim share(Claim claim) {

@@ -1,10 +1,9 @@
 package dev.sluice.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.sluice.CapacityExceededException;
+import dev.sluice.Decision;
 import dev.sluice.Limiter;
 import dev.sluice.Limiters;
 import dev.sluice.aop.Applications;
@@ -96,7 +95,7 @@ class ConnectionsTest {
     }
 
     @Test
-    void aResetThatCannotReachRedisFailsAndClearsOnlyTheLocalShare() {
+    void aResetDuringAnOutageAppliesAtOnceAndReachesRedisLater() {
         try (RedisServer server = RedisServer.start()) {
             application
                     .withPropertyValues("spring.data.redis.url=" + server.url())
@@ -106,19 +105,13 @@ class ConnectionsTest {
                         server.freeze();
                         limiter.tryAcquire("local", 5);
 
-                        assertThatThrownBy(() -> limiter.reset("k"))
-                                .isInstanceOf(CapacityExceededException.class)
-                                .hasMessageContaining("Redis is unavailable");
-                        assertThat(limiter.resetAsync("local"))
-                                .failsWithin(Duration.ofSeconds(5))
-                                .withThrowableThat()
-                                .withCauseInstanceOf(CapacityExceededException.class);
+                        assertThat(List.of(limiter.reset("k"), limiter.reset("local")))
+                                .allMatch(Decision::allowed);
                         assertThat(limiter.peek("local").remaining()).isEqualTo(5);
 
                         server.thaw();
                         await().until(((RedisStore) context.getBean(Store.class))::isAvailable);
-                        assertThat(limiter.peek("k").allowed()).isFalse();
-                        assertThat(limiter.reset("k").allowed()).isTrue();
+                        await().until(() -> limiter.peek("k").remaining() == 5);
                     });
         }
     }
