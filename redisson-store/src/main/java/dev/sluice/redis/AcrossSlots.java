@@ -23,11 +23,16 @@ import java.util.stream.Stream;
 final class AcrossSlots {
 
     private final Store store;
+    private final Store standby;
     private final Request request;
     private final Map<Claim, Standing> standings = new ConcurrentHashMap<>();
 
-    AcrossSlots(Store store, Request request) {
+    /** Whether one slot has kept the call waiting in vain. No other may. */
+    private volatile boolean stalled;
+
+    AcrossSlots(Store store, Store standby, Request request) {
         this.store = store;
+        this.standby = standby;
         this.request = request;
     }
 
@@ -63,7 +68,8 @@ final class AcrossSlots {
                     CompletableFuture<Void> rest = failure != null
                             ? CompletableFuture.failedFuture(failure)
                             : peek(slots.subList(next + 1, slots.size()));
-                    return CompletableFuture.allOf(refund(slots.subList(0, next)), rest);
+                    CompletableFuture<Void> refunded = refund(slots.subList(0, next));
+                    return stalled ? rest : CompletableFuture.allOf(refunded, rest);
                 })
                 .thenCompose(step -> step);
     }
@@ -84,11 +90,21 @@ final class AcrossSlots {
     }
 
     private CompletableFuture<Verdict> ask(Request part) {
-        return store.submit(part).thenApply(verdict -> {
-            for (int i = 0; i < part.claims().size(); i++) {
-                standings.put(part.claims().get(i), verdict.standings().get(i));
-            }
-            return verdict;
-        });
+        CompletableFuture<Verdict> answer =
+                (stalled && part.kind() != Request.Kind.REFUND ? standby : store).submit(part);
+        boolean waits = !answer.isDone();
+        return answer.whenComplete((verdict, failure) -> {
+                    if (waits
+                            && (failure != null
+                                    || verdict.standings().get(0).receipt().local())) {
+                        stalled = true;
+                    }
+                })
+                .thenApply(verdict -> {
+                    for (int i = 0; i < part.claims().size(); i++) {
+                        standings.put(part.claims().get(i), verdict.standings().get(i));
+                    }
+                    return verdict;
+                });
     }
 }

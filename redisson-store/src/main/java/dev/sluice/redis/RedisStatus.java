@@ -15,6 +15,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 
 /** What is known of Redis's health. Logs one line when it goes and one when it returns. */
 final class RedisStatus {
@@ -28,6 +30,7 @@ final class RedisStatus {
     private final LongAdder corruptValues = new LongAdder();
     private final CompletableFuture<Lane> firstContact = new CompletableFuture<>();
     private boolean silent;
+    private int lostBeats;
 
     /** Returns when Redis answers or patience runs out, and throws if it can never work. */
     void awaitFirstContact(Duration patience) {
@@ -68,6 +71,15 @@ final class RedisStatus {
         }
         if (cutOff.removeAll(List.of(lane, this)) && cutOff.isEmpty() && !silent) {
             log.info("Redis is back, and decides limits again");
+        }
+    }
+
+    /** Heartbeats that fail while decisions do not would go unnoticed until an outage, and then multiply every limit. */
+    synchronized void beat(@Nullable Throwable failure) {
+        lostBeats = failure != null && cutOff.isEmpty() ? lostBeats + 1 : 0;
+        if (failure != null && lostBeats == 3 && !silent) {
+            log.warn("Redis refuses heartbeats, so instances cannot count each other: "
+                    + summary(NestedExceptionUtils.getMostSpecificCause(failure)));
         }
     }
 

@@ -118,7 +118,7 @@ public final class RedisStore implements Store, AutoCloseable {
                         claim -> Keys.tag(claim.account()), LinkedHashMap::new, Collectors.toList()));
         return bySlot.size() == 1
                 ? current.get(bySlot.keySet().iterator().next()).submit(request)
-                : new AcrossSlots(this, request).submit(bySlot.values());
+                : new AcrossSlots(this, standby, request).submit(bySlot.values());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks handle their own failures, and end with the timer.
@@ -131,7 +131,7 @@ public final class RedisStore implements Store, AutoCloseable {
             status.expect(opened);
             lanes = opened;
             long tick = settings.timeout().toNanos() / Lane.TICKS_PER_TIMEOUT;
-            timer.scheduleWithFixedDelay(this::tick, 0, tick, TimeUnit.NANOSECONDS);
+            timer.scheduleWithFixedDelay(() -> opened.forEach(Lane::tick), 0, tick, TimeUnit.NANOSECONDS);
             timer.scheduleWithFixedDelay(() -> beat(script), 0, 1, TimeUnit.SECONDS);
         } catch (LinkageError e) {
             status.misconfigured("it needs Redisson 4, and the one on the class path lacks " + e.getMessage());
@@ -141,19 +141,17 @@ public final class RedisStore implements Store, AutoCloseable {
         }
     }
 
-    private void tick() {
-        lanes.forEach(Lane::tick);
-        if (isAvailable()) {
-            standby.repay(this);
-        }
-    }
-
     /** An instance without traffic has only its heartbeat to tell it that Redis may be gone. */
     private void beat(Script script) {
-        var unused = fleet.beat(script, clock).exceptionally(failure -> {
-            lanes.forEach(Lane::check);
-            return null;
+        var unused = fleet.beat(script, clock).whenComplete((heard, failure) -> {
+            status.beat(failure);
+            if (failure != null) {
+                lanes.forEach(Lane::check);
+            }
         });
+        standby.repay(
+                this,
+                account -> lanes.get(lanes.size() == 1 ? 0 : Keys.tag(account)).isOpen());
     }
 
     private static Claim probe(int tag) {

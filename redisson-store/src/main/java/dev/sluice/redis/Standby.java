@@ -12,9 +12,11 @@ import dev.sluice.store.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 
 /** Decides in Redis's place while Redis is away. What it charges is never written back. */
 final class Standby implements Store {
@@ -22,6 +24,7 @@ final class Standby implements Store {
     private static final int MAX_OWED = 50_000;
 
     private final Map<Account, Claim> owed = new ConcurrentHashMap<>();
+    private final Set<Account> repaying = ConcurrentHashMap.newKeySet();
     private final Store local;
     private final RefusalMemory memory;
     private final IntSupplier instances;
@@ -69,17 +72,23 @@ final class Standby implements Store {
             return CompletableFuture.failedFuture(
                     new CapacityExceededException(claim.quota().name(), "Too many resets are waiting for Redis."));
         }
-        owed.put(claim.account(), claim);
+        if (!repaying.contains(claim.account())) {
+            owed.put(claim.account(), claim);
+        }
         memory.forget(claim.account());
         return local.submit(Request.reset(share(claim)));
     }
 
-    /** Hands the resets that Redis missed to a store that reaches it. */
-    void repay(Store redis) {
-        for (Claim claim : List.copyOf(owed.values())) {
-            owed.remove(claim.account());
-            var unused = redis.submit(Request.reset(claim));
-        }
+    /** Sends the resets that Redis missed, each only once more: one that Redis rejects would cause outages for ever. */
+    void repay(Store redis, Predicate<Account> reachable) {
+        owed.forEach((account, claim) -> {
+            if (reachable.test(account)) {
+                repaying.add(account);
+                owed.remove(account);
+                var unused =
+                        redis.submit(Request.reset(claim)).whenComplete((verdict, failure) -> repaying.remove(account));
+            }
+        });
     }
 
     private Claim share(Claim claim) {

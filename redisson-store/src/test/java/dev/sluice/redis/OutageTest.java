@@ -26,9 +26,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Whatever happens to Redis, calls get an answer, and limiting resumes unaided. */
 class OutageTest {
@@ -185,6 +188,36 @@ class OutageTest {
         assertThat(store.details()).containsEntry("corruptValues", command.equals("DEL") ? 0L : 1L);
         assertThat(server.cli("KEYS", "*").lines())
                 .noneMatch(name -> server.cli("PTTL", name).equals("-1"));
+    }
+
+    @Test
+    void aFrozenClusterKeepsACallWaitingForOneSlotOnly() throws IOException {
+        try (RedisCluster cluster = new RedisCluster(0);
+                RedisStore store = Stores.instance(Stores.config(cluster.property()), Clock.systemUTC())) {
+            Quota quota = quota("5/1h", OnStoreFailure.LOCAL);
+            List<Claim> claims = IntStream.range(0, 20)
+                    .mapToObj(i -> new Claim(quota, "k" + i, 1))
+                    .toList();
+            cluster.nodes.forEach(RedisServer::freeze);
+
+            assertThat(store.submit(Request.acquire(claims)))
+                    .succeedsWithin(Duration.ofSeconds(2))
+                    .matches(Verdict::allowed);
+        }
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void whatAnAclForbidsIsLoggedAndNotTriedForEver(CapturedOutput log) {
+        RedisStore store = instance();
+        server.cli("ACL", "SETUSER", "default", "-del", "-zadd");
+
+        store.submit(Request.reset(new Claim(quota("5/1h", OnStoreFailure.LOCAL), "k", 1)))
+                .join();
+
+        await().atMost(Duration.ofSeconds(20)).until(() -> log.getAll().contains("Redis refuses heartbeats"));
+        assertThat(log.getAll().lines().filter(line -> line.contains("Redis is unavailable")))
+                .hasSize(2);
     }
 
     private RedisStore instance() {

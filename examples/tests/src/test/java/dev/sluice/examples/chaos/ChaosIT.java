@@ -58,7 +58,7 @@ class ChaosIT {
                     .only(call -> call.status() != 0));
 
             assertUndisturbed(result);
-            assertThat(gateways.logged("Redis is unavailable")).isZero();
+            assertThat(gateways.logged("Redis is unavailable")).containsOnly(0L);
         }
     }
 
@@ -85,10 +85,9 @@ class ChaosIT {
                         () -> redis.cli("REPLICAOF", "127.0.0.1", nowhere),
                         () -> redis.cli("REPLICAOF", "NO", "ONE")));
 
-                assertThat(List.of(gateways.logged("Redis is unavailable"), gateways.logged("Redis is back")))
-                        .as("lines logged for six outages")
-                        .containsOnly(6L);
-                assertThat(gateways.logged("Redisson ")).as("clients made").isOne();
+                assertThat(gateways.logged("Redis is unavailable")).containsOnly(6L);
+                assertThat(gateways.logged("Redis is back")).containsOnly(6L);
+                assertThat(gateways.logged("Redisson ")).as("clients made").containsOnly(1L);
                 assertEveryKeyExpires(redis);
             }
         }
@@ -102,6 +101,9 @@ class ChaosIT {
             int seconds = LONG ? 20 : 6;
             Result outage = play("Frozen for " + seconds + " s", gateways, redis::freeze, seconds, redis::thaw);
             assertRiddenOut(outage);
+            Result whileAway = outage.only(
+                    call -> call.sent() > outage.mended() - seconds / 2.0 && call.answered() < outage.mended() - 0.5);
+            assertThat(whileAway.on(Route.ALLOW)).extracting(Call::status).containsOnly(200);
             assertThat(outage.admitted()).isBetween(outage.allowed() / 2, outage.allowed() * 5 / 4);
 
             for (Replies replies : List.of(Replies.DELAYED, Replies.CUT, Replies.DROPPED)) {
@@ -114,8 +116,9 @@ class ChaosIT {
             // With slow replies, each gateway always has a batch in flight.
             proxy.set(Replies.SLOWED);
             App victim = gateways.apps.get(0);
-            assertUndisturbed(REPORT.add(observe("A gateway killed in mid-batch", gateways, victim::close, 2, () -> {})
-                    .only(call -> call.status() != 0 || !call.gateway().equals(victim))));
+            assertUndisturbed(REPORT.add(
+                    observe("A gateway killed in mid-batch", Traffic.full(gateways), victim::close, 2, () -> {})
+                            .only(call -> call.status() != 0 || !call.gateway().equals(victim))));
             assertEveryKeyExpires(redis);
         }
     }
@@ -179,11 +182,10 @@ class ChaosIT {
     }
 
     private static Result play(String name, Gateways gateways, Runnable fault, double seconds, Runnable repair) {
-        return REPORT.add(observe(name, gateways, fault, seconds, repair));
+        return REPORT.add(observe(name, Traffic.steady(gateways), fault, seconds, repair));
     }
 
-    private static Result observe(String name, Gateways gateways, Runnable fault, double seconds, Runnable repair) {
-        Traffic traffic = Traffic.steady(gateways);
+    private static Result observe(String name, Traffic traffic, Runnable fault, double seconds, Runnable repair) {
         double mended;
         try (traffic) {
             traffic.runFor(LONG ? 2 : 0.3);
@@ -204,6 +206,9 @@ class ChaosIT {
 
     private static void assertSurvived(Result result) {
         assertThat(result.errors()).as("errors in %s", result).isZero();
+        assertThat(result.admitted())
+                .as("admitted in %s, with an extra burst at each end", result)
+                .isBetween(1L, result.allowed() + 2 * Gateways.PER_SECOND);
         assertThat(result.slowestMillis()).as("slowest in %s", result).isLessThanOrEqualTo(2L * TIMEOUT_MILLIS);
         assertThat(result.recovery()).as("recovery in %s", result).isLessThanOrEqualTo(LONG ? 3 : 5);
     }

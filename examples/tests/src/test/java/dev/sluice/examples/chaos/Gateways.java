@@ -62,13 +62,12 @@ final class Gateways implements AutoCloseable {
         return this;
     }
 
-    /** How often the one that said it most has logged this. */
-    long logged(String text) {
+    /** How often each has logged this. */
+    List<Long> logged(String text) {
         return apps.stream()
-                .mapToLong(app ->
+                .map(app ->
                         app.log().lines().filter(line -> line.contains(text)).count())
-                .max()
-                .orElseThrow();
+                .toList();
     }
 
     @Override

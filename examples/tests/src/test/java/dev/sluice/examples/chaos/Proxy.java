@@ -16,7 +16,7 @@ final class Proxy implements AutoCloseable {
     enum Replies {
         PASSED(0),
         /** Within the timeout. */
-        SLOWED(80),
+        SLOWED(20),
         DELAYED(1500),
         /** The connection stays open, so later replies seem to answer earlier commands. */
         DROPPED(0),
