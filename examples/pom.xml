@@ -23,6 +23,7 @@
     <module>scenarios/kotlin</module>
     <module>scenarios/gateway-mvc</module>
     <module>scenarios/spring-data</module>
+    <module>scenarios/config-server</module>
     <module>tests</module>
   </modules>
 

@@ -23,6 +23,10 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>${mvc.starter}</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,6 +1,12 @@
 spring:
   application:
     name: gateway
+  # The password is generated and logged, unless spring.security.user.password sets one.
+  security.user: { name: admin, roles: SLUICE_ADMIN }
+  # For live settings, start with --spring.cloud.config.enabled=true --spring.config.import=configserver:<url>
+  cloud.config.enabled: false
+
+management.endpoints.web.exposure.include: health, prometheus, sluice
 
 server:
   address: 127.0.0.1

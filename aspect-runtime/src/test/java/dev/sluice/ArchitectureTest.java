@@ -62,6 +62,9 @@ class ArchitectureTest {
                 "dev.sluice.webfluxfn");
         confine("org.springframework.web.servlet..", "dev.sluice.mvcfn");
         confine("org.springframework.web.reactive..", "dev.sluice.webfluxfn");
+        confine("io.micrometer..", "dev.sluice.metrics");
+        confine("org.springframework.boot.actuate..", "dev.sluice.actuator");
+        confine("org.springframework.cloud..", "dev.sluice.cloud");
         confine("org.springframework.http..", "dev.sluice.web", "dev.sluice.webflux");
     }
 

@@ -1,5 +1,6 @@
 # The scenarios' settings, the same for controllers and routes. Most periods are an hour, so that no test sees one end.
 server.address: 127.0.0.1
+management.endpoints.web.exposure.include: sluice
 
 sluice:
   store: memory
@@ -28,6 +29,7 @@ sluice:
     short-wait: { rate: 1/s, max-wait: 5s }
     long-wait: { rate: 1/1h, max-wait: 5s }
     fallback: { rate: 1/1h }
+    operated: { rate: 1/1h }
     shadow: { rate: 1/1h, shadow: true }
     disabled: { rate: 1/1h, enabled: false }
     missing-shared: { rate: 1/1h, key: user }

@@ -4,6 +4,7 @@ import dev.sluice.plan.Declaration;
 import dev.sluice.settings.Catalog;
 import dev.sluice.settings.LimitAttributes;
 import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.settings.Settings;
 import java.lang.reflect.Method;
 import java.util.List;
 import org.springframework.aop.support.AopUtils;
@@ -29,20 +30,25 @@ public final class AnnotationAudit {
         this.bridged = bridged;
     }
 
-    public void run(List<Catalog> catalogs) {
+    public void run() {
         for (String name : beans.getBeanDefinitionNames()) {
             Class<?> type = GuardedMethods.typeOf(name, beans);
             if (type != null) {
                 audit(name, ClassUtils.getUserClass(type));
             }
         }
-        for (Catalog catalog : catalogs) {
+    }
+
+    /** Returns the settings, unless they name routes that nothing guards. */
+    public Settings checked(Settings settings) {
+        for (Catalog catalog : List.of(settings.limits(), settings.breakers())) {
             for (Catalog.Entry entry : catalog.entries()) {
                 if (!bridged && entry.source().sets(LimitAttributes.ROUTES)) {
                     throw entry.source().fault("routes", NO_BRIDGE);
                 }
             }
         }
+        return settings;
     }
 
     private void audit(String name, Class<?> type) {

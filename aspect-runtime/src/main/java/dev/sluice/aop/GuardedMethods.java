@@ -18,7 +18,6 @@ import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodClassKey;
-import org.springframework.core.env.Environment;
 
 /** Every guarded method. Those of all known beans are declared together, so that their names never depend on timing. */
 public final class GuardedMethods {
@@ -27,7 +26,6 @@ public final class GuardedMethods {
     private final Planner planner;
     private final List<Flow> flows;
     private final List<MethodRule> rules;
-    private final Environment environment;
     private final Map<MethodClassKey, GuardedMethod> declared = new HashMap<>();
     private final Map<Class<?>, Map<Method, GuardedMethod>> called = new ConcurrentHashMap<>();
 
@@ -37,13 +35,11 @@ public final class GuardedMethods {
             Planner planner,
             List<Flow> flows,
             List<MethodRule> rules,
-            Environment environment,
             ConfigurableListableBeanFactory beans) {
         this.annotated = advisor.annotated;
         this.planner = planner;
         this.flows = flows;
         this.rules = rules;
-        this.environment = environment;
         for (String name : beans.getBeanDefinitionNames()) {
             Class<?> type = typeOf(name, beans);
             if (type != null) {
@@ -78,10 +74,10 @@ public final class GuardedMethods {
                 });
             }
             Declaration ofClass = AnnotatedMethods.isCovered(method, owner)
-                    ? Declaration.on(owner, owner.getName(), environment)
+                    ? Declaration.on(owner, owner.getName())
                     : Declaration.NONE;
             Site site = planner.addMethod(
-                    place, Declaration.on(method, place.toString(), environment).within(ofClass));
+                    place, Declaration.on(method, place.toString()).within(ofClass));
             return new GuardedMethod(site, place, flow);
         });
     }

@@ -17,7 +17,6 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -32,7 +31,6 @@ public final class GuardedRouters<R> implements BeanPostProcessor {
     private final Method handler;
     private final BiFunction<R, GuardedRouter, R> filter;
     private final ConfigurableListableBeanFactory beans;
-    private final Environment environment;
 
     /** A bean that is made again, as in a refresh, keeps its site and so its name. */
     private final Map<String, Site> sites = new ConcurrentHashMap<>();
@@ -42,13 +40,11 @@ public final class GuardedRouters<R> implements BeanPostProcessor {
             Class<R> type,
             Method handler,
             BiFunction<R, GuardedRouter, R> filter,
-            ConfigurableListableBeanFactory beans,
-            Environment environment) {
+            ConfigurableListableBeanFactory beans) {
         this.type = type;
         this.handler = handler;
         this.filter = filter;
         this.beans = beans;
-        this.environment = environment;
     }
 
     @Override
@@ -79,7 +75,7 @@ public final class GuardedRouters<R> implements BeanPostProcessor {
     }
 
     private Declaration declaration(Class<?> own, @Nullable Method factory) {
-        Declaration ofClass = Declaration.on(own, own.getName(), environment);
+        Declaration ofClass = Declaration.on(own, own.getName());
         if (factory == null) {
             return ofClass;
         }
@@ -87,8 +83,8 @@ public final class GuardedRouters<R> implements BeanPostProcessor {
         // Beside gateway routes, a router often serves their fallback, which must not share their open breaker.
         Declaration ofConfiguration = RouteTypes.GATEWAY.isOrMakes(configuration)
                 ? Declaration.NONE
-                : Declaration.on(configuration, configuration.getName(), environment);
-        return Declaration.on(factory, MethodPlace.describe(configuration, factory), environment)
+                : Declaration.on(configuration, configuration.getName());
+        return Declaration.on(factory, MethodPlace.describe(configuration, factory))
                 .within(ofClass)
                 .within(ofConfiguration);
     }

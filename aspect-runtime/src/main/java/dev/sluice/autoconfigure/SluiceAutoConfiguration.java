@@ -9,15 +9,19 @@ import dev.sluice.aop.SluiceAdvisor;
 import dev.sluice.aop.StageFlow;
 import dev.sluice.aop.Threads;
 import dev.sluice.breaker.Breakers;
+import dev.sluice.control.Listeners;
+import dev.sluice.memory.MemoryBoard;
 import dev.sluice.memory.MemoryStore;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.WaitingRoom;
+import dev.sluice.plan.Overrides;
 import dev.sluice.plan.Planner;
-import dev.sluice.settings.Catalog;
 import dev.sluice.settings.MisconfigurationException;
-import dev.sluice.settings.Resilience4jProperties;
+import dev.sluice.settings.Settings;
 import dev.sluice.settings.SluiceProperties;
+import dev.sluice.store.Board;
+import dev.sluice.store.SharedStore;
 import dev.sluice.store.Store;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.time.Clock;
@@ -26,6 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
@@ -52,13 +57,16 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 public class SluiceAutoConfiguration {
 
     private final SluiceProperties properties;
-    private final Catalog limits;
-    private final Catalog breakers;
+    private final Settings settings;
+    private final Supplier<Clock> clock;
 
-    SluiceAutoConfiguration(Environment environment) {
-        this.properties = SluiceProperties.from(environment);
-        this.limits = Catalog.limits(properties);
-        this.breakers = Catalog.breakers(properties, Resilience4jProperties.from(environment));
+    SluiceAutoConfiguration(
+            Environment environment,
+            ObjectProvider<Clock> clocks,
+            @Qualifier("sluiceClock") ObjectProvider<Clock> ownClock) {
+        this.settings = Settings.from(environment);
+        this.properties = settings.properties();
+        this.clock = () -> ownClock.getIfAvailable(() -> clocks.getIfUnique(Clock::systemUTC));
     }
 
     @Bean
@@ -68,11 +76,8 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    Store sluiceStore(
-            ObjectProvider<SharedStoreFactory> sharedStores,
-            ObjectProvider<Clock> clocks,
-            @Qualifier("sluiceClock") ObjectProvider<Clock> ownClock) {
-        Clock clock = ownClock.getIfAvailable(() -> clocks.getIfUnique(Clock::systemUTC));
+    Store sluiceStore(ObjectProvider<SharedStoreFactory> sharedStores) {
+        Clock clock = this.clock.get();
         if (clock.getClass() != Clock.systemUTC().getClass()) {
             LogFactory.getLog(getClass()).info("Limits in memory go by the application's clock, " + clock);
         }
@@ -89,24 +94,40 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    Pipeline sluicePipeline(Store store) {
+    Board sluiceBoard(Store store) {
+        return store instanceof SharedStore shared ? shared.board() : new MemoryBoard(clock.get());
+    }
+
+    @Bean
+    Listeners sluiceListeners() {
+        return new Listeners();
+    }
+
+    @Bean
+    Overrides sluiceOverrides() {
+        return new Overrides();
+    }
+
+    @Bean
+    Pipeline sluicePipeline(Store store, Listeners listeners) {
         WaitingRoom.Timer timer =
                 (delay, task) -> CompletableFuture.delayedExecutor(delay, TimeUnit.MICROSECONDS, Runnable::run)
                         .execute(task);
         return new Pipeline(
                 store,
                 new WaitingRoom(
-                        properties.waiting().threads(), properties.waiting().calls(), timer));
+                        properties.waiting().threads(), properties.waiting().calls(), timer),
+                listeners);
     }
 
     @Bean
-    Breakers sluiceBreakers(ObjectProvider<CircuitBreakerRegistry> registries) {
-        return new Breakers(registries.getIfUnique(CircuitBreakerRegistry::ofDefaults), System::nanoTime);
+    Breakers sluiceBreakers(ObjectProvider<CircuitBreakerRegistry> registries, Listeners listeners) {
+        return new Breakers(registries.getIfUnique(CircuitBreakerRegistry::ofDefaults), System::nanoTime, listeners);
     }
 
     @Bean
-    Planner sluicePlanner(Breakers live, ConfigurableListableBeanFactory beans) {
-        return new Planner(limits, breakers, live, beans);
+    Planner sluicePlanner(Breakers breakers, Overrides overrides, ConfigurableListableBeanFactory beans) {
+        return new Planner(settings, breakers, overrides, beans);
     }
 
     @Bean
@@ -141,18 +162,22 @@ public class SluiceAutoConfiguration {
             Planner planner,
             List<Flow> flows,
             ObjectProvider<MethodRule> rules,
-            Environment environment,
             ConfigurableListableBeanFactory beans) {
-        return new GuardedMethods(advisor, planner, flows, rules.stream().toList(), environment, beans);
+        return new GuardedMethods(advisor, planner, flows, rules.stream().toList(), beans);
+    }
+
+    @Bean
+    AnnotationAudit sluiceAnnotationAudit(SluiceAdvisor advisor, ConfigurableListableBeanFactory beans) {
+        return new AnnotationAudit(advisor, beans, beans.getBeanNamesForType(RouteBridge.class).length > 0);
     }
 
     @Bean
     @DependsOn("sluiceGuardedMethods")
-    StartUpCheck sluiceStartUpCheck(Planner planner, SluiceAdvisor advisor, ConfigurableListableBeanFactory beans) {
-        return new StartUpCheck(() -> {
-            new AnnotationAudit(advisor, beans, beans.getBeanNamesForType(RouteBridge.class).length > 0)
-                    .run(List.of(limits, breakers));
-            planner.finishStartUp();
+    StartUpStep sluiceStartUpCheck(Planner planner, AnnotationAudit audit) {
+        return new StartUpStep(0, () -> {
+            audit.run();
+            audit.checked(settings);
+            planner.warnOfIdleSettings();
         });
     }
 

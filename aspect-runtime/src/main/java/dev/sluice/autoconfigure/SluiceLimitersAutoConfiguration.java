@@ -1,6 +1,7 @@
 package dev.sluice.autoconfigure;
 
 import dev.sluice.Limiters;
+import dev.sluice.SluiceListener;
 import dev.sluice.aop.GuardedMethods;
 import dev.sluice.aop.Threads;
 import dev.sluice.breaker.Breakers;
@@ -53,7 +54,8 @@ public class SluiceLimitersAutoConfiguration {
     @ConditionalOnMissingBean({Planner.class, Limiters.class})
     Limiters sluiceDisabledLimiters() {
         Store none = new MemoryStore(Clock.systemUTC(), 0);
-        Pipeline pipeline = new Pipeline(none, new WaitingRoom(0, 0, (delay, task) -> task.run()));
+        Pipeline pipeline =
+                new Pipeline(none, new WaitingRoom(0, 0, (delay, task) -> task.run()), new SluiceListener() {});
         Threads threads = new Threads(() -> Caller.NOBODY, () -> false, Runnable::run);
         Guard open = new Guard(List.of(), null, false);
         return new PlannedLimiters(name -> () -> open, new PlannedLimiter.Parts(pipeline, none, threads), () -> {});

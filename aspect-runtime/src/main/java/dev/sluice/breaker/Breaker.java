@@ -4,12 +4,16 @@ import dev.sluice.CallRejectedException;
 import dev.sluice.CallTimeoutException;
 import dev.sluice.CapacityExceededException;
 import dev.sluice.CircuitOpenException;
+import dev.sluice.SluiceListener;
+import dev.sluice.breaker.Phases.Cause;
+import dev.sluice.breaker.Phases.Phase;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,91 +43,116 @@ public final class Breaker {
     private final CircuitBreaker circuit;
     private final LongSupplier nanos;
     private final @Nullable Bulkhead bulkhead;
-    private volatile Phase phase;
+    private final Phases phases;
+    private final LongAdder refusedOpen = new LongAdder();
+    private final LongAdder refusedFull = new LongAdder();
 
-    Breaker(String name, BreakerPolicy policy, CircuitBreaker circuit, LongSupplier nanos) {
+    /** @param predecessor the breaker that had its name, whose state it takes over */
+    Breaker(
+            String name,
+            BreakerPolicy policy,
+            CircuitBreaker circuit,
+            LongSupplier nanos,
+            SluiceListener listener,
+            @Nullable Breaker predecessor) {
         this.name = name;
         this.policy = policy;
         this.circuit = circuit;
         this.nanos = nanos;
-        this.bulkhead = policy.concurrency() == null ? null : new Bulkhead(policy.concurrency(), nanos.getAsLong());
-        this.phase = new Phase(circuit.getState(), nanos.getAsLong());
+        this.phases = new Phases(circuit, nanos, listener);
+        if (predecessor != null && Objects.equals(predecessor.policy.concurrency(), policy.concurrency())) {
+            this.bulkhead = predecessor.bulkhead;
+        } else {
+            this.bulkhead = policy.concurrency() == null ? null : new Bulkhead(policy.concurrency(), nanos.getAsLong());
+        }
+        if (predecessor != null) {
+            phases.inherit(predecessor.phases.current(), policy.openFor().toNanos());
+            refusedOpen.add(predecessor.refusedOpen());
+            refusedFull.add(predecessor.refusedFull());
+        }
     }
 
     public Entry enter() {
         if (bulkhead != null && !bulkhead.tryEnter()) {
+            refusedFull.increment();
             return new Denied(new CapacityExceededException(name, "Too many calls are in flight."));
         }
         boolean permitted = circuit.tryAcquirePermission();
-        Phase current = phase();
+        Phase current = phases.current();
+        if (current.state == State.OPEN && current.cause != Cause.OWN_FAILURES && nanosLeft(current) <= 0) {
+            current = phases.change(State.OPEN::equals, circuit::transitionToHalfOpenState, Cause.OWN_FAILURES);
+            permitted = circuit.tryAcquirePermission();
+        }
         if (current.state == State.HALF_OPEN) {
             permitted = current.startsProbe(
                     permitted, nanos.getAsLong(), policy.openFor().toNanos());
         }
-        if (!permitted && bulkhead != null) {
+        if (permitted) {
+            return new Ticket(current);
+        }
+        if (bulkhead != null) {
             bulkhead.leave();
         }
-        return permitted ? new Ticket(current) : new Denied(new CircuitOpenException(name, timeLeft(current)));
+        refusedOpen.increment();
+        return new Denied(new CircuitOpenException(name, timeLeft(current)));
+    }
+
+    /** Refuses every call until it is closed. */
+    public void forceOpen() {
+        phases.change(state -> state != State.FORCED_OPEN, circuit::transitionToForcedOpenState, Cause.OTHER_INSTANCES);
+    }
+
+    /** Opens on other instances' evidence, if it is closed. It then probes as usual. */
+    public void follow() {
+        phases.change(State.CLOSED::equals, circuit::transitionToOpenState, Cause.OTHER_INSTANCES);
+    }
+
+    /** Closes, and forgets its calls. */
+    public void close() {
+        phases.change(state -> true, circuit::reset, Cause.OWN_FAILURES);
+    }
+
+    /** How much longer it is open because of failures on this instance; zero if it is not. */
+    public Duration openOnOwnEvidence() {
+        Phase current = phases.current();
+        boolean own = current.state == State.OPEN && current.cause != Cause.OTHER_INSTANCES;
+        return Duration.ofNanos(own ? Math.max(0, nanosLeft(current)) : 0);
     }
 
     public String name() {
         return name;
     }
 
-    void reset() {
-        circuit.reset();
-        phase = new Phase(circuit.getState(), nanos.getAsLong());
+    public BreakerPolicy policy() {
+        return policy;
     }
 
-    BreakerPolicy policy() {
-        return policy;
+    public CircuitBreaker circuit() {
+        return circuit;
+    }
+
+    public State state() {
+        return phases.current().state;
+    }
+
+    public long refusedOpen() {
+        return refusedOpen.sum();
+    }
+
+    public long refusedFull() {
+        return refusedFull.sum();
     }
 
     private Duration timeLeft(Phase current) {
         return switch (current.state) {
-            case OPEN ->
-                Duration.ofNanos(Math.max(1, current.since + policy.openFor().toNanos() - nanos.getAsLong()));
+            case OPEN -> Duration.ofNanos(Math.max(1, nanosLeft(current)));
             case HALF_OPEN -> WHILE_PROBING;
             default -> policy.openFor();
         };
     }
 
-    /** Notices transitions by looking, since a listener would make Resilience4j build an event for every call. */
-    private Phase phase() {
-        Phase current = phase;
-        if (current.state == circuit.getState()) {
-            return current;
-        }
-        synchronized (this) {
-            State state = circuit.getState();
-            if (phase.state != state) {
-                phase = new Phase(state, nanos.getAsLong());
-            }
-            return phase;
-        }
-    }
-
-    /** One stay in one state. */
-    private static final class Phase {
-        final State state;
-        final long since;
-        final AtomicLong lastProbe;
-
-        Phase(State state, long since) {
-            this.state = state;
-            this.since = since;
-            this.lastProbe = new AtomicLong(since);
-        }
-
-        /** When the probes have not answered for as long as it was open, one more may go. Theirs still count. */
-        boolean startsProbe(boolean permitted, long now, long patience) {
-            if (permitted) {
-                lastProbe.set(now);
-                return true;
-            }
-            long last = lastProbe.get();
-            return now - last >= patience && lastProbe.compareAndSet(last, now);
-        }
+    private long nanosLeft(Phase open) {
+        return open.since + policy.openFor().toNanos() - nanos.getAsLong();
     }
 
     /** A call that passed. To be closed once. */
@@ -158,7 +187,7 @@ public final class Breaker {
         }
 
         private void record(Result result, @Nullable Throwable cause, long duration) {
-            if (recorded.getAndSet(true) || phase() != issuedIn) {
+            if (recorded.getAndSet(true) || phases.current() != issuedIn) {
                 return;
             }
             switch (result) {
@@ -166,7 +195,7 @@ public final class Breaker {
                 case FAILURE -> circuit.onError(duration, TimeUnit.NANOSECONDS, cause);
                 case IGNORED -> circuit.releasePermission();
             }
-            phase();
+            phases.current();
         }
     }
 }

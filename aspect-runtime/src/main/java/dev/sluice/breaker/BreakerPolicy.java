@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * When a breaker opens and closes.
  *
  * @param failureRate the percentage of failures at which it opens
+ * @param quorum on how many instances it must open for the others to follow; 0 if it is not shared
  */
 public record BreakerPolicy(
         float failureRate,
@@ -17,7 +18,8 @@ public record BreakerPolicy(
         int halfOpenCalls,
         Duration slowCall,
         float slowCallRate,
-        @Nullable Concurrency concurrency) {
+        @Nullable Concurrency concurrency,
+        int quorum) {
 
     /** No call is slower than this. */
     public static final Duration NEVER_SLOW = Duration.ofNanos(Long.MAX_VALUE);

@@ -79,12 +79,12 @@ public final class PlannedLimiter implements Limiter {
 
     @Override
     public Decision adjust(String key, long permits) {
-        return parts.threads.await(submit(tiered(), key, permits, Request::adjust), "Limiter.adjust");
+        return parts.threads.await(submit(tiered(key), key, permits, Request::adjust), "Limiter.adjust");
     }
 
     @Override
     public CompletionStage<Decision> adjustAsync(String key, long permits) {
-        return forCaller(submit(tiered(), key, permits, Request::adjust), decision -> decision);
+        return forCaller(submit(tiered(key), key, permits, Request::adjust), decision -> decision);
     }
 
     @Override
@@ -102,17 +102,18 @@ public final class PlannedLimiter implements Limiter {
     }
 
     private CompletableFuture<Decision> peeking(String key) {
-        return submit(tiered(), key, 1, claim -> Request.peek(List.of(claim)));
+        return submit(tiered(key), key, 1, claim -> Request.peek(List.of(claim)));
     }
 
     /** A window's tiers have usage of their own if their periods differ. */
     private CompletableFuture<Decision> resetting(String key) {
         Stream<Quota> all = guard.get().limits().stream().flatMap(limit -> limit.tiers().all().stream());
-        return submit(Stream.concat(all, tiered()), key, 1, Request::reset).thenCompose(done -> peeking(key));
+        return submit(Stream.concat(all, tiered(key)), key, 1, Request::reset).thenCompose(done -> peeking(key));
     }
 
-    private Stream<Quota> tiered() {
-        return guard.get().limits().stream().flatMap(limit -> limit.tiers().of(tier).stream());
+    private Stream<Quota> tiered(String key) {
+        return guard.get().limits().stream()
+                .flatMap(limit -> limit.tiers().of(tier, requireNonNullElse(KeyText.of(key), "")).stream());
     }
 
     /** To each quota and to its strikes. */

@@ -9,7 +9,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.servlet.function.HandlerFunction;
 import org.springframework.web.servlet.function.RouterFunction;
@@ -23,12 +22,11 @@ import org.springframework.web.servlet.function.ServerRequest;
 public class SluiceMvcRoutersAutoConfiguration {
 
     @Bean
-    static GuardedRouters<?> sluiceMvcRouters(ConfigurableListableBeanFactory beans, Environment environment) {
+    static GuardedRouters<?> sluiceMvcRouters(ConfigurableListableBeanFactory beans) {
         return new GuardedRouters<>(
                 RouterFunction.class,
                 ClassUtils.getMethod(HandlerFunction.class, "handle", ServerRequest.class),
                 (routes, router) -> new MvcRouterFilter(router, beans.getBean(Rejections.class)).around(routes),
-                beans,
-                environment);
+                beans);
     }
 }

@@ -2,11 +2,11 @@ package dev.sluice.pipeline;
 
 import dev.sluice.CallRejectedException;
 import dev.sluice.CapacityExceededException;
+import dev.sluice.MissingKeyException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.breaker.Breaker;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Standing;
-import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Attempt {
 
-    private final Store store;
+    private final Pipeline pipeline;
     private final Guard guard;
     private final Call call;
     private final List<Demand> demands;
@@ -29,13 +29,13 @@ public final class Attempt {
     private final CompletableFuture<Void> abandoned;
 
     Attempt(
-            Store store,
+            Pipeline pipeline,
             Guard guard,
             Call call,
             List<Demand> demands,
             CompletableFuture<Verdict> verdict,
             CompletableFuture<Void> abandoned) {
-        this.store = store;
+        this.pipeline = pipeline;
         this.guard = guard;
         this.call = call;
         this.demands = demands;
@@ -77,7 +77,7 @@ public final class Attempt {
     private @Nullable Refusal review(Verdict result) {
         List<String> violated = result.allowed() ? List.of() : new ArrayList<>(demands.size());
         long retryAfter = result.retryAfter();
-        Limit slowest = null;
+        Demand slowest = null;
         int enforced = 0;
         for (Demand demand : demands) {
             if (!demand.limit.shadow()) {
@@ -86,26 +86,40 @@ public final class Attempt {
             Standing standing = demand.standing();
             if (standing != null) {
                 String label = call.caller().report(demand.limit, demand.quota(), standing);
-                if (!standing.fits() && !demand.limit.shadow()) {
+                if (result.allowed()) {
+                    demand.limit.tally().count(standing.fits() ? Tally.Fate.ALLOWED : Tally.Fate.SHADOW_REFUSED);
+                } else if (!standing.fits()) {
+                    demand.limit.tally().count(Tally.Fate.REFUSED);
                     violated.add(label);
-                    slowest = slowest == null && standing.retryAfter() == retryAfter ? demand.limit : slowest;
+                    slowest = slowest == null && standing.retryAfter() == retryAfter ? demand : slowest;
                 }
             }
         }
         return slowest == null
                 ? null
-                : new Refusal(
-                        new RateLimitExceededException(slowest.name(), Micros.toDuration(retryAfter), violated),
-                        slowest.fallback());
+                : refusal(
+                        new RateLimitExceededException(slowest.limit.name(), Micros.toDuration(retryAfter), violated),
+                        slowest.key.isEmpty() ? null : slowest.key,
+                        slowest.limit.fallback());
     }
 
     private Refusal refusal(CallRejectedException rejection) {
         for (Limit limit : guard.limits()) {
             if (limit.name().equals(rejection.name()) || limit.id().equals(rejection.name())) {
-                return new Refusal(rejection, limit.fallback());
+                limit.tally()
+                        .count(
+                                rejection instanceof MissingKeyException
+                                        ? Tally.Fate.MISSING_KEY
+                                        : Tally.Fate.UNAVAILABLE);
+                return refusal(rejection, null, limit.fallback());
             }
         }
-        return new Refusal(rejection, null);
+        return refusal(rejection, null, null);
+    }
+
+    private Refusal refusal(CallRejectedException rejection, @Nullable String key, @Nullable String fallback) {
+        pipeline.listener.onRefusal(rejection, key);
+        return new Refusal(rejection, fallback);
     }
 
     private Admission protect() {
@@ -122,14 +136,15 @@ public final class Attempt {
             charges.settle(
                     new Outcome(null, denied.exception(), denied.exception().status(), true));
         }
-        return new Refusal(denied.exception(), protection.fallback());
+        return refusal(denied.exception(), null, protection.fallback());
     }
 
     private Permit.@Nullable Charges openCharges() {
         for (Demand demand : demands) {
             if (demand.isOpen()) {
-                return outcome ->
-                        demands.stream().filter(Demand::isOpen).forEach(open -> open.settle(store, call, outcome));
+                return outcome -> demands.stream()
+                        .filter(Demand::isOpen)
+                        .forEach(open -> open.settle(pipeline.store, call, outcome));
             }
         }
         return null;

@@ -19,7 +19,7 @@ final class Demand {
 
     final Limit limit;
     final CompletableFuture<@Nullable String> tier;
-    private final String key;
+    final String key;
     private final long cost;
 
     private @Nullable Claim claim;
@@ -38,7 +38,7 @@ final class Demand {
 
     /** Makes the claims, once the tier is known. Returns false if that tier is unlimited. */
     boolean resolve() {
-        Quota quota = limit.tiers().of(tier.join()).orElse(null);
+        Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
         if (quota == null) {
             return false;
         }
@@ -52,6 +52,12 @@ final class Demand {
     private Claim claim(Quota quota, long permits) {
         long patience = limit.maxWait().orElse(quota.algorithm() == Algorithm.LEAKY_BUCKET ? Claim.PATIENT : 0);
         return new Claim(quota, Account.of(quota, key), permits, patience);
+    }
+
+    void countWait(long micros) {
+        if (requireNonNull(claim).patience() > 0 && !limit.shadow()) {
+            limit.tally().countWait(micros);
+        }
     }
 
     Quota quota() {

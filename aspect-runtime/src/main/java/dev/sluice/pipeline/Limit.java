@@ -20,6 +20,7 @@ public record Limit(
         String name,
         String label,
         Tiers tiers,
+        Tally tally,
         Terms terms,
         OnMissingKey onMissingKey,
         OptionalLong maxWait,

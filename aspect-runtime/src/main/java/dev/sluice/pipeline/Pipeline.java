@@ -3,6 +3,7 @@ package dev.sluice.pipeline;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.MissingKeyException;
+import dev.sluice.SluiceListener;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Request;
 import dev.sluice.store.Store;
@@ -18,11 +19,13 @@ public final class Pipeline {
     private static final CompletableFuture<Verdict> UNLIMITED =
             CompletableFuture.completedFuture(new Verdict(true, List.of()));
 
-    private final Store store;
+    final Store store;
+    final SluiceListener listener;
     private final WaitingRoom waitingRoom;
 
-    public Pipeline(Store store, WaitingRoom waitingRoom) {
+    public Pipeline(Store store, WaitingRoom waitingRoom, SluiceListener listener) {
         this.store = store;
+        this.listener = listener;
         this.waitingRoom = waitingRoom;
     }
 
@@ -48,13 +51,13 @@ public final class Pipeline {
                 }
             } else if (limit.onMissingKey() == Limit.OnMissingKey.DENY && !limit.shadow()) {
                 var denied = CompletableFuture.<Verdict>failedFuture(new MissingKeyException(limit.name()));
-                return new Attempt(store, guard, call, List.of(), denied, abandoned);
+                return new Attempt(this, guard, call, List.of(), denied, abandoned);
             }
         }
         CompletableFuture<Verdict> verdict = tiers == UNLIMITED
                 ? decide(demands, blocking, abandoned)
                 : tiers.thenCompose(known -> decide(demands, blocking, abandoned));
-        return new Attempt(store, guard, call, demands, verdict, abandoned);
+        return new Attempt(this, guard, call, demands, verdict, abandoned);
     }
 
     /** Leaves in the list the demands that were asked: the enforced ones, in the verdict's order, and the shadows. */
@@ -73,7 +76,7 @@ public final class Pipeline {
             }
         }
         CompletableFuture<Verdict> verdict =
-                claims.isEmpty() ? UNLIMITED : waitingRoom.acquire(store, claims, blocking, abandoned);
+                claims.isEmpty() ? UNLIMITED : waitingRoom.acquire(store, claims, demands, blocking, abandoned);
         return shadows ? verdict.thenCompose(result -> countShadows(demands, result)) : verdict;
     }
 

@@ -10,8 +10,8 @@ public interface Tiers {
 
     Quota plain();
 
-    /** Empty for an unlimited tier; the plain quota for none, or an unknown one. */
-    Optional<Quota> of(@Nullable String tier);
+    /** Empty for an unlimited tier; the plain quota for none, or an unknown one. An operator may have overridden it. */
+    Optional<Quota> of(@Nullable String tier, String key);
 
     /** The plain quota and those of the named tiers. */
     List<Quota> all();

@@ -30,7 +30,11 @@ public final class WaitingRoom {
 
     /** Completes when the call may run or is refused. Each claim's patience is how long its limit lets it wait. */
     CompletableFuture<Verdict> acquire(
-            Store store, List<Claim> claims, boolean blocking, CompletableFuture<Void> abandoned) {
+            Store store,
+            List<Claim> claims,
+            List<Demand> demands,
+            boolean blocking,
+            CompletableFuture<Void> abandoned) {
         if (!mayWait(claims)) {
             return store.submit(Request.acquire(claims));
         }
@@ -41,11 +45,14 @@ public final class WaitingRoom {
         }
         CompletableFuture<Verdict> result = new CompletableFuture<>();
         var unused = abandoned.thenRun(() -> result.cancel(false));
-        ask(store, claims, result);
+        ask(store, claims, result, (delay, task) -> {
+            demands.forEach(demand -> demand.countWait(delay));
+            timer.after(delay, task);
+        });
         return result.whenComplete((verdict, failure) -> seats.release());
     }
 
-    private void ask(Store store, List<Claim> claims, CompletableFuture<Verdict> result) {
+    private static void ask(Store store, List<Claim> claims, CompletableFuture<Verdict> result, Timer timer) {
         if (result.isDone()) {
             return;
         }
@@ -57,7 +64,7 @@ public final class WaitingRoom {
             } else if (!verdict.allowed() && isWorthWaiting(claims, verdict)) {
                 // At least a millisecond is counted, so that the tries are bounded however short the waits.
                 List<Claim> later = after(Math.max(1000, verdict.retryAfter()), claims);
-                timer.after(verdict.retryAfter(), () -> ask(store, later, result));
+                timer.after(verdict.retryAfter(), () -> ask(store, later, result, timer));
             } else {
                 result.complete(verdict);
             }

@@ -6,12 +6,12 @@ import dev.sluice.settings.Source;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotationPredicates;
 import org.springframework.core.annotation.MergedAnnotations;
-import org.springframework.core.env.PropertyResolver;
 
 /** The limits and the breaker written on one thing, strongest first. */
 public record Declaration(List<Source> limits, @Nullable Source breaker) {
@@ -19,13 +19,13 @@ public record Declaration(List<Source> limits, @Nullable Source breaker) {
     public static final Declaration NONE = new Declaration(List.of(), null);
 
     /** What the annotations of a method or class say. Those nearest in its hierarchy replace the rest. */
-    public static Declaration on(AnnotatedElement element, String place, PropertyResolver placeholders) {
+    public static Declaration on(AnnotatedElement element, String place) {
         return new Declaration(
                 nearest(element, RateLimited.class)
-                        .map(found -> Source.of(found, place, placeholders))
+                        .map(found -> Source.of(found, place))
                         .toList(),
                 nearest(element, CircuitProtected.class)
-                        .map(found -> Source.of(found, place, placeholders))
+                        .map(found -> Source.of(found, place))
                         .findFirst()
                         .orElse(null));
     }
@@ -50,6 +50,12 @@ public record Declaration(List<Source> limits, @Nullable Source breaker) {
         return new Declaration(
                 Stream.concat(limits.stream(), outer.limits.stream()).toList(),
                 breaker != null ? breaker : outer.breaker);
+    }
+
+    Declaration resolved(UnaryOperator<String> placeholders) {
+        return new Declaration(
+                limits.stream().map(limit -> limit.resolved(placeholders)).toList(),
+                breaker == null ? null : breaker.resolved(placeholders));
     }
 
     public boolean isEmpty() {

@@ -18,6 +18,7 @@ import dev.sluice.pipeline.FailureRule;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Limit;
 import dev.sluice.pipeline.Protection;
+import dev.sluice.pipeline.Tally;
 import dev.sluice.pipeline.Tiers;
 import dev.sluice.settings.Attribute;
 import dev.sluice.settings.BreakerAttributes;
@@ -68,7 +69,7 @@ final class GuardBuilder {
     }
 
     /** For plain code, whose call has the key, the cost and the tier as its arguments. */
-    static Guard forCode(String name, Tiers tiers, Layers layers) {
+    static Guard forCode(String name, Tiers tiers, Tally tally, Layers layers) {
         Limit.Terms terms = new Limit.Terms(
                 call -> true,
                 call -> "".equals(call.arguments().get(0))
@@ -78,10 +79,11 @@ final class GuardBuilder {
                 call -> call.arguments().get(2) instanceof String tier
                         ? CompletableFuture.completedFuture(tier)
                         : NO_TIER);
-        return new Guard(limit(name, name, tiers, terms, null, layers).stream().toList(), null, false);
+        return new Guard(
+                limit(name, name, tiers, tally, terms, null, layers).stream().toList(), null, false);
     }
 
-    void limit(Use use, Tiers tiers, Layers layers) {
+    void limit(Use use, PlannedLimit planned, Layers layers) {
         Optional<String> earlier = keys.putIfAbsent(use.id(), layers.get(KEY));
         if (earlier == null) {
             String label = use.named()
@@ -97,7 +99,8 @@ final class GuardBuilder {
             if (terms.refundIf() != null) {
                 place.requireOutcome("refundIf");
             }
-            limit(use.name(), label, tiers, terms, fallback(layers), layers).ifPresent(limits::add);
+            limit(use.name(), label, planned.tiers(), planned.tally(), terms, fallback(layers), layers)
+                    .ifPresent(limits::add);
         } else if (use.source().sets(KEY) && !earlier.equals(layers.get(KEY))) {
             throw new MisconfigurationException(
                     place.toString(),
@@ -106,11 +109,18 @@ final class GuardBuilder {
     }
 
     private static Optional<Limit> limit(
-            String name, String label, Tiers tiers, Limit.Terms terms, @Nullable String fallback, Layers layers) {
+            String name,
+            String label,
+            Tiers tiers,
+            Tally tally,
+            Limit.Terms terms,
+            @Nullable String fallback,
+            Layers layers) {
         Limit limit = new Limit(
                 name,
                 label,
                 tiers,
+                tally,
                 terms,
                 layers.get(ON_MISSING_KEY).orElse(Limit.OnMissingKey.SHARED),
                 layers.get(MAX_WAIT).stream().mapToLong(Micros::of).findFirst(),

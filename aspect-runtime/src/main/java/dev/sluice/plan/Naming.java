@@ -25,11 +25,12 @@ final class Naming {
     private Naming() {}
 
     /** Each site's uses: the named ones as written, then the unnamed. */
-    static List<Use> uses(List<Site> sites, Function<Declaration, List<Source>> declared) {
+    static List<Use> uses(Map<Site, Declaration> sites, Function<Declaration, List<Source>> declared) {
         List<Use> uses = new ArrayList<>();
-        for (Site site : sites) {
+        for (Map.Entry<Site, Declaration> each : sites.entrySet()) {
+            Site site = each.getKey();
             List<Source> unnamed = new ArrayList<>();
-            for (Source source : declared.apply(site.declaration)) {
+            for (Source source : declared.apply(each.getValue())) {
                 source.get(LimitAttributes.NAME)
                         .ifPresentOrElse(
                                 name -> uses.add(new Use(site, source, name, true)), () -> unnamed.add(source));

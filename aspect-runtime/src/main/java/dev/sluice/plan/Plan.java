@@ -5,73 +5,95 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.breaker.BreakerPolicy;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.pipeline.Guard;
+import dev.sluice.pipeline.Tally;
 import dev.sluice.pipeline.Tiers;
 import dev.sluice.settings.BreakerAttributes;
 import dev.sluice.settings.Catalog;
 import dev.sluice.settings.Layers;
 import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.Settings;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 
 /** The guards of all sites under one set of properties. Making one throws {@link MisconfigurationException} at a fault. */
-final class Plan {
+public final class Plan {
 
     private final Catalog limits;
     private final Catalog breakers;
+    private final Overrides overrides;
     private final Map<Site, GuardBuilder> guards = new LinkedHashMap<>();
-    private final Map<String, Guard> forCode = new TreeMap<>();
+    private final Map<String, PlannedLimit> plannedLimits = new TreeMap<>();
+    private final Map<String, Rule> plannedBreakers = new TreeMap<>();
     private final List<Catalog.Entry> idle = new ArrayList<>();
 
-    Plan(Catalog limits, Catalog breakers, List<Site> sites, ConfigurableBeanFactory beans) {
-        this.limits = limits;
-        this.breakers = breakers;
-        sites.forEach(site -> guards.put(site, new GuardBuilder(site.place, beans)));
-        planLimits(Naming.uses(sites, Declaration::limits));
-        planBreakers(Naming.uses(
-                sites, declared -> Stream.ofNullable(declared.breaker()).toList()));
+    /** @param earlier the limits of the plan before it, whose tallies go on */
+    Plan(
+            Settings settings,
+            List<Site> sites,
+            Overrides overrides,
+            Map<String, PlannedLimit> earlier,
+            ConfigurableBeanFactory beans) {
+        this.limits = settings.limits();
+        this.breakers = settings.breakers();
+        this.overrides = overrides;
+        Map<Site, Declaration> declared = new LinkedHashMap<>();
+        for (Site site : sites) {
+            guards.put(site, new GuardBuilder(site.place, beans));
+            declared.put(site, site.declaredUnder(settings));
+        }
+        planLimits(Naming.uses(declared, Declaration::limits), earlier);
+        planBreakers(
+                Naming.uses(declared, one -> Stream.ofNullable(one.breaker()).toList()));
     }
 
-    private void planLimits(List<Use> uses) {
-        Map<String, Tiers> tiers = new HashMap<>();
+    private void planLimits(List<Use> uses, Map<String, PlannedLimit> earlier) {
         byName(uses).forEach((id, same) -> {
             Source stated = Agreement.of(same, LimitAttributes.OF_NAME);
-            tiers.put(id, planName(same.get(0).name(), limits.around(id, List.of(stated)), stated.place()));
+            planName(
+                    Rule.of(same.get(0).name(), limits, same),
+                    limits.around(id, List.of(stated)),
+                    stated.place(),
+                    earlier);
         });
         for (Catalog.Entry entry : limits.entries()) {
-            if (tiers.containsKey(Text.canonical(entry.name()))) {
+            if (plannedLimits.containsKey(Text.canonical(entry.name()))) {
                 continue;
             }
-            Layers layers = limits.around(entry.name(), List.of());
-            if (layers.sourceOf(LimitAttributes.RATE).isPresent()
+            Rule rule = Rule.of(entry.name(), limits, List.of());
+            if (rule.layers().sourceOf(LimitAttributes.RATE).isPresent()
                     || entry.source().sets(LimitAttributes.ROUTES)) {
-                planName(entry.name(), layers, entry.source().place());
+                planName(rule, rule.layers(), entry.source().place(), earlier);
             }
             idle.add(entry);
         }
         for (Use use : uses) {
             Layers layers = limits.around(use.id(), List.of(use.source().checked(LimitAttributes.ALL)));
-            builder(use).limit(use, requireNonNull(tiers.get(use.id())), layers);
+            builder(use).limit(use, requireNonNull(plannedLimits.get(use.id())), layers);
         }
     }
 
-    private Tiers planName(String name, Layers layers, String place) {
-        Tiers tiers = new TierTable(Quotas.of(name, layers, place), limits.tiers(name));
-        forCode.put(Text.canonical(name), GuardBuilder.forCode(name, tiers, layers));
-        return tiers;
+    private void planName(Rule rule, Layers layers, String place, Map<String, PlannedLimit> earlier) {
+        String id = Text.canonical(rule.name());
+        Map<String, Source> tierSources = limits.tiers(id);
+        Tiers tiers = new TierTable(Quotas.of(rule.name(), layers, place), tierSources, overrides);
+        PlannedLimit before = earlier.get(id);
+        Tally tally = before != null ? before.tally() : new Tally();
+        Guard forCode = GuardBuilder.forCode(rule.name(), tiers, tally, layers);
+        plannedLimits.put(id, new PlannedLimit(rule, tiers, tierSources, tally, forCode));
     }
 
     private void planBreakers(List<Use> uses) {
-        Map<String, List<Use>> byName = byName(uses);
-        byName.forEach((id, same) -> {
+        byName(uses).forEach((id, same) -> {
             String name = same.get(0).name();
             BreakerPolicy policy =
                     Policies.of(breakers.around(id, List.of(Agreement.of(same, BreakerAttributes.OF_NAME))));
@@ -82,9 +104,10 @@ final class Plan {
                                 policy,
                                 breakers.around(id, List.of(use.source().checked(BreakerAttributes.ALL))));
             }
+            plannedBreakers.put(id, Rule.of(name, breakers, same));
         });
         for (Catalog.Entry entry : breakers.entries()) {
-            if (!byName.containsKey(Text.canonical(entry.name()))) {
+            if (!plannedBreakers.containsKey(Text.canonical(entry.name()))) {
                 Policies.of(breakers.around(entry.name(), List.of()));
                 idle.add(entry);
             }
@@ -93,12 +116,38 @@ final class Plan {
 
     /** Puts the plan in force. Until now it has changed nothing. */
     void enforce(Breakers live) {
-        guards.forEach((site, builder) -> site.enforce(builder.build(live)));
+        Set<String> inUse = new HashSet<>();
+        guards.forEach((site, builder) -> {
+            Guard guard = builder.build(live);
+            site.enforce(guard);
+            if (guard.protection() != null) {
+                inUse.add(guard.protection().breaker().name());
+            }
+        });
+        live.retain(inUse);
     }
 
-    /** Every limit by its canonical name, as plain code uses it. */
-    Map<String, Guard> forCode() {
-        return forCode;
+    /** By their canonical names. */
+    public Map<String, PlannedLimit> limits() {
+        return plannedLimits;
+    }
+
+    /** By their canonical names, disabled ones included. */
+    public Map<String, Rule> breakers() {
+        return plannedBreakers;
+    }
+
+    /** Throws {@link IllegalArgumentException} if there is none of that name. */
+    public PlannedLimit limit(String id, String name) {
+        PlannedLimit found = plannedLimits.get(id);
+        if (found == null) {
+            throw new IllegalArgumentException("There is no limit named " + name + "; set sluice.limits." + name
+                    + ".rate, or use one of "
+                    + plannedLimits.values().stream()
+                            .map(other -> other.rule().name())
+                            .toList());
+        }
+        return found;
     }
 
     /** Blocks of properties that apply to nothing, unless to plain code or a route that is yet to be discovered. */

@@ -4,10 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.sluice.breaker.Breakers;
 import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Limit;
-import dev.sluice.settings.Catalog;
-import dev.sluice.settings.MisconfigurationException;
-import dev.sluice.settings.Source;
+import dev.sluice.settings.Settings;
 import dev.sluice.settings.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,70 +25,68 @@ public final class Planner {
 
     private static final Log log = LogFactory.getLog(Planner.class);
 
-    private final Catalog limits;
-    private final Catalog breakers;
-    private final Breakers liveBreakers;
+    private final Breakers breakers;
+    private final Overrides overrides;
     private final ConfigurableBeanFactory beans;
     private final List<Site> methods = new ArrayList<>();
+    private final List<Runnable> watchers = new ArrayList<>();
     private final Set<String> usedByCode = ConcurrentHashMap.newKeySet();
     private List<Site> routes = List.of();
+    private Map<String, PlannedLimit> lastLimits = Map.of();
+    private volatile Settings settings;
 
     /** Null while methods are waiting to be planned. */
     private volatile @Nullable Plan plan;
 
-    public Planner(Catalog limits, Catalog breakers, Breakers liveBreakers, ConfigurableBeanFactory beans) {
-        this.limits = limits;
+    public Planner(Settings settings, Breakers breakers, Overrides overrides, ConfigurableBeanFactory beans) {
+        this.settings = settings;
         this.breakers = breakers;
-        this.liveBreakers = liveBreakers;
+        this.overrides = overrides;
         this.beans = beans;
     }
 
     /** Adds a method, to be planned with the others. */
     public synchronized Site addMethod(Place place, Declaration declaration) {
-        Site site = new Site(place, declaration, this);
+        Site site = new Site(place, declaration, false, this);
         methods.add(site);
         plan = null;
         return site;
     }
 
     /**
-     * Replaces all routes, and plans at once if any has changed. An unchanged route keeps its site; one for which
-     * neither it nor the properties declare anything has none.
+     * Replaces all routes, and plans at once if any has changed. An unchanged route keeps its site. Even one that
+     * declares nothing has a site, since the properties may come to limit it.
      */
     public synchronized <P extends Place> Map<P, Site> replaceRoutes(Map<P, Declaration> declared) {
         Map<List<?>, Site> known = new HashMap<>();
         routes.forEach(site -> known.put(List.of(site.place.identity(), site.declaration), site));
         Map<P, Site> sites = new LinkedHashMap<>();
-        declared.forEach((place, own) -> {
-            Declaration all = own.within(
-                    new Declaration(limits.forRoute(place.name()), own.breaker() != null ? null : breakerFor(place)));
-            if (!all.isEmpty()) {
-                sites.put(
-                        place,
-                        known.computeIfAbsent(List.of(place.identity(), all), key -> new Site(place, all, this)));
-            }
-        });
+        declared.forEach((place, own) -> sites.put(
+                place, known.computeIfAbsent(List.of(place.identity(), own), key -> new Site(place, own, true, this))));
         List<Site> current = sites.values().stream().distinct().toList();
         if (!current.equals(routes)) {
-            enforce(current);
+            enforce(settings, current);
         }
         return sites;
     }
 
-    private @Nullable Source breakerFor(Place route) {
-        List<Source> matching = breakers.forRoute(route.name());
-        if (matching.size() > 1) {
-            throw new MisconfigurationException(
-                    route.toString(),
-                    "a route has one breaker, but the routes of "
-                            + matching.get(0).place() + " and "
-                            + matching.get(1).place() + " both match it; narrow one");
-        }
-        return matching.isEmpty() ? null : matching.get(0);
+    public synchronized void replaceSettings(Settings next) {
+        enforce(next, routes);
+    }
+
+    /** Those in force. */
+    public Settings settings() {
+        return settings;
+    }
+
+    /** Runs the watcher now, and whenever another plan comes into force. */
+    public synchronized void watch(Runnable watcher) {
+        watcher.run();
+        watchers.add(watcher);
     }
 
     /** Plans whatever is left, and says what the properties set in vain. */
-    public void finishStartUp() {
+    public void warnOfIdleSettings() {
         plan().idle().stream()
                 .filter(entry -> !usedByCode.contains(Text.canonical(entry.name())))
                 .forEach(entry -> log.warn(
@@ -101,43 +96,32 @@ public final class Planner {
     /** A limit as plain code uses it, under whatever plan is in force at each call. */
     public Supplier<Guard> forCode(String name) {
         String id = Text.canonical(name);
-        Supplier<Guard> guard = () -> {
-            Map<String, Guard> known = plan().forCode();
-            Guard found = known.get(id);
-            if (found == null) {
-                throw new IllegalArgumentException(
-                        "There is no limit named " + name + "; set sluice.limits." + name + ".rate, or use one of "
-                                + known.values().stream()
-                                        .flatMap(other -> other.limits().stream())
-                                        .map(Limit::name)
-                                        .toList());
-            }
-            return found;
-        };
+        Supplier<Guard> guard = () -> plan().limit(id, name).forCode();
         var unused = guard.get();
         usedByCode.add(id);
         return guard;
     }
 
-    Plan plan() {
+    /** The one in force. */
+    public Plan plan() {
         Plan current = plan;
         if (current != null) {
             return current;
         }
         synchronized (this) {
-            return requireNonNullElseGet(plan, () -> enforce(routes));
+            return requireNonNullElseGet(plan, () -> enforce(settings, routes));
         }
     }
 
-    private Plan enforce(List<Site> newRoutes) {
-        Plan next = new Plan(
-                limits,
-                breakers,
-                Stream.concat(methods.stream(), newRoutes.stream()).toList(),
-                beans);
-        next.enforce(liveBreakers);
+    private Plan enforce(Settings newSettings, List<Site> newRoutes) {
+        List<Site> sites = Stream.concat(methods.stream(), newRoutes.stream()).toList();
+        Plan next = new Plan(newSettings, sites, overrides, lastLimits, beans);
+        next.enforce(breakers);
+        settings = newSettings;
         routes = newRoutes;
+        lastLimits = next.limits();
         plan = next;
+        watchers.forEach(Runnable::run);
         return next;
     }
 }

@@ -46,7 +46,8 @@ final class Policies {
                     tripping.get(HALF_OPEN_CALLS).orElse(1),
                     slowCall,
                     slowCallRate,
-                    concurrency(layers));
+                    concurrency(layers),
+                    quorum(layers));
         }
         BreakerPolicy.Window window = tripping.get(WINDOW).orElse(new BreakerPolicy.Window(100, false));
         int most = window.seconds() ? Integer.MAX_VALUE : window.size();
@@ -68,12 +69,19 @@ final class Policies {
                 layers.get(HALF_OPEN_CALLS).orElse(5),
                 slowCall,
                 slowCallRate,
-                concurrency(layers));
+                concurrency(layers),
+                quorum(layers));
     }
 
     private static BreakerPolicy.@Nullable Concurrency concurrency(Layers layers) {
         boolean adaptive = layers.get(BreakerAttributes.ADAPTIVE).orElse(false);
         Optional<Integer> max = layers.get(BreakerAttributes.MAX_CONCURRENT);
         return adaptive || max.isPresent() ? new BreakerPolicy.Concurrency(max.orElse(1000), adaptive) : null;
+    }
+
+    private static int quorum(Layers layers) {
+        return layers.get(BreakerAttributes.SHARED).orElse(false)
+                ? layers.get(BreakerAttributes.QUORUM).orElse(2)
+                : 0;
     }
 }

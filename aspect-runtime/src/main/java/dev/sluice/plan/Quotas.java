@@ -36,7 +36,7 @@ final class Quotas {
                 layers.get(ALGO).filter(algo -> algo != Algorithm.DEFAULT).orElseGet(() -> implied(layers));
         Rate rate = rated.get(RATE).orElseThrow();
         // A source that sets the rate, or chooses a window, discards a weaker one's burst.
-        Layers relevant = layers.downTo(isBucket(algorithm) ? List.of(RATE) : List.of(RATE, ALGO));
+        Layers relevant = layers.downTo(Quota.isBucket(algorithm) ? List.of(RATE) : List.of(RATE, ALGO));
         return of(
                         Text.canonical(name),
                         algorithm,
@@ -81,16 +81,12 @@ final class Quotas {
 
     /** @param bursting the source of its burst, if that sets one */
     static Quota of(String id, Algorithm algorithm, Rate rate, Source bursting) {
-        if (bursting.sets(BURST) && !isBucket(algorithm)) {
+        if (bursting.sets(BURST) && !Quota.isBucket(algorithm)) {
             throw bursting.fault("burst", "a window has no burst; remove it, or set algo to token-bucket");
         }
         return bursting.read(
                         "burst",
                         text -> new Quota(id, algorithm, rate, BURST.reader().apply(text)))
                 .orElseGet(() -> new Quota(id, algorithm, rate));
-    }
-
-    private static boolean isBucket(Algorithm algorithm) {
-        return algorithm == Algorithm.TOKEN_BUCKET || algorithm == Algorithm.LEAKY_BUCKET;
     }
 }

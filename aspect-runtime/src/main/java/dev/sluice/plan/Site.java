@@ -3,6 +3,11 @@ package dev.sluice.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.pipeline.Guard;
+import dev.sluice.settings.Catalog;
+import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.settings.Settings;
+import dev.sluice.settings.Source;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A place with what is declared on it, and the guard that the plan in force gives it. */
@@ -10,12 +15,14 @@ public final class Site {
 
     final Place place;
     final Declaration declaration;
+    private final boolean route;
     private final Planner planner;
     private volatile @Nullable Guard guard;
 
-    Site(Place place, Declaration declaration, Planner planner) {
+    Site(Place place, Declaration declaration, boolean route, Planner planner) {
         this.place = place;
         this.declaration = declaration;
+        this.route = route;
         this.planner = planner;
     }
 
@@ -25,6 +32,28 @@ public final class Site {
             planner.plan();
         }
         return requireNonNull(guard);
+    }
+
+    /** Its own declaration, with the limits and the breaker whose {@code routes} match it. */
+    Declaration declaredUnder(Settings settings) {
+        Declaration own = declaration.resolved(settings.placeholders());
+        if (!route) {
+            return own;
+        }
+        Source breaker = own.breaker() != null ? null : matchingBreaker(settings.breakers());
+        return own.within(new Declaration(settings.limits().forRoute(place.name()), breaker));
+    }
+
+    private @Nullable Source matchingBreaker(Catalog breakers) {
+        List<Source> matching = breakers.forRoute(place.name());
+        if (matching.size() > 1) {
+            throw new MisconfigurationException(
+                    place.toString(),
+                    "a route has one breaker, but the routes of "
+                            + matching.get(0).place() + " and "
+                            + matching.get(1).place() + " both match it; narrow one");
+        }
+        return matching.isEmpty() ? null : matching.get(0);
     }
 
     void enforce(Guard planned) {

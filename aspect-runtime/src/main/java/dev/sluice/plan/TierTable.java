@@ -24,13 +24,15 @@ final class TierTable implements Tiers {
     private static final String UNLIMITED = "unlimited";
 
     private final Optional<Quota> plain;
+    private final Overrides overrides;
     private final Map<String, Optional<Quota>> named = new HashMap<>();
 
     /** Bounded, since a tier's text can come from a request. */
     private final Cache<String, Optional<Quota>> byText =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(1000).build();
 
-    TierTable(Quota plain, Map<String, Source> tiers) {
+    TierTable(Quota plain, Map<String, Source> tiers, Overrides overrides) {
+        this.overrides = overrides;
         this.plain = Optional.of(plain);
         named.put(UNLIMITED, Optional.empty());
         tiers.forEach((name, source) -> named.put(Text.canonical(name), tier(plain, source)));
@@ -54,8 +56,10 @@ final class TierTable implements Tiers {
     }
 
     @Override
-    public Optional<Quota> of(@Nullable String tier) {
-        return tier == null || tier.length() > 100 ? plain : requireNonNull(byText.get(tier, this::read));
+    public Optional<Quota> of(@Nullable String tier, String key) {
+        Optional<Quota> planned =
+                tier == null || tier.length() > 100 ? plain : requireNonNull(byText.get(tier, this::read));
+        return overrides.apply(plain(), planned, key);
     }
 
     @Override

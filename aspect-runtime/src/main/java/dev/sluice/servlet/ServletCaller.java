@@ -2,12 +2,12 @@ package dev.sluice.servlet;
 
 import dev.sluice.http.Arrival;
 import dev.sluice.http.ClientAddresses;
-import dev.sluice.http.HeaderStyle;
 import dev.sluice.http.QuotaReport;
 import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Limit;
 import dev.sluice.servlet.ServletApi.Getter;
+import dev.sluice.settings.Settings;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Standing;
 import java.security.Principal;
@@ -34,17 +34,17 @@ final class ServletCaller extends WebCaller {
         this.report = report;
     }
 
-    static Caller current(ClientAddresses addresses, HeaderStyle style) {
+    static Caller current(Settings settings) {
         if (!(RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes attributes)) {
             return Caller.NOBODY;
         }
         try {
             if (attributes.getAttribute(REPORT, RequestAttributes.SCOPE_REQUEST) instanceof QuotaReport report) {
-                return new ServletCaller(attributes, report, addresses);
+                return new ServletCaller(attributes, report, settings.addresses());
             }
-            QuotaReport report = new QuotaReport(style);
+            QuotaReport report = new QuotaReport(settings.headers());
             attributes.setAttribute(REPORT, report, RequestAttributes.SCOPE_REQUEST);
-            return new ServletCaller(attributes, report, addresses);
+            return new ServletCaller(attributes, report, settings.addresses());
         } catch (IllegalStateException requestIsOver) {
             return Caller.NOBODY;
         }

@@ -20,6 +20,8 @@ public final class BreakerAttributes {
     public static final Attribute<Float> SLOW_CALL_RATE = new Attribute<>("slow-call-rate", Text::percentage);
     public static final Attribute<Integer> MAX_CONCURRENT = new Attribute<>("max-concurrent", Text::positive);
     public static final Attribute<Boolean> ADAPTIVE = new Attribute<>("adaptive", Text::flag);
+    public static final Attribute<Boolean> SHARED = new Attribute<>("shared", Text::flag);
+    public static final Attribute<Integer> QUORUM = new Attribute<>("quorum", Text::positive);
     public static final Attribute<Duration> TIMEOUT = new Attribute<>("timeout", Times::duration);
     public static final Attribute<List<String>> RECORD_EXCEPTIONS =
             new Attribute<>("record-exceptions", text -> Text.list(text, name -> name));
@@ -42,7 +44,9 @@ public final class BreakerAttributes {
             SLOW_CALL,
             SLOW_CALL_RATE,
             MAX_CONCURRENT,
-            ADAPTIVE);
+            ADAPTIVE,
+            SHARED,
+            QUORUM);
 
     public static final List<Attribute<?>> ALL = Stream.concat(
                     OF_NAME.stream(),

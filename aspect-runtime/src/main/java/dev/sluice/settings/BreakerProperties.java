@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param failureStatuses The statuses that are failures, such as 429, 500-504 or 5xx.
  * @param maxConcurrent The most calls in flight on one instance. No cap by default.
  * @param adaptive Whether to find that cap from latency, up to max-concurrent or 1000. Off by default.
+ * @param shared Whether it opens on every instance once it has opened on a quorum of them. Needs Redis.
+ * @param quorum How many instances that takes. Defaults to 2, or all if there are fewer.
  * @param enabled Whether the breaker applies at all.
  * @param routes Ids of the gateway routes that it applies to, in which * matches anything.
  */
@@ -40,5 +42,7 @@ public record BreakerProperties(
         @Nullable List<String> failureStatuses,
         @Nullable String maxConcurrent,
         @Nullable String adaptive,
+        @Nullable String shared,
+        @Nullable String quorum,
         @Nullable String enabled,
         @Nullable List<String> routes) {}

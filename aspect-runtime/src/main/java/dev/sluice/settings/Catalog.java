@@ -16,19 +16,24 @@ public final class Catalog {
 
     public static final String DEFAULTS = "sluice.defaults.";
 
+    private static final Source DISABLED = new Source("sluice", Map.of("enabled", "false"), true);
+
     /** One named block of properties. */
     public record Entry(String name, Source source, Map<String, Source> tiers) {}
 
     private final Map<String, Entry> entries = new TreeMap<>();
+    private final boolean enabled;
     private final Entry defaults;
     private final Function<String, List<Source>> weakest;
 
     private Catalog(
+            boolean enabled,
             String kind,
             @Nullable Map<String, ? extends Record> named,
             @Nullable Record defaults,
             List<Attribute<?>> attributes,
             Function<String, List<Source>> weakest) {
+        this.enabled = enabled;
         this.weakest = weakest;
         this.defaults = entry("", defaults, DEFAULTS + kind, attributes);
         if (this.defaults.source.sets(LimitAttributes.ROUTES)) {
@@ -41,13 +46,19 @@ public final class Catalog {
         }
     }
 
-    public static Catalog limits(SluiceProperties properties) {
+    static Catalog limits(SluiceProperties properties) {
         return new Catalog(
-                "limit", properties.limits(), properties.defaults().limit(), LimitAttributes.ALL, name -> List.of());
+                properties.enabled(),
+                "limit",
+                properties.limits(),
+                properties.defaults().limit(),
+                LimitAttributes.ALL,
+                name -> List.of());
     }
 
-    public static Catalog breakers(SluiceProperties properties, Resilience4jProperties resilience4j) {
+    static Catalog breakers(SluiceProperties properties, Resilience4jProperties resilience4j) {
         return new Catalog(
+                properties.enabled(),
                 "breaker",
                 properties.breakers(),
                 properties.defaults().breaker(),
@@ -69,7 +80,7 @@ public final class Catalog {
 
     /** What is declared for a name, between the properties that override it and those that it overrides. */
     public Layers around(String name, List<Source> declared) {
-        List<Source> sources = new ArrayList<>();
+        List<Source> sources = new ArrayList<>(enabled ? List.of() : List.of(DISABLED));
         Entry entry = entries.get(Text.canonical(name));
         if (entry != null) {
             sources.add(entry.source);

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.NestedConfigurationProperty;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.core.env.Environment;
 import org.springframework.util.CollectionUtils;
 
 /**
@@ -42,10 +41,6 @@ public record SluiceProperties(
         @DefaultValue Memory memory,
         @DefaultValue Redis redis,
         @DefaultValue Waiting waiting) {
-
-    public static SluiceProperties from(Environment environment) {
-        return StrictBinding.bind(environment);
-    }
 
     /** Whose time limits on Redis go by. */
     public enum TimeSource {

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotation;
-import org.springframework.core.env.PropertyResolver;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 
@@ -24,21 +24,25 @@ public record Source(String place, Map<String, String> values, boolean trusted) 
 
     public static final Source NONE = new Source("", Map.of(), true);
 
-    /** The attributes that an annotation sets, with their placeholders resolved. */
-    public static Source of(MergedAnnotation<?> annotation, String place, PropertyResolver placeholders) {
-        String where = "@" + annotation.getType().getSimpleName() + " on " + place;
+    /** The attributes that an annotation sets, as written. */
+    public static Source of(MergedAnnotation<?> annotation, String place) {
         Map<String, String> values = new HashMap<>();
         annotation
                 .filterDefaultValues()
                 .asMap(MergedAnnotation.Adapt.CLASS_TO_STRING)
-                .forEach((name, value) -> {
-                    try {
-                        values.put(Text.dashed(name), placeholders.resolveRequiredPlaceholders(text(value)));
-                    } catch (IllegalArgumentException e) {
-                        throw new MisconfigurationException(where, e.getMessage());
-                    }
-                });
-        return new Source(where, values, true);
+                .forEach((name, value) -> values.put(Text.dashed(name), text(value)));
+        return new Source("@" + annotation.getType().getSimpleName() + " on " + place, values, true);
+    }
+
+    /** With its placeholders filled in, unless it can have arrived over HTTP. */
+    public Source resolved(UnaryOperator<String> placeholders) {
+        Map<String, String> filled = new HashMap<>(values);
+        try {
+            filled.replaceAll((name, text) -> trusted ? placeholders.apply(text) : text);
+        } catch (IllegalArgumentException e) {
+            throw new MisconfigurationException(place, e.getMessage());
+        }
+        return new Source(place, filled, trusted);
     }
 
     /** The components that are set in a record of properties. */

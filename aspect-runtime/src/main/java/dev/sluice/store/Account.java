@@ -3,6 +3,7 @@ package dev.sluice.store;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.Base64;
 
 /** Whose usage: one caller's line in one ledger. */
@@ -15,7 +16,11 @@ public record Account(String ledger, String key) {
 
     /** The account of a key of any length, in bounded memory. */
     public static Account of(Quota quota, String key) {
-        return new Account(quota.ledger(), key.length() <= LONGEST_PLAIN_KEY ? key : text(digest(key)));
+        return of(quota.ledger(), key);
+    }
+
+    public static Account of(String ledger, String key) {
+        return new Account(ledger, key.length() <= LONGEST_PLAIN_KEY ? key : text(digest(key)));
     }
 
     /** The SHA-256 of the key, for wherever the key itself must not go. */
@@ -23,6 +28,11 @@ public record Account(String ledger, String key) {
         return key.length() <= LONGEST_PLAIN_KEY
                 ? digest(key)
                 : Base64.getUrlDecoder().decode(key);
+    }
+
+    /** Names the key without showing it: the first half of its digest, in base64url. */
+    public String fingerprint() {
+        return text(Arrays.copyOf(digest(), 16));
     }
 
     private static byte[] digest(String key) {

@@ -37,4 +37,16 @@ public final class Micros {
     public static long toSeconds(long micros) {
         return -Math.floorDiv(-micros, SECOND);
     }
+
+    /** In the largest unit that keeps it whole, such as {@code 90s}. */
+    public static String text(long micros) {
+        long[] lengths = {DAY, 3600 * SECOND, 60 * SECOND, SECOND, 1000};
+        String[] units = {"d", "h", "m", "s", "ms"};
+        for (int i = 0; i < lengths.length; i++) {
+            if (micros % lengths[i] == 0) {
+                return micros / lengths[i] + units[i];
+            }
+        }
+        return micros + "us";
+    }
 }

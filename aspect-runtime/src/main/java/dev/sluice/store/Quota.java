@@ -76,8 +76,8 @@ public final class Quota {
         this.ledger = name
                 + (blocks ? ":b" : ":")
                 + switch (algorithm) {
-                    case SLIDING_WINDOW -> "s" + rate.periodText();
-                    case FIXED_WINDOW -> "f" + (calendar != null ? calendar : rate.periodText());
+                    case SLIDING_WINDOW -> "s" + Micros.text(rate.period());
+                    case FIXED_WINDOW -> "f" + (calendar != null ? calendar : Micros.text(rate.period()));
                     case TOKEN_BUCKET -> extras.warmUp > 0 ? "w" : "t";
                     case LEAKY_BUCKET -> "l";
                     case DEFAULT -> throw new IllegalArgumentException("a quota needs an algorithm");
@@ -94,8 +94,7 @@ public final class Quota {
             return this;
         }
         long part = Math.max(-Math.floorDiv(-capacity, instances), Math.min(cost, capacity));
-        boolean window = algorithm == Algorithm.SLIDING_WINDOW || algorithm == Algorithm.FIXED_WINDOW;
-        if (window) {
+        if (!isBucket()) {
             return new Quota(name, algorithm, new Rate(part, rate.period(), rate.months()), part, extras, blocks);
         }
         // A bucket's rate divides exactly, unless that would make it slower than any bucket may be.
@@ -123,6 +122,14 @@ public final class Quota {
 
     public Algorithm algorithm() {
         return algorithm;
+    }
+
+    public boolean isBucket() {
+        return isBucket(algorithm);
+    }
+
+    public static boolean isBucket(Algorithm algorithm) {
+        return algorithm == Algorithm.TOKEN_BUCKET || algorithm == Algorithm.LEAKY_BUCKET;
     }
 
     public Rate rate() {

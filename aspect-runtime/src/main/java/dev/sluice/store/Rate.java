@@ -25,17 +25,6 @@ public record Rate(long count, long period, int months) {
     /** The shortest form that reads back as this rate, such as {@code 100/1m}. */
     @Override
     public String toString() {
-        return count + "/" + (months > 0 ? months + "mo" : periodText());
-    }
-
-    String periodText() {
-        long[] lengths = {Micros.DAY, 3600 * Micros.SECOND, 60 * Micros.SECOND, Micros.SECOND, 1000};
-        String[] units = {"d", "h", "m", "s", "ms"};
-        for (int i = 0; i < lengths.length; i++) {
-            if (period % lengths[i] == 0) {
-                return period / lengths[i] + units[i];
-            }
-        }
-        return period + "us";
+        return count + "/" + (months > 0 ? months + "mo" : Micros.text(period));
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.store;
 
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Keeps what callers have used. */
@@ -13,4 +14,9 @@ public interface Store {
 
     /** Forgets all usage, and returns when that is done. */
     void clear();
+
+    /** Its state, for an operator. */
+    default Map<String, Object> details() {
+        return Map.of("store", "memory");
+    }
 }

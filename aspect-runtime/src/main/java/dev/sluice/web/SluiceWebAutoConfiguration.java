@@ -7,18 +7,15 @@ import dev.sluice.MissingKeyException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.RejectionRenderer;
 import dev.sluice.autoconfigure.SluiceAutoConfiguration;
-import dev.sluice.http.ClientAddresses;
 import dev.sluice.http.ProblemRenderer;
 import dev.sluice.http.Rejections;
 import dev.sluice.pipeline.Pipeline;
-import dev.sluice.settings.SluiceProperties;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.env.Environment;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
@@ -32,12 +29,6 @@ public class SluiceWebAutoConfiguration {
     @Bean
     Rejections sluiceRejections(ObjectProvider<RejectionRenderer> renderer) {
         return new Rejections(renderer.getIfAvailable(ProblemRenderer::new));
-    }
-
-    @Bean
-    ClientAddresses sluiceClientAddresses(Environment environment) {
-        SluiceProperties.Http http = SluiceProperties.from(environment).http();
-        return new ClientAddresses(http.proxies(), http.header(), http.ipv6Bits());
     }
 
     @RestControllerAdvice

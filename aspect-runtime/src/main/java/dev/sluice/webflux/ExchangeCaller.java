@@ -28,7 +28,7 @@ public class ExchangeCaller extends WebCaller {
     private @Nullable String user;
 
     protected ExchangeCaller(Exchanges exchanges, ServerWebExchange exchange, ContextView context) {
-        super(exchanges.addresses);
+        super(exchanges.settings.get().addresses());
         this.exchanges = exchanges;
         this.exchange = exchange;
         this.arrival =
@@ -60,7 +60,7 @@ public class ExchangeCaller extends WebCaller {
 
     /** Headers are written last, when an upstream's own are there to be merged. */
     private QuotaReport newReport() {
-        QuotaReport report = new QuotaReport(exchanges.style);
+        QuotaReport report = new QuotaReport(exchanges.settings.get().headers());
         ServerHttpResponse response = exchange.getResponse();
         response.beforeCommit(() -> {
             HttpHeaders headers = response.getHeaders();

@@ -2,16 +2,16 @@ package dev.sluice.webflux;
 
 import dev.sluice.CallRejectedException;
 import dev.sluice.http.Arrival;
-import dev.sluice.http.ClientAddresses;
-import dev.sluice.http.HeaderStyle;
 import dev.sluice.http.Rejections;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.reactor.ContextCaller;
+import dev.sluice.settings.Settings;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.AbstractServerHttpRequest;
 import org.springframework.http.server.reactive.HttpHandler;
@@ -30,13 +30,11 @@ public final class Exchanges implements ContextCaller {
     private static final boolean NETTY =
             ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest", Exchanges.class.getClassLoader());
 
-    final ClientAddresses addresses;
-    final HeaderStyle style;
+    final Supplier<Settings> settings;
     private final Rejections rejections;
 
-    Exchanges(ClientAddresses addresses, HeaderStyle style, Rejections rejections) {
-        this.addresses = addresses;
-        this.style = style;
+    Exchanges(Supplier<Settings> settings, Rejections rejections) {
+        this.settings = settings;
         this.rejections = rejections;
     }
 
@@ -82,7 +80,8 @@ public final class Exchanges implements ContextCaller {
         String address = peer instanceof InetSocketAddress socket && socket.getAddress() != null
                 ? socket.getAddress().getHostAddress()
                 : null;
-        return new Arrival(address, lines(request.getHeaders(), addresses.header()));
+        return new Arrival(
+                address, lines(request.getHeaders(), settings.get().addresses().header()));
     }
 
     /** {@code HttpHeaders.get} does not link on every Boot line. */

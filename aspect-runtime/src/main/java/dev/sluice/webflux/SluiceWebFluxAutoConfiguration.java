@@ -1,10 +1,9 @@
 package dev.sluice.webflux;
 
 import dev.sluice.aop.MethodRule;
-import dev.sluice.http.ClientAddresses;
 import dev.sluice.http.Rejections;
+import dev.sluice.plan.Planner;
 import dev.sluice.reactor.ReactiveFlow;
-import dev.sluice.settings.SluiceProperties;
 import dev.sluice.web.SluiceWebAutoConfiguration;
 import java.util.Optional;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -13,20 +12,18 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
-import org.springframework.core.env.Environment;
 import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
 import org.springframework.web.server.WebFilter;
 
 /** Lets expressions see the exchange, and its response get the headers. */
 @AutoConfiguration(after = SluiceWebAutoConfiguration.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
-@ConditionalOnBean(ClientAddresses.class)
+@ConditionalOnBean(Rejections.class)
 public class SluiceWebFluxAutoConfiguration {
 
     @Bean
-    Exchanges sluiceExchanges(ClientAddresses addresses, Rejections rejections, Environment environment) {
-        return new Exchanges(
-                addresses, SluiceProperties.from(environment).http().headers(), rejections);
+    Exchanges sluiceExchanges(Planner planner, Rejections rejections) {
+        return new Exchanges(planner::settings, rejections);
     }
 
     /** Any other handler would have to block an event loop, and could not see its request. */

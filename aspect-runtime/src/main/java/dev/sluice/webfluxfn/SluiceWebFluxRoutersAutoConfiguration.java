@@ -9,7 +9,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.reactive.function.server.HandlerFunction;
 import org.springframework.web.reactive.function.server.RouterFunction;
@@ -23,12 +22,11 @@ import org.springframework.web.reactive.function.server.ServerRequest;
 public class SluiceWebFluxRoutersAutoConfiguration {
 
     @Bean
-    static GuardedRouters<?> sluiceWebFluxRouters(ConfigurableListableBeanFactory beans, Environment environment) {
+    static GuardedRouters<?> sluiceWebFluxRouters(ConfigurableListableBeanFactory beans) {
         return new GuardedRouters<>(
                 RouterFunction.class,
                 ClassUtils.getMethod(HandlerFunction.class, "handle", ServerRequest.class),
                 (routes, router) -> new WebFluxRouterFilter(router, beans.getBean(Rejections.class)).around(routes),
-                beans,
-                environment);
+                beans);
     }
 }

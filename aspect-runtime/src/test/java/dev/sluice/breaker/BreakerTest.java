@@ -2,6 +2,7 @@ package dev.sluice.breaker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.SluiceListener;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.io.IOException;
@@ -17,7 +18,7 @@ class BreakerTest {
 
     private final AtomicLong nanos = new AtomicLong();
     private final CircuitBreakerRegistry registry = CircuitBreakerRegistry.ofDefaults();
-    private final Breakers breakers = new Breakers(registry, nanos::get);
+    private final Breakers breakers = new Breakers(registry, nanos::get, new SluiceListener() {});
 
     @Test
     void opensOnlyAfterFailuresInARowAndSaysForHowLong() {
@@ -66,11 +67,38 @@ class BreakerTest {
         assertThat(state()).isEqualTo(CircuitBreaker.State.OPEN);
     }
 
+    @Test
+    void aSuccessorStaysOpenForWhatIsLeftAndThenProbes() {
+        Breaker first = breaker(Duration.ofSeconds(30));
+        IntStream.range(0, 3).forEach(i -> close(first.enter(), true));
+        nanos.addAndGet(Duration.ofSeconds(10).toNanos());
+
+        Breaker second = breaker(Duration.ofSeconds(40));
+        assertThat(((Breaker.Denied) second.enter()).exception().retryAfter()).isEqualTo(Duration.ofSeconds(30));
+        nanos.addAndGet(Duration.ofSeconds(30).toNanos());
+        close(second.enter(), false);
+
+        assertThat(state()).isEqualTo(CircuitBreaker.State.CLOSED);
+    }
+
+    @Test
+    void oneThatFollowsOthersHasNoEvidenceUntilItsOwnProbeFails() {
+        Breaker breaker = breaker(Duration.ofSeconds(30));
+
+        breaker.follow();
+        assertThat(breaker.enter()).isInstanceOf(Breaker.Denied.class);
+        assertThat(breaker.openOnOwnEvidence()).isZero();
+        nanos.addAndGet(Duration.ofSeconds(30).toNanos());
+        close(breaker.enter(), true);
+
+        assertThat(breaker.openOnOwnEvidence()).hasSeconds(30);
+    }
+
     private Breaker breaker(Duration openFor) {
         return breakers.get(
                 "b",
                 new BreakerPolicy(
-                        100, new BreakerPolicy.Window(3, false), 3, openFor, 1, BreakerPolicy.NEVER_SLOW, 50, null));
+                        100, new BreakerPolicy.Window(3, false), 3, openFor, 1, BreakerPolicy.NEVER_SLOW, 50, null, 0));
     }
 
     private Breaker.Entry tripAndProbe(Breaker breaker) {

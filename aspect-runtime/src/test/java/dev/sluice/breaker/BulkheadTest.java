@@ -3,6 +3,7 @@ package dev.sluice.breaker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.CapacityExceededException;
+import dev.sluice.SluiceListener;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -105,7 +106,8 @@ class BulkheadTest {
                 5,
                 BreakerPolicy.NEVER_SLOW,
                 50,
-                concurrency);
-        return new Breakers(CircuitBreakerRegistry.ofDefaults(), () -> now).get("b", policy);
+                concurrency,
+                0);
+        return new Breakers(CircuitBreakerRegistry.ofDefaults(), () -> now, new SluiceListener() {}).get("b", policy);
     }
 }

@@ -3,7 +3,7 @@ package dev.sluice.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.annotation.Algorithm;
-import dev.sluice.settings.SluiceProperties;
+import dev.sluice.settings.Settings;
 import dev.sluice.settings.Times;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Quota;
@@ -41,8 +41,10 @@ class TenMillionKeysTest {
         private Flood() {}
 
         public static void main(String[] arguments) {
-            long maxKeys =
-                    SluiceProperties.from(new StandardEnvironment()).memory().capacity();
+            long maxKeys = Settings.from(new StandardEnvironment())
+                    .properties()
+                    .memory()
+                    .capacity();
             MemoryStore store = new MemoryStore(Clock.systemUTC(), maxKeys);
             Quota quota = new Quota("limit", Algorithm.SLIDING_WINDOW, Times.rate("1/1h"));
             Predicate<String> passes = key -> store.submit(Request.acquire(List.of(new Claim(quota, key, 1))))

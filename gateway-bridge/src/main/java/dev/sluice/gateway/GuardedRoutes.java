@@ -1,5 +1,7 @@
 package dev.sluice.gateway;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.plan.Declaration;
 import dev.sluice.plan.Planner;
 import dev.sluice.plan.Site;
@@ -7,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.route.Route;
@@ -24,9 +26,10 @@ final class GuardedRoutes implements RouteLocator {
 
     private final List<RouteSources.Origin> origins;
     private final Planner planner;
-    private final Function<Site, GatewayFilter> filters;
+    private final BiFunction<RoutePlace, Site, GatewayFilter> filters;
 
-    GuardedRoutes(List<RouteSources.Origin> origins, Planner planner, Function<Site, GatewayFilter> filters) {
+    GuardedRoutes(
+            List<RouteSources.Origin> origins, Planner planner, BiFunction<RoutePlace, Site, GatewayFilter> filters) {
         this.origins = origins;
         this.planner = planner;
         this.filters = filters;
@@ -55,18 +58,18 @@ final class GuardedRoutes implements RouteLocator {
                         found.place, DeclaringFilter.declaredOn(found.place).within(found.origin.declared())));
         Map<RoutePlace, Site> sites = planner.replaceRoutes(declared);
         return declared.keySet().stream()
-                .map(place -> sites.containsKey(place) ? with(place.route, sites.get(place)) : place.route)
+                .map(place -> with(place.route, filters.apply(place, requireNonNull(sites.get(place)))))
                 .toList();
     }
 
-    private Route with(Route route, Site site) {
+    private static Route with(Route route, GatewayFilter guard) {
         return Route.async()
                 .id(route.getId())
                 .uri(route.getUri())
                 .order(route.getOrder())
                 .asyncPredicate(route.getPredicate())
                 .metadata(route.getMetadata())
-                .filter(filters.apply(site))
+                .filter(guard)
                 .filters(route.getFilters().stream()
                         .filter(filter -> !(filter instanceof DeclaringFilter))
                         .toList())

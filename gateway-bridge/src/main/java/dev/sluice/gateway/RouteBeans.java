@@ -7,18 +7,15 @@ import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /** Reads the annotations of the beans that make routes. */
 final class RouteBeans {
 
     private final ConfigurableListableBeanFactory beans;
-    private final Environment environment;
 
-    RouteBeans(ConfigurableListableBeanFactory beans, Environment environment) {
+    RouteBeans(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
-        this.environment = environment;
     }
 
     /** The beans of a type for which anything is declared. */
@@ -31,7 +28,7 @@ final class RouteBeans {
     /** What is on the bean's {@code @Bean} method, its class and its configuration class, in that order. */
     Declaration declaredOn(String name) {
         Class<?> type = ClassUtils.getUserClass(AopUtils.getTargetClass(beans.getBean(name)));
-        Declaration declared = Declaration.on(type, type.getName(), environment);
+        Declaration declared = Declaration.on(type, type.getName());
         String definition = beans.containsBean(ScopedProxyUtils.getTargetBeanName(name))
                 ? ScopedProxyUtils.getTargetBeanName(name)
                 : name;
@@ -43,8 +40,8 @@ final class RouteBeans {
             return declared;
         }
         Class<?> configuration = factory.getDeclaringClass();
-        return Declaration.on(factory, configuration.getName() + "." + factory.getName() + "()", environment)
+        return Declaration.on(factory, configuration.getName() + "." + factory.getName() + "()")
                 .within(declared)
-                .within(Declaration.on(configuration, configuration.getName(), environment));
+                .within(Declaration.on(configuration, configuration.getName()));
     }
 }

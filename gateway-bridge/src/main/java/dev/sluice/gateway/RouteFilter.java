@@ -1,6 +1,7 @@
 package dev.sluice.gateway;
 
 import dev.sluice.CallRejectedException;
+import dev.sluice.RateLimitExceededException;
 import dev.sluice.http.Outcomes;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Failure;
@@ -27,8 +28,10 @@ final class RouteFilter implements GatewayFilter, Ordered {
     private final ReactivePipeline pipeline;
     private final Exchanges exchanges;
     private final Forwards forwards;
+    private final Runnable countRefusal;
 
-    RouteFilter(Site site, ReactivePipeline pipeline, Exchanges exchanges, Forwards forwards) {
+    RouteFilter(Site site, ReactivePipeline pipeline, Exchanges exchanges, Forwards forwards, Runnable countRefusal) {
+        this.countRefusal = countRefusal;
         this.site = site;
         this.pipeline = pipeline;
         this.exchanges = exchanges;
@@ -38,6 +41,9 @@ final class RouteFilter implements GatewayFilter, Ordered {
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
         Guard guard = site.guard();
+        if (guard.limits().isEmpty() && guard.protection() == null) {
+            return chain.filter(exchange);
+        }
         Target upstream = new Upstream(exchange, chain);
         return Mono.deferContextual(context -> new RouteCaller(exchanges, exchange, context).readyFor(guard))
                 .flatMap(caller -> pipeline.mono(guard, new Call(List.of(), caller), false, upstream))
@@ -85,6 +91,9 @@ final class RouteFilter implements GatewayFilter, Ordered {
 
         @Override
         public Publisher<?> fallBack(@Nullable String path, Throwable cause) {
+            if (cause instanceof RateLimitExceededException) {
+                countRefusal.run();
+            }
             if (path != null && forwards.isPossible(exchange)) {
                 return forwards.forward(exchange, path, cause);
             }

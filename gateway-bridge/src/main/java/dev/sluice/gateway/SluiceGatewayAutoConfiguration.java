@@ -4,7 +4,6 @@ import dev.sluice.autoconfigure.RouteBridge;
 import dev.sluice.plan.Planner;
 import dev.sluice.reactor.ReactivePipeline;
 import dev.sluice.settings.MisconfigurationException;
-import dev.sluice.settings.SluiceProperties;
 import dev.sluice.webflux.Exchanges;
 import dev.sluice.webflux.SluiceWebFluxAutoConfiguration;
 import java.time.Duration;
@@ -24,7 +23,6 @@ import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.annotation.Primary;
-import org.springframework.core.env.Environment;
 import org.springframework.web.reactive.DispatcherHandler;
 import reactor.core.publisher.Mono;
 
@@ -47,11 +45,15 @@ public class SluiceGatewayAutoConfiguration {
             Exchanges exchanges,
             ObjectProvider<DispatcherHandler> dispatcher,
             ConfigurableListableBeanFactory beans,
-            RouteBeans annotations) {
+            RouteBeans annotations,
+            ObjectProvider<RouteRefusals> meters) {
+        RouteRefusals refusals = meters.getIfAvailable(() -> RouteRefusals.UNCOUNTED);
         Forwards forwards = new Forwards(dispatcher::getObject);
         List<RouteSources.Origin> origins = new RouteSources(beans, annotations).of(inOrder, byName);
-        return new CachingRouteLocator(
-                new GuardedRoutes(origins, planner, site -> new RouteFilter(site, pipeline, exchanges, forwards)));
+        return new CachingRouteLocator(new GuardedRoutes(
+                origins,
+                planner,
+                (place, site) -> new RouteFilter(site, pipeline, exchanges, forwards, refusals.counter(place.name()))));
     }
 
     @Bean
@@ -61,9 +63,9 @@ public class SluiceGatewayAutoConfiguration {
 
     @Bean
     @ConditionalOnProperty("sluice.gateway.client-address-header")
-    GlobalFilter sluiceClientAddressFilter(Exchanges exchanges, Environment environment) {
+    GlobalFilter sluiceClientAddressFilter(Exchanges exchanges, Planner planner) {
         return new ClientAddressFilter(
-                SluiceProperties.from(environment).gateway().addressHeader().orElseThrow(), exchanges);
+                planner.settings().properties().gateway().addressHeader().orElseThrow(), exchanges);
     }
 
     /** The gateway only logs what goes wrong while it loads routes. Failures that are not Sluice's are left to it. */

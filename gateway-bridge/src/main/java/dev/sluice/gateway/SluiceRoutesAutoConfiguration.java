@@ -14,7 +14,6 @@ import org.springframework.cloud.gateway.route.RouteDefinition;
 import org.springframework.cloud.gateway.route.RouteDefinitionLocator;
 import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.env.Environment;
 import reactor.core.publisher.Flux;
 
 /** What routes need in order to exist at all, and so stays when Sluice is disabled. */
@@ -27,8 +26,8 @@ public class SluiceRoutesAutoConfiguration {
     static final String DEFINITIONS = "sluiceAnnotatedRouteDefinitions";
 
     @Bean
-    RouteBeans sluiceRouteBeans(ConfigurableListableBeanFactory beans, Environment environment) {
-        return new RouteBeans(beans, environment);
+    RouteBeans sluiceRouteBeans(ConfigurableListableBeanFactory beans) {
+        return new RouteBeans(beans);
     }
 
     /** The gateway collects only locators. */

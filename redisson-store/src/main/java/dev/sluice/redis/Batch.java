@@ -34,7 +34,7 @@ final class Batch {
     final List<Quota> quotas = new ArrayList<>();
     private final List<Verdict> verdicts = new ArrayList<>();
     int claims;
-    private int calls;
+    int calls;
 
     boolean isFull() {
         return claims >= MAX_CLAIMS || calls >= MAX_CALLS;

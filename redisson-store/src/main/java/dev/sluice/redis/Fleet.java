@@ -27,9 +27,7 @@ final class Fleet {
 
     /** A beat that fails leaves the size as it was. */
     CompletableFuture<Void> beat(Script script, Clock clock) {
-        return CompletableFuture.completedFuture(id)
-                .thenCompose(own -> script.beat(own, clock))
-                .thenAccept(this::heard);
+        return script.beat(id, clock).thenAccept(this::heard);
     }
 
     /** The largest of the last few, since a Redis that came back empty has not yet heard from everyone. */

@@ -3,8 +3,6 @@ package dev.sluice.redis;
 import dev.sluice.store.Account;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.Base64;
 import java.util.List;
 
 /** Names accounts in Redis: {@code sluice:v1:<namespace>:{<tag>}:<ledger>:<hash of the caller's key>}. */
@@ -17,9 +15,6 @@ final class Keys {
 
     static final int TAG_COUNT = TAGS.size();
 
-    private static final int HASH_BYTES = 16;
-    private static final Base64.Encoder BASE_64 = Base64.getUrlEncoder().withoutPadding();
-
     private final String prefix;
 
     Keys(String namespace) {
@@ -28,9 +23,7 @@ final class Keys {
     }
 
     String of(Account account) {
-        byte[] digest = account.digest();
-        String hash = BASE_64.encodeToString(Arrays.copyOf(digest, HASH_BYTES));
-        return prefix + "{" + TAGS.get(tag(account, digest)) + "}:" + account.ledger() + ":" + hash;
+        return prefix + "{" + TAGS.get(tag(account)) + "}:" + account.ledger() + ":" + account.fingerprint();
     }
 
     /** Matches every account of the namespace. */
@@ -42,17 +35,17 @@ final class Keys {
         return prefix + "fleet";
     }
 
-    static int tag(Account account) {
-        return tag(account, account.digest());
+    String board() {
+        return prefix + "board";
     }
 
     /** By the caller's key, so that one caller's limits meet in one slot; without a key, by the limit. */
-    private static int tag(Account account, byte[] digest) {
+    static int tag(Account account) {
         String ledger = account.ledger();
         return Math.floorMod(
                 account.key().isEmpty()
                         ? ledger.substring(0, ledger.indexOf(':')).hashCode()
-                        : digest[0],
+                        : account.digest()[0],
                 TAG_COUNT);
     }
 }

@@ -17,7 +17,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 
 /**
  * Takes requests to Redis one batch at a time. What arrives meanwhile goes as the next batch, so a lone call never
@@ -159,6 +158,7 @@ final class Lane {
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
         delivering.incrementAndGet();
         try {
+            status.watcher.answered(landed.batch.calls, System.nanoTime() - landed.boarded);
             status.foundCorrupt(landed.batch.replay(values, memory, sentAt));
             // A light batch costs little but its round trip, so callers who come straight back should be in the next.
             // After a heavy one, Redis should have work while this thread hands out verdicts.
@@ -204,12 +204,14 @@ final class Lane {
         for (Pending call : stranded) {
             call.follow(standby);
         }
-        status.lost(this, NestedExceptionUtils.getMostSpecificCause(failure));
+        status.watcher.failed();
+        status.lost(this, failure);
     }
 
     private static final class Flight {
         final Batch batch;
         final boolean probe;
+        final long boarded = System.nanoTime();
         int ticks;
 
         Flight(Batch batch, boolean probe) {

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.store.SharedStore;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -21,6 +24,8 @@ import org.springframework.core.NestedExceptionUtils;
 /** What is known of Redis's health. Logs one line when it goes and one when it returns. */
 final class RedisStatus {
 
+    static final String OUT_OF_STEP = "a reply was lost, and another came in its place";
+
     private static final Log log = LogFactory.getLog(RedisStore.class);
 
     /** The lanes that cannot reach Redis, and this object while there is no connection at all. */
@@ -30,7 +35,9 @@ final class RedisStatus {
     private final LongAdder corruptValues = new LongAdder();
     private final CompletableFuture<Lane> firstContact = new CompletableFuture<>();
     private boolean silent;
-    private int lostBeats;
+    private final Map<String, Integer> failedChores = new HashMap<>();
+
+    volatile SharedStore.Watcher watcher = SharedStore.Watcher.NONE;
 
     /** Returns when Redis answers or patience runs out, and throws if it can never work. */
     void awaitFirstContact(Duration patience) {
@@ -74,12 +81,12 @@ final class RedisStatus {
         }
     }
 
-    /** Heartbeats that fail while decisions do not would go unnoticed until an outage, and then multiply every limit. */
-    synchronized void beat(@Nullable Throwable failure) {
-        lostBeats = failure != null && cutOff.isEmpty() ? lostBeats + 1 : 0;
-        if (failure != null && lostBeats == 3 && !silent) {
-            log.warn("Redis refuses heartbeats, so instances cannot count each other: "
-                    + summary(NestedExceptionUtils.getMostSpecificCause(failure)));
+    /** A chore that keeps failing while decisions do not, as under a narrow ACL, would otherwise go unnoticed. */
+    synchronized void chore(String name, @Nullable Throwable failure) {
+        if (failure == null || !cutOff.isEmpty()) {
+            failedChores.remove(name);
+        } else if (failedChores.merge(name, 1, Integer::sum) == 5 && !silent) {
+            log.warn("Redis refuses " + name + ": " + summary(failure));
         }
     }
 
@@ -96,7 +103,8 @@ final class RedisStatus {
     }
 
     /** Redisson appends the whole command to its messages. */
-    private static String summary(Throwable cause) {
+    static String summary(Throwable failure) {
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
         return requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName())
                 .split("(?i)\\.? (channel|command):", 2)[0];
     }

@@ -3,11 +3,13 @@ package dev.sluice.redis;
 import dev.sluice.CapacityExceededException;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.store.Board;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Rate;
 import dev.sluice.store.Request;
+import dev.sluice.store.SharedStore;
 import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.time.Clock;
@@ -22,10 +24,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.springframework.core.NestedExceptionUtils;
 
 /** Keeps usage in Redis. While Redis is away, each limit's {@code on-store-failure} decides. */
-public final class RedisStore implements Store, AutoCloseable {
+public final class RedisStore implements SharedStore, AutoCloseable {
 
     private static final Duration START_UP_WAIT = Duration.ofSeconds(5);
     private static final Quota PROBE =
@@ -35,6 +36,7 @@ public final class RedisStore implements Store, AutoCloseable {
     private final Clock clock;
     private final RedisSource source;
     private final Fleet fleet;
+    private final RedisBoard board;
     private final Standby standby;
     private final RefusalMemory memory;
     private final RedisStatus status = new RedisStatus();
@@ -53,6 +55,7 @@ public final class RedisStore implements Store, AutoCloseable {
         this.clock = clock;
         this.source = source;
         this.fleet = new Fleet(settings.instances());
+        this.board = new RedisBoard(clock, status);
         this.memory = new RefusalMemory(clock);
         this.standby = new Standby(local, memory, fleet::size);
         timer.execute(this::connect);
@@ -90,22 +93,29 @@ public final class RedisStore implements Store, AutoCloseable {
         lanes.get(0).clear();
     }
 
-    /** Whether Redis is deciding every limit. */
+    @Override
     public boolean isAvailable() {
         return !lanes.isEmpty() && lanes.stream().allMatch(Lane::isOpen);
     }
 
-    /** Its state, for an operator. */
-    public Map<String, Object> details() {
-        return Map.of(
-                "store",
-                "redis",
-                "available",
-                isAvailable(),
-                "instances",
-                fleet.size(),
-                "corruptValues",
-                status.corruptValues());
+    @Override
+    public int instances() {
+        return fleet.size();
+    }
+
+    @Override
+    public long corruptValues() {
+        return status.corruptValues();
+    }
+
+    @Override
+    public Board board() {
+        return board;
+    }
+
+    @Override
+    public void watch(Watcher watcher) {
+        status.watcher = watcher;
     }
 
     private CompletableFuture<Verdict> ask(Request request) {
@@ -128,6 +138,7 @@ public final class RedisStore implements Store, AutoCloseable {
             List<Lane> opened = IntStream.range(0, script.isClustered() ? Keys.TAG_COUNT : 1)
                     .mapToObj(tag -> new Lane(script, standby, memory, clock, status, probe(tag)))
                     .toList();
+            board.connect(script);
             status.expect(opened);
             lanes = opened;
             long tick = settings.timeout().toNanos() / Lane.TICKS_PER_TIMEOUT;
@@ -136,7 +147,7 @@ public final class RedisStore implements Store, AutoCloseable {
         } catch (LinkageError e) {
             status.misconfigured("it needs Redisson 4, and the one on the class path lacks " + e.getMessage());
         } catch (RuntimeException e) {
-            status.lost(status, NestedExceptionUtils.getMostSpecificCause(e));
+            status.lost(status, e);
             timer.schedule(this::connect, 500, TimeUnit.MILLISECONDS);
         }
     }
@@ -144,7 +155,7 @@ public final class RedisStore implements Store, AutoCloseable {
     /** An instance without traffic has only its heartbeat to tell it that Redis may be gone. */
     private void beat(Script script) {
         var unused = fleet.beat(script, clock).whenComplete((heard, failure) -> {
-            status.beat(failure);
+            status.chore("heartbeats, by which instances count each other", failure);
             if (failure != null) {
                 lanes.forEach(Lane::check);
             }

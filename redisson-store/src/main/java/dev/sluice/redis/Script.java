@@ -31,6 +31,7 @@ final class Script {
             .collect(Collectors.joining("\n"));
 
     private static final String HEARTBEAT = source("heartbeat");
+    private static final String BOARD = source("board");
 
     /** Redisson's timers run on through a pause of this JVM, so for calls they only back up the lane's deadline. */
     private static final Duration CALL_TIMEOUT = Duration.ofMinutes(1);
@@ -75,7 +76,7 @@ final class Script {
                     }
                     throw failure != null
                             ? new CompletionException(failure)
-                            : new IllegalStateException("a reply was lost, and another came in its place");
+                            : new IllegalStateException(RedisStatus.OUT_OF_STEP);
                 });
     }
 
@@ -99,14 +100,25 @@ final class Script {
     /** Completes with the number of instances that are alive. */
     CompletableFuture<Long> beat(String instance, Clock clock) {
         String seconds = clientClock ? Long.toString(clock.instant().getEpochSecond()) : "";
-        return probes.<Long>evalAsync(
-                        RScript.Mode.READ_WRITE,
-                        HEARTBEAT,
-                        RScript.ReturnType.LONG,
-                        List.<Object>of(keys.fleet()),
-                        instance.getBytes(StandardCharsets.UTF_8),
-                        seconds.getBytes(StandardCharsets.UTF_8))
-                .toCompletableFuture();
+        return chore(HEARTBEAT, RScript.ReturnType.LONG, keys.fleet(), Stream.of(instance, seconds));
+    }
+
+    CompletableFuture<List<String>> board(List<String> arguments, Clock clock) {
+        Stream<String> all =
+                Stream.concat(Stream.of(clientClock ? Long.toString(clock.millis()) : ""), arguments.stream());
+        return this.<List<byte[]>>chore(BOARD, RScript.ReturnType.LIST, keys.board(), all)
+                .thenApply(reply -> reply.stream()
+                        .map(bytes -> new String(bytes, StandardCharsets.UTF_8))
+                        .toList());
+    }
+
+    /** Composed, since Redisson throws some failures at once. */
+    private <T> CompletableFuture<T> chore(
+            String script, RScript.ReturnType type, String key, Stream<String> arguments) {
+        Object[] encoded =
+                arguments.map(text -> text.getBytes(StandardCharsets.UTF_8)).toArray();
+        return CompletableFuture.completedFuture(List.<Object>of(key))
+                .thenCompose(names -> probes.evalAsync(RScript.Mode.READ_WRITE, script, type, names, encoded));
     }
 
     void deleteAll() {

@@ -35,7 +35,7 @@ import org.springframework.context.ApplicationContext;
 class ConnectionsTest {
 
     private static final String COMMANDS =
-            "+evalsha +eval +script|load +mget +set +del +pttl +pexpire +zadd +zremrangebyscore +zcard +ping +select";
+            "+evalsha +eval +script|load +mget +set +del +pttl +pexpire +zadd +zremrangebyscore +zcard +hget +hset +hdel +hgetall +ping +select";
 
     private final ApplicationContextRunner application =
             Applications.with().withPropertyValues("sluice.limits.test.rate=5/1h");

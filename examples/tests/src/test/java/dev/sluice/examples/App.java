@@ -76,7 +76,7 @@ public final class App implements AutoCloseable {
         return process.pid();
     }
 
-    String url() {
+    public String url() {
         return "http://127.0.0.1:" + port;
     }
 
@@ -84,7 +84,7 @@ public final class App implements AutoCloseable {
         return Request.of("GET", url() + path);
     }
 
-    Request post(String path) {
+    public Request post(String path) {
         return Request.of("POST", url() + path);
     }
 

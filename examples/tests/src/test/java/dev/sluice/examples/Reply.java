@@ -10,7 +10,7 @@ public record Reply(int status, HttpHeaders headers, String body) {
         return String.join(", ", headers.allValues(name));
     }
 
-    long retryAfter() {
+    public long retryAfter() {
         return headers.firstValueAsLong("Retry-After").orElseThrow();
     }
 }

@@ -16,7 +16,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** An HTTP request without a body, which can be sent any number of times and from any thread. */
+/** An HTTP request, which can be sent any number of times and from any thread. */
 public final class Request {
 
     static final HttpClient CLIENT =
@@ -32,19 +32,24 @@ public final class Request {
         return new Request(HttpRequest.newBuilder(URI.create(url)).method(method, HttpRequest.BodyPublishers.noBody()));
     }
 
-    Request header(String name, String value) {
+    public Request header(String name, String value) {
         return new Request(copy().header(name, value));
     }
 
     /** This request from a user who has used no quota yet. */
-    Request asNewUser() {
+    public Request asNewUser() {
         return header("X-User-ID", UUID.randomUUID().toString());
     }
 
     /** This request from a user whom Spring Security knows. */
-    Request signedIn(String user) {
+    public Request signedIn(String user) {
         byte[] credentials = (user + ":secret").getBytes(StandardCharsets.UTF_8);
         return header("Authorization", "Basic " + Base64.getEncoder().encodeToString(credentials));
+    }
+
+    public Request json(String body) {
+        return new Request(
+                copy().header("Content-Type", "application/json").POST(HttpRequest.BodyPublishers.ofString(body)));
     }
 
     Request forwardedFor(String hops) {

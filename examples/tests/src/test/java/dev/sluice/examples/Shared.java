@@ -7,7 +7,7 @@ import dev.sluice.redis.RedisServer;
  *
  * <p>A test that shares them uses keys, a limit or a breaker of its own, or leaves them as it found them.
  */
-final class Shared {
+public final class Shared {
 
     /** Short enough to wait for, and long enough to be seen open on a busy machine. */
     private static final String OPEN_FOR = "--sluice.breakers.orders.open-for=2s";
@@ -35,7 +35,7 @@ final class Shared {
                 "--spring.data.redis.port=" + startRedis().port());
     }
 
-    static RedisServer startRedis() {
+    public static RedisServer startRedis() {
         var server = RedisServer.start();
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
         return server;

@@ -44,6 +44,7 @@ final class Answer implements Caller, Target {
 
     @Override
     public Publisher<?> fallBack(@Nullable String fallback, Throwable cause) {
+        bucket.countRefusal().run();
         return response(false);
     }
 

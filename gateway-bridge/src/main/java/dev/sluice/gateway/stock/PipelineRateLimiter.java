@@ -1,5 +1,6 @@
 package dev.sluice.gateway.stock;
 
+import dev.sluice.gateway.RouteRefusals;
 import dev.sluice.pipeline.Call;
 import dev.sluice.reactor.ReactivePipeline;
 import java.util.Collections;
@@ -32,8 +33,12 @@ final class PipelineRateLimiter implements RateLimiter<RouteBucket>, Application
     public void onApplicationEvent(FilterArgsEvent event) {
         if (Arguments.areIn(event.getArgs())) {
             String route = event.getRouteId();
+            RouteRefusals refusals =
+                    context.getBeanProvider(RouteRefusals.class).getIfAvailable(() -> RouteRefusals.UNCOUNTED);
             Arguments arguments = Arguments.of(route, event.getArgs());
-            buckets.put(route, RouteBucket.of(route, arguments, Headers.from(context.getEnvironment())));
+            buckets.put(
+                    route,
+                    RouteBucket.of(route, arguments, Headers.from(context.getEnvironment()), refusals.counter(route)));
         }
     }
 

@@ -3,6 +3,7 @@ package dev.sluice.gateway.stock;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Limit;
+import dev.sluice.pipeline.Tally;
 import dev.sluice.pipeline.Tiers;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
@@ -16,11 +17,10 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A route's token bucket, for calls whose one argument is the key. Its usage is in the store, so outlives it. */
-record RouteBucket(Guard guard, Arguments arguments, Headers headers) {
-
+record RouteBucket(Guard guard, Arguments arguments, Headers headers, Runnable countRefusal) {
     private static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
 
-    static RouteBucket of(String route, Arguments arguments, Headers headers) {
+    static RouteBucket of(String route, Arguments arguments, Headers headers, Runnable countRefusal) {
         Quota quota = quota(route, arguments);
         Limit.Terms terms = new Limit.Terms(
                 call -> true,
@@ -31,12 +31,13 @@ record RouteBucket(Guard guard, Arguments arguments, Headers headers) {
                 quota.name(),
                 quota.name(),
                 new Untiered(quota),
+                new Tally(),
                 terms,
                 Limit.OnMissingKey.SHARED,
                 OptionalLong.empty(),
                 null,
                 false);
-        return new RouteBucket(new Guard(List.of(limit), null, false), arguments, headers);
+        return new RouteBucket(new Guard(List.of(limit), null, false), arguments, headers, countRefusal);
     }
 
     private static Quota quota(String route, Arguments arguments) {
@@ -53,7 +54,7 @@ record RouteBucket(Guard guard, Arguments arguments, Headers headers) {
 
     private record Untiered(Quota plain) implements Tiers {
         @Override
-        public Optional<Quota> of(@Nullable String tier) {
+        public Optional<Quota> of(@Nullable String tier, String key) {
             return Optional.of(plain);
         }
 

@@ -1,9 +1,7 @@
 package dev.sluice.redis.health;
 
 import dev.sluice.autoconfigure.SluiceAutoConfiguration;
-import dev.sluice.redis.RedisStore;
 import dev.sluice.store.Store;
-import java.util.Map;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -21,17 +19,13 @@ import org.springframework.context.annotation.Configuration;
 @ConditionalOnProperty(name = "management.health.sluice.enabled", matchIfMissing = true)
 public class SluiceHealthAutoConfiguration {
 
-    private static Map<String, Object> details(Store store) {
-        return store instanceof RedisStore redis ? redis.details() : Map.of("store", "memory");
-    }
-
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = "org.springframework.boot.actuate.health.HealthIndicator")
     static class BeforeBoot4 {
         @Bean
         org.springframework.boot.actuate.health.HealthIndicator sluiceHealthIndicator(Store store) {
             return () -> org.springframework.boot.actuate.health.Health.up()
-                    .withDetails(details(store))
+                    .withDetails(store.details())
                     .build();
         }
     }
@@ -43,7 +37,7 @@ public class SluiceHealthAutoConfiguration {
         @Bean
         org.springframework.boot.health.contributor.HealthIndicator sluiceHealthIndicator(Store store) {
             return () -> org.springframework.boot.health.contributor.Health.up()
-                    .withDetails(details(store))
+                    .withDetails(store.details())
                     .build();
         }
     }

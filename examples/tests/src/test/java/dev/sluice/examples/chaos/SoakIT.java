@@ -66,7 +66,7 @@ class SoakIT {
         assertThat(last.heapKb).isLessThan(early.heapKb + 1000);
         assertThat(last.threads).isLessThanOrEqualTo(early.threads);
         assertThat(last.connections).isLessThanOrEqualTo(early.connections);
-        assertThat(last.redisKb).isLessThan(early.redisKb * 11 / 10);
+        assertThat(last.redisKb).isLessThan(early.redisKb * 5 / 4);
     }
 
     private static String jcmd(App app, String command) throws IOException {

@@ -9,6 +9,9 @@ public final class Users {
     private Users() {}
 
     public static UserDetails named(String name) {
-        return User.withUsername(name).password("{noop}secret").roles("USER").build();
+        return User.withUsername(name)
+                .password("{noop}secret")
+                .roles(name.equals("admin") ? "SLUICE_ADMIN" : "USER")
+                .build();
     }
 }

@@ -1,0 +1,89 @@
+package dev.sluice.actuator;
+
+import dev.sluice.control.Operator;
+import dev.sluice.plan.Overrides;
+import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.Text;
+import dev.sluice.settings.Times;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The body of a write. Its fields are read as plain values, never as expressions. */
+record Write(
+        @Nullable String name,
+        @Nullable String key,
+        @Nullable String fingerprint,
+        @Nullable String rate,
+        @Nullable String burst,
+        @Nullable String duration) {
+
+    private static final int LONGEST_FIELD = 4096;
+
+    /** A key and a whole limit have different actions, so that a misspelt field cannot turn one into the other. */
+    private enum Action {
+        RESET_KEY,
+        OVERRIDE_KEY,
+        OVERRIDE_LIMIT,
+        RESTORE_KEY,
+        RESTORE_LIMIT,
+        OPEN_BREAKER,
+        CLOSE_BREAKER
+    }
+
+    /** Returns what was done. */
+    String carryOut(String action, Operator operator) {
+        Action chosen = read("action", action, text -> Text.choice(text, Action.class));
+        String subject = read("name", name, Text::clean);
+        return switch (chosen) {
+            case RESET_KEY -> operator.reset(subject, read("key", key, text -> text));
+            case OVERRIDE_KEY -> override(operator, subject, oneKey());
+            case OVERRIDE_LIMIT -> override(operator, subject, everyKey());
+            case RESTORE_KEY -> operator.restore(subject, oneKey());
+            case RESTORE_LIMIT -> operator.restore(subject, everyKey());
+            case OPEN_BREAKER -> operator.open(subject, duration == null ? null : life());
+            case CLOSE_BREAKER -> operator.close(subject);
+        };
+    }
+
+    private String override(Operator operator, String limit, String target) {
+        OptionalLong capacity = burst == null
+                ? OptionalLong.empty()
+                : OptionalLong.of(read("burst", burst, LimitAttributes.BURST.reader()));
+        return operator.override(limit, target, read("rate", rate, Times::rate), capacity, life());
+    }
+
+    private Duration life() {
+        return read("duration", duration, Times::duration);
+    }
+
+    private String oneKey() {
+        if (key != null || fingerprint == null) {
+            return read("key", key, Operator::fingerprint);
+        }
+        if (!fingerprint.matches("[\\w-]{22}")) {
+            throw new IllegalArgumentException("fingerprint: copy one from the limit's overrides, or give the key");
+        }
+        return fingerprint;
+    }
+
+    private String everyKey() {
+        if (key != null || fingerprint != null) {
+            throw new IllegalArgumentException("key: this action is for every key; use override-key or restore-key");
+        }
+        return Overrides.EVERY_KEY;
+    }
+
+    private static <T> T read(String field, @Nullable String text, Function<String, T> reader) {
+        if (text == null || text.length() > LONGEST_FIELD) {
+            throw new IllegalArgumentException(
+                    field + (text == null ? " is missing" : " is over " + LONGEST_FIELD + " characters"));
+        }
+        try {
+            return reader.apply(text);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(field + ": " + e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package dev.sluice.cloud;
+
+import dev.sluice.autoconfigure.SluiceControlAutoConfiguration;
+import dev.sluice.control.LiveSettings;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
+import org.springframework.cloud.context.scope.refresh.RefreshScopeRefreshedEvent;
+import org.springframework.context.event.EventListener;
+
+/** Applies changed properties when Spring Cloud announces them. */
+@AutoConfiguration(after = SluiceControlAutoConfiguration.class)
+@ConditionalOnClass(EnvironmentChangeEvent.class)
+@ConditionalOnBean(LiveSettings.class)
+public class SluiceRefreshAutoConfiguration {
+
+    private final LiveSettings settings;
+
+    SluiceRefreshAutoConfiguration(LiveSettings settings) {
+        this.settings = settings;
+    }
+
+    @EventListener(EnvironmentChangeEvent.class)
+    void onEnvironmentChange() {
+        settings.reload();
+    }
+
+    /** Resilience4j's registry is refresh-scoped, so it has just lost Sluice's breakers. */
+    @EventListener(RefreshScopeRefreshedEvent.class)
+    void onScopeRefreshed() {
+        settings.renewBreakers();
+    }
+}

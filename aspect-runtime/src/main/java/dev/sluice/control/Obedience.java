@@ -1,0 +1,121 @@
+package dev.sluice.control;
+
+import dev.sluice.breaker.Breaker;
+import dev.sluice.breaker.Breakers;
+import dev.sluice.control.Directive.Kind;
+import dev.sluice.plan.Overrides;
+import dev.sluice.settings.Text;
+import dev.sluice.store.Board;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Makes this instance do what the board says, and tells the board when a shared breaker opens here. */
+public final class Obedience {
+
+    private static final Log log = LogFactory.getLog(Obedience.class);
+
+    final String instance = UUID.randomUUID().toString().substring(0, 8);
+
+    private final Board board;
+    private final IntSupplier instances;
+    private final Overrides overrides;
+    private final Breakers breakers;
+
+    private Map<String, String> rates = Map.of();
+
+    /** The last order that each breaker obeyed. */
+    private Map<String, String> obeyed = Map.of();
+
+    public Obedience(Board board, IntSupplier instances, Overrides overrides, Breakers breakers) {
+        this.board = board;
+        this.instances = instances;
+        this.overrides = overrides;
+        this.breakers = breakers;
+    }
+
+    /** Waits so long for news. Without any, what was last heard stands until it expires. */
+    public void catchUp(Duration patience) {
+        board.refresh()
+                .exceptionally(away -> null)
+                .completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        obey();
+    }
+
+    synchronized void obey() {
+        List<Directive> directives = Directive.on(board);
+        obeyRates(directives.stream().filter(one -> one.kind() == Kind.RATE).toList());
+        Map<String, List<Directive>> byName = directives.stream().collect(Collectors.groupingBy(Directive::name));
+        Map<String, String> orders = new HashMap<>();
+        for (Breaker breaker : breakers.all()) {
+            String id = Text.canonical(breaker.name());
+            Map<Kind, List<Directive>> own =
+                    byName.getOrDefault(id, List.of()).stream().collect(Collectors.groupingBy(Directive::kind));
+            String order =
+                    own.containsKey(Kind.BREAKER) ? own.get(Kind.BREAKER).get(0).value() : "";
+            obeyOrder(breaker, order, obeyed.getOrDefault(id, ""));
+            orders.put(id, order);
+            if (breaker.policy().quorum() > 0) {
+                share(breaker, id, own.getOrDefault(Kind.VOTE, List.of()), order);
+            }
+        }
+        obeyed = orders;
+    }
+
+    private void obeyRates(List<Directive> directives) {
+        Map<String, String> wanted =
+                directives.stream().collect(Collectors.toMap(Directive::subject, Directive::value));
+        if (wanted.equals(rates)) {
+            return;
+        }
+        rates = wanted;
+        Map<String, Map<String, Overrides.Numbers>> all = new HashMap<>();
+        for (Directive directive : directives) {
+            try {
+                Overrides.Numbers override = Directive.override(directive.value());
+                all.computeIfAbsent(directive.name(), name -> new HashMap<>()).put(directive.target(), override);
+            } catch (IllegalArgumentException e) {
+                log.warn("Ignoring an override of " + Lines.safe(directive.name()) + " that Sluice did not write");
+            }
+        }
+        overrides.replace(all);
+    }
+
+    /** An order to open holds while it is there. An order to close acts once, and so does the end of one to open. */
+    private static void obeyOrder(Breaker breaker, String order, String last) {
+        if (order.equals(Directive.OPEN)) {
+            breaker.forceOpen();
+        } else if (!order.equals(last) && (!order.isEmpty() || last.equals(Directive.OPEN))) {
+            breaker.close();
+        }
+    }
+
+    /**
+     * Only a breaker that opened on its own evidence votes, or the fleet would keep itself open for ever. A vote names
+     * the order then in force, so that votes cast before an order to close cannot undo it.
+     */
+    private void share(Breaker breaker, String id, List<Directive> votes, String order) {
+        int quorum = Math.min(breaker.policy().quorum(), instances.getAsInt());
+        List<String> voters = votes.stream()
+                .filter(vote -> order.isEmpty() || vote.value().equals(order))
+                .map(Directive::target)
+                .toList();
+        Duration left = breaker.openOnOwnEvidence();
+        boolean outdated = breaker.state() == State.CLOSED
+                && votes.stream().anyMatch(vote -> vote.target().equals(instance));
+        if (outdated || (!left.isZero() && voters.size() < quorum && !voters.contains(instance))) {
+            var unused = board.post(Directive.subject(Kind.VOTE, id, instance), order + " -", left);
+        } else if (voters.size() >= quorum) {
+            breaker.follow();
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.sluice.control;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.Limiters;
+import dev.sluice.control.Directive.Kind;
+import dev.sluice.pipeline.Outcome;
+import dev.sluice.plan.Overrides;
+import dev.sluice.plan.PlannedLimit;
+import dev.sluice.plan.Planner;
+import dev.sluice.plan.Rule;
+import dev.sluice.settings.Text;
+import dev.sluice.store.Account;
+import dev.sluice.store.Board;
+import dev.sluice.store.KeyText;
+import dev.sluice.store.Micros;
+import dev.sluice.store.Quota;
+import dev.sluice.store.Rate;
+import java.time.Duration;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.concurrent.CompletionException;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operator's writes, each of which is audit-logged. They throw {@link IllegalArgumentException} for faulty input
+ * and {@link IllegalStateException} if the other instances cannot be told; either way nothing has changed.
+ */
+public final class Operator {
+
+    /** What operators act on. */
+    public record Desk(Planner planner, Limiters limiters, Board board, Obedience obedience) {}
+
+    private static final Log audit = LogFactory.getLog("dev.sluice.audit");
+
+    /** Long enough for every instance to see it, and to withdraw its vote. */
+    private static final Duration CLOSING = Duration.ofSeconds(5);
+
+    private final Desk desk;
+    private final String who;
+
+    public Operator(Desk desk, String who) {
+        this.desk = desk;
+        this.who = Lines.safe(who);
+    }
+
+    /** The fingerprint by which a key appears in overrides and in the audit log. */
+    public static String fingerprint(String key) {
+        return Account.of("", requireNonNullElse(KeyText.of(key), "")).fingerprint();
+    }
+
+    public String reset(String name, String key) {
+        PlannedLimit limit = limit(name);
+        desk.limiters.get(name).reset(key);
+        return did("reset " + describe(limit, fingerprint(key)));
+    }
+
+    /** @param target a key's fingerprint, or {@link Overrides#EVERY_KEY} */
+    public String override(String name, String target, Rate rate, OptionalLong burst, Duration life) {
+        PlannedLimit limit = limit(name);
+        Quota plain = limit.tiers().plain();
+        if (burst.isPresent() && !plain.isBucket()) {
+            throw new IllegalArgumentException(
+                    limit.rule().name() + " is a window, which has no burst; leave that out");
+        }
+        var unused = new Overrides.Numbers(rate, burst).of(plain);
+        post(Directive.subject(Kind.RATE, plain.name(), target), Directive.rateValue(rate, burst), life);
+        String bursting = burst.isPresent() ? " with a burst of " + burst.getAsLong() : "";
+        return did(
+                "set " + describe(limit, target) + " to " + rate + bursting + " for " + Micros.text(Micros.of(life)));
+    }
+
+    public String restore(String name, String target) {
+        PlannedLimit limit = limit(name);
+        String subject = Directive.subject(Kind.RATE, limit.tiers().plain().name(), target);
+        desk.obedience.catchUp(Duration.ofSeconds(1));
+        if (!desk.board.notices().containsKey(subject)) {
+            throw new IllegalArgumentException("There is no override of " + describe(limit, target));
+        }
+        post(subject, "", Duration.ZERO);
+        return did("ended the override of " + describe(limit, target));
+    }
+
+    /** @param life null for until it is closed */
+    public String open(String name, @Nullable Duration life) {
+        String breaker = breaker(name);
+        post(order(name), Directive.OPEN, requireNonNullElse(life, Micros.toDuration(Micros.CENTURY)));
+        return did("forced the breaker " + breaker + " open"
+                + (life == null ? "" : " for " + Micros.text(Micros.of(life))));
+    }
+
+    public String close(String name) {
+        String breaker = breaker(name);
+        post(order(name), UUID.randomUUID().toString(), CLOSING);
+        // An instance that has since died cannot withdraw its own.
+        Directive.on(desk.board).stream()
+                .filter(directive -> directive.isAbout(Kind.VOTE, Text.canonical(name)))
+                .forEach(vote -> desk.board.post(vote.subject(), "", Duration.ZERO));
+        return did("closed the breaker " + breaker);
+    }
+
+    public void denied() {
+        audit.warn(who + " was refused a write, for want of the role");
+    }
+
+    private PlannedLimit limit(String name) {
+        return desk.planner.plan().limit(Text.canonical(name), name);
+    }
+
+    private String breaker(String name) {
+        Map<String, Rule> known = desk.planner.plan().breakers();
+        Rule rule = known.get(Text.canonical(name));
+        if (rule == null) {
+            throw new IllegalArgumentException("There is no breaker named " + name + "; use one of "
+                    + known.values().stream().map(Rule::name).toList());
+        }
+        return rule.name();
+    }
+
+    private static String order(String breaker) {
+        return Directive.subject(Kind.BREAKER, Text.canonical(breaker), Directive.ALL);
+    }
+
+    private static String describe(PlannedLimit limit, String target) {
+        return (target.equals(Directive.ALL) ? "" : "the key " + target + " of ") + "the limit "
+                + limit.rule().name();
+    }
+
+    private void post(String subject, String value, Duration life) {
+        try {
+            desk.board.post(subject, value + " " + who, life).join();
+        } catch (CompletionException e) {
+            String cause = Outcome.unwrapped(e).getMessage();
+            audit.warn(Lines.safe(who + " could not write \"" + subject + " " + value + "\": " + cause));
+            throw new IllegalStateException("The write was not confirmed: " + cause, e);
+        }
+        desk.obedience.obey();
+    }
+
+    private String did(String what) {
+        String line = Lines.safe(who + " " + what);
+        audit.info(line);
+        return line;
+    }
+}

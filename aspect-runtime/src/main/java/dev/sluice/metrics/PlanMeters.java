@@ -1,0 +1,99 @@
+package dev.sluice.metrics;
+
+import dev.sluice.breaker.Breaker;
+import dev.sluice.breaker.Breakers;
+import dev.sluice.pipeline.Tally;
+import dev.sluice.plan.PlannedLimit;
+import dev.sluice.plan.Planner;
+import dev.sluice.settings.Text;
+import io.github.resilience4j.micrometer.tagged.TaggedCircuitBreakerMetricsPublisher;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+
+/** Keeps the meters of limits and breakers in step with the plan. They read counters, and so cost a call nothing. */
+final class PlanMeters {
+
+    private final MeterRegistry registry;
+    private final Planner planner;
+    private final Breakers breakers;
+    private final TaggedCircuitBreakerMetricsPublisher resilience4j;
+
+    /** For each tally and breaker that has meters, how to remove them. */
+    private final Map<Object, Runnable> metered = new HashMap<>();
+
+    PlanMeters(MeterRegistry registry, Planner planner, Breakers breakers) {
+        this.registry = registry;
+        this.planner = planner;
+        this.breakers = breakers;
+        this.resilience4j = new TaggedCircuitBreakerMetricsPublisher(registry);
+    }
+
+    void update() {
+        Map<Object, Supplier<Runnable>> wanted = new HashMap<>();
+        planner.plan().limits().values().forEach(limit -> wanted.put(limit.tally(), () -> meter(limit)));
+        breakers.all().forEach(breaker -> wanted.put(breaker, () -> meter(breaker)));
+        for (Object gone : List.copyOf(metered.keySet())) {
+            if (!wanted.containsKey(gone)) {
+                metered.remove(gone).run();
+            }
+        }
+        wanted.forEach((source, meter) -> metered.computeIfAbsent(source, key -> meter.get()));
+    }
+
+    private Runnable meter(PlannedLimit limit) {
+        String name = limit.rule().name();
+        List<Meter> meters = new ArrayList<>();
+        for (Tally.Fate fate : Tally.Fate.values()) {
+            meters.add(FunctionCounter.builder("sluice.limit.calls", limit.tally(), tally -> (double) tally.calls(fate))
+                    .description("Calls by what a limit decided")
+                    .tags("name", name, "outcome", Text.dashed(fate.name()))
+                    .register(registry));
+        }
+        meters.add(FunctionTimer.builder(
+                        "sluice.limit.wait",
+                        limit.tally(),
+                        Tally::waits,
+                        tally -> (double) tally.waitedMicros(),
+                        TimeUnit.MICROSECONDS)
+                .description("Waits for a permit or a turn")
+                .tag("name", name)
+                .register(registry));
+        return () -> meters.forEach(registry::remove);
+    }
+
+    private Runnable meter(Breaker breaker) {
+        List<Meter> meters = List.of(
+                refusals(breaker, "open", Breaker::refusedOpen), refusals(breaker, "full", Breaker::refusedFull));
+        // Resilience4j's Boot binding, or the application, may publish its meters already; twice would double the
+        // calls.
+        boolean ours = registry.find("resilience4j.circuitbreaker.state")
+                        .tag("name", breaker.name())
+                        .gauge()
+                == null;
+        if (ours) {
+            resilience4j.publishMetrics(breaker.circuit());
+        }
+        return () -> {
+            meters.forEach(registry::remove);
+            if (ours) {
+                resilience4j.removeMetrics(breaker.circuit());
+            }
+        };
+    }
+
+    private Meter refusals(Breaker breaker, String reason, ToDoubleFunction<Breaker> count) {
+        return FunctionCounter.builder("sluice.breaker.refusals", breaker, count)
+                .description("Calls that a breaker refused")
+                .tags("name", breaker.name(), "reason", reason)
+                .register(registry);
+    }
+}

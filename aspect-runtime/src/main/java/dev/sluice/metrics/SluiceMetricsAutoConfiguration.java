@@ -1,0 +1,31 @@
+package dev.sluice.metrics;
+
+import dev.sluice.autoconfigure.SluiceAutoConfiguration;
+import dev.sluice.autoconfigure.StartUpStep;
+import dev.sluice.breaker.Breakers;
+import dev.sluice.plan.Planner;
+import dev.sluice.store.Store;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.annotation.Bean;
+
+/** Publishes meters if the application has a registry. */
+@AutoConfiguration(after = SluiceAutoConfiguration.class)
+@ConditionalOnBean(Planner.class)
+public class SluiceMetricsAutoConfiguration {
+
+    /** This late, so that whatever else publishes breakers' meters has done so. */
+    @Bean
+    SmartLifecycle sluiceMeters(
+            ObjectProvider<MeterRegistry> registries, Planner planner, Breakers breakers, Store store) {
+        return new StartUpStep(
+                1,
+                () -> registries.ifUnique(registry -> {
+                    StoreMeters.bind(store, registry);
+                    planner.watch(new PlanMeters(registry, planner, breakers)::update);
+                }));
+    }
+}

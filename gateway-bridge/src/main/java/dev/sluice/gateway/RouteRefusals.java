@@ -1,0 +1,10 @@
+package dev.sluice.gateway;
+
+/** Counts the requests that limits refuse, by route. */
+public interface RouteRefusals {
+
+    RouteRefusals UNCOUNTED = route -> () -> {};
+
+    /** What to run at each of the route's refusals. */
+    Runnable counter(String route);
+}

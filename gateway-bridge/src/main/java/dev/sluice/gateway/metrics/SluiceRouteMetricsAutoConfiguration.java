@@ -1,0 +1,24 @@
+package dev.sluice.gateway.metrics;
+
+import dev.sluice.gateway.RouteRefusals;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.context.annotation.Bean;
+
+/** Exports {@code gateway_rate_limit_rejected_total} if the application has a registry. */
+@AutoConfiguration
+public class SluiceRouteMetricsAutoConfiguration {
+
+    @Bean
+    RouteRefusals sluiceRouteRefusals(ObjectProvider<MeterRegistry> registries) {
+        MeterRegistry registry = registries.getIfUnique();
+        return registry == null
+                ? RouteRefusals.UNCOUNTED
+                : route -> Counter.builder("gateway.rate.limit.rejected")
+                        .description("Requests that a rate limit refused")
+                        .tag("route", route)
+                        .register(registry)::increment;
+    }
+}

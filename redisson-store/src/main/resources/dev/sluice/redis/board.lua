@@ -1,0 +1,47 @@
+-- Writes and reads the board, a hash from subjects to "<expiry in ms> <text>". Its field "version" changes at each write.
+-- ARGV: the client's time in ms (or empty), the mode, the version that the client has, a new version, the capacity, then
+-- each notice to write as subject, text and life in ms. The mode "restore" writes only where there is no board.
+-- Replies "board" and the version, then, unless the client has that, each notice in the same three parts.
+local key, mode, known, capacity = KEYS[1], ARGV[2], ARGV[3], tonumber(ARGV[5])
+local version = redis.call('HGET', key, 'version') or ''
+local writes = mode == 'post' or mode == 'restore' and version == ''
+if version == known and not writes then return { 'board', version } end
+
+local now = tonumber(ARGV[1])
+if not now then
+  local time = redis.call('TIME')
+  now = time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+local function live()
+  local fields, notices, longest = redis.call('HGETALL', key), {}, 0
+  for i = 1, #fields, 2 do
+    local expiry, text = fields[i + 1]:match('^(%d+) (.*)')
+    local life = expiry and expiry - now or 0
+    if life > 0 and life < 4e12 then
+      local n = #notices
+      notices[n + 1], notices[n + 2], notices[n + 3] = fields[i], text, string.format('%d', life)
+      longest = math.max(longest, life)
+    elseif writes and fields[i] ~= 'version' then
+      redis.call('HDEL', key, fields[i])
+    end
+  end
+  return notices, longest
+end
+
+if writes then
+  if mode == 'post' and ARGV[8] ~= '0' and #live() >= 3 * capacity and not redis.call('HGET', key, ARGV[6]) then
+    return redis.error_reply('ERR ' .. capacity .. ' orders are in force already')
+  end
+  version = ARGV[4]
+  redis.call('HSET', key, 'version', version)
+  for i = 6, #ARGV, 3 do
+    redis.call('HSET', key, ARGV[i], string.format('%d ', now + ARGV[i + 2]) .. ARGV[i + 1])
+  end
+end
+local reply, longest = live()
+-- A day longer, so that an instance which missed a removal does not take the board for lost and restore the notice.
+if writes then redis.call('PEXPIRE', key, string.format('%d', longest + 86400000)) end
+table.insert(reply, 1, version)
+table.insert(reply, 1, 'board')
+return reply
