@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.CallRejectedException;
 import dev.sluice.Decision;
 import dev.sluice.Limiter;
+import dev.sluice.control.Desk;
 import dev.sluice.control.Operator;
 import dev.sluice.control.Overview;
 import dev.sluice.store.Micros;
@@ -27,10 +28,10 @@ public class SluiceEndpoint {
 
     private static final String ROLE = "SLUICE_ADMIN";
 
-    private final Operator.Desk desk;
+    private final Desk desk;
     private final Supplier<Overview> overview;
 
-    SluiceEndpoint(Operator.Desk desk, Supplier<Overview> overview) {
+    SluiceEndpoint(Desk desk, Supplier<Overview> overview) {
         this.desk = desk;
         this.overview = overview;
     }
@@ -55,7 +56,7 @@ public class SluiceEndpoint {
             return error(404, "Ask for limits/<name>?key=<key>");
         }
         return answer(() -> {
-            Limiter limiter = desk.limiters().get(name);
+            Limiter limiter = desk.limiter(name, requireNonNullElse(key, ""));
             Decision decision = (tier == null ? limiter : limiter.tier(tier)).peek(requireNonNullElse(key, ""));
             return Map.of(
                     "allowed",
@@ -79,7 +80,8 @@ public class SluiceEndpoint {
             @Nullable String fingerprint,
             @Nullable String rate,
             @Nullable String burst,
-            @Nullable String duration) {
+            @Nullable String duration,
+            @Nullable String tier) {
         Principal principal = security.getPrincipal();
         if (principal == null || !security.isUserInRole(ROLE)) {
             if (principal != null) {
@@ -87,7 +89,7 @@ public class SluiceEndpoint {
             }
             return error(403, "A write needs a signed-in user with the role " + ROLE);
         }
-        Write write = new Write(name, key, fingerprint, rate, burst, duration);
+        Write write = new Write(name, key, fingerprint, rate, burst, duration, tier);
         return answer(() -> Map.of("done", write.carryOut(action, new Operator(desk, principal.getName()))));
     }
 

@@ -1,12 +1,11 @@
 package dev.sluice.actuator;
 
-import dev.sluice.Limiters;
 import dev.sluice.autoconfigure.SluiceControlAutoConfiguration;
-import dev.sluice.autoconfigure.SluiceLimitersAutoConfiguration;
 import dev.sluice.breaker.Breakers;
+import dev.sluice.code.PlannedLimiter;
+import dev.sluice.control.Desk;
 import dev.sluice.control.LiveSettings;
 import dev.sluice.control.Obedience;
-import dev.sluice.control.Operator;
 import dev.sluice.control.Overview;
 import dev.sluice.plan.Planner;
 import dev.sluice.store.Board;
@@ -18,7 +17,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 
 /** Provides the endpoint. Whether it is exposed is up to the actuator's own properties. */
-@AutoConfiguration(after = {SluiceControlAutoConfiguration.class, SluiceLimitersAutoConfiguration.class})
+@AutoConfiguration(after = SluiceControlAutoConfiguration.class)
 @ConditionalOnClass(WebEndpoint.class)
 @ConditionalOnBean(Obedience.class)
 public class SluiceEndpointAutoConfiguration {
@@ -26,13 +25,13 @@ public class SluiceEndpointAutoConfiguration {
     @Bean
     SluiceEndpoint sluiceEndpoint(
             Planner planner,
-            Limiters limiters,
+            PlannedLimiter.Parts parts,
             Board board,
             Obedience obedience,
             Store store,
             Breakers breakers,
             LiveSettings settings) {
-        Operator.Desk desk = new Operator.Desk(planner, limiters, board, obedience);
+        Desk desk = new Desk(planner, parts, board, obedience);
         return new SluiceEndpoint(desk, () -> Overview.of(desk, store, breakers, settings));
     }
 }

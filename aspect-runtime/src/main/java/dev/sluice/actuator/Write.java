@@ -17,7 +17,8 @@ record Write(
         @Nullable String fingerprint,
         @Nullable String rate,
         @Nullable String burst,
-        @Nullable String duration) {
+        @Nullable String duration,
+        @Nullable String tier) {
 
     private static final int LONGEST_FIELD = 4096;
 
@@ -34,6 +35,10 @@ record Write(
 
     /** Returns what was done. */
     String carryOut(String action, Operator operator) {
+        if (tier != null) {
+            throw new IllegalArgumentException(
+                    "tier: an override is for a whole limit or for one key; change a tier in the properties");
+        }
         Action chosen = read("action", action, text -> Text.choice(text, Action.class));
         String subject = read("name", name, Text::clean);
         return switch (chosen) {
@@ -42,7 +47,9 @@ record Write(
             case OVERRIDE_LIMIT -> override(operator, subject, everyKey());
             case RESTORE_KEY -> operator.restore(subject, oneKey());
             case RESTORE_LIMIT -> operator.restore(subject, everyKey());
-            case OPEN_BREAKER -> operator.open(subject, duration == null ? null : life());
+            case OPEN_BREAKER ->
+                operator.open(
+                        subject, "untilclosed".equals(read("duration", duration, Text::canonical)) ? null : life());
             case CLOSE_BREAKER -> operator.close(subject);
         };
     }

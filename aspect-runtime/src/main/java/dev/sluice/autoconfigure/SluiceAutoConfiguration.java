@@ -9,6 +9,7 @@ import dev.sluice.aop.SluiceAdvisor;
 import dev.sluice.aop.StageFlow;
 import dev.sluice.aop.Threads;
 import dev.sluice.breaker.Breakers;
+import dev.sluice.code.PlannedLimiter;
 import dev.sluice.control.Listeners;
 import dev.sluice.memory.MemoryBoard;
 import dev.sluice.memory.MemoryStore;
@@ -143,6 +144,11 @@ public class SluiceAutoConfiguration {
                 requests.getIfAvailable(() -> () -> Caller.NOBODY),
                 eventLoops.getIfAvailable(() -> () -> false),
                 workers);
+    }
+
+    @Bean
+    PlannedLimiter.Parts sluiceLimiterParts(Pipeline pipeline, Store store, Threads threads) {
+        return new PlannedLimiter.Parts(pipeline, store, threads);
     }
 
     @Bean

@@ -32,13 +32,8 @@ public class SluiceLimitersAutoConfiguration {
     @ConditionalOnBean(Planner.class)
     @ConditionalOnMissingBean
     Limiters sluiceLimiters(
-            Planner planner,
-            Pipeline pipeline,
-            Store store,
-            Threads threads,
-            Breakers breakers,
-            ObjectProvider<GuardedMethods> methods) {
-        PlannedLimiter.Parts parts = new PlannedLimiter.Parts(pipeline, store, threads);
+            Planner planner, PlannedLimiter.Parts parts, Breakers breakers, ObjectProvider<GuardedMethods> methods) {
+
         // A bean that is being made may ask for a limit that only an annotation declares.
         Supplier<GuardedMethods> declared = SingletonSupplier.of(methods::getObject);
         return new PlannedLimiters(

@@ -2,22 +2,17 @@ package dev.sluice.control;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.Limiters;
 import dev.sluice.control.Directive.Kind;
 import dev.sluice.pipeline.Outcome;
 import dev.sluice.plan.Overrides;
 import dev.sluice.plan.PlannedLimit;
-import dev.sluice.plan.Planner;
-import dev.sluice.plan.Rule;
 import dev.sluice.settings.Text;
 import dev.sluice.store.Account;
-import dev.sluice.store.Board;
 import dev.sluice.store.KeyText;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Rate;
 import java.time.Duration;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
@@ -30,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * and {@link IllegalStateException} if the other instances cannot be told; either way nothing has changed.
  */
 public final class Operator {
-
-    /** What operators act on. */
-    public record Desk(Planner planner, Limiters limiters, Board board, Obedience obedience) {}
 
     private static final Log audit = LogFactory.getLog("dev.sluice.audit");
 
@@ -53,14 +45,13 @@ public final class Operator {
     }
 
     public String reset(String name, String key) {
-        PlannedLimit limit = limit(name);
-        desk.limiters.get(name).reset(key);
-        return did("reset " + describe(limit, fingerprint(key)));
+        desk.limiter(name, key).reset(key);
+        return did("reset " + describe(name, fingerprint(key)));
     }
 
     /** @param target a key's fingerprint, or {@link Overrides#EVERY_KEY} */
     public String override(String name, String target, Rate rate, OptionalLong burst, Duration life) {
-        PlannedLimit limit = limit(name);
+        PlannedLimit limit = desk.limit(name, !target.equals(Directive.ALL) && !target.equals(fingerprint("")));
         Quota plain = limit.tiers().plain();
         if (burst.isPresent() && !plain.isBucket()) {
             throw new IllegalArgumentException(
@@ -69,36 +60,38 @@ public final class Operator {
         var unused = new Overrides.Numbers(rate, burst).of(plain);
         post(Directive.subject(Kind.RATE, plain.name(), target), Directive.rateValue(rate, burst), life);
         String bursting = burst.isPresent() ? " with a burst of " + burst.getAsLong() : "";
-        return did(
-                "set " + describe(limit, target) + " to " + rate + bursting + " for " + Micros.text(Micros.of(life)));
+        return did("set " + describe(limit.rule().name(), target) + " to " + rate + bursting + " for "
+                + Micros.text(Micros.of(life)));
     }
 
+    /** This and {@link #close} also end an order whose limit or breaker has since been removed. */
     public String restore(String name, String target) {
-        PlannedLimit limit = limit(name);
-        String subject = Directive.subject(Kind.RATE, limit.tiers().plain().name(), target);
-        desk.obedience.catchUp(Duration.ofSeconds(1));
-        if (!desk.board.notices().containsKey(subject)) {
-            throw new IllegalArgumentException("There is no override of " + describe(limit, target));
+        String subject = Directive.subject(Kind.RATE, Text.canonical(name), target);
+        desk.obedience().catchUp(Duration.ofSeconds(1));
+        if (!desk.board().notices().containsKey(subject)) {
+            throw new IllegalArgumentException("There is no override of " + describe(name, target));
         }
         post(subject, "", Duration.ZERO);
-        return did("ended the override of " + describe(limit, target));
+        return did("ended the override of " + describe(name, target));
     }
 
     /** @param life null for until it is closed */
     public String open(String name, @Nullable Duration life) {
-        String breaker = breaker(name);
+        String breaker = desk.breaker(name).name();
         post(order(name), Directive.OPEN, requireNonNullElse(life, Micros.toDuration(Micros.CENTURY)));
         return did("forced the breaker " + breaker + " open"
                 + (life == null ? "" : " for " + Micros.text(Micros.of(life))));
     }
 
     public String close(String name) {
-        String breaker = breaker(name);
+        String breaker = desk.board().notices().containsKey(order(name))
+                ? name
+                : desk.breaker(name).name();
         post(order(name), UUID.randomUUID().toString(), CLOSING);
         // An instance that has since died cannot withdraw its own.
-        Directive.on(desk.board).stream()
+        Directive.on(desk.board()).stream()
                 .filter(directive -> directive.isAbout(Kind.VOTE, Text.canonical(name)))
-                .forEach(vote -> desk.board.post(vote.subject(), "", Duration.ZERO));
+                .forEach(vote -> desk.board().post(vote.subject(), "", Duration.ZERO));
         return did("closed the breaker " + breaker);
     }
 
@@ -106,38 +99,23 @@ public final class Operator {
         audit.warn(who + " was refused a write, for want of the role");
     }
 
-    private PlannedLimit limit(String name) {
-        return desk.planner.plan().limit(Text.canonical(name), name);
-    }
-
-    private String breaker(String name) {
-        Map<String, Rule> known = desk.planner.plan().breakers();
-        Rule rule = known.get(Text.canonical(name));
-        if (rule == null) {
-            throw new IllegalArgumentException("There is no breaker named " + name + "; use one of "
-                    + known.values().stream().map(Rule::name).toList());
-        }
-        return rule.name();
-    }
-
     private static String order(String breaker) {
         return Directive.subject(Kind.BREAKER, Text.canonical(breaker), Directive.ALL);
     }
 
-    private static String describe(PlannedLimit limit, String target) {
-        return (target.equals(Directive.ALL) ? "" : "the key " + target + " of ") + "the limit "
-                + limit.rule().name();
+    private static String describe(String limit, String target) {
+        return (target.equals(Directive.ALL) ? "" : "the key " + target + " of ") + "the limit " + limit;
     }
 
     private void post(String subject, String value, Duration life) {
         try {
-            desk.board.post(subject, value + " " + who, life).join();
+            desk.board().post(subject, value + " " + who, life).join();
         } catch (CompletionException e) {
             String cause = Outcome.unwrapped(e).getMessage();
             audit.warn(Lines.safe(who + " could not write \"" + subject + " " + value + "\": " + cause));
             throw new IllegalStateException("The write was not confirmed: " + cause, e);
         }
-        desk.obedience.obey();
+        desk.obedience().obey();
     }
 
     private String did(String what) {

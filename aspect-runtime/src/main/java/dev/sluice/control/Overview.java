@@ -21,13 +21,18 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What an operator reads. Counts and breaker states are this instance's; orders are the fleet's. */
+/**
+ * What an operator reads. Counts and breaker states are this instance's; orders are the fleet's.
+ *
+ * @param strayOrders those for names that this instance does not have, which would apply if it came to
+ */
 public record Overview(
         String instance,
         Map<String, Object> store,
         @Nullable String refusedChange,
         List<OfLimit> limits,
-        List<OfBreaker> breakers) {
+        List<OfBreaker> breakers,
+        List<String> strayOrders) {
 
     /** @param uses the settings of each place that uses it */
     public record OfLimit(
@@ -59,7 +64,7 @@ public record Overview(
         }
     }
 
-    public static Overview of(Operator.Desk desk, Store store, Breakers breakers, LiveSettings settings) {
+    public static Overview of(Desk desk, Store store, Breakers breakers, LiveSettings settings) {
         Plan plan = desk.planner().plan();
         List<Directive> directives = Directive.on(desk.board());
         Map<String, Breaker> live =
@@ -73,7 +78,18 @@ public record Overview(
                         .toList(),
                 plan.breakers().values().stream()
                         .map(rule -> describe(rule, live.get(rule.name()), directives))
+                        .toList(),
+                directives.stream()
+                        .filter(directive -> isStray(directive, plan))
+                        .map(Directive::subject)
+                        .sorted()
                         .toList());
+    }
+
+    private static boolean isStray(Directive directive, Plan plan) {
+        return directive.kind() == Kind.RATE
+                ? !plan.limits().containsKey(directive.name())
+                : directive.value().equals(Directive.OPEN) && !plan.breakers().containsKey(directive.name());
     }
 
     private static OfLimit describe(PlannedLimit limit, List<Directive> directives) {

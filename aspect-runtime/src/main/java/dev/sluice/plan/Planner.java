@@ -102,6 +102,10 @@ public final class Planner {
         return guard;
     }
 
+    public boolean isUsedByCode(String id) {
+        return usedByCode.contains(id);
+    }
+
     /** The one in force. */
     public Plan plan() {
         Plan current = plan;

@@ -1,6 +1,7 @@
 package dev.sluice.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.sluice.CallRejectedException;
@@ -12,6 +13,7 @@ import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.aop.Applications;
 import dev.sluice.breaker.Breakers;
+import dev.sluice.code.PlannedLimiter;
 import dev.sluice.plan.Overrides;
 import dev.sluice.plan.Planner;
 import dev.sluice.settings.Times;
@@ -64,6 +66,9 @@ class ControlTest {
     static class Shop {
         @RateLimited(name = "orders", rate = "${shop.rate}", key = "#user")
         public void order(String user) {}
+
+        @RateLimited(name = "all", rate = "1/s")
+        public void browse() {}
 
         @CircuitProtected(name = "pay", consecutiveFailures = 2)
         public void pay() {
@@ -182,6 +187,23 @@ class ControlTest {
     }
 
     @Test
+    void anOrderThatCouldHaveNoEffectIsRefusedAndAStrayOneCanBeEnded() {
+        application.withPropertyValues("sluice.breakers.pay.enabled=false").run(context -> {
+            Operator operator = operator(context);
+            assertThatThrownBy(() -> operator.open("pay", null))
+                    .hasMessageContaining("turned off by sluice.breakers.pay.enabled");
+            assertThatThrownBy(() -> operator.reset("all", "ann")).hasMessageContaining("one quota for all");
+
+            change(context, Map.of("sluice.limits.brief.rate", "1/s"));
+            operator.override(
+                    "brief", Overrides.EVERY_KEY, Times.rate("0/s"), OptionalLong.empty(), Duration.ofHours(1));
+            change(context, Map.of());
+            operator.restore("brief", Overrides.EVERY_KEY);
+            assertThat(context.getBean(Board.class).notices()).isEmpty();
+        });
+    }
+
+    @Test
     void aWaitIsTimed() {
         application
                 .withPropertyValues("sluice.limits.paced.rate=100/s", "sluice.limits.paced.algo=leaky-bucket")
@@ -220,9 +242,9 @@ class ControlTest {
 
     private static Operator operator(ApplicationContext context) {
         return new Operator(
-                new Operator.Desk(
+                new Desk(
                         context.getBean(Planner.class),
-                        context.getBean(Limiters.class),
+                        context.getBean(PlannedLimiter.Parts.class),
                         context.getBean(Board.class),
                         context.getBean(Obedience.class)),
                 "admin");

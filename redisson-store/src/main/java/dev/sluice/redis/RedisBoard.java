@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +16,12 @@ final class RedisBoard implements Board {
 
     private static final String MARK = "board";
 
-    private record Copy(String version, Map<String, Notice> notices) {}
+    private record Copy(long version, Map<String, Notice> notices) {}
 
     private final Clock clock;
     private final RedisStatus status;
     private volatile @Nullable Script script;
-    private volatile Copy copy = new Copy("", Map.of());
+    private volatile Copy copy = new Copy(0, Map.of());
     private CompletableFuture<Void> refreshing = CompletableFuture.completedFuture(null);
 
     RedisBoard(Clock clock, RedisStatus status) {
@@ -66,8 +65,7 @@ final class RedisBoard implements Board {
             return CompletableFuture.failedFuture(new IllegalStateException("Redis has not been reached"));
         }
         Copy known = copy;
-        List<String> arguments =
-                new ArrayList<>(List.of(mode, known.version, UUID.randomUUID().toString(), String.valueOf(CAPACITY)));
+        List<String> arguments = new ArrayList<>(List.of(mode, Long.toString(known.version), String.valueOf(CAPACITY)));
         arguments.addAll(notices);
         return connected.board(arguments, clock).thenCompose(reply -> take(reply, known));
     }
@@ -76,11 +74,11 @@ final class RedisBoard implements Board {
         if (!reply.get(0).equals(MARK)) {
             throw new IllegalStateException(RedisStatus.OUT_OF_STEP);
         }
-        String version = reply.get(1);
-        if (version.isEmpty() && !notices().isEmpty()) {
+        long version = Long.parseLong(reply.get(1));
+        if (version < known.version && (version > 0 || !notices().isEmpty())) {
             return restore();
         }
-        if (!version.equals(known.version)) {
+        if (version != known.version) {
             Map<String, Notice> notices = new HashMap<>();
             for (int i = 2; i < reply.size(); i += 3) {
                 notices.put(
@@ -92,7 +90,7 @@ final class RedisBoard implements Board {
         return CompletableFuture.completedFuture(null);
     }
 
-    /** A Redis that came back empty must not close a breaker that an operator opened. */
+    /** A Redis that came back empty, or with older data, must not undo what operators have done since. */
     private CompletableFuture<Void> restore() {
         List<String> all = new ArrayList<>();
         notices()

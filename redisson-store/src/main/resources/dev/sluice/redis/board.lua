@@ -1,11 +1,11 @@
--- Writes and reads the board, a hash from subjects to "<expiry in ms> <text>". Its field "version" changes at each write.
--- ARGV: the client's time in ms (or empty), the mode, the version that the client has, a new version, the capacity, then
--- each notice to write as subject, text and life in ms. The mode "restore" writes only where there is no board.
+-- Writes and reads the board, a hash from subjects to "<expiry in ms> <text>". Its field "version" grows at each write.
+-- ARGV: the client's time in ms (or empty), the mode, the version that the client has, the capacity, then
+-- each notice to write as subject, text and life in ms. The mode "restore" replaces a board that is older than the client's.
 -- Replies "board" and the version, then, unless the client has that, each notice in the same three parts.
-local key, mode, known, capacity = KEYS[1], ARGV[2], ARGV[3], tonumber(ARGV[5])
-local version = redis.call('HGET', key, 'version') or ''
-local writes = mode == 'post' or mode == 'restore' and version == ''
-if version == known and not writes then return { 'board', version } end
+local key, mode, known, capacity = KEYS[1], ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
+local version = tonumber(redis.call('HGET', key, 'version')) or 0
+local writes = mode == 'post' or mode == 'restore' and version < known
+if version == known and not writes then return { 'board', ARGV[3] } end
 
 local now = tonumber(ARGV[1])
 if not now then
@@ -30,18 +30,19 @@ local function live()
 end
 
 if writes then
-  if mode == 'post' and ARGV[8] ~= '0' and #live() >= 3 * capacity and not redis.call('HGET', key, ARGV[6]) then
+  if mode == 'post' and ARGV[7] ~= '0' and #live() >= 3 * capacity and not redis.call('HGET', key, ARGV[5]) then
     return redis.error_reply('ERR ' .. capacity .. ' orders are in force already')
   end
-  version = ARGV[4]
-  redis.call('HSET', key, 'version', version)
-  for i = 6, #ARGV, 3 do
+  if mode == 'restore' then redis.call('DEL', key) end
+  version = mode == 'restore' and known or math.max(version + 1, now)
+  redis.call('HSET', key, 'version', string.format('%d', version))
+  for i = 5, #ARGV, 3 do
     redis.call('HSET', key, ARGV[i], string.format('%d ', now + ARGV[i + 2]) .. ARGV[i + 1])
   end
 end
 local reply, longest = live()
 -- A day longer, so that an instance which missed a removal does not take the board for lost and restore the notice.
 if writes then redis.call('PEXPIRE', key, string.format('%d', longest + 86400000)) end
-table.insert(reply, 1, version)
+table.insert(reply, 1, string.format('%d', version))
 table.insert(reply, 1, 'board')
 return reply

@@ -55,6 +55,22 @@ class RedisBoardTest {
     }
 
     @Test
+    void aRestartFromASnapshotUndoesNothing() {
+        one.board().post("ended", "open", HOUR).join();
+        server.cli("SAVE");
+        one.board().post("ended", "", Duration.ZERO).join();
+        one.board().post("newer", "open", HOUR).join();
+
+        server.restart();
+
+        await().ignoreExceptions().untilAsserted(() -> {
+            one.board().refresh().join();
+            other.board().refresh().join();
+            assertThat(other.board().notices()).containsOnlyKeys("newer");
+        });
+    }
+
+    @Test
     void aFullBoardRefusesOnlyNewSubjects() {
         server.cli(
                 "EVAL",

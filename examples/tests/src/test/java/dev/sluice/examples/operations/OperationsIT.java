@@ -107,7 +107,7 @@ class OperationsIT {
         configure("sluice.breakers.orders.shared=true");
         succeed(write(A, "override-limit", "{'name':'products','rate':'0/s','duration':'10m'}"));
         withinASecond(() -> B.get("/api/products").send().status() == 429);
-        succeed(write(B, "open-breaker", "{'name':'orders'}"));
+        succeed(write(B, "open-breaker", "{'name':'orders','duration':'until-closed'}"));
         withinASecond(() -> order(A).send().status() == 503);
 
         try (App late = Fleet.launch("VIEWER").awaitReady()) {

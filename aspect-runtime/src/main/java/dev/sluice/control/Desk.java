@@ -1,0 +1,57 @@
+package dev.sluice.control;
+
+import dev.sluice.Limiter;
+import dev.sluice.code.PlannedLimiter;
+import dev.sluice.plan.PlannedLimit;
+import dev.sluice.plan.Planner;
+import dev.sluice.plan.Rule;
+import dev.sluice.settings.Layers;
+import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.Source;
+import dev.sluice.settings.Text;
+import dev.sluice.store.Board;
+import java.util.Collection;
+import java.util.Map;
+
+/** What operators act on. Its look-ups throw {@link IllegalArgumentException} where acting could have no effect. */
+public record Desk(Planner planner, PlannedLimiter.Parts parts, Board board, Obedience obedience) {
+
+    public Limiter limiter(String name, String key) {
+        PlannedLimit limit = limit(name, !key.isBlank());
+        return new PlannedLimiter(limit::forCode, parts, null);
+    }
+
+    /** @param keyed whether the operator means one key of it */
+    PlannedLimit limit(String name, boolean keyed) {
+        String id = Text.canonical(name);
+        PlannedLimit limit = planner.plan().limit(id, name);
+        Collection<Layers> uses = enabled(limit.rule()).uses().values();
+        if (keyed
+                && !uses.isEmpty()
+                && !planner.isUsedByCode(id)
+                && uses.stream().allMatch(use -> use.get(LimitAttributes.KEY).isEmpty())) {
+            throw new IllegalArgumentException(
+                    limit.rule().name() + " is one quota for all callers; leave the key empty");
+        }
+        return limit;
+    }
+
+    Rule breaker(String name) {
+        Map<String, Rule> known = planner.plan().breakers();
+        Rule rule = known.get(Text.canonical(name));
+        if (rule == null) {
+            throw new IllegalArgumentException("There is no breaker named " + name + "; use one of "
+                    + known.values().stream().map(Rule::name).toList());
+        }
+        return enabled(rule);
+    }
+
+    private static Rule enabled(Rule rule) {
+        if (!rule.layers().get(LimitAttributes.ENABLED).orElse(true)) {
+            Source source = rule.layers().sourceOf(LimitAttributes.ENABLED).orElseThrow();
+            throw new IllegalArgumentException(
+                    rule.name() + " is turned off by " + source.placeOf(LimitAttributes.ENABLED.name()));
+        }
+        return rule;
+    }
+}
