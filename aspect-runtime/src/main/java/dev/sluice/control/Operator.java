@@ -91,7 +91,9 @@ public final class Operator {
         // An instance that has since died cannot withdraw its own.
         Directive.on(desk.board()).stream()
                 .filter(directive -> directive.isAbout(Kind.VOTE, Text.canonical(name)))
-                .forEach(vote -> desk.board().post(vote.subject(), "", Duration.ZERO));
+                .forEach(vote -> {
+                    var unused = desk.board().post(vote.subject(), "", Duration.ZERO);
+                });
         return did("closed the breaker " + breaker);
     }
 

@@ -1,5 +1,7 @@
 package dev.sluice.metrics;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.breaker.Breaker;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.pipeline.Tally;
@@ -43,7 +45,7 @@ final class PlanMeters {
         breakers.all().forEach(breaker -> wanted.put(breaker, () -> meter(breaker)));
         for (Object gone : List.copyOf(metered.keySet())) {
             if (!wanted.containsKey(gone)) {
-                metered.remove(gone).run();
+                requireNonNull(metered.remove(gone)).run();
             }
         }
         wanted.forEach((source, meter) -> metered.computeIfAbsent(source, key -> meter.get()));

@@ -54,7 +54,8 @@ final class Fleet {
             throw new UncheckedIOException(e);
         }
         UPSTREAM.createContext("/", exchange -> {
-            exchange.getRequestBody().readAllBytes();
+            // Otherwise it now and then closes a connection that the gateway is about to use again.
+            exchange.getResponseHeaders().set("Connection", "close");
             boolean fails = FAILING.contains(exchange.getRequestURI().getPath())
                     && !exchange.getRequestHeaders().containsKey("X-Traffic");
             exchange.sendResponseHeaders(fails ? 500 : 200, -1);
