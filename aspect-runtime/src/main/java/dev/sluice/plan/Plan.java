@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 
-/** The guards of all sites under one set of properties. Making one throws {@link MisconfigurationException} at a fault. */
+/** The guards of all sites under one set of properties. Making one throws at a fault. */
 public final class Plan {
 
     private final Catalog limits;
