@@ -1,8 +1,14 @@
 package dev.sluice.bench;
 
+import dev.sluice.bench.harness.Machine;
 import dev.sluice.bench.harness.Schedule;
+import dev.sluice.bench.http.GatewayRace;
+import dev.sluice.bench.http.MvcRace;
+import dev.sluice.bench.methods.MethodRace;
 import dev.sluice.bench.plot.AlgorithmPlot;
+import dev.sluice.bench.startup.StartUpRace;
 import dev.sluice.bench.store.StoreRace;
+import dev.sluice.bench.store.WidthRace;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +21,20 @@ public final class Bench {
 
     /** Each race returns its report, in Markdown. */
     private static final Map<String, Function<Schedule, String>> RACES = Map.of(
-            "store", StoreRace::run, "algorithms", schedule -> AlgorithmPlot.write(Path.of("docs/algorithms.svg")));
+            "store",
+            described(StoreRace::run),
+            "methods",
+            described(MethodRace::run),
+            "gateway",
+            described(GatewayRace::run),
+            "mvc",
+            described(MvcRace::run),
+            "width",
+            described(WidthRace::run),
+            "start-up",
+            described(StartUpRace::run),
+            "algorithms",
+            schedule -> AlgorithmPlot.write(Path.of("docs/algorithms.svg")));
 
     private Bench() {}
 
@@ -30,7 +49,13 @@ public final class Bench {
             // A race that is interrupted must not leave its servers running.
             Runtime.getRuntime().addShutdownHook(new Thread(Bench::stopServers));
             System.out.println(race.apply(schedule));
+            // Some peers leave threads behind.
+            System.exit(0);
         }
+    }
+
+    private static Function<Schedule, String> described(Function<Schedule, String> race) {
+        return schedule -> race.apply(schedule) + "\n\n" + schedule.describe() + " " + Machine.describe() + ".";
     }
 
     private static void stopServers() {

@@ -48,12 +48,6 @@ public final class Load {
         return new Load().run(calls, inFlight, made -> made < calls.size());
     }
 
-    /** Calls per second when they do nothing, which no contender can exceed. */
-    public static double ceiling() {
-        List<Call> idle = List.of(() -> CompletableFuture.completedFuture(false));
-        return sustain(idle, 1, Duration.ofSeconds(1)).perSecond();
-    }
-
     private Tally run(List<Call> calls, int inFlight, LongPredicate more) {
         BiConsumer<Boolean, @Nullable Throwable> answered = this::answered;
         // The next call's slot is always in hand, so one that is answered at once costs no atomic operation.

@@ -15,14 +15,15 @@ public final class Machine {
         String processor = find("Model name:\\s*(.+)", "lscpu")
                 .or(() -> find("(.+)", "sysctl", "-n", "machdep.cpu.brand_string"))
                 .orElse("unknown processor");
-        return "%d × %s (%s), %s, %s %s"
+        return "%d × %s (%s), %s, %s %s, Redis %s"
                 .formatted(
                         Runtime.getRuntime().availableProcessors(),
                         processor,
                         System.getProperty("os.arch"),
                         System.getProperty("os.name"),
                         System.getProperty("java.vm.name"),
-                        System.getProperty("java.version"));
+                        System.getProperty("java.version"),
+                        find("v=(\\S+)", "redis-server", "--version").orElse("unknown"));
     }
 
     private static Optional<String> find(String pattern, String... command) {

@@ -17,6 +17,10 @@ final class Sample {
         Collections.sort(sorted);
     }
 
+    boolean isEmpty() {
+        return sorted.isEmpty();
+    }
+
     double median() {
         return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }
@@ -32,7 +36,11 @@ final class Sample {
 
     @Override
     public String toString() {
+        if (isEmpty()) {
+            return "";
+        }
         double range = sorted.get(sorted.size() - 1) - sorted.get(0);
-        return round(median()) + (sorted.size() > 1 ? " ±" + Math.round(100 * range / 2 / median()) + "%" : "");
+        return round(median())
+                + (sorted.size() > 1 ? " ±" + Math.round(100 * range / 2 / Math.abs(median())) + "%" : "");
     }
 }

@@ -11,10 +11,10 @@ import java.util.List;
  */
 public record Schedule(Duration warmUp, Duration heat, int rounds) {
 
-    public static final Schedule FULL = new Schedule(Duration.ofMillis(2000), Duration.ofMillis(1500), 5);
+    public static final Schedule FULL = new Schedule(Duration.ofMillis(2000), Duration.ofMillis(1200), 5);
     public static final Schedule SHORT = new Schedule(Duration.ofMillis(700), Duration.ofMillis(700), 1);
 
-    /** One contender's turn at one workload. It throws if the contender's answers were wrong. */
+    /** One contender's turn at one workload. It throws if the answers were wrong, and has no scores if the contender cannot take part. */
     public interface Heat<W, C> {
         List<Score> run(W workload, C contender, Duration length);
     }
@@ -28,9 +28,11 @@ public record Schedule(Duration warmUp, Duration heat, int rounds) {
             System.err.println(warming ? "Warming up" : "Round " + round + " of " + rounds);
             for (W workload : workloads) {
                 for (C contender : order) {
-                    // Nobody pays for another's garbage.
-                    System.gc();
                     List<Score> scores = heat.run(workload, contender, warming ? warmUp : this.heat);
+                    if (!scores.isEmpty()) {
+                        // Nobody pays for another's garbage.
+                        System.gc();
+                    }
                     if (!warming) {
                         scores.forEach(score -> board.add(contender.name(), score));
                     }
@@ -41,10 +43,15 @@ public record Schedule(Duration warmUp, Duration heat, int rounds) {
         return board;
     }
 
+    /** Servers take far longer to warm up, and wrk counts in whole seconds. */
+    public Schedule forServers() {
+        return new Schedule(Duration.ofSeconds(rounds == 1 ? 6 : 12), Duration.ofSeconds(3), rounds);
+    }
+
     /** How to read the table. */
     public String describe() {
         return rounds == 1
                 ? "One short heat each, barely warm: these figures are rough."
-                : "Medians of %d heats of %d ms, ± half their range.".formatted(rounds, heat.toMillis());
+                : "Medians of " + rounds + " heats, ± half their range.";
     }
 }

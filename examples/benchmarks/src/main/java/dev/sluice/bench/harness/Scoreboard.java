@@ -9,6 +9,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Collects a race's scores into a table. */
 public final class Scoreboard {
@@ -16,7 +18,7 @@ public final class Scoreboard {
     private final List<String> contenders;
     private final Map<Measure, List<Sample>> rows = new LinkedHashMap<>();
 
-    /** @param contenders Sluice, then its peers */
+    /** @param contenders Sluice, then any other ways to call it, whose names begin alike, then its peers */
     Scoreboard(List<String> contenders) {
         this.contenders = contenders;
     }
@@ -29,28 +31,49 @@ public final class Scoreboard {
                 .add(score.value());
     }
 
-    /** Rates, then costs. In the last column, above 1 means that Sluice is ahead. */
+    /** A row for each measure: rates, then costs. In the last column, above 1 means that Sluice is ahead. */
     public String toMarkdown() {
-        List<String> lines = new ArrayList<>();
-        lines.add(line("Measure", contenders, "Lead on best peer"));
-        lines.add(line("---", Collections.nCopies(contenders.size(), "--:"), "--:"));
+        List<String> lines = heading(
+                "Measure",
+                Stream.concat(contenders.stream(), Stream.of("Lead on best peer"))
+                        .toList());
         rows.entrySet().stream()
                 .sorted(Comparator.comparing(row -> !row.getKey().moreIsBetter()))
-                .forEach(row ->
-                        lines.add(line(row.getKey().title(), row.getValue(), lead(row.getKey(), row.getValue()))));
+                .forEach(row -> lines.add(
+                        line(row.getKey().title(), row.getValue()) + " " + lead(row.getKey(), row.getValue()) + " |"));
         return String.join("\n", lines);
     }
 
-    private static String lead(Measure measure, List<Sample> samples) {
-        double sluice = samples.get(0).median();
-        DoubleSummaryStatistics peers =
-                samples.stream().skip(1).mapToDouble(Sample::median).summaryStatistics();
-        return Sample.round(measure.moreIsBetter() ? sluice / peers.getMax() : peers.getMin() / sluice) + "×";
+    /** A row for each contender. */
+    public String toMarkdownByContender() {
+        List<String> lines =
+                heading("Work", rows.keySet().stream().map(Measure::title).toList());
+        for (int i = 0; i < contenders.size(); i++) {
+            int column = i;
+            lines.add(line(
+                    contenders.get(i),
+                    rows.values().stream().map(samples -> samples.get(column)).toList()));
+        }
+        return String.join("\n", lines);
     }
 
-    private static String line(String first, List<?> middle, String last) {
-        return middle.stream()
-                .map(String::valueOf)
-                .collect(Collectors.joining(" | ", "| " + first + " | ", " | " + last + " |"));
+    private String lead(Measure measure, List<Sample> samples) {
+        DoubleSummaryStatistics peers = IntStream.range(0, samples.size())
+                .filter(i -> !contenders.get(i).startsWith("Sluice")
+                        && !samples.get(i).isEmpty())
+                .mapToDouble(i -> samples.get(i).median())
+                .summaryStatistics();
+        double sluice = samples.get(0).median();
+        return peers.getCount() == 0 || sluice <= 0
+                ? ""
+                : Sample.round(measure.moreIsBetter() ? sluice / peers.getMax() : peers.getMin() / sluice) + "×";
+    }
+
+    private static List<String> heading(String first, List<String> others) {
+        return new ArrayList<>(List.of(line(first, others), line("---", Collections.nCopies(others.size(), "--:"))));
+    }
+
+    private static String line(String first, List<?> others) {
+        return others.stream().map(String::valueOf).collect(Collectors.joining(" | ", "| " + first + " | ", " |"));
     }
 }

@@ -1,10 +1,9 @@
 package dev.sluice.bench.store;
 
 import dev.sluice.annotation.Algorithm;
-import dev.sluice.autoconfigure.SluiceAutoConfiguration;
+import dev.sluice.bench.harness.Apps;
 import dev.sluice.bench.harness.Load.Call;
 import dev.sluice.redis.RedisStore;
-import dev.sluice.redis.SluiceRedisAutoConfiguration;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
@@ -15,9 +14,7 @@ import dev.sluice.store.Verdict;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** The Redis store as an application gets it, with default settings. Like its peers, it has a handle ready for each key. */
@@ -29,16 +26,13 @@ final class SluiceLimiter implements Limiter {
     private final RedisStore store;
 
     SluiceLimiter(String url) {
-        context = new SpringApplicationBuilder(SluiceAutoConfiguration.class, SluiceRedisAutoConfiguration.class)
-                .web(WebApplicationType.NONE)
-                .bannerMode(Banner.Mode.OFF)
-                .run("--spring.data.redis.url=" + url);
+        context = Apps.start(WebApplicationType.NONE, List.of(Apps.SLUICE), List.of(), "spring.data.redis.url=" + url);
         store = (RedisStore) context.getBean(Store.class);
     }
 
     @Override
     public String name() {
-        return "Sluice";
+        return "Sluice's store";
     }
 
     @Override

@@ -3,14 +3,11 @@ package dev.sluice.bench.store;
 import dev.sluice.bench.harness.Load;
 import dev.sluice.bench.harness.Load.Call;
 import dev.sluice.bench.harness.Load.Tally;
-import dev.sluice.bench.harness.Machine;
 import dev.sluice.bench.harness.Schedule;
 import dev.sluice.bench.harness.Score;
-import dev.sluice.bench.harness.Scoreboard;
 import dev.sluice.redis.RedisServer;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** Races token buckets on one Redis of its own. */
@@ -32,13 +29,14 @@ public final class StoreRace {
     public static String run(Schedule schedule) {
         try (var redis = RedisServer.start();
                 var sluice = new SluiceLimiter(redis.url());
+                var code = new CodeLimiter(redis.url());
                 var gateway = new GatewayLimiter(redis.url());
                 var bucket4j = Bucket4jLimiter.plain(redis.url());
                 var batching = Bucket4jLimiter.batching(redis.url());
                 var redisson = new RedissonLimiter(redis.url())) {
             var race = new StoreRace(redis);
-            List<Limiter> limiters = List.of(sluice, gateway, bucket4j, batching, redisson);
-            return race.report(schedule, schedule.run(WORKLOADS, limiters, race::heat));
+            List<Limiter> limiters = List.of(sluice, code, gateway, bucket4j, batching, redisson);
+            return schedule.run(WORKLOADS, limiters, race::heat).toMarkdown();
         }
     }
 
@@ -60,17 +58,6 @@ public final class StoreRace {
         return List.of(
                 Score.rate(workload.title() + ": decisions/s", tally.perSecond()),
                 Score.cost(workload.title() + ": Redis CPU, µs/decision", cpu * 1e6 / tally.calls()));
-    }
-
-    private String report(Schedule schedule, Scoreboard board) {
-        return String.format(
-                Locale.ROOT,
-                "%s%n%n%s The load alone can make %.0f million calls a second.%n%n%s, Redis %s on loopback.",
-                board.toMarkdown(),
-                schedule.describe(),
-                Load.ceiling() / 1e6,
-                Machine.describe(),
-                field(redis.cli("INFO", "server"), "redis_version"));
     }
 
     private double cpuSeconds() {

@@ -1,0 +1,59 @@
+package dev.sluice.bench.http;
+
+import dev.sluice.bench.harness.Child;
+import dev.sluice.bench.harness.Schedule;
+import dev.sluice.bench.harness.Score;
+import dev.sluice.bench.http.GatewayApp.Work;
+import dev.sluice.redis.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import reactor.core.publisher.Mono;
+import reactor.netty.DisposableServer;
+import reactor.netty.http.server.HttpServer;
+
+/** Races Sluice's route filters against the gateway's own, each in its own process, on one Redis and one upstream. */
+public final class GatewayRace {
+
+    private final Child stock;
+    private double bare;
+
+    private GatewayRace(Child stock) {
+        this.stock = stock;
+    }
+
+    public static String run(Schedule schedule) {
+        DisposableServer upstream = HttpServer.create()
+                .host("127.0.0.1")
+                .handle((request, response) -> response.sendString(Mono.just("ok")))
+                .bindNow();
+        String url = "http://127.0.0.1:" + upstream.port();
+        try (RedisServer redis = RedisServer.start();
+                Child sluice = new Child("Sluice", GatewayApp.class, "sluice", redis.url(), url);
+                Child stock = new Child("The gateway's filters", GatewayApp.class, "stock", redis.url(), url)) {
+            return schedule.forServers()
+                    .run(List.of(Work.values()), List.of(sluice, stock), new GatewayRace(stock)::heat)
+                    .toMarkdown();
+        } finally {
+            upstream.disposeNow();
+        }
+    }
+
+    /** Time is added to the same round's bare route in the gateway that has no Sluice in it. */
+    private List<Score> heat(Work work, Child gateway, Duration length) {
+        gateway.order(work.name());
+        Wrk seen = Wrk.run(gateway.greeting(), work == Work.FLOOD ? 1 : 10_000, length);
+        if (work == Work.FLOOD) {
+            seen.admitted(
+                    GatewayApp.FLOOD_RATE * length.toSeconds() - 1, GatewayApp.FLOOD_RATE * (length.toSeconds() + 2));
+            return List.of(Score.rate("Flood of 429s: answers/s", 1e6 / seen.micros()));
+        }
+        double micros = seen.allAdmitted().micros();
+        if (work == Work.BARE) {
+            bare = gateway.equals(stock) ? micros : bare;
+            return List.of(Score.cost("A bare route: µs", micros));
+        }
+        String title = work == Work.LIMIT ? "A limit on Redis" : "A breaker";
+        return List.of(
+                Score.cost(title + ": µs added", micros - bare), Score.cost(title + ": p99, ms", seen.p99Millis()));
+    }
+}

@@ -1,0 +1,31 @@
+package dev.sluice.bench.methods;
+
+import dev.sluice.bench.harness.Schedule;
+import dev.sluice.bench.harness.Score;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+
+/** Races annotations on methods that do nothing else, on one thread and over 1,024 keys. */
+public final class MethodRace {
+
+    private MethodRace() {}
+
+    public static String run(Schedule schedule) {
+        try (Annotated sluice = WithSluice.start();
+                Annotated resilience4j = WithResilience4j.start();
+                Annotated sentinel = WithSentinel.start();
+                Annotated bucket4j = WithBucket4j.start()) {
+            return schedule.run(
+                            List.copyOf(sluice.methods().keySet()),
+                            List.of(sluice, resilience4j, sentinel, bucket4j),
+                            MethodRace::heat)
+                    .toMarkdown();
+        }
+    }
+
+    private static List<Score> heat(String workload, Annotated contender, Duration length) {
+        Function<String, Object> method = contender.methods().get(workload);
+        return method == null ? List.of() : MethodBenchmark.run(workload, method, length.dividedBy(2));
+    }
+}
