@@ -26,6 +26,9 @@ public record Bucket(long at, long used, double fraction, long debt, long taken,
     @Override
     public Bucket advance(Quota quota, long now) {
 
+        if (now <= at && debt == 0 && used <= quota.capacity()) {
+            return this;
+        }
         long time = Math.max(now, at);
         long held = Math.min(used, Math.min(quota.capacity() + debt, quota.ceiling()));
         Division drained = Division.of(time - at, quota.count(), progress(quota), quota.period());

@@ -22,7 +22,7 @@ public record FixedWindow(long at, long used, long since, long end) implements U
 
     @Override
     public FixedWindow advance(Quota quota, long now) {
-        return now >= end ? empty(quota, now) : new FixedWindow(Math.max(now, at), used, since, end);
+        return now >= end ? empty(quota, now) : now <= at ? this : new FixedWindow(now, used, since, end);
     }
 
     @Override

@@ -22,31 +22,46 @@ public final class Judge {
      */
     public static Verdict apply(Request request, @Nullable Usage[] usages, long now) {
         List<Claim> claims = request.claims();
+        if (usages.length == 1) {
+            // Most requests have one claim, and arrays would cost as much as judging it.
+            Usage current = advance(claims.get(0).quota(), usages[0], now);
+            boolean allowed = fits(request, claims.get(0), current);
+            return new Verdict(allowed, List.of(carryOut(request, 0, allowed, current, usages, now)));
+        }
         Usage[] current = new Usage[usages.length];
-        Standing[] standings = new Standing[usages.length];
-        boolean decides = request.kind() == Request.Kind.ACQUIRE || request.kind() == Request.Kind.PEEK;
         boolean allowed = true;
         for (int i = 0; i < current.length; i++) {
             current[i] = advance(claims.get(i).quota(), usages[i], now);
-            allowed &= !decides || retryAfter(claims.get(i), current[i]) == 0;
+            allowed &= fits(request, claims.get(i), current[i]);
         }
+        Standing[] standings = new Standing[usages.length];
         for (int i = 0; i < current.length; i++) {
-            Claim claim = claims.get(i);
-            Usage before = current[i];
-            if (request.kind() == Request.Kind.RESET) {
-                usages[i] = null;
-                standings[i] = standing(claim, Usage.none(claim.quota(), now), 0, 0);
-            } else if (!allowed || request.kind() == Request.Kind.PEEK) {
-                standings[i] = standing(claim, before, retryAfter(claim, before), 0);
-            } else if (claim.cost() == 0 || claim.quota().count() == 0) {
-                standings[i] = standing(claim, before, 0, 0);
-            } else {
-                Usage after = change(request, claim, before);
-                usages[i] = after;
-                standings[i] = standing(claim, after, 0, decides ? turn(claim, before) : 0);
-            }
+            standings[i] = carryOut(request, i, allowed, current[i], usages, now);
         }
-        return new Verdict(allowed, standings.length == 1 ? List.of(standings[0]) : List.of(standings));
+        return new Verdict(allowed, List.of(standings));
+    }
+
+    private static boolean fits(Request request, Claim claim, Usage usage) {
+        return (request.kind() != Request.Kind.ACQUIRE && request.kind() != Request.Kind.PEEK)
+                || retryAfter(claim, usage) == 0;
+    }
+
+    private static Standing carryOut(
+            Request request, int index, boolean allowed, Usage before, @Nullable Usage[] usages, long now) {
+        Claim claim = request.claims().get(index);
+        if (request.kind() == Request.Kind.RESET) {
+            usages[index] = null;
+            return standing(claim, Usage.none(claim.quota(), now), 0, 0);
+        }
+        if (!allowed || request.kind() == Request.Kind.PEEK) {
+            return standing(claim, before, retryAfter(claim, before), 0);
+        }
+        if (claim.cost() == 0 || claim.quota().count() == 0) {
+            return standing(claim, before, 0, 0);
+        }
+        Usage after = change(request, claim, before);
+        usages[index] = after;
+        return standing(claim, after, 0, request.kind() == Request.Kind.ACQUIRE ? turn(claim, before) : 0);
     }
 
     /** How long after {@code now} a store must still have this usage. */

@@ -50,7 +50,9 @@ public final class SlidingLog implements Usage {
         for (; first < entries.length && entries[first] + quota.period() <= time; first += 2) {
             left -= entries[first + 1];
         }
-        return new SlidingLog(time, left, first == 0 ? entries : Arrays.copyOfRange(entries, first, entries.length));
+        return time == at && first == 0
+                ? this
+                : new SlidingLog(time, left, first == 0 ? entries : Arrays.copyOfRange(entries, first, entries.length));
     }
 
     @Override

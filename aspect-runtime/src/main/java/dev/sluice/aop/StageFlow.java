@@ -44,7 +44,7 @@ public final class StageFlow implements Flow {
                 rest.run();
             } else {
                 result.whenComplete((value, failure) -> attempt.abandon());
-                attempt.decided().thenRunAsync(rest, threads.workers());
+                attempt.whenDecided(threads.workers(), rest);
             }
         });
         return result;
@@ -69,23 +69,38 @@ public final class StageFlow implements Flow {
                 failure == null
                         ? invocation.outcome(value, caller)
                         : Outcomes.ofException(Outcome.unwrapped(failure))));
+        if (ending.isDone() && !ending.isCompletedExceptionally()) {
+            end(ending.join(), permit, invocation, result);
+            return;
+        }
         result.whenComplete((value, failure) -> {
             permit.cancel();
             cancel(call);
         });
-        // Only a timeout fails it, and does so on the JDK's one timer thread, which is no place for a fallback.
-        ending.exceptionallyAsync(late -> Outcomes.ofException(permit.timedOut()), threads.workers())
-                .thenAccept(outcome -> attempt(result, () -> {
-                    Failure failure = permit.settle(outcome);
-                    cancel(call);
-                    if (failure != null && invocation.canAnswer(failure)) {
-                        relay(stage(() -> invocation.fallBack(failure.fallback(), failure.exception())), result);
-                    } else if (outcome.exception() != null) {
-                        result.completeExceptionally(outcome.exception());
-                    } else {
-                        result.complete(outcome.result());
-                    }
-                }));
+        ending.whenComplete((outcome, late) -> {
+            if (late == null) {
+                attempt(result, () -> end(outcome, permit, invocation, result));
+            } else {
+                // This is the JDK's one timer thread, which is no place for a fallback.
+                threads.workers()
+                        .execute(() -> attempt(result, () -> {
+                            cancel(call);
+                            end(Outcomes.ofException(permit.timedOut()), permit, invocation, result);
+                        }));
+            }
+        });
+    }
+
+    private static void end(
+            Outcome outcome, Permit permit, Invocation invocation, CompletableFuture<@Nullable Object> result) {
+        Failure failure = permit.settle(outcome);
+        if (failure != null && invocation.canAnswer(failure)) {
+            relay(stage(() -> invocation.fallBack(failure.fallback(), failure.exception())), result);
+        } else if (outcome.exception() != null) {
+            result.completeExceptionally(outcome.exception());
+        } else {
+            result.complete(outcome.result());
+        }
     }
 
     /** A minimal stage cannot be cancelled, but its copy can, harmlessly. */

@@ -28,8 +28,9 @@ import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.commons.logging.LogFactory;
@@ -49,7 +50,6 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** Enforces the annotations on beans' methods. Needs nothing but this module. */
 @AutoConfiguration
@@ -133,13 +133,18 @@ public class SluiceAutoConfiguration {
 
     @Bean
     Threads sluiceThreads(ObjectProvider<Threads.Requests> requests, ObjectProvider<Threads.EventLoops> eventLoops) {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
         // Bounded, but with room for methods that block before they return their stage. Idle threads end by themselves.
-        int size = 10 * Runtime.getRuntime().availableProcessors();
-        CustomizableThreadFactory factory = new CustomizableThreadFactory("sluice-worker-");
-        factory.setDaemon(true);
-        ThreadPoolExecutor workers =
-                new ThreadPoolExecutor(size, size, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), factory);
-        workers.allowCoreThreadTimeOut(true);
+        Executor workers = new ForkJoinPool(
+                10 * Runtime.getRuntime().availableProcessors(),
+                pool -> {
+                    ForkJoinWorkerThread worker = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
+                    worker.setName("sluice-worker-" + worker.getPoolIndex());
+                    worker.setContextClassLoader(loader);
+                    return worker;
+                },
+                null,
+                true);
         return new Threads(
                 requests.getIfAvailable(() -> () -> Caller.NOBODY),
                 eventLoops.getIfAvailable(() -> () -> false),

@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -64,7 +65,9 @@ public final class PlannedLimiter implements Limiter {
     public CompletionStage<Decision> tryAcquireAsync(String key, long cost) {
         Code caller = new Code();
         Attempt attempt = begin(key, cost, caller, false);
-        return forCaller(attempt.decided(), decided -> caller.decision(decided.conclude()));
+        Executor executor =
+                attempt.isDecided() ? Runnable::run : task -> attempt.whenDecided(parts.threads.workers(), task);
+        return CompletableFuture.supplyAsync(() -> caller.decision(attempt.conclude()), executor);
     }
 
     @Override
@@ -74,7 +77,7 @@ public final class PlannedLimiter implements Limiter {
 
     @Override
     public CompletionStage<Decision> peekAsync(String key) {
-        return forCaller(peeking(key), decision -> decision);
+        return forCaller(peeking(key));
     }
 
     @Override
@@ -84,7 +87,7 @@ public final class PlannedLimiter implements Limiter {
 
     @Override
     public CompletionStage<Decision> adjustAsync(String key, long permits) {
-        return forCaller(submit(tiered(key), key, permits, Request::adjust), decision -> decision);
+        return forCaller(submit(tiered(key), key, permits, Request::adjust));
     }
 
     @Override
@@ -94,7 +97,7 @@ public final class PlannedLimiter implements Limiter {
 
     @Override
     public CompletionStage<Decision> resetAsync(String key) {
-        return forCaller(resetting(key), decision -> decision);
+        return forCaller(resetting(key));
     }
 
     private Attempt begin(String key, long cost, Caller caller, boolean blocking) {
@@ -137,10 +140,8 @@ public final class PlannedLimiter implements Limiter {
     }
 
     /** The caller's callbacks must not run on the store's thread. */
-    private <T> CompletionStage<Decision> forCaller(CompletableFuture<T> future, Function<T, Decision> decision) {
-        return future.isDone()
-                ? future.thenApply(decision)
-                : future.handleAsync((value, failure) -> decision.apply(future.join()), parts.threads.workers());
+    private CompletionStage<Decision> forCaller(CompletableFuture<Decision> future) {
+        return future.isDone() ? future : future.whenCompleteAsync((decision, failure) -> {}, parts.threads.workers());
     }
 
     /** Takes the report that a request would get. */

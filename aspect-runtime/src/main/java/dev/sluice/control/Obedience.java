@@ -57,13 +57,18 @@ public final class Obedience {
         Map<String, List<Directive>> byName = directives.stream().collect(Collectors.groupingBy(Directive::name));
         Map<String, String> orders = new HashMap<>();
         for (Breaker breaker : breakers.all()) {
+            if (directives.isEmpty() && obeyed.isEmpty() && breaker.policy().quorum() == 0) {
+                continue;
+            }
             String id = Text.canonical(breaker.name());
             Map<Kind, List<Directive>> own =
                     byName.getOrDefault(id, List.of()).stream().collect(Collectors.groupingBy(Directive::kind));
             String order =
                     own.containsKey(Kind.BREAKER) ? own.get(Kind.BREAKER).get(0).value() : "";
             obeyOrder(breaker, order, obeyed.getOrDefault(id, ""));
-            orders.put(id, order);
+            if (!order.isEmpty()) {
+                orders.put(id, order);
+            }
             if (breaker.policy().quorum() > 0) {
                 share(breaker, id, own.getOrDefault(Kind.VOTE, List.of()), order);
             }

@@ -53,8 +53,8 @@ public final class MemoryStore implements Store {
     @Override
     public CompletableFuture<Verdict> submit(Request request) {
         long stripes = 0;
-        for (Claim claim : request.claims()) {
-            stripes |= 1L << Math.floorMod(claim.account().hashCode(), STRIPES);
+        for (int i = 0; i < request.claims().size(); i++) {
+            stripes |= 1L << Math.floorMod(request.claims().get(i).account().hashCode(), STRIPES);
         }
         return CompletableFuture.completedFuture(lockAndApply(stripes, request));
     }
@@ -105,7 +105,12 @@ public final class MemoryStore implements Store {
     }
 
     private Slot find(Account account) {
-        Slot slot = all.getIfPresent(account);
+        Slot slot = all.policy().getIfPresentQuietly(account);
+        if (slot != null && slot.noticed != (int) recently) {
+            // Telling the cache of a use costs as much as the decision, so a busy account tells it ten times a second.
+            slot.noticed = (int) recently;
+            var unused = all.getIfPresent(account);
+        }
         slot = slot != null ? slot : refused.getIfPresent(account);
         return slot != null ? slot : new Slot();
     }
@@ -154,6 +159,7 @@ public final class MemoryStore implements Store {
         Usage usage;
 
         long expiry;
+        int noticed;
         boolean wasRefused;
     }
 

@@ -17,9 +17,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Keeps the meters of limits and breakers in step with the plan. They read counters, and so cost a call nothing. */
 final class PlanMeters {
@@ -40,9 +43,13 @@ final class PlanMeters {
     }
 
     void update() {
+        Supplier<Set<String>> published =
+                SingletonSupplier.of(() -> registry.find("resilience4j.circuitbreaker.state").gauges().stream()
+                        .map(gauge -> gauge.getId().getTag("name"))
+                        .collect(Collectors.toSet()));
         Map<Object, Supplier<Runnable>> wanted = new HashMap<>();
         planner.plan().limits().values().forEach(limit -> wanted.put(limit.tally(), () -> meter(limit)));
-        breakers.all().forEach(breaker -> wanted.put(breaker, () -> meter(breaker)));
+        breakers.all().forEach(breaker -> wanted.put(breaker, () -> meter(breaker, published.get())));
         for (Object gone : List.copyOf(metered.keySet())) {
             if (!wanted.containsKey(gone)) {
                 requireNonNull(metered.remove(gone)).run();
@@ -72,15 +79,12 @@ final class PlanMeters {
         return () -> meters.forEach(registry::remove);
     }
 
-    private Runnable meter(Breaker breaker) {
+    private Runnable meter(Breaker breaker, Set<String> published) {
         List<Meter> meters = List.of(
                 refusals(breaker, "open", Breaker::refusedOpen), refusals(breaker, "full", Breaker::refusedFull));
         // Resilience4j's Boot binding, or the application, may publish its meters already; twice would double the
         // calls.
-        boolean ours = registry.find("resilience4j.circuitbreaker.state")
-                        .tag("name", breaker.name())
-                        .gauge()
-                == null;
+        boolean ours = !published.contains(breaker.name());
         if (ours) {
             resilience4j.publishMetrics(breaker.circuit());
         }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,7 @@ public final class Attempt {
     private final Call call;
     private final List<Demand> demands;
     private final CompletableFuture<Verdict> verdict;
-    private final CompletableFuture<Void> abandoned;
+    private final @Nullable CompletableFuture<Void> abandoned;
 
     Attempt(
             Pipeline pipeline,
@@ -34,7 +35,7 @@ public final class Attempt {
             Call call,
             List<Demand> demands,
             CompletableFuture<Verdict> verdict,
-            CompletableFuture<Void> abandoned) {
+            @Nullable CompletableFuture<Void> abandoned) {
         this.pipeline = pipeline;
         this.guard = guard;
         this.call = call;
@@ -47,14 +48,16 @@ public final class Attempt {
         return verdict.isDone();
     }
 
-    /** Completes, never exceptionally, once {@link #conclude} has nothing to wait for. */
-    public CompletableFuture<Attempt> decided() {
-        return verdict.handle((result, failure) -> this);
+    /** Hands the task to the executor once {@link #conclude} has nothing to wait for. */
+    public void whenDecided(Executor executor, Runnable task) {
+        var unused = verdict.whenCompleteAsync((result, failure) -> task.run(), executor);
     }
 
     /** The caller gave up. It stops waiting; what it was charged stays charged. */
     public void abandon() {
-        abandoned.complete(null);
+        if (abandoned != null) {
+            abandoned.complete(null);
+        }
     }
 
     /** Waits for the limits if it must, then asks the breaker. To be called once. */
@@ -76,7 +79,7 @@ public final class Attempt {
 
     private @Nullable Refusal review(Verdict result) {
         List<String> violated = result.allowed() ? List.of() : new ArrayList<>(demands.size());
-        long retryAfter = result.retryAfter();
+        long retryAfter = result.allowed() ? 0 : result.retryAfter();
         Demand slowest = null;
         int enforced = 0;
         for (Demand demand : demands) {

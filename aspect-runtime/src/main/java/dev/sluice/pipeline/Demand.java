@@ -2,7 +2,6 @@ package dev.sluice.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.annotation.Algorithm;
 import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Quota;
@@ -10,6 +9,7 @@ import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
 import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +20,7 @@ final class Demand {
     final Limit limit;
     final CompletableFuture<@Nullable String> tier;
     final String key;
+    final long patience;
     private final long cost;
 
     private @Nullable Claim claim;
@@ -29,6 +30,7 @@ final class Demand {
     Demand(Limit limit, String key, Call call) {
         this.limit = limit;
         this.key = key;
+        this.patience = limit.patience();
         this.cost = limit.terms().cost().applyAsLong(call);
         if (cost < 0) {
             throw new IllegalArgumentException("The cost of a call to " + limit.name() + " is negative: " + cost);
@@ -50,12 +52,11 @@ final class Demand {
     }
 
     private Claim claim(Quota quota, long permits) {
-        long patience = limit.maxWait().orElse(quota.algorithm() == Algorithm.LEAKY_BUCKET ? Claim.PATIENT : 0);
         return new Claim(quota, Account.of(quota, key), permits, patience);
     }
 
     void countWait(long micros) {
-        if (requireNonNull(claim).patience() > 0 && !limit.shadow()) {
+        if (patience > 0 && !limit.shadow()) {
             limit.tally().countWait(micros);
         }
     }
@@ -64,7 +65,12 @@ final class Demand {
         return requireNonNull(claim).quota();
     }
 
-    List<Claim> addClaimsTo(List<Claim> claims) {
+    /** Those claims, and then its own. */
+    List<Claim> after(List<Claim> earlier) {
+        if (earlier.isEmpty() && strike == null) {
+            return List.of(requireNonNull(claim));
+        }
+        List<Claim> claims = new ArrayList<>(earlier);
         claims.add(requireNonNull(claim));
         if (strike != null) {
             claims.add(strike);

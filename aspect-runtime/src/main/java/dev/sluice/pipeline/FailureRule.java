@@ -2,15 +2,15 @@ package dev.sluice.pipeline;
 
 import dev.sluice.CallTimeoutException;
 import dev.sluice.breaker.Breaker;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
 
 /**
  * What an outcome says about the health of what was called.
  *
  * @param recorded if there are any, the only exceptions that are failures
  */
-public record FailureRule(Set<Integer> statuses, List<Class<?>> recorded, List<Class<?>> ignored) {
+public record FailureRule(BitSet statuses, List<Class<?>> recorded, List<Class<?>> ignored) {
 
     Breaker.Result judge(Outcome outcome) {
         Throwable cause = outcome.exception() == null ? null : Outcome.unwrapped(outcome.exception());
@@ -22,7 +22,7 @@ public record FailureRule(Set<Integer> statuses, List<Class<?>> recorded, List<C
         }
         boolean failed = (cause != null && !recorded.isEmpty())
                 ? isAny(cause, recorded)
-                : statuses.contains(outcome.status()) || (cause != null && outcome.status() >= 500);
+                : statuses.get(outcome.status()) || (cause != null && outcome.status() >= 500);
         return failed ? Breaker.Result.FAILURE : Breaker.Result.SUCCESS;
     }
 

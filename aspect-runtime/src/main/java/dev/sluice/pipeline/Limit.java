@@ -1,5 +1,7 @@
 package dev.sluice.pipeline;
 
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.store.Claim;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiPredicate;
@@ -55,6 +57,11 @@ public record Limit(
                 Function<Call, CompletableFuture<@Nullable String>> tier) {
             this(condition, key, cost, tier, null);
         }
+    }
+
+    /** How long a call may wait, in microseconds. */
+    long patience() {
+        return maxWait.orElse(tiers.plain().algorithm() == Algorithm.LEAKY_BUCKET ? Claim.PATIENT : 0);
     }
 
     /** The same for every use of its name. */

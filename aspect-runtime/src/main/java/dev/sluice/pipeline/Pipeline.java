@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Where every call begins, whatever it came through. */
 public final class Pipeline {
@@ -36,9 +37,11 @@ public final class Pipeline {
      */
     public Attempt begin(Guard guard, Call call, boolean blocking) {
         List<Demand> demands = new ArrayList<>(guard.limits().size());
-        CompletableFuture<Void> abandoned = new CompletableFuture<>();
+        boolean mayWait = false;
         CompletableFuture<?> tiers = UNLIMITED;
-        for (Limit limit : guard.limits()) {
+        // By index here and further on, since the compiler cannot do away with an immutable list's iterator.
+        for (int i = 0; i < guard.limits().size(); i++) {
+            Limit limit = guard.limits().get(i);
             if (call.caller().hasPaid(limit) || !limit.terms().condition().test(call)) {
                 continue;
             }
@@ -46,24 +49,30 @@ public final class Pipeline {
             if (key != null || limit.onMissingKey() == Limit.OnMissingKey.SHARED) {
                 Demand demand = new Demand(limit, requireNonNullElse(key, ""), call);
                 demands.add(demand);
+                mayWait |= demand.patience > 0 && !limit.shadow();
                 if (!demand.tier.isDone() || demand.tier.isCompletedExceptionally()) {
                     tiers = CompletableFuture.allOf(tiers, demand.tier);
                 }
             } else if (limit.onMissingKey() == Limit.OnMissingKey.DENY && !limit.shadow()) {
                 var denied = CompletableFuture.<Verdict>failedFuture(new MissingKeyException(limit.name()));
-                return new Attempt(this, guard, call, List.of(), denied, abandoned);
+                return new Attempt(this, guard, call, List.of(), denied, null);
             }
         }
+        CompletableFuture<Void> abandoned = mayWait ? new CompletableFuture<>() : null;
         CompletableFuture<Verdict> verdict = tiers == UNLIMITED
                 ? decide(demands, blocking, abandoned)
                 : tiers.thenCompose(known -> decide(demands, blocking, abandoned));
         return new Attempt(this, guard, call, demands, verdict, abandoned);
     }
 
-    /** Leaves in the list the demands that were asked: the enforced ones, in the verdict's order, and the shadows. */
+    /**
+     * Leaves in the list the demands that were asked: the enforced ones, in the verdict's order, and the shadows.
+     *
+     * @param abandoned null if no limit lets the call wait
+     */
     private CompletableFuture<Verdict> decide(
-            List<Demand> demands, boolean blocking, CompletableFuture<Void> abandoned) {
-        List<Claim> claims = new ArrayList<>(demands.size());
+            List<Demand> demands, boolean blocking, @Nullable CompletableFuture<Void> abandoned) {
+        List<Claim> claims = List.of();
         boolean shadows = false;
         for (Iterator<Demand> each = demands.iterator(); each.hasNext(); ) {
             Demand demand = each.next();
@@ -72,11 +81,14 @@ public final class Pipeline {
             } else if (demand.limit.shadow()) {
                 shadows = true;
             } else {
-                demand.addClaimsTo(claims);
+                claims = demand.after(claims);
             }
         }
-        CompletableFuture<Verdict> verdict =
-                claims.isEmpty() ? UNLIMITED : waitingRoom.acquire(store, claims, demands, blocking, abandoned);
+        CompletableFuture<Verdict> verdict = claims.isEmpty()
+                ? UNLIMITED
+                : abandoned == null
+                        ? store.submit(Request.acquire(claims))
+                        : waitingRoom.acquire(store, claims, demands, blocking, abandoned);
         return shadows ? verdict.thenCompose(result -> countShadows(demands, result)) : verdict;
     }
 
@@ -84,7 +96,7 @@ public final class Pipeline {
     private CompletableFuture<Verdict> countShadows(List<Demand> demands, Verdict verdict) {
         CompletableFuture<?>[] counts = demands.stream()
                 .filter(demand -> demand.limit.shadow() && verdict.allowed())
-                .map(demand -> store.submit(Request.acquire(demand.addClaimsTo(new ArrayList<>())))
+                .map(demand -> store.submit(Request.acquire(demand.after(List.of())))
                         .thenAccept(counted -> demand.stand(counted, 0)))
                 .toArray(CompletableFuture<?>[]::new);
         return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);

@@ -35,9 +35,7 @@ public final class WaitingRoom {
             List<Demand> demands,
             boolean blocking,
             CompletableFuture<Void> abandoned) {
-        if (!mayWait(claims)) {
-            return store.submit(Request.acquire(claims));
-        }
+
         // The seat is taken first, so that nobody is charged for a turn they are not allowed to wait for.
         Semaphore seats = blocking ? threads : calls;
         if (!seats.tryAcquire()) {
@@ -69,15 +67,6 @@ public final class WaitingRoom {
                 result.complete(verdict);
             }
         });
-    }
-
-    private static boolean mayWait(List<Claim> claims) {
-        for (Claim claim : claims) {
-            if (claim.patience() > 0) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** A leaky bucket's calls wait inside it, never for room in it. */

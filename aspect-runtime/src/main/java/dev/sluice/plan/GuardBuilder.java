@@ -34,11 +34,11 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -50,7 +50,7 @@ import org.springframework.util.ClassUtils;
 final class GuardBuilder {
 
     private static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
-    private static final Set<Integer> SERVER_ERRORS = Text.statuses("5xx");
+    private static final BitSet SERVER_ERRORS = Text.statuses("5xx");
 
     private final Place place;
     private final ConfigurableBeanFactory beans;

@@ -2,8 +2,7 @@ package dev.sluice.reactor;
 
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.internal.ThreadExecutorMap;
-import reactor.core.scheduler.Scheduler;
-import reactor.core.scheduler.Schedulers;
+import java.util.concurrent.Executor;
 
 /** A class of its own, since Netty may be absent. */
 final class NettyLoops {
@@ -14,8 +13,8 @@ final class NettyLoops {
      * The event loop that this thread is, if it is one. A request should go on there: when a response is finished from
      * another thread, Reactor Netty can leave the connection's next request unread.
      */
-    static Scheduler currentOr(Scheduler other) {
+    static Executor currentOr(Executor other) {
         EventExecutor loop = ThreadExecutorMap.currentExecutor();
-        return loop == null ? other : Schedulers.fromExecutor(loop);
+        return loop == null ? other : loop;
     }
 }

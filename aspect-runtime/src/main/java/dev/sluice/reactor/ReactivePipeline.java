@@ -10,12 +10,12 @@ import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.Refusal;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /** The pipeline for publishers, shared by methods and routes. Subscribe to each result once, and at once. */
@@ -24,9 +24,13 @@ public final class ReactivePipeline {
     private static final boolean NETTY =
             ClassUtils.isPresent("io.netty.util.internal.ThreadExecutorMap", ReactivePipeline.class.getClassLoader());
 
-    private final Pipeline pipeline;
+    private static final Executor PARALLEL = task -> Schedulers.parallel().schedule(task);
 
-    public ReactivePipeline(Pipeline pipeline) {
+    private final Pipeline pipeline;
+    private final Executor workers;
+
+    public ReactivePipeline(Pipeline pipeline, Executor workers) {
+        this.workers = workers;
         this.pipeline = pipeline;
     }
 
@@ -46,12 +50,13 @@ public final class ReactivePipeline {
     }
 
     /** Leaves the store's thread for one like the subscriber's, so that code which could block still can. */
-    private static Mono<Attempt> later(Attempt attempt) {
-        Scheduler resume = Schedulers.boundedElastic();
-        if (Schedulers.isInNonBlockingThread()) {
-            resume = NETTY ? NettyLoops.currentOr(Schedulers.parallel()) : Schedulers.parallel();
-        }
-        return Mono.fromFuture(attempt.decided()).doOnCancel(attempt::abandon).publishOn(resume);
+    private Mono<Attempt> later(Attempt attempt) {
+        Executor resume =
+                !Schedulers.isInNonBlockingThread() ? workers : NETTY ? NettyLoops.currentOr(PARALLEL) : PARALLEL;
+        return Mono.create(sink -> {
+            sink.onCancel(attempt::abandon);
+            attempt.whenDecided(resume, () -> sink.success(attempt));
+        });
     }
 
     private static Mono<Object> one(Admission admission, Target target) {

@@ -2,8 +2,8 @@ package dev.sluice.settings;
 
 import dev.sluice.breaker.BreakerPolicy;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** The settings of a breaker, besides those that it has in common with a limit. */
@@ -27,7 +27,7 @@ public final class BreakerAttributes {
             new Attribute<>("record-exceptions", text -> Text.list(text, name -> name));
     public static final Attribute<List<String>> IGNORE_EXCEPTIONS =
             new Attribute<>("ignore-exceptions", text -> Text.list(text, name -> name));
-    public static final Attribute<Set<Integer>> FAILURE_STATUSES = new Attribute<>("failure-statuses", Text::statuses);
+    public static final Attribute<BitSet> FAILURE_STATUSES = new Attribute<>("failure-statuses", Text::statuses);
 
     /** The way of tripping, which comes whole from one source. */
     public static final List<Attribute<?>> TRIPPING =

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import inet.ipaddr.IPAddress;
 import inet.ipaddr.IPAddressString;
 import java.math.BigInteger;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -109,10 +109,10 @@ public final class Text {
         };
     }
 
-    public static Set<Integer> statuses(String text) {
-        return list(text.replaceAll(" *- *", "-"), Text::statusRange).stream()
-                .flatMap(List::stream)
-                .collect(Collectors.toUnmodifiableSet());
+    public static BitSet statuses(String text) {
+        BitSet statuses = new BitSet();
+        list(text.replaceAll(" *- *", "-"), Text::statusRange).forEach(range -> range.forEach(statuses::set));
+        return statuses;
     }
 
     private static List<Integer> statusRange(String text) {

@@ -75,7 +75,10 @@ public final class Request {
         if (this == other) {
             return true;
         }
-        if (!(other instanceof Request request && kind == request.kind && claims.size() == request.claims.size())) {
+        if (!(other instanceof Request request
+                && hash == request.hash
+                && kind == request.kind
+                && claims.size() == request.claims.size())) {
             return false;
         }
         for (int i = 0; i < claims.size(); i++) {

@@ -8,8 +8,8 @@ public record Verdict(boolean allowed, List<Standing> standings) {
     /** The time until every claim would fit. */
     public long retryAfter() {
         long longest = 0;
-        for (Standing standing : standings) {
-            longest = Math.max(longest, standing.retryAfter());
+        for (int i = 0; i < standings.size(); i++) {
+            longest = Math.max(longest, standings.get(i).retryAfter());
         }
         return longest;
     }
@@ -17,8 +17,8 @@ public record Verdict(boolean allowed, List<Standing> standings) {
     /** How long an allowed call must wait before it runs. */
     public long turn() {
         long longest = 0;
-        for (Standing standing : standings) {
-            longest = Math.max(longest, standing.turn());
+        for (int i = 0; i < standings.size(); i++) {
+            longest = Math.max(longest, standings.get(i).turn());
         }
         return longest;
     }

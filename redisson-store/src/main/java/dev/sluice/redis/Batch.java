@@ -10,7 +10,6 @@ import dev.sluice.store.Standing;
 import dev.sluice.store.Verdict;
 import java.nio.DoubleBuffer;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +31,7 @@ final class Batch {
     final List<Group> groups = new ArrayList<>();
     private final Map<Account, Entry> entries = new LinkedHashMap<>();
     final List<Quota> quotas = new ArrayList<>();
-    private final List<Verdict> verdicts = new ArrayList<>();
+    private final ArrayList<Verdict> verdicts = new ArrayList<>();
     int claims;
     int calls;
 
@@ -47,11 +46,13 @@ final class Batch {
     void add(Pending call) {
         calls++;
         Request request = call.request;
+        if (!groups.isEmpty() && groups.get(groups.size() - 1).join(call)) {
+            return;
+        }
         // Joining the account's latest group, and no earlier one, keeps a call behind a refund or reset before it.
         Entry first = entry(request.claims().get(0));
         Group latest = first.latest;
-        if (latest != null && latest.takes(request)) {
-            latest.calls.add(call);
+        if (latest != null && latest.join(call)) {
             return;
         }
         Entry[] own = new Entry[request.claims().size()];
@@ -95,6 +96,7 @@ final class Batch {
         DoubleBuffer summary = Values.numbers(reply.get(entries.size()));
         long now = (long) summary.position(1).get();
         long granted = (long) summary.get();
+        verdicts.ensureCapacity(calls);
         for (Entry entry : entries.values()) {
             byte[] value = reply.get(entry.index);
             entry.usage = value == null ? null : Values.read(entry.claim.quota(), value);
@@ -117,8 +119,12 @@ final class Batch {
 
     /** Gives the calls their replayed verdicts. */
     void complete() {
-        Iterator<Verdict> next = verdicts.iterator();
-        groups.forEach(group -> group.calls.forEach(call -> call.complete(next.next())));
+        int next = 0;
+        for (Group group : groups) {
+            for (Pending call : group.calls) {
+                call.complete(verdicts.get(next++));
+            }
+        }
     }
 
     List<Pending> calls() {
@@ -155,13 +161,14 @@ final class Batch {
             this.calls = calls;
         }
 
-        boolean takes(Request other) {
+        /** Takes a call that is like its own, unless another group has come between. */
+        boolean join(Pending call) {
             for (Entry entry : entries) {
                 if (entry.latest != this) {
                     return false;
                 }
             }
-            return request.kind() == Request.Kind.ACQUIRE && request.equals(other);
+            return request.kind() == Request.Kind.ACQUIRE && request.equals(call.request) && calls.add(call);
         }
 
         /** Adds a verdict for each call, and returns how many acquisitions were granted. */
@@ -177,8 +184,9 @@ final class Batch {
                 allowed += verdict.allowed() ? 1 : 0;
             }
             boolean exhausted = allowed < calls.size();
-            for (Standing standing : verdicts.get(verdicts.size() - 1).standings()) {
-                exhausted |= standing.remaining() == 0;
+            List<Standing> last = verdicts.get(verdicts.size() - 1).standings();
+            for (int i = 0; i < last.size(); i++) {
+                exhausted |= last.get(i).remaining() == 0;
             }
             for (int i = 0; i < usages.length; i++) {
                 entries[i].usage = usages[i];

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -42,6 +43,11 @@ final class Lane {
     private final Queue<Pending> waiting = new ArrayDeque<>();
     private final AtomicInteger delivering = new AtomicInteger();
     private @Nullable Flight flight;
+    private boolean departing;
+
+    /** The connection's own thread, which must wake to write anyway. What arrives while it does joins the batch. */
+    private volatile Executor courier = Runnable::run;
+
     private volatile boolean open;
     private long nextProbe = System.nanoTime();
 
@@ -58,7 +64,7 @@ final class Lane {
     CompletableFuture<Verdict> submit(Request request) {
         Pending call = new Pending(request);
         boolean queued;
-        Flight next = null;
+        boolean idle;
         synchronized (this) {
             if (waiting.size() >= MAX_WAITING) {
                 String name = request.claims().get(0).quota().name();
@@ -66,11 +72,12 @@ final class Lane {
                         new CapacityExceededException(name, "Too many calls are waiting."));
             }
             queued = open && waiting.add(call);
-            if (queued && flight == null) {
-                next = board();
-            }
+            idle = queued && flight == null && !departing;
+            departing |= idle;
         }
-        send(next);
+        if (idle) {
+            courier.execute(this::depart);
+        }
         return queued ? call : standby.submit(request);
     }
 
@@ -124,6 +131,15 @@ final class Lane {
         fail(last, new CancellationException("shut down"));
     }
 
+    private void depart() {
+        Flight next;
+        synchronized (this) {
+            departing = false;
+            next = open && flight == null ? board() : null;
+        }
+        send(next);
+    }
+
     private @Nullable Flight board() {
         if (waiting.isEmpty()) {
             flight = null;
@@ -158,6 +174,7 @@ final class Lane {
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
         delivering.incrementAndGet();
         try {
+            courier = script.courier();
             status.watcher.answered(landed.batch.calls, System.nanoTime() - landed.boarded);
             status.foundCorrupt(landed.batch.replay(values, memory, sentAt));
             // A light batch costs little but its round trip, so callers who come straight back should be in the next.

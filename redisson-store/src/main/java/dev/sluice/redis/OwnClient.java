@@ -1,5 +1,9 @@
 package dev.sluice.redis;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.netty.util.internal.ThreadExecutorMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
@@ -36,6 +40,12 @@ final class OwnClient implements RedisSource {
                     .getAllConnections()
                     .forEach(RedisConnection::forceFastReconnectAsync);
         }
+    }
+
+    /** It has one connection to each master, so the next command is written by this very thread. */
+    @Override
+    public Executor courier() {
+        return requireNonNullElse(ThreadExecutorMap.currentExecutor(), RedisSource.super.courier());
     }
 
     @Override

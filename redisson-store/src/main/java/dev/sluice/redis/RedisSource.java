@@ -1,5 +1,6 @@
 package dev.sluice.redis;
 
+import java.util.concurrent.Executor;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
@@ -11,6 +12,11 @@ public interface RedisSource {
 
     /** Says that a command for this key, sent at this {@link System#nanoTime}, got no reply or another's. */
     default void distrust(String key, long sentAt) {}
+
+    /** Where to send the next command for the connection whose reply this thread is delivering. */
+    default Executor courier() {
+        return Runnable::run;
+    }
 
     default void close() {}
 

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -91,6 +92,11 @@ final class Script {
     @SuppressWarnings("unchecked")
     private static List<byte[]> values(Object reply) {
         return (List<byte[]>) reply;
+    }
+
+    /** To be asked while a reply is delivered. */
+    Executor courier() {
+        return source.courier();
     }
 
     boolean isClustered() {

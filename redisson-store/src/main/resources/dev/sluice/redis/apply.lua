@@ -14,12 +14,12 @@ local function fitting(u, q, cost, patience, calls)
   return calls * cost <= room and calls or max(0, floor(room / cost))
 end
 
-local algorithms, quotas = { slidingLog, buckets, fixedWindow, buckets }, {}
+local quotas = { false }
 for i = 1, quotaCount do
   local kind, count, period, capacity, ceiling, warmUp, blockFor, first, second, third, after =
     read('<dddddddddd', input, cursor)
   local q = {
-    algorithm = algorithms[kind](), drains = kind % 2 == 0, leaky = kind == 4,
+    algorithm = (kind == 1 and slidingLog or kind == 3 and fixedWindow or buckets)(), drains = kind % 2 == 0, leaky = kind == 4,
     count = count, period = period, capacity = capacity, ceiling = ceiling,
   }
   if warmUp > 0 then q.algorithm, q.warmUp = warming(q.algorithm), warmUp end
@@ -28,18 +28,19 @@ for i = 1, quotaCount do
   cursor, quotas[i] = after, q
 end
 
+local KEYS = KEYS
 local keyCount = #KEYS
-local reply = redis.call('MGET', unpack(KEYS))
-local values, lives, usages, spoilt = { unpack(reply) }, {}, {}, {}
+local reply = call('MGET', unpack(KEYS))
+local values, lives, usages, spoilt = { unpack(reply) }, { unpack(reply) }, { false }, {}
+for key = 1, keyCount do lives[key] = false end
 local granted, corrupt = 0, 0
 
 while cursor < #input do
-  local kind, calls, claims
-  kind, calls, claims, cursor = read('<BHH', input, cursor)
+  local kind, calls, claims, key, quota, cost, patience
+  kind, calls, claims, key, quota, cost, patience, cursor = read('<BHHHHdd', input, cursor)
   for i = 1, claims do
-    local u = usages[i] or {}
-    local key, quota, cost, patience
-    key, quota, cost, patience, cursor = read('<HHdd', input, cursor)
+    local u = usages[i] or { key = 0, quota = 0, cost = 0, at = 0, used = 0, progress = 0, taken = 0, since = 0 }
+    if i > 1 then key, quota, cost, patience, cursor = read('<HHdd', input, cursor) end
     local q = quotas[quota]
     usages[i], u.key, u.quota, u.cost = u, key, q, cost
     if not q.algorithm.load(u, q, values[key], now) then
@@ -73,7 +74,7 @@ while cursor < #input do
     elseif calls == 0 and q.drains and values[key] and q.count > 0 and not lives[key] then
       -- A bucket whose rate was lowered drains for longer than its key was set to live.
       local _, life = algorithm.save(u, q)
-      if life > redis.call('PTTL', KEYS[key]) * 1000 + 1e6 then lives[key] = life end
+      if life > call('PTTL', KEYS[key]) * 1000 + 1e6 then lives[key] = life end
     end
   end
 end
@@ -87,12 +88,12 @@ for key = 1, keyCount do
     -- In whole seconds, so that most keys share one formatted number.
     life = life - life % 1e6 + 1e6
     if life ~= lastLife then lastLife, millis = life, string.format('%d', (life + spare) / 1000) end
-    if not (missing and redis.call('SET', KEYS[key], values[key], 'PX', millis, 'NX')) then
+    if not (missing and call('SET', KEYS[key], values[key], 'PX', millis, 'NX')) then
       if missing then corrupt = corrupt + 1 end
-      redis.call('SET', KEYS[key], values[key], 'PX', millis)
+      call('SET', KEYS[key], values[key], 'PX', millis)
     end
   elseif life then
-    local deleted = redis.call('DEL', KEYS[key])
+    local deleted = call('DEL', KEYS[key])
     if missing then corrupt = corrupt + deleted end
   end
 end

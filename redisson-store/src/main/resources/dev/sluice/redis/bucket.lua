@@ -1,5 +1,5 @@
 local function buckets()
-  local bucket = {}
+  local bucket = { load = 0, take = 0, release = 0, refund = 0, save = 0 }
 
   local function settle(u)
     if u.used <= 0 then u.used, u.progress, u.taken, u.since = 0, 0, 0, u.at end

@@ -1,5 +1,5 @@
 local function fixedWindow()
-  local window = {}
+  local window = { load = 0, take = 0, release = 0, refund = 0, save = 0 }
 
   function window.load(u, q, value, now)
     if value then
@@ -31,5 +31,3 @@ local function fixedWindow()
 
   return window
 end
-
--- u.entries is a string of (time, permits) pairs, 16 bytes each.

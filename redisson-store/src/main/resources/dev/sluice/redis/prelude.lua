@@ -2,7 +2,7 @@
 --
 -- Every number is a whole one below 2^53, or a bucket's fraction, and travels as a little-endian double.
 
-local pack, read, floor, min, max = struct.pack, struct.unpack, math.floor, math.min, math.max
+local call, pack, read, floor, min, max = redis.call, struct.pack, struct.unpack, math.floor, math.min, math.max
 local ACQUIRE, PEEK, REFUND, RESET = 0, 1, 2, 4
 local WRAP, PATIENT, DAY = 2 ^ 52, 2 ^ 52, 86400e6
 
@@ -40,4 +40,5 @@ end
 
 -- Each algorithm works on a usage u under a quota q. load reads a value, or nothing, and advances it to now; it
 -- returns true if the value makes sense. save returns the value and its time to live. Redis runs this whole script
--- for each batch, so an algorithm's functions are only made if the batch needs them.
+-- for each batch, so an algorithm's functions are only made if the batch needs them, and tables are made at their full
+-- size, since growing one costs more than a call does.

@@ -1,5 +1,6 @@
+-- u.entries is a string of (time, permits) pairs, 16 bytes each.
 local function slidingLog()
-  local log = {}
+  local log = { load = 0, take = 0, release = 0, refund = 0, save = 0 }
 
   function log.load(u, q, value, now)
     if not value then

@@ -22,7 +22,12 @@ public final class Load {
 
     /** Asks for one permit, without blocking. */
     public interface Call {
-        CompletableFuture<Boolean> admitted();
+        CompletableFuture<?> ask();
+
+        /** Reads an answer here, since a further stage would cost some contenders more than their own work. */
+        default boolean isAdmitted(Object answer) {
+            return (Boolean) answer;
+        }
     }
 
     /** What happened between the first call and the last answer. */
@@ -49,17 +54,18 @@ public final class Load {
     }
 
     private Tally run(List<Call> calls, int inFlight, LongPredicate more) {
-        BiConsumer<Boolean, @Nullable Throwable> answered = this::answered;
+        Call reader = calls.get(0);
+        BiConsumer<Object, @Nullable Throwable> answered = (answer, thrown) -> answered(reader, answer, thrown);
         // The next call's slot is always in hand, so one that is answered at once costs no atomic operation.
         slots.release(inFlight - 1);
         long made = 0;
         long admittedAtOnce = 0;
         long start = System.nanoTime();
         for (int next = 0; failure == null && more.test(made); next = next + 1 == calls.size() ? 0 : next + 1) {
-            CompletableFuture<Boolean> answer = calls.get(next).admitted();
+            CompletableFuture<?> answer = calls.get(next).ask();
             made++;
             if (answer.isDone()) {
-                admittedAtOnce += answer.join() ? 1 : 0;
+                admittedAtOnce += reader.isAdmitted(answer.join()) ? 1 : 0;
             } else {
                 var unused = answer.whenComplete(answered);
                 take(1);
@@ -72,10 +78,10 @@ public final class Load {
         return new Tally(made, admittedAtOnce + admitted.get(), (System.nanoTime() - start) / 1e9);
     }
 
-    private void answered(Boolean allowed, @Nullable Throwable thrown) {
+    private void answered(Call reader, Object answer, @Nullable Throwable thrown) {
         if (thrown != null) {
             failure = thrown;
-        } else if (allowed) {
+        } else if (reader.isAdmitted(answer)) {
             admitted.incrementAndGet();
         }
         slots.release();

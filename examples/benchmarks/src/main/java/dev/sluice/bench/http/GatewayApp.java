@@ -60,7 +60,7 @@ public final class GatewayApp {
                 List.of(
                         Apps.SPRING,
                         "org\\.springframework\\.cloud\\..*",
-                        "io\\.github\\.resilience4j\\..*(?<!Metrics)AutoConfiguration",
+                        "io\\.github\\.resilience4j\\.(?!.*Metrics).*",
                         sluice ? Apps.SLUICE : ""),
                 List.of(Beans.class),
                 "server.port=0",

@@ -5,6 +5,7 @@ import dev.sluice.Limiters;
 import dev.sluice.bench.harness.Apps;
 import dev.sluice.bench.harness.Load;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -32,10 +33,19 @@ final class CodeLimiter implements Limiter {
     @Override
     public Function<String, Load.Call> limit(String name, Workload workload) {
         var limiter = context.getBean(Limiters.class).get("code").tier(workload.perSecond() + "/s");
-        return key -> {
-            String fresh = name + key;
-            return () -> limiter.tryAcquireAsync(fresh).toCompletableFuture().thenApply(Decision::allowed);
-        };
+        return key -> new Asking(limiter, name + key);
+    }
+
+    private record Asking(dev.sluice.Limiter limiter, String key) implements Load.Call {
+        @Override
+        public CompletableFuture<Decision> ask() {
+            return limiter.tryAcquireAsync(key).toCompletableFuture();
+        }
+
+        @Override
+        public boolean isAdmitted(Object answer) {
+            return ((Decision) answer).allowed();
+        }
     }
 
     @Override

@@ -20,8 +20,6 @@ import org.springframework.context.ConfigurableApplicationContext;
 /** The Redis store as an application gets it, with default settings. Like its peers, it has a handle ready for each key. */
 final class SluiceLimiter implements Limiter {
 
-    private static final CompletableFuture<Boolean> REFUSED = CompletableFuture.completedFuture(false);
-
     private final ConfigurableApplicationContext context;
     private final RedisStore store;
 
@@ -42,22 +40,22 @@ final class SluiceLimiter implements Limiter {
             throw new IllegalStateException("Sluice has lost Redis");
         }
         var quota = new Quota(name, Algorithm.TOKEN_BUCKET, new Rate(perSecond, Micros.SECOND), perSecond);
-        return key -> {
-            Request request = Request.acquire(List.of(new Claim(quota, key, 1)));
-            return () -> {
-                CompletableFuture<Verdict> verdict = store.submit(request);
-                return verdict.isDone() && !admitted(verdict.join())
-                        ? REFUSED
-                        : verdict.thenApply(SluiceLimiter::admitted);
-            };
-        };
+        return key -> new Asking(store, Request.acquire(List.of(new Claim(quota, key, 1))));
     }
 
-    private static boolean admitted(Verdict verdict) {
-        if (verdict.standings().get(0).receipt().local()) {
-            throw new IllegalStateException("Sluice decided without Redis");
+    private record Asking(Store store, Request request) implements Call {
+        @Override
+        public CompletableFuture<Verdict> ask() {
+            return store.submit(request);
         }
-        return verdict.allowed();
+
+        /** What was decided without Redis counts as refused, and so fails the race. */
+        @Override
+        public boolean isAdmitted(Object answer) {
+            return answer instanceof Verdict verdict
+                    && verdict.allowed()
+                    && !verdict.standings().get(0).receipt().local();
+        }
     }
 
     @Override

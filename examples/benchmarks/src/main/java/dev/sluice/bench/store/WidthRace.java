@@ -152,7 +152,7 @@ public final class WidthRace {
         Map<String, Load.Call> calls = USERS.stream()
                 .collect(Collectors.toMap(
                         key -> key, limiter.limit("peer", new Workload("", USERS.size(), 64, Workload.AMPLE))));
-        return key -> requireNonNull(calls.get(key)).admitted();
+        return key -> requireNonNull(calls.get(key)).ask().thenApply(Boolean.class::cast);
     }
 
     /** As Zipf has it: the key of rank n gets about 1/n of the calls that the first does. */
