@@ -4,6 +4,7 @@ import dev.sluice.CallRejectedException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.http.Outcomes;
 import dev.sluice.pipeline.Call;
+import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
@@ -23,6 +24,8 @@ import reactor.core.publisher.Mono;
 
 /** Takes a route's requests through the pipeline. It holds no state, so routes can be rebuilt at any time. */
 final class RouteFilter implements GatewayFilter, Ordered {
+
+    private static final Call ANYONE = new Call(List.of(), Caller.NOBODY);
 
     private final Site site;
     private final ReactivePipeline pipeline;
@@ -45,6 +48,11 @@ final class RouteFilter implements GatewayFilter, Ordered {
             return chain.filter(exchange);
         }
         Target upstream = new Upstream(exchange, chain);
+        if (guard.limits().isEmpty()) {
+            // A breaker asks nothing about the caller.
+            return Mono.defer(() -> pipeline.mono(guard, ANYONE, false, upstream))
+                    .then();
+        }
         return Mono.deferContextual(context -> new RouteCaller(exchanges, exchange, context).readyFor(guard))
                 .flatMap(caller -> pipeline.mono(guard, new Call(List.of(), caller), false, upstream))
                 .then();

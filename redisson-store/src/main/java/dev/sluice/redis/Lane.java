@@ -44,6 +44,7 @@ final class Lane {
     private final AtomicInteger delivering = new AtomicInteger();
     private @Nullable Flight flight;
     private boolean departing;
+    private volatile boolean crowded;
 
     /** The connection's own thread, which must wake to write anyway. What arrives while it does joins the batch. */
     private volatile Executor courier = Runnable::run;
@@ -132,12 +133,24 @@ final class Lane {
     }
 
     private void depart() {
+        letCallersIn();
         Flight next;
         synchronized (this) {
             departing = false;
             next = open && flight == null ? board() : null;
         }
         send(next);
+    }
+
+    /**
+     * A batch costs as much as a dozen calls. So where calls have been coming together, threads that are waiting for this
+     * core go first, and theirs join the batch. With a core to spare, or a lone caller, nothing waits.
+     */
+    @SuppressWarnings("ThreadPriorityCheck") // Only a hint: nothing depends on it.
+    private void letCallersIn() {
+        if (crowded) {
+            Thread.yield();
+        }
     }
 
     private @Nullable Flight board() {
@@ -182,6 +195,10 @@ final class Lane {
             boolean light = landed.batch.isLight();
             if (light) {
                 landed.batch.complete();
+            }
+            crowded = landed.batch.calls > 1;
+            if (light) {
+                letCallersIn();
             }
             Flight next;
             synchronized (this) {

@@ -45,7 +45,7 @@ public record Schedule(Duration warmUp, Duration heat, int rounds) {
 
     /** Servers take far longer to warm up, and wrk counts in whole seconds. */
     public Schedule forServers() {
-        return new Schedule(Duration.ofSeconds(rounds == 1 ? 12 : 20), Duration.ofSeconds(3), rounds);
+        return new Schedule(Duration.ofSeconds(rounds == 1 ? 10 : 16), Duration.ofSeconds(3), rounds);
     }
 
     /** How to read the table. */

@@ -24,6 +24,8 @@ public final class GatewayApp {
         BARE,
         LIMIT,
         FLOOD,
+        /** This and the next have no upstream, whose noise would drown so small a cost. */
+        EMPTY,
         BREAKER
     }
 
@@ -68,11 +70,12 @@ public final class GatewayApp {
                 "spring.cloud.circuitbreaker.bulkhead.resilience4j.enabled=false",
                 "spring.cloud.circuitbreaker.resilience4j.disable-time-limiter=true");
         Child.serve("http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port"), order -> {
+            Work work = Work.valueOf(order);
             RouteDefinition route = new RouteDefinition();
             route.setId(order);
-            route.setUri(URI.create(args[2]));
+            route.setUri(URI.create(work == Work.EMPTY || work == Work.BREAKER ? "no://op" : args[2]));
             route.setPredicates(List.of(new PredicateDefinition("Path=/**")));
-            route.setFilters(filters(Work.valueOf(order), sluice));
+            route.setFilters(filters(work, sluice));
             context.getBean(Beans.class).routes = List.of(route);
             context.publishEvent(new RefreshRoutesEvent(context));
         });
@@ -81,7 +84,7 @@ public final class GatewayApp {
     private static List<FilterDefinition> filters(Work work, boolean sluice) {
         String rate = String.valueOf(work == Work.FLOOD ? FLOOD_RATE : 100_000_000);
         return switch (work) {
-            case BARE -> List.of();
+            case BARE, EMPTY -> List.of();
             case BREAKER -> filter(sluice ? "CircuitProtected" : "CircuitBreaker", Map.of("name", "upstream"));
             case LIMIT, FLOOD ->
                 sluice

@@ -48,11 +48,12 @@ public final class GatewayRace {
             return List.of(Score.rate("Flood of 429s: answers/s", 1e6 / seen.micros()));
         }
         double micros = seen.allAdmitted().micros();
-        if (work == Work.BARE) {
+        if (work == Work.BARE || work == Work.EMPTY) {
             bare = gateway.equals(stock) ? micros : bare;
-            return List.of(Score.cost("A bare route: µs", micros));
+            return List.of(
+                    Score.cost(work == Work.BARE ? "A bare route: µs" : "A bare route with no upstream: µs", micros));
         }
-        String title = work == Work.LIMIT ? "A limit on Redis" : "A breaker";
+        String title = work == Work.LIMIT ? "A limit on Redis" : "A breaker, with no upstream";
         return List.of(
                 Score.cost(title + ": µs added", micros - bare), Score.cost(title + ": p99, ms", seen.p99Millis()));
     }
