@@ -32,7 +32,11 @@ public record Account(String ledger, String key) {
 
     /** Names the key without showing it: the first half of its digest, in base64url. */
     public String fingerprint() {
-        return text(Arrays.copyOf(digest(), 16));
+        return fingerprint(digest());
+    }
+
+    public static String fingerprint(byte[] digest) {
+        return text(Arrays.copyOf(digest, 16));
     }
 
     private static byte[] digest(String key) {

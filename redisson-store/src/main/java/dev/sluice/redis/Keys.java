@@ -23,7 +23,9 @@ final class Keys {
     }
 
     String of(Account account) {
-        return prefix + "{" + TAGS.get(tag(account)) + "}:" + account.ledger() + ":" + account.fingerprint();
+        byte[] digest = account.digest();
+        return prefix + "{" + TAGS.get(tag(account, digest)) + "}:" + account.ledger() + ":"
+                + Account.fingerprint(digest);
     }
 
     /** Matches every account of the namespace. */
@@ -39,13 +41,17 @@ final class Keys {
         return prefix + "board";
     }
 
-    /** By the caller's key, so that one caller's limits meet in one slot; without a key, by the limit. */
     static int tag(Account account) {
+        return tag(account, account.digest());
+    }
+
+    /** By the caller's key, so that one caller's limits meet in one slot; without a key, by the limit. */
+    private static int tag(Account account, byte[] digest) {
         String ledger = account.ledger();
         return Math.floorMod(
                 account.key().isEmpty()
                         ? ledger.substring(0, ledger.indexOf(':')).hashCode()
-                        : account.digest()[0],
+                        : digest[0],
                 TAG_COUNT);
     }
 }

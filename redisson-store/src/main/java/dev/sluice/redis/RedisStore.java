@@ -123,6 +123,9 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         if (current.size() <= 1) {
             return current.isEmpty() ? standby.submit(request) : current.get(0).submit(request);
         }
+        if (request.claims().size() == 1) {
+            return current.get(Keys.tag(request.claims().get(0).account())).submit(request);
+        }
         Map<Integer, List<Claim>> bySlot = request.claims().stream()
                 .collect(Collectors.groupingBy(
                         claim -> Keys.tag(claim.account()), LinkedHashMap::new, Collectors.toList()));
