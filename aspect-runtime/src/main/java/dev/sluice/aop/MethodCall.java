@@ -68,8 +68,7 @@ final class MethodCall implements Invocation {
     @Override
     public Outcome outcome(@Nullable Object result, Caller caller) {
         // A handler can also set its status on the response.
-        return Outcomes.ofResult(
-                result, place.declaredStatus().orElseGet(() -> place.isHandler() ? caller.status() : 200));
+        return Outcomes.ofResult(result, place.declaredStatus().orElse(place.isHandler() ? caller.status() : 200));
     }
 
     @Override

@@ -160,23 +160,26 @@ public final class Breaker {
         private final Phase issuedIn;
         private final long start = nanos.getAsLong();
 
-        private volatile long timeToAnswer = -1;
-        private final AtomicBoolean recorded = new AtomicBoolean();
+        private volatile long timeToAnswer;
+
+        /** Only a probe can be recorded twice: when it answers, and when it ends. */
+        private final @Nullable AtomicBoolean recorded;
 
         private Ticket(Phase issuedIn) {
             this.issuedIn = issuedIn;
+            this.recorded = issuedIn.state == State.HALF_OPEN ? new AtomicBoolean() : null;
         }
 
         /** The call began its answer, which may go on for hours. That is how long it took, and enough for a probe. */
         public void answered() {
-            timeToAnswer = nanos.getAsLong() - start;
+            timeToAnswer = Math.max(1, nanos.getAsLong() - start);
             if (issuedIn.state == State.HALF_OPEN) {
                 record(Result.SUCCESS, null, timeToAnswer);
             }
         }
 
         public void close(Result result, @Nullable Throwable cause) {
-            long duration = timeToAnswer >= 0 ? timeToAnswer : nanos.getAsLong() - start;
+            long duration = timeToAnswer > 0 ? timeToAnswer : nanos.getAsLong() - start;
             if (bulkhead != null) {
                 if (result == Result.SUCCESS || cause instanceof CallTimeoutException) {
                     bulkhead.sample(start, duration, cause != null);
@@ -187,7 +190,7 @@ public final class Breaker {
         }
 
         private void record(Result result, @Nullable Throwable cause, long duration) {
-            if (recorded.getAndSet(true) || phases.current() != issuedIn) {
+            if ((recorded != null && recorded.getAndSet(true)) || phases.current() != issuedIn) {
                 return;
             }
             switch (result) {

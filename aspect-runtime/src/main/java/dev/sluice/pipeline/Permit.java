@@ -8,11 +8,14 @@ import dev.sluice.FailedResponseException;
 import dev.sluice.breaker.Breaker;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** The call may run, and must then be settled or cancelled. Only the first of those counts. */
 public final class Permit implements Admission {
+
+    private static final AtomicIntegerFieldUpdater<Permit> SETTLED =
+            AtomicIntegerFieldUpdater.newUpdater(Permit.class, "settled");
 
     static final Permit UNWATCHED = new Permit(null, null, null);
 
@@ -25,7 +28,7 @@ public final class Permit implements Admission {
     private final @Nullable Protection protection;
     private final Breaker.@Nullable Ticket ticket;
     private final @Nullable Charges charges;
-    private final AtomicBoolean settled = new AtomicBoolean();
+    private volatile int settled;
     private volatile boolean answering;
 
     Permit(@Nullable Protection protection, Breaker.@Nullable Ticket ticket, @Nullable Charges charges) {
@@ -50,7 +53,7 @@ public final class Permit implements Admission {
 
     /** Whether the call has yet to begin its answer. */
     public boolean isSilent() {
-        return !answering && !settled.get();
+        return !answering && settled == 0;
     }
 
     /** A stream gave an element. That ends its timing and its probe, and no fallback can follow. */
@@ -63,7 +66,7 @@ public final class Permit implements Admission {
 
     /** Records how the call ended, and returns the failure if a fallback is to answer it. */
     public @Nullable Failure settle(Outcome outcome) {
-        if (!isWatched() || !settled.compareAndSet(false, true)) {
+        if (!isWatched() || !SETTLED.compareAndSet(this, 0, 1)) {
             return null;
         }
         Failure failure = protection == null || ticket == null ? null : record(outcome, protection, ticket);
@@ -87,7 +90,7 @@ public final class Permit implements Admission {
 
     /** The caller gave up, which says nothing against what was called. */
     public void cancel() {
-        if (!isWatched() || !settled.compareAndSet(false, true)) {
+        if (!isWatched() || !SETTLED.compareAndSet(this, 0, 1)) {
             return;
         }
         if (ticket != null) {
