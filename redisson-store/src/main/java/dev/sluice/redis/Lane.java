@@ -187,7 +187,9 @@ final class Lane {
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
         delivering.incrementAndGet();
         try {
-            courier = script.courier();
+            if (landed.probe) {
+                courier = script.courier(probe.account());
+            }
             status.watcher.answered(landed.batch.calls, System.nanoTime() - landed.boarded);
             status.foundCorrupt(landed.batch.replay(values, memory, sentAt));
             // A light batch costs little but its round trip, so callers who come straight back should be in the next.

@@ -1,10 +1,7 @@
 package dev.sluice.redis;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.netty.util.internal.ThreadExecutorMap;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.RedisConnection;
@@ -28,24 +25,25 @@ final class OwnClient implements RedisSource {
         return client;
     }
 
+    /** It has one to each master. */
+    @Override
+    public @Nullable RedisConnection connectionFor(String key) {
+        MasterSlaveEntry master =
+                client.getCommandExecutor().getConnectionManager().getEntry(key);
+        RedisConnection connection = master == null
+                ? null
+                : master.getEntry().getConnectionsHolder().getAllConnections().peek();
+        return connection != null && connection.isActive() ? connection : null;
+    }
+
     /** Replies are matched to commands by their order, so a connection that has lost one is of no more use. */
     @Override
     public synchronized void distrust(String key, long sentAt) {
-        MasterSlaveEntry master =
-                client.getCommandExecutor().getConnectionManager().getEntry(key);
-        if (master != null && sentAt - lastReconnect > 0) {
+        RedisConnection connection = connectionFor(key);
+        if (connection != null && sentAt - lastReconnect > 0) {
             lastReconnect = System.nanoTime();
-            master.getEntry()
-                    .getConnectionsHolder()
-                    .getAllConnections()
-                    .forEach(RedisConnection::forceFastReconnectAsync);
+            connection.forceFastReconnectAsync();
         }
-    }
-
-    /** It has one connection to each master, so the next command is written by this very thread. */
-    @Override
-    public Executor courier() {
-        return requireNonNullElse(ThreadExecutorMap.currentExecutor(), RedisSource.super.courier());
     }
 
     @Override

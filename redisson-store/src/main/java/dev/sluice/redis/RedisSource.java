@@ -1,7 +1,8 @@
 package dev.sluice.redis;
 
-import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
+import org.redisson.client.RedisConnection;
 import org.redisson.config.Config;
 
 /** Where the store gets its Redisson client: the application's, or one of its own. */
@@ -13,9 +14,9 @@ public interface RedisSource {
     /** Says that a command for this key, sent at this {@link System#nanoTime}, got no reply or another's. */
     default void distrust(String key, long sentAt) {}
 
-    /** Where to send the next command for the connection whose reply this thread is delivering. */
-    default Executor courier() {
-        return Runnable::run;
+    /** The live connection for this key, if Sluice may write to it directly. */
+    default @Nullable RedisConnection connectionFor(String key) {
+        return null;
     }
 
     default void close() {}

@@ -99,7 +99,9 @@ final class RefusalMemory {
         for (int i = 0; i < claims.size(); i++) {
             Account account = claims.get(i).account();
             // In this order, since a change updates what was seen before it ends.
-            Seen entry = changing.containsKey(account) ? null : seen.getIfPresent(account);
+            Seen entry = !seen.asMap().containsKey(account) || changing.containsKey(account)
+                    ? null
+                    : seen.getIfPresent(account);
             if (entry != null) {
                 if (usages == null) {
                     usages = new Usage[claims.size()];

@@ -1,6 +1,7 @@
 package dev.sluice.redis;
 
 import dev.sluice.pipeline.Outcome;
+import dev.sluice.store.Account;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -12,12 +13,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RScript;
 import org.redisson.api.RedissonClient;
 import org.redisson.api.options.OptionalOptions;
+import org.redisson.client.RedisConnection;
 import org.redisson.client.RedisResponseTimeoutException;
 import org.redisson.client.codec.ByteArrayCodec;
 import org.redisson.config.ConstantDelay;
@@ -30,6 +33,8 @@ final class Script {
                     "prelude", "bucket", "fixed-window", "sliding-log", "blockable", "warming-bucket", "apply")
             .map(Script::source)
             .collect(Collectors.joining("\n"));
+
+    private static final Shortcut SHORTCUT = new Shortcut(SOURCE);
 
     private static final String HEARTBEAT = source("heartbeat");
     private static final String BOARD = source("board");
@@ -60,14 +65,12 @@ final class Script {
         long serial = serials.incrementAndGet();
         List<Object> names = batch.keys(keys);
         long sentAt = System.nanoTime();
-        return (probe ? probes : calls)
-                .evalAsync(
-                        RScript.Mode.READ_WRITE,
-                        SOURCE,
-                        RScript.ReturnType.LIST,
-                        names,
-                        Argument.of(batch, serial, now, clientClock))
-                .toCompletableFuture()
+        byte[] argument = Argument.of(batch, serial, now, clientClock);
+        RedisConnection connection = probe ? null : source.connectionFor((String) names.get(0));
+        Supplier<CompletableFuture<Object>> throughClient = () -> (probe ? probes : calls)
+                .evalAsync(RScript.Mode.READ_WRITE, SOURCE, RScript.ReturnType.LIST, names, argument)
+                .toCompletableFuture();
+        return (connection == null ? throughClient.get() : SHORTCUT.run(connection, names, argument, throughClient))
                 .handle((reply, failure) -> {
                     if (isReplyTo(serial, reply)) {
                         return values(reply);
@@ -94,9 +97,10 @@ final class Script {
         return (List<byte[]>) reply;
     }
 
-    /** To be asked while a reply is delivered. */
-    Executor courier() {
-        return source.courier();
+    /** The thread that writes commands for this account, if that is known. */
+    Executor courier(Account account) {
+        RedisConnection connection = source.connectionFor(keys.of(account));
+        return connection == null ? Runnable::run : connection.getChannel().eventLoop();
     }
 
     boolean isClustered() {

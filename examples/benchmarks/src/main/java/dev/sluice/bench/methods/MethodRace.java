@@ -16,16 +16,22 @@ public final class MethodRace {
                 Annotated resilience4j = WithResilience4j.start();
                 Annotated sentinel = WithSentinel.start();
                 Annotated bucket4j = WithBucket4j.start()) {
-            return schedule.run(
-                            List.copyOf(sluice.methods().keySet()),
-                            List.of(sluice, resilience4j, sentinel, bucket4j),
-                            MethodRace::heat)
-                    .toMarkdown();
+            // What only Sluice does comes last, so that the compiler has seen the same variety of everyone in the race.
+            List<String> others = sluice.methods().keySet().stream()
+                    .filter(work -> !resilience4j.methods().containsKey(work))
+                    .toList();
+            List<String> shared = sluice.methods().keySet().stream()
+                    .filter(work -> !others.contains(work))
+                    .toList();
+            return schedule.run(shared, List.of(sluice, resilience4j, sentinel, bucket4j), MethodRace::heat)
+                            .toMarkdown()
+                    + "\n\n"
+                    + schedule.run(others, List.of(sluice), MethodRace::heat).toMarkdown();
         }
     }
 
     private static List<Score> heat(String workload, Annotated contender, Duration length) {
         Function<String, Object> method = contender.methods().get(workload);
-        return method == null ? List.of() : MethodBenchmark.run(workload, method, length.dividedBy(2));
+        return method == null ? List.of() : MethodBenchmark.run(workload, method, length);
     }
 }
