@@ -69,7 +69,7 @@
     <!-- The peers. -->
     <dependency>
       <groupId>org.springframework.cloud</groupId>
-      <artifactId>spring-cloud-gateway-server</artifactId>
+      <artifactId>spring-cloud-gateway-server-webflux</artifactId>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

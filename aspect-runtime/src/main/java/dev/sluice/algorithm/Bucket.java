@@ -26,7 +26,10 @@ public record Bucket(long at, long used, double fraction, long debt, long taken,
     @Override
     public Bucket advance(Quota quota, long now) {
 
-        if (now <= at && debt == 0 && used <= quota.capacity()) {
+        if (now <= at
+                && debt == 0
+                && used <= quota.capacity()
+                && fraction == (double) progress(quota) / quota.period()) {
             return this;
         }
         long time = Math.max(now, at);

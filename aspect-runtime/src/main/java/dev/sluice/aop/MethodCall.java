@@ -9,7 +9,6 @@ import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
 import java.lang.reflect.Method;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
@@ -39,7 +38,7 @@ final class MethodCall implements Invocation {
 
     @Override
     public Call by(Caller caller) {
-        return new Call(Arrays.asList(call.getArguments()), caller);
+        return new Call(call.getArguments(), caller);
     }
 
     @Override

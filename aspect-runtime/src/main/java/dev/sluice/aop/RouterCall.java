@@ -9,7 +9,6 @@ import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
 import java.lang.reflect.Method;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
 
@@ -48,7 +47,7 @@ public class RouterCall implements Invocation {
 
     @Override
     public Call by(Caller caller) {
-        return new Call(List.of(), caller);
+        return new Call(new Object[] {}, caller);
     }
 
     @Override

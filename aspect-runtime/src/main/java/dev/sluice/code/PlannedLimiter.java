@@ -21,7 +21,6 @@ import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
 import dev.sluice.store.Store;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -101,7 +100,7 @@ public final class PlannedLimiter implements Limiter {
     }
 
     private Attempt begin(String key, long cost, Caller caller, boolean blocking) {
-        return parts.pipeline.begin(guard.get(), new Call(Arrays.asList(key, cost, tier), caller), blocking);
+        return parts.pipeline.begin(guard.get(), new Call(new Object[] {key, cost, tier}, caller), blocking);
     }
 
     private CompletableFuture<Decision> peeking(String key) {

@@ -41,7 +41,7 @@ record CallContext(Call call, Map<String, Integer> positions, BeanResolver beans
 
     @Override
     public @Nullable Object lookupVariable(String name) {
-        return call.arguments().get(requireNonNull(positions.get(name)));
+        return call.arguments()[requireNonNull(positions.get(name))];
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.sluice.store.KeyText;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -96,11 +97,11 @@ public final class Expressions {
         Predicate<Call> condition = after.condition(text);
         readsUser |= after.readsUser;
         return (call, outcome) -> {
-            List<@Nullable Object> variables = new ArrayList<>(
-                    call.arguments().subList(0, scope.parameters().size()));
+            List<@Nullable Object> variables = new ArrayList<>(Arrays.asList(call.arguments())
+                    .subList(0, scope.parameters().size()));
             variables.add(outcome.result());
             variables.add(outcome.exception());
-            return condition.test(new Call(variables, new Answered(call.caller(), outcome.status())));
+            return condition.test(new Call(variables.toArray(), new Answered(call.caller(), outcome.status())));
         };
     }
 
@@ -213,7 +214,7 @@ public final class Expressions {
         String text = node.toStringAST();
         Integer position = node instanceof VariableReference ? scope.positions().get(text.substring(1)) : null;
         if (position != null) {
-            return call -> call.arguments().get(position);
+            return call -> call.arguments()[position];
         }
         Fact fact = node instanceof PropertyOrFieldReference ? Root.VALUES.get(text) : null;
         if (fact != null) {

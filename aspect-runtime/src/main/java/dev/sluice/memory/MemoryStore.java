@@ -91,6 +91,14 @@ public final class MemoryStore implements Store {
             recently = now;
         }
         List<Claim> claims = request.claims();
+        if (claims.size() == 1) {
+            // Most requests have one claim, and an array would cost as much as finding it.
+            Slot slot = find(claims.get(0).account());
+            @Nullable Usage[] usage = {slot.usage};
+            Verdict verdict = Judge.apply(request, usage, now);
+            keep(claims.get(0), slot, usage[0], !verdict.allowed(), now);
+            return verdict;
+        }
         Slot[] slots = new Slot[claims.size()];
         @Nullable Usage[] usages = new Usage[slots.length];
         for (int i = 0; i < slots.length; i++) {

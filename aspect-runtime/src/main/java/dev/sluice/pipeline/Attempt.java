@@ -25,7 +25,7 @@ public final class Attempt {
     private final Pipeline pipeline;
     private final Guard guard;
     private final Call call;
-    private final List<Demand> demands;
+    private final @Nullable Demand first;
     private final CompletableFuture<Verdict> verdict;
     private final @Nullable CompletableFuture<Void> abandoned;
 
@@ -33,13 +33,13 @@ public final class Attempt {
             Pipeline pipeline,
             Guard guard,
             Call call,
-            List<Demand> demands,
+            @Nullable Demand first,
             CompletableFuture<Verdict> verdict,
             @Nullable CompletableFuture<Void> abandoned) {
         this.pipeline = pipeline;
         this.guard = guard;
         this.call = call;
-        this.demands = demands;
+        this.first = first;
         this.verdict = verdict;
         this.abandoned = abandoned;
     }
@@ -78,12 +78,13 @@ public final class Attempt {
     }
 
     private @Nullable Refusal review(Verdict result) {
-        List<String> violated = result.allowed() ? List.of() : new ArrayList<>(demands.size());
+        List<String> violated =
+                result.allowed() ? List.of() : new ArrayList<>(guard.limits().size());
         long retryAfter = result.allowed() ? 0 : result.retryAfter();
         Demand slowest = null;
         int enforced = 0;
-        for (Demand demand : demands) {
-            if (!demand.limit.shadow()) {
+        for (Demand demand = first; demand != null; demand = demand.next) {
+            if (demand.isEnforced()) {
                 enforced = demand.stand(result, enforced);
             }
             Standing standing = demand.standing();
@@ -143,9 +144,9 @@ public final class Attempt {
     }
 
     private Permit.@Nullable Charges openCharges() {
-        for (Demand demand : demands) {
+        for (Demand demand = first; demand != null; demand = demand.next) {
             if (demand.isOpen()) {
-                return outcome -> demands.stream()
+                return outcome -> Demand.from(first)
                         .filter(Demand::isOpen)
                         .forEach(open -> open.settle(pipeline.store, call, outcome));
             }

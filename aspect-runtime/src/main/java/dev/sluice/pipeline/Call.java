@@ -1,6 +1,7 @@
 package dev.sluice.pipeline;
 
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** All that the pipeline sees of a call. */
-public record Call(List<?> arguments, Caller caller) {}
+@SuppressWarnings("ArrayRecordComponent") // Calls are never compared, and a list around the array costs time.
+public record Call(@Nullable Object[] arguments, Caller caller) {}

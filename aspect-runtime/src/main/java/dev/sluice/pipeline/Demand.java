@@ -11,7 +11,9 @@ import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one limit asks of one call, filled in as the call goes through the pipeline. */
@@ -22,6 +24,10 @@ final class Demand {
     final String key;
     final long patience;
     private final long cost;
+
+    /** The call's next demand. A list would cost a call as much again as its one demand. */
+    @Nullable
+    Demand next;
 
     private @Nullable Claim claim;
     private @Nullable Claim strike;
@@ -38,17 +44,28 @@ final class Demand {
         this.tier = limit.terms().tier().apply(call);
     }
 
-    /** Makes the claims, once the tier is known. Returns false if that tier is unlimited. */
-    boolean resolve() {
+    static Stream<Demand> from(@Nullable Demand first) {
+        return Stream.iterate(first, Objects::nonNull, demand -> demand.next);
+    }
+
+    /** Makes the claims, once the tier is known. An unlimited tier has none. */
+    void resolve() {
         Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
         if (quota == null) {
-            return false;
+            return;
         }
         claim = claim(quota, cost);
         // A charge that may be refunded is no strike yet; at no cost, the claim only asks whether the key is blocked.
         Quota strikes = quota.strikes();
         strike = strikes == null ? null : claim(strikes, limit.terms().refundIf() == null ? cost : 0);
-        return true;
+    }
+
+    boolean isEnforced() {
+        return claim != null && !limit.shadow();
+    }
+
+    boolean isShadow() {
+        return claim != null && limit.shadow();
     }
 
     private Claim claim(Quota quota, long permits) {
@@ -56,7 +73,7 @@ final class Demand {
     }
 
     void countWait(long micros) {
-        if (patience > 0 && !limit.shadow()) {
+        if (patience > 0 && isEnforced()) {
             limit.tally().countWait(micros);
         }
     }

@@ -8,8 +8,6 @@ import dev.sluice.store.Claim;
 import dev.sluice.store.Request;
 import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +34,8 @@ public final class Pipeline {
      * @param blocking whether a thread will be held while the attempt is undecided
      */
     public Attempt begin(Guard guard, Call call, boolean blocking) {
-        List<Demand> demands = new ArrayList<>(guard.limits().size());
+        Demand first = null;
+        Demand last = null;
         boolean mayWait = false;
         CompletableFuture<?> tiers = UNLIMITED;
         // By index here and further on, since the compiler cannot do away with an immutable list's iterator.
@@ -48,54 +47,59 @@ public final class Pipeline {
             String key = limit.terms().key().apply(call);
             if (key != null || limit.onMissingKey() == Limit.OnMissingKey.SHARED) {
                 Demand demand = new Demand(limit, requireNonNullElse(key, ""), call);
-                demands.add(demand);
+                if (last == null) {
+                    first = demand;
+                } else {
+                    last.next = demand;
+                }
+                last = demand;
                 mayWait |= demand.patience > 0 && !limit.shadow();
                 if (!demand.tier.isDone() || demand.tier.isCompletedExceptionally()) {
                     tiers = CompletableFuture.allOf(tiers, demand.tier);
                 }
             } else if (limit.onMissingKey() == Limit.OnMissingKey.DENY && !limit.shadow()) {
                 var denied = CompletableFuture.<Verdict>failedFuture(new MissingKeyException(limit.name()));
-                return new Attempt(this, guard, call, List.of(), denied, null);
+                return new Attempt(this, guard, call, null, denied, null);
             }
         }
         CompletableFuture<Void> abandoned = mayWait ? new CompletableFuture<>() : null;
+        Demand demands = first;
         CompletableFuture<Verdict> verdict = tiers == UNLIMITED
                 ? decide(demands, blocking, abandoned)
                 : tiers.thenCompose(known -> decide(demands, blocking, abandoned));
         return new Attempt(this, guard, call, demands, verdict, abandoned);
     }
 
-    /**
-     * Leaves in the list the demands that were asked: the enforced ones, in the verdict's order, and the shadows.
-     *
-     * @param abandoned null if no limit lets the call wait
-     */
+    /** @param abandoned null if no limit lets the call wait */
     private CompletableFuture<Verdict> decide(
-            List<Demand> demands, boolean blocking, @Nullable CompletableFuture<Void> abandoned) {
+            @Nullable Demand first, boolean blocking, @Nullable CompletableFuture<Void> abandoned) {
         List<Claim> claims = List.of();
         boolean shadows = false;
-        for (Iterator<Demand> each = demands.iterator(); each.hasNext(); ) {
-            Demand demand = each.next();
-            if (!demand.resolve()) {
-                each.remove();
-            } else if (demand.limit.shadow()) {
-                shadows = true;
-            } else {
-                claims = demand.after(claims);
-            }
+        for (Demand demand = first; demand != null; demand = demand.next) {
+            demand.resolve();
+            claims = demand.isEnforced() ? demand.after(claims) : claims;
+            shadows |= demand.isShadow();
         }
-        CompletableFuture<Verdict> verdict = claims.isEmpty()
-                ? UNLIMITED
-                : abandoned == null
-                        ? store.submit(Request.acquire(claims))
-                        : waitingRoom.acquire(store, claims, demands, blocking, abandoned);
-        return shadows ? verdict.thenCompose(result -> countShadows(demands, result)) : verdict;
+        CompletableFuture<Verdict> verdict;
+        if (claims.isEmpty()) {
+            verdict = UNLIMITED;
+        } else if (abandoned == null) {
+            verdict = store.submit(Request.acquire(claims));
+        } else {
+            verdict = waitingRoom.acquire(
+                    store,
+                    claims,
+                    blocking,
+                    abandoned,
+                    micros -> Demand.from(first).forEach(demand -> demand.countWait(micros)));
+        }
+        return shadows ? verdict.thenCompose(result -> countShadows(first, result)) : verdict;
     }
 
     /** Each by itself and after the rest, so that no shadow can make another limit's charge fail. */
-    private CompletableFuture<Verdict> countShadows(List<Demand> demands, Verdict verdict) {
-        CompletableFuture<?>[] counts = demands.stream()
-                .filter(demand -> demand.limit.shadow() && verdict.allowed())
+    private CompletableFuture<Verdict> countShadows(@Nullable Demand first, Verdict verdict) {
+        CompletableFuture<?>[] counts = Demand.from(first)
+                .filter(demand -> demand.isShadow() && verdict.allowed())
                 .map(demand -> store.submit(Request.acquire(demand.after(List.of())))
                         .thenAccept(counted -> demand.stand(counted, 0)))
                 .toArray(CompletableFuture<?>[]::new);

@@ -8,6 +8,7 @@ import dev.sluice.store.Verdict;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
 /** Holds calls until their turn or a permit comes, without a thread, and bounds how many it holds. */
@@ -30,11 +31,7 @@ public final class WaitingRoom {
 
     /** Completes when the call may run or is refused. Each claim's patience is how long its limit lets it wait. */
     CompletableFuture<Verdict> acquire(
-            Store store,
-            List<Claim> claims,
-            List<Demand> demands,
-            boolean blocking,
-            CompletableFuture<Void> abandoned) {
+            Store store, List<Claim> claims, boolean blocking, CompletableFuture<Void> abandoned, LongConsumer waits) {
 
         // The seat is taken first, so that nobody is charged for a turn they are not allowed to wait for.
         Semaphore seats = blocking ? threads : calls;
@@ -44,7 +41,7 @@ public final class WaitingRoom {
         CompletableFuture<Verdict> result = new CompletableFuture<>();
         var unused = abandoned.thenRun(() -> result.cancel(false));
         ask(store, claims, result, (delay, task) -> {
-            demands.forEach(demand -> demand.countWait(delay));
+            waits.accept(delay);
             timer.after(delay, task);
         });
         return result.whenComplete((verdict, failure) -> seats.release());

@@ -72,13 +72,9 @@ final class GuardBuilder {
     static Guard forCode(String name, Tiers tiers, Tally tally, Layers layers) {
         Limit.Terms terms = new Limit.Terms(
                 call -> true,
-                call -> "".equals(call.arguments().get(0))
-                        ? ""
-                        : KeyText.of(call.arguments().get(0)),
-                call -> (Long) call.arguments().get(1),
-                call -> call.arguments().get(2) instanceof String tier
-                        ? CompletableFuture.completedFuture(tier)
-                        : NO_TIER);
+                call -> "".equals(call.arguments()[0]) ? "" : KeyText.of(call.arguments()[0]),
+                call -> (Long) call.arguments()[1],
+                call -> call.arguments()[2] instanceof String tier ? CompletableFuture.completedFuture(tier) : NO_TIER);
         return new Guard(
                 limit(name, name, tiers, tally, terms, null, layers).stream().toList(), null, false);
     }

@@ -13,7 +13,6 @@ import dev.sluice.plan.Site;
 import dev.sluice.reactor.ReactivePipeline;
 import dev.sluice.reactor.Target;
 import dev.sluice.webflux.Exchanges;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
@@ -25,7 +24,7 @@ import reactor.core.publisher.Mono;
 /** Takes a route's requests through the pipeline. It holds no state, so routes can be rebuilt at any time. */
 final class RouteFilter implements GatewayFilter, Ordered {
 
-    private static final Call ANYONE = new Call(List.of(), Caller.NOBODY);
+    private static final Call ANYONE = new Call(new Object[] {}, Caller.NOBODY);
 
     private final Site site;
     private final ReactivePipeline pipeline;
@@ -54,7 +53,7 @@ final class RouteFilter implements GatewayFilter, Ordered {
                     .then();
         }
         return Mono.deferContextual(context -> new RouteCaller(exchanges, exchange, context).readyFor(guard))
-                .flatMap(caller -> pipeline.mono(guard, new Call(List.of(), caller), false, upstream))
+                .flatMap(caller -> pipeline.mono(guard, new Call(new Object[] {}, caller), false, upstream))
                 .then();
     }
 

@@ -6,6 +6,7 @@ import dev.sluice.bench.http.GatewayRace;
 import dev.sluice.bench.http.MvcRace;
 import dev.sluice.bench.methods.MethodRace;
 import dev.sluice.bench.plot.AlgorithmPlot;
+import dev.sluice.bench.plot.LeadChart;
 import dev.sluice.bench.startup.StartUpRace;
 import dev.sluice.bench.store.StoreRace;
 import dev.sluice.bench.store.WidthRace;
@@ -33,6 +34,8 @@ public final class Bench {
             described(WidthRace::run),
             "start-up",
             described(StartUpRace::run),
+            "chart",
+            schedule -> LeadChart.write(Path.of("docs/performance.md"), Path.of("docs/performance.svg")),
             "algorithms",
             schedule -> AlgorithmPlot.write(Path.of("docs/algorithms.svg")));
 

@@ -4,7 +4,6 @@ import dev.sluice.gateway.RouteRefusals;
 import dev.sluice.pipeline.Call;
 import dev.sluice.reactor.ReactivePipeline;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.cloud.gateway.event.FilterArgsEvent;
@@ -56,7 +55,7 @@ final class PipelineRateLimiter implements RateLimiter<RouteBucket>, Application
         }
         return Mono.defer(() -> {
                     Answer answer = new Answer(bucket);
-                    return pipeline.mono(bucket.guard(), new Call(List.of(key), answer), false, answer);
+                    return pipeline.mono(bucket.guard(), new Call(new Object[] {key}, answer), false, answer);
                 })
                 .cast(Response.class);
     }

@@ -24,7 +24,7 @@ record RouteBucket(Guard guard, Arguments arguments, Headers headers, Runnable c
         Quota quota = quota(route, arguments);
         Limit.Terms terms = new Limit.Terms(
                 call -> true,
-                call -> (String) call.arguments().get(0),
+                call -> (String) call.arguments()[0],
                 call -> arguments.requestedTokens(),
                 call -> NO_TIER);
         Limit limit = new Limit(

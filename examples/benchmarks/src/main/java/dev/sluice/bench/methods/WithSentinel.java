@@ -8,6 +8,7 @@ import com.alibaba.csp.sentinel.slots.block.degrade.DegradeRuleManager;
 import com.alibaba.csp.sentinel.slots.block.flow.param.ParamFlowRule;
 import com.alibaba.csp.sentinel.slots.block.flow.param.ParamFlowRuleManager;
 import dev.sluice.bench.harness.Apps;
+import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
 import org.springframework.boot.WebApplicationType;
@@ -16,6 +17,9 @@ import org.springframework.boot.WebApplicationType;
 public class WithSentinel {
 
     static Annotated start() {
+        // Its start-up messages would go to standard output, which is for the table.
+        PrintStream out = System.out;
+        System.setOut(System.err);
         System.setProperty("csp.sentinel.log.dir", "examples/benchmarks/target/sentinel");
         ParamFlowRuleManager.loadRules(List.of(
                 new ParamFlowRule("strict").setParamIdx(0).setCount(5).setDurationInSec(3600),
@@ -25,6 +29,7 @@ public class WithSentinel {
                 .setGrade(RuleConstant.DEGRADE_GRADE_EXCEPTION_RATIO)
                 .setCount(0.5)
                 .setTimeWindow(10)));
+        System.setOut(out);
         var context = Apps.start(
                 WebApplicationType.NONE, List.of(Apps.AOP), List.of(WithSentinel.class, SentinelResourceAspect.class));
         WithSentinel bean = context.getBean(WithSentinel.class);

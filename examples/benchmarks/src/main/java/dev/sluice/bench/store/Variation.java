@@ -6,9 +6,11 @@ import dev.sluice.bench.harness.Score;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.HdrHistogram.ConcurrentHistogram;
@@ -33,10 +35,12 @@ record Variation(
 
     List<Score> run(Duration length) {
         Histogram micros = new ConcurrentHistogram(2);
-        long bytes = allocated();
+        Map<Long, Long> before = allocated();
         Load.Tally tally =
                 threads == null ? Load.sustain(List.of(caller(0, micros)), 64, length) : block(threads, micros, length);
-        bytes = allocated() - bytes;
+        long bytes = allocated().entrySet().stream()
+                .mapToLong(thread -> thread.getValue() - before.getOrDefault(thread.getKey(), 0L))
+                .sum();
         long distinct = keys.stream().limit(tally.calls()).distinct().count();
         // Every key has its burst, if it is called that often.
         long least = Math.min(tally.calls(), distinct * (perSecond - 1));
@@ -76,10 +80,12 @@ record Variation(
                 (System.nanoTime() - start) / 1e9);
     }
 
-    private static long allocated() {
+    /** By thread, since idle ones end. */
+    private static Map<Long, Long> allocated() {
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
-        return LongStream.of(threads.getThreadAllocatedBytes(threads.getAllThreadIds()))
-                .sum();
+        return LongStream.of(threads.getAllThreadIds())
+                .boxed()
+                .collect(Collectors.toMap(id -> id, threads::getThreadAllocatedBytes));
     }
 
     @Override
