@@ -70,7 +70,7 @@ public final class StageFlow implements Flow {
                         ? invocation.outcome(value, caller)
                         : Outcomes.ofException(Outcome.unwrapped(failure))));
         if (ending.isDone() && !ending.isCompletedExceptionally()) {
-            end(ending.join(), permit, invocation, result);
+            end(ending.join(), permit, call, invocation, result);
             return;
         }
         result.whenComplete((value, failure) -> {
@@ -79,21 +79,25 @@ public final class StageFlow implements Flow {
         });
         ending.whenComplete((outcome, late) -> {
             if (late == null) {
-                attempt(result, () -> end(outcome, permit, invocation, result));
+                attempt(result, () -> end(outcome, permit, call, invocation, result));
             } else {
                 // This is the JDK's one timer thread, which is no place for a fallback.
                 threads.workers()
-                        .execute(() -> attempt(result, () -> {
-                            cancel(call);
-                            end(Outcomes.ofException(permit.timedOut()), permit, invocation, result);
-                        }));
+                        .execute(() -> attempt(
+                                result,
+                                () -> end(Outcomes.ofException(permit.timedOut()), permit, call, invocation, result)));
             }
         });
     }
 
     private static void end(
-            Outcome outcome, Permit permit, Invocation invocation, CompletableFuture<@Nullable Object> result) {
+            Outcome outcome,
+            Permit permit,
+            CompletionStage<?> call,
+            Invocation invocation,
+            CompletableFuture<@Nullable Object> result) {
         Failure failure = permit.settle(outcome);
+        cancel(call);
         if (failure != null && invocation.canAnswer(failure)) {
             relay(stage(() -> invocation.fallBack(failure.fallback(), failure.exception())), result);
         } else if (outcome.exception() != null) {

@@ -28,9 +28,6 @@ import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.commons.logging.LogFactory;
@@ -133,22 +130,10 @@ public class SluiceAutoConfiguration {
 
     @Bean
     Threads sluiceThreads(ObjectProvider<Threads.Requests> requests, ObjectProvider<Threads.EventLoops> eventLoops) {
-        ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        // Bounded, but with room for methods that block before they return their stage. Idle threads end by themselves.
-        Executor workers = new ForkJoinPool(
-                10 * Runtime.getRuntime().availableProcessors(),
-                pool -> {
-                    ForkJoinWorkerThread worker = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
-                    worker.setName("sluice-worker-" + worker.getPoolIndex());
-                    worker.setContextClassLoader(loader);
-                    return worker;
-                },
-                null,
-                true);
         return new Threads(
                 requests.getIfAvailable(() -> () -> Caller.NOBODY),
                 eventLoops.getIfAvailable(() -> () -> false),
-                workers);
+                Workers.create());
     }
 
     @Bean

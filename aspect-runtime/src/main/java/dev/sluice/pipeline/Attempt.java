@@ -17,7 +17,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call on its way in. An adapter waits for {@link #decided} in its own manner, returns to a thread that is fit for
+ * A call on its way in. An adapter waits for its decision in its own manner, returns to a thread that is fit for
  * application code, and then calls {@link #conclude}.
  */
 public final class Attempt {

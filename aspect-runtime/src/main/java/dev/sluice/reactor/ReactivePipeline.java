@@ -24,13 +24,12 @@ public final class ReactivePipeline {
     private static final boolean NETTY =
             ClassUtils.isPresent("io.netty.util.internal.ThreadExecutorMap", ReactivePipeline.class.getClassLoader());
 
+    private static final Executor ELASTIC = task -> Schedulers.boundedElastic().schedule(task);
     private static final Executor PARALLEL = task -> Schedulers.parallel().schedule(task);
 
     private final Pipeline pipeline;
-    private final Executor workers;
 
-    public ReactivePipeline(Pipeline pipeline, Executor workers) {
-        this.workers = workers;
+    public ReactivePipeline(Pipeline pipeline) {
         this.pipeline = pipeline;
     }
 
@@ -50,9 +49,9 @@ public final class ReactivePipeline {
     }
 
     /** Leaves the store's thread for one like the subscriber's, so that code which could block still can. */
-    private Mono<Attempt> later(Attempt attempt) {
+    private static Mono<Attempt> later(Attempt attempt) {
         Executor resume =
-                !Schedulers.isInNonBlockingThread() ? workers : NETTY ? NettyLoops.currentOr(PARALLEL) : PARALLEL;
+                !Schedulers.isInNonBlockingThread() ? ELASTIC : NETTY ? NettyLoops.currentOr(PARALLEL) : PARALLEL;
         return Mono.create(sink -> {
             sink.onCancel(attempt::abandon);
             attempt.whenDecided(resume, () -> sink.success(attempt));

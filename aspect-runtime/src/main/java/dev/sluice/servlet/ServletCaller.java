@@ -68,7 +68,7 @@ final class ServletCaller extends WebCaller {
     /** A decision can outlast its request, whose response the container then gives to another. */
     private boolean isActive() {
         try {
-            return RequestContextHolder.getRequestAttributes() == attributes || attribute(REPORT) != null;
+            return attribute(REPORT) != null;
         } catch (IllegalStateException requestIsOver) {
             return false;
         }

@@ -1,7 +1,5 @@
 package dev.sluice.store;
 
-import java.util.Map;
-
 /** A store that all instances use, and that can therefore be away. */
 public interface SharedStore extends Store {
 
@@ -26,17 +24,4 @@ public interface SharedStore extends Store {
     Board board();
 
     void watch(Watcher watcher);
-
-    @Override
-    default Map<String, Object> details() {
-        return Map.of(
-                "store",
-                "redis",
-                "available",
-                isAvailable(),
-                "instances",
-                instances(),
-                "corruptValues",
-                corruptValues());
-    }
 }

@@ -77,13 +77,18 @@ final class Lane {
             departing |= idle;
         }
         if (idle) {
-            courier.execute(this::depart);
+            courier.execute(() -> {
+                letCallersIn();
+                depart();
+            });
         }
         return queued ? call : standby.submit(request);
     }
 
     /** Called {@link #TICKS_PER_TIMEOUT} times in each timeout. */
     void tick() {
+        // In case the courier is stuck: only a flight has a deadline.
+        depart();
         Flight late = null;
         Flight probing = null;
         synchronized (this) {
@@ -133,7 +138,6 @@ final class Lane {
     }
 
     private void depart() {
-        letCallersIn();
         Flight next;
         synchronized (this) {
             departing = false;

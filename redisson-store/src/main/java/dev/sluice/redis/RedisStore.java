@@ -109,6 +109,19 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     }
 
     @Override
+    public Map<String, Object> details() {
+        return Map.of(
+                "store",
+                "redis",
+                "available",
+                isAvailable(),
+                "instances",
+                instances(),
+                "corruptValues",
+                corruptValues());
+    }
+
+    @Override
     public Board board() {
         return board;
     }

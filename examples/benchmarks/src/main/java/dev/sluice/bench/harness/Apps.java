@@ -42,6 +42,8 @@ public final class Apps {
                 .web(type)
                 .bannerMode(Banner.Mode.OFF)
                 .properties("spring.autoconfigure.exclude=" + excluded, "server.address=127.0.0.1")
+                // So that a call which Redis did not decide is not admitted, and fails the race.
+                .properties("sluice.defaults.limit.on-store-failure=deny")
                 .properties(properties)
                 .run();
     }

@@ -14,10 +14,12 @@ import reactor.netty.http.server.HttpServer;
 /** Races Sluice's route filters against the gateway's own, each in its own process, on one Redis and one upstream. */
 public final class GatewayRace {
 
+    private final RedisServer redis;
     private final Child stock;
     private double bare;
 
-    private GatewayRace(Child stock) {
+    private GatewayRace(RedisServer redis, Child stock) {
+        this.redis = redis;
         this.stock = stock;
     }
 
@@ -31,7 +33,7 @@ public final class GatewayRace {
                 Child sluice = new Child("Sluice", GatewayApp.class, "sluice", redis.url(), url);
                 Child stock = new Child("The gateway's filters", GatewayApp.class, "stock", redis.url(), url)) {
             return schedule.forServers()
-                    .run(List.of(Work.values()), List.of(sluice, stock), new GatewayRace(stock)::heat)
+                    .run(List.of(Work.values()), List.of(sluice, stock), new GatewayRace(redis, stock)::heat)
                     .toMarkdown();
         } finally {
             upstream.disposeNow();
@@ -41,10 +43,15 @@ public final class GatewayRace {
     /** Time is added to the same round's bare route in the gateway that has no Sluice in it. */
     private List<Score> heat(Work work, Child gateway, Duration length) {
         gateway.order(work.name());
+        redis.cli("FLUSHALL");
         Wrk seen = Wrk.run(gateway.greeting(), work == Work.FLOOD ? 1 : 10_000, length);
+        if (work == Work.LIMIT) {
+            seen.leftKeysIn(redis);
+        }
         if (work == Work.FLOOD) {
             seen.admitted(
                     GatewayApp.FLOOD_RATE * length.toSeconds() - 1, GatewayApp.FLOOD_RATE * (length.toSeconds() + 2));
+            Wrk.requireTooManyRequests(gateway.greeting());
             return List.of(Score.rate("Flood of 429s: answers/s", 1e6 / seen.micros()));
         }
         double micros = seen.allAdmitted().micros();

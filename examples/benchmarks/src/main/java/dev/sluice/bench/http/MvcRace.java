@@ -42,9 +42,7 @@ public final class MvcRace {
         redis.cli("FLUSHALL");
         Wrk seen = Wrk.run(handler.server.greeting() + handler.path, 10_000, length)
                 .allAdmitted();
-        if (Long.parseLong(redis.cli("DBSIZE")) < 100) {
-            throw new IllegalStateException(handler.name + " did not use Redis");
-        }
+        seen.leftKeysIn(redis);
         return List.of(
                 Score.cost("A bare handler: µs", bare),
                 Score.cost("A limit on Redis: µs added", seen.micros() - bare),

@@ -1,11 +1,18 @@
 package dev.sluice.bench.http;
 
+import dev.sluice.redis.RedisServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What wrk saw, over 64 connections. */
@@ -68,6 +75,31 @@ record Wrk(long calls, long refused, double seconds, double p99Millis) {
 
     Wrk allAdmitted() {
         return admitted(calls, calls);
+    }
+
+    /** Throws unless the limit was decided there. The gateway's own lets every call through when Redis fails. */
+    void leftKeysIn(RedisServer redis) {
+        if (Long.parseLong(redis.cli("DBSIZE")) < 1000) {
+            throw new IllegalStateException("Redis did not decide " + this);
+        }
+    }
+
+    /** Throws unless more of the same calls get 429, since wrk counts all errors alike. */
+    static void requireTooManyRequests(String url) {
+        HttpClient client = HttpClient.newHttpClient();
+        var request = HttpRequest.newBuilder(URI.create(url))
+                .header("X-Key", "user-1")
+                .version(HttpClient.Version.HTTP_1_1)
+                .build();
+        Set<Integer> statuses = Stream.generate(() -> client.sendAsync(request, HttpResponse.BodyHandlers.discarding())
+                        .join()
+                        .statusCode())
+                .limit(50)
+                .filter(status -> status != 200)
+                .collect(Collectors.toSet());
+        if (!statuses.equals(Set.of(429))) {
+            throw new IllegalStateException("A flood was answered with " + statuses);
+        }
     }
 
     /** The machine's time for each call. */

@@ -3,6 +3,8 @@ package dev.sluice.bench.methods;
 import dev.sluice.bench.harness.Contender;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -25,6 +27,20 @@ record Annotated(String name, ConfigurableApplicationContext context, Map<String
         }
         if (passed != 5) {
             throw new IllegalStateException(name + " admitted " + passed + " calls, not 5");
+        }
+        return this;
+    }
+
+    /** @param failing a method behind a breaker, which throws if it runs */
+    Annotated tripped(Consumer<Runnable> failing) {
+        AtomicInteger runs = new AtomicInteger();
+        for (int call = 0; call < 200; call++) {
+            CompletableFuture.runAsync(() -> failing.accept(runs::incrementAndGet))
+                    .exceptionally(failure -> null)
+                    .join();
+        }
+        if (runs.get() == 200) {
+            throw new IllegalStateException("The breaker of " + name + " did not open");
         }
         return this;
     }

@@ -39,7 +39,8 @@ public class WithResilience4j {
                                 user -> requireNonNull(bean.mono(user).block()),
                                 Annotated.STAGE,
                                 user -> bean.stage(user).toCompletableFuture().join()))
-                .checked(user -> bean.keyed("strict"));
+                .checked(user -> bean.keyed("strict"))
+                .tripped(bean::failing);
     }
 
     @RateLimiter(name = "#p0")
@@ -63,5 +64,11 @@ public class WithResilience4j {
     @CircuitBreaker(name = "stage")
     public CompletionStage<String> stage(String user) {
         return CompletableFuture.completedFuture(user);
+    }
+
+    @CircuitBreaker(name = "failing")
+    public void failing(Runnable count) {
+        count.run();
+        throw new IllegalStateException();
     }
 }

@@ -11,6 +11,7 @@ import dev.sluice.bench.harness.Apps;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.springframework.boot.WebApplicationType;
 
 /** Sentinel's annotation, with a rule for each value of the argument. */
@@ -25,16 +26,19 @@ public class WithSentinel {
                 new ParamFlowRule("strict").setParamIdx(0).setCount(5).setDurationInSec(3600),
                 new ParamFlowRule("keyed").setParamIdx(0).setCount(100_000_000),
                 new ParamFlowRule("both").setParamIdx(0).setCount(100_000_000)));
-        DegradeRuleManager.loadRules(List.of(new DegradeRule("both")
-                .setGrade(RuleConstant.DEGRADE_GRADE_EXCEPTION_RATIO)
-                .setCount(0.5)
-                .setTimeWindow(10)));
+        DegradeRuleManager.loadRules(Stream.of("both", "failing")
+                .map(name -> new DegradeRule(name)
+                        .setGrade(RuleConstant.DEGRADE_GRADE_EXCEPTION_RATIO)
+                        .setCount(0.5)
+                        .setTimeWindow(10))
+                .toList());
         System.setOut(out);
         var context = Apps.start(
                 WebApplicationType.NONE, List.of(Apps.AOP), List.of(WithSentinel.class, SentinelResourceAspect.class));
         WithSentinel bean = context.getBean(WithSentinel.class);
         return new Annotated("Sentinel", context, Map.of(Annotated.KEYED, bean::keyed, Annotated.BOTH, bean::both))
-                .checked(bean::strict);
+                .checked(bean::strict)
+                .tripped(bean::failing);
     }
 
     @SentinelResource("strict")
@@ -50,5 +54,11 @@ public class WithSentinel {
     @SentinelResource("both")
     public String both(String user) {
         return user;
+    }
+
+    @SentinelResource("failing")
+    public void failing(Runnable count) {
+        count.run();
+        throw new IllegalStateException();
     }
 }

@@ -51,7 +51,7 @@ public class WithSluice {
                 user -> Optional.of(limiter.tryAcquire(user))
                         .filter(Decision::allowed)
                         .orElseThrow());
-        return new Annotated("Sluice", context, methods).checked(bean::strict);
+        return new Annotated("Sluice", context, methods).checked(bean::strict).tripped(bean::failing);
     }
 
     @RateLimited(rate = "5/1h", key = "#user")
@@ -107,5 +107,11 @@ public class WithSluice {
     @RateLimited(name = "tiered", key = "#user", tier = "#plan")
     public String tiered(String user, String plan) {
         return user;
+    }
+
+    @CircuitProtected
+    public void failing(Runnable count) {
+        count.run();
+        throw new IllegalStateException();
     }
 }

@@ -81,7 +81,7 @@ public final class WidthRace {
                     race.start("token-bucket", Workload.AMPLE, "spring.data.redis.url=" + link.url())::stage);
             race.add("… Bucket4j, on that link", USERS, peer(far));
             for (int keys : List.of(1, 100, 10_000, 1_000_000)) {
-                race.add(String.format(Locale.ROOT, "Skewed keys: %,d", keys), skewed(keys), plain::stage);
+                race.add(String.format(Locale.ROOT, "Skewed, from %,d keys", keys), skewed(keys), plain::stage);
             }
             for (int limit : List.of(10, 1000, 1_000_000_000)) {
                 Service sliding = race.start("sliding-window", limit);
@@ -120,9 +120,7 @@ public final class WidthRace {
                 "spring.data.redis.url=" + redis.url(),
                 "sluice.limits.one.algo=" + algorithm,
                 "sluice.limits.one.rate=" + perSecond + "/s",
-                "sluice.limits.one.tiers.vip.rate=" + perSecond + "/s",
-                // So that a call which Redis did not decide fails the race.
-                "sluice.limits.one.on-store-failure=deny");
+                "sluice.limits.one.tiers.vip.rate=" + perSecond + "/s");
         var context = Apps.start(
                 WebApplicationType.NONE,
                 List.of(Apps.AOP, Apps.SLUICE),
