@@ -1,5 +1,7 @@
 package dev.sluice.redis;
 
+import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
@@ -25,25 +27,34 @@ final class OwnClient implements RedisSource {
         return client;
     }
 
-    /** It has one to each master. */
     @Override
     public @Nullable RedisConnection connectionFor(String key) {
-        MasterSlaveEntry master =
-                client.getCommandExecutor().getConnectionManager().getEntry(key);
-        RedisConnection connection = master == null
-                ? null
-                : master.getEntry().getConnectionsHolder().getAllConnections().peek();
-        return connection != null && connection.isActive() ? connection : null;
+        for (RedisConnection connection : connections(key)) {
+            if (connection.isActive()) {
+                return connection;
+            }
+        }
+        return null;
     }
 
     /** Replies are matched to commands by their order, so a connection that has lost one is of no more use. */
     @Override
     public synchronized void distrust(String key, long sentAt) {
-        RedisConnection connection = connectionFor(key);
-        if (connection != null && sentAt - lastReconnect > 0) {
+        if (sentAt - lastReconnect > 0) {
             lastReconnect = System.nanoTime();
-            connection.forceFastReconnectAsync();
+            connections(key).stream()
+                    .filter(RedisConnection::isActive)
+                    .forEach(RedisConnection::forceFastReconnectAsync);
         }
+    }
+
+    /** Usually one, but the client makes another while that one is reconnecting. */
+    private Collection<RedisConnection> connections(String key) {
+        MasterSlaveEntry master =
+                client.getCommandExecutor().getConnectionManager().getEntry(key);
+        return master == null
+                ? List.of()
+                : master.getEntry().getConnectionsHolder().getAllConnections();
     }
 
     @Override

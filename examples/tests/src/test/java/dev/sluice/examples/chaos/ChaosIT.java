@@ -73,7 +73,7 @@ class ChaosIT {
                 assertUndisturbed(play("`SCRIPT FLUSH`", gateways, () -> redis.cli("SCRIPT", "FLUSH"), () -> {}));
                 assertRiddenOut(play("Killed", gateways, redis::kill, redis::restart));
                 assertRiddenOut(play("Frozen", gateways, redis::freeze, redis::thaw));
-                assertRiddenOut(play("Restarted empty", gateways, redis::restart, 0, () -> {}));
+                assertRiddenOut(play("Restarted empty", gateways, redis::kill, 0.3, redis::restart));
                 assertRiddenOut(play(
                         "Out of memory",
                         gateways,
