@@ -30,10 +30,11 @@
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-circuitbreaker</artifactId>
     </dependency>
-    <!-- With no exclusions: they would also take those libraries from an application that has Resilience4j's Boot binding. -->
+    <!-- Optional, with Micrometer: Resilience4j's Boot bindings fail to start if either is added or excluded for them. -->
     <dependency>
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-micrometer</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>com.netflix.concurrency-limits</groupId>
@@ -73,6 +74,7 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -8,7 +8,6 @@ import dev.sluice.pipeline.Tally;
 import dev.sluice.plan.PlannedLimit;
 import dev.sluice.plan.Planner;
 import dev.sluice.settings.Text;
-import io.github.resilience4j.micrometer.tagged.TaggedCircuitBreakerMetricsPublisher;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Meter;
@@ -22,15 +21,20 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Keeps the meters of limits and breakers in step with the plan. They read counters, and so cost a call nothing. */
 final class PlanMeters {
 
+    private static final String PUBLISHER =
+            "io.github.resilience4j.micrometer.tagged.TaggedCircuitBreakerMetricsPublisher";
+
     private final MeterRegistry registry;
     private final Planner planner;
     private final Breakers breakers;
-    private final TaggedCircuitBreakerMetricsPublisher resilience4j;
+    private final @Nullable CircuitMeters resilience4j;
 
     /** For each tally and breaker that has meters, how to remove them. */
     private final Map<Object, Runnable> metered = new HashMap<>();
@@ -39,7 +43,8 @@ final class PlanMeters {
         this.registry = registry;
         this.planner = planner;
         this.breakers = breakers;
-        this.resilience4j = new TaggedCircuitBreakerMetricsPublisher(registry);
+        this.resilience4j =
+                ClassUtils.isPresent(PUBLISHER, getClass().getClassLoader()) ? new CircuitMeters(registry) : null;
     }
 
     void update() {
@@ -84,15 +89,12 @@ final class PlanMeters {
                 refusals(breaker, "open", Breaker::refusedOpen), refusals(breaker, "full", Breaker::refusedFull));
         // Resilience4j's Boot binding, or the application, may publish its meters already; twice would double the
         // calls.
-        boolean ours = !published.contains(breaker.name());
-        if (ours) {
-            resilience4j.publishMetrics(breaker.circuit());
-        }
+        Runnable unpublish = resilience4j == null || published.contains(breaker.name())
+                ? () -> {}
+                : resilience4j.publish(breaker.circuit());
         return () -> {
             meters.forEach(registry::remove);
-            if (ours) {
-                resilience4j.removeMetrics(breaker.circuit());
-            }
+            unpublish.run();
         };
     }
 

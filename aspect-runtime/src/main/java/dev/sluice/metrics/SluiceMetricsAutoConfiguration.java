@@ -9,12 +9,14 @@ import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 
 /** Publishes meters if the application has a registry. */
 @AutoConfiguration(after = SluiceAutoConfiguration.class)
 @ConditionalOnBean(Planner.class)
+@ConditionalOnClass(MeterRegistry.class)
 public class SluiceMetricsAutoConfiguration {
 
     /** This late, so that whatever else publishes breakers' meters has done so. */

@@ -45,6 +45,7 @@ final class Lane {
     private @Nullable Flight flight;
     private boolean departing;
     private volatile boolean crowded;
+    private volatile boolean courierAnswered = true;
 
     /** The connection's own thread, which must wake to write anyway. What arrives while it does joins the batch. */
     private volatile Executor courier = Runnable::run;
@@ -77,18 +78,14 @@ final class Lane {
             departing |= idle;
         }
         if (idle) {
-            courier.execute(() -> {
-                letCallersIn();
-                depart();
-            });
+            courier.execute(this::depart);
         }
         return queued ? call : standby.submit(request);
     }
 
     /** Called {@link #TICKS_PER_TIMEOUT} times in each timeout. */
     void tick() {
-        // In case the courier is stuck: only a flight has a deadline.
-        depart();
+
         Flight late = null;
         Flight probing = null;
         synchronized (this) {
@@ -96,8 +93,7 @@ final class Lane {
                 nextProbe = System.nanoTime() + PROBE_INTERVAL;
                 waiting.add(new Pending(Request.acquire(List.of(probe))));
                 probing = board();
-            } else if (flight != null && delivering.get() == 0 && ++flight.ticks > TICKS_PER_TIMEOUT) {
-                // While replies are being delivered, the thread that would read the next one is busy with our work.
+            } else if (flight != null && isListening() && ++flight.ticks > TICKS_PER_TIMEOUT) {
                 late = flight.probe ? null : flight;
             }
         }
@@ -105,6 +101,16 @@ final class Lane {
         if (late != null) {
             fail(late, new TimeoutException("no answer within sluice.redis.timeout"));
         }
+    }
+
+    /** False while the thread that would read a reply is busy with our work, or has had no core since the last tick. */
+    private boolean isListening() {
+        if (delivering.get() > 0 || !courierAnswered) {
+            return false;
+        }
+        courierAnswered = false;
+        courier.execute(() -> courierAnswered = true);
+        return true;
     }
 
     /** Returns when what was submitted before has been decided. */
@@ -138,6 +144,7 @@ final class Lane {
     }
 
     private void depart() {
+        letCallersIn();
         Flight next;
         synchronized (this) {
             departing = false;

@@ -1,5 +1,7 @@
 package dev.sluice.gateway.metrics;
 
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+
 import dev.sluice.gateway.RouteRefusals;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -9,6 +11,7 @@ import org.springframework.context.annotation.Bean;
 
 /** Exports {@code gateway_rate_limit_rejected_total} if the application has a registry. */
 @AutoConfiguration
+@ConditionalOnClass(MeterRegistry.class)
 public class SluiceRouteMetricsAutoConfiguration {
 
     @Bean
