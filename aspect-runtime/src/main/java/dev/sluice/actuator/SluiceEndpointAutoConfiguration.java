@@ -10,7 +10,6 @@ import dev.sluice.control.Overview;
 import dev.sluice.plan.Planner;
 import dev.sluice.store.Board;
 import dev.sluice.store.Store;
-import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -18,7 +17,7 @@ import org.springframework.context.annotation.Bean;
 
 /** Provides the endpoint. Whether it is exposed is up to the actuator's own properties. */
 @AutoConfiguration(after = SluiceControlAutoConfiguration.class)
-@ConditionalOnClass(WebEndpoint.class)
+@ConditionalOnClass(name = "org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint")
 @ConditionalOnBean(Obedience.class)
 public class SluiceEndpointAutoConfiguration {
 

@@ -11,7 +11,7 @@ import org.springframework.context.event.EventListener;
 
 /** Applies changed properties when Spring Cloud announces them. */
 @AutoConfiguration(after = SluiceControlAutoConfiguration.class)
-@ConditionalOnClass(EnvironmentChangeEvent.class)
+@ConditionalOnClass(name = "org.springframework.cloud.context.environment.EnvironmentChangeEvent")
 @ConditionalOnBean(LiveSettings.class)
 public class SluiceRefreshAutoConfiguration {
 

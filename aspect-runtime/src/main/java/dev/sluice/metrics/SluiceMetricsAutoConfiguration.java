@@ -16,7 +16,7 @@ import org.springframework.context.annotation.Bean;
 /** Publishes meters if the application has a registry. */
 @AutoConfiguration(after = SluiceAutoConfiguration.class)
 @ConditionalOnBean(Planner.class)
-@ConditionalOnClass(MeterRegistry.class)
+@ConditionalOnClass(name = "io.micrometer.core.instrument.MeterRegistry")
 public class SluiceMetricsAutoConfiguration {
 
     /** This late, so that whatever else publishes breakers' meters has done so. */

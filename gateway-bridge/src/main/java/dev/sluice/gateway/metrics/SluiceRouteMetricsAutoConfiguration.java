@@ -1,17 +1,16 @@
 package dev.sluice.gateway.metrics;
 
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-
 import dev.sluice.gateway.RouteRefusals;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 
 /** Exports {@code gateway_rate_limit_rejected_total} if the application has a registry. */
 @AutoConfiguration
-@ConditionalOnClass(MeterRegistry.class)
+@ConditionalOnClass(name = "io.micrometer.core.instrument.MeterRegistry")
 public class SluiceRouteMetricsAutoConfiguration {
 
     @Bean

@@ -81,7 +81,10 @@ public final class WidthRace {
                     race.start("token-bucket", Workload.AMPLE, "spring.data.redis.url=" + link.url())::stage);
             race.add("… Bucket4j, on that link", USERS, peer(far));
             for (int keys : List.of(1, 100, 10_000, 1_000_000)) {
-                race.add(String.format(Locale.ROOT, "Skewed, from %,d keys", keys), skewed(keys), plain::stage);
+                race.add(
+                        String.format(Locale.ROOT, keys == 1 ? "Skewed, from %d key" : "Skewed, from %,d keys", keys),
+                        skewed(keys),
+                        plain::stage);
             }
             for (int limit : List.of(10, 1000, 1_000_000_000)) {
                 Service sliding = race.start("sliding-window", limit);
