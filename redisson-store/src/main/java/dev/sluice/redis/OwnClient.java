@@ -27,14 +27,17 @@ final class OwnClient implements RedisSource {
         return client;
     }
 
+    /** The one that the client itself used last: it closes a spare as idle, whatever is written to it directly. */
     @Override
     public @Nullable RedisConnection connectionFor(String key) {
+        RedisConnection latest = null;
         for (RedisConnection connection : connections(key)) {
-            if (connection.isActive()) {
-                return connection;
+            if (connection.isActive()
+                    && (latest == null || connection.getLastUsageTime() - latest.getLastUsageTime() > 0)) {
+                latest = connection;
             }
         }
-        return null;
+        return latest;
     }
 
     /** Replies are matched to commands by their order, so a connection that has lost one is of no more use. */
