@@ -24,7 +24,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -63,10 +62,7 @@ public final class PlannedLimiter implements Limiter {
     @Override
     public CompletionStage<Decision> tryAcquireAsync(String key, long cost) {
         Code caller = new Code();
-        Attempt attempt = begin(key, cost, caller, false);
-        Executor executor =
-                attempt.isDecided() ? Runnable::run : task -> attempt.whenDecided(parts.threads.workers(), task);
-        return CompletableFuture.supplyAsync(() -> caller.decision(attempt.conclude()), executor);
+        return begin(key, cost, caller, false).concludeOn(parts.threads.workers(), caller::decision);
     }
 
     @Override

@@ -14,6 +14,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +53,12 @@ public final class Attempt {
     /** Hands the task to the executor once {@link #conclude} has nothing to wait for. */
     public void whenDecided(Executor executor, Runnable task) {
         var unused = verdict.whenCompleteAsync((result, failure) -> task.run(), executor);
+    }
+
+    /** Concludes it without blocking: at once if it is decided, else later on the executor. */
+    public <T> CompletableFuture<T> concludeOn(Executor executor, Function<Admission, T> then) {
+        BiFunction<@Nullable Verdict, @Nullable Throwable, T> step = (result, failure) -> then.apply(conclude());
+        return isDecided() ? verdict.handle(step) : verdict.handleAsync(step, executor);
     }
 
     /** The caller gave up. It stops waiting; what it was charged stays charged. */

@@ -28,12 +28,20 @@ final class Batch {
 
     private static final int MAX_CALLS = 4096;
 
+    /** The accounts' keys in Redis, in the order of their entries. */
+    final List<Object> names = new ArrayList<>();
+
     final List<Group> groups = new ArrayList<>();
     private final Map<Account, Entry> entries = new LinkedHashMap<>();
     final List<Quota> quotas = new ArrayList<>();
     private final ArrayList<Verdict> verdicts = new ArrayList<>();
+    private final Keys keys;
     int claims;
     int calls;
+
+    Batch(Keys keys) {
+        this.keys = keys;
+    }
 
     boolean isFull() {
         return claims >= MAX_CLAIMS || calls >= MAX_CALLS;
@@ -75,16 +83,9 @@ final class Batch {
         if (entry == null) {
             entry = new Entry(entries.size(), claim);
             entries.put(claim.account(), entry);
+            names.add(keys.of(claim.account()));
         }
         return entry;
-    }
-
-    List<Object> keys(Keys keys) {
-        List<Object> names = new ArrayList<>(entries.size());
-        for (Account account : entries.keySet()) {
-            names.add(keys.of(account));
-        }
-        return names;
     }
 
     /**

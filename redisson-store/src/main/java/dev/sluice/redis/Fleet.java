@@ -1,6 +1,5 @@
 package dev.sluice.redis;
 
-import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -26,8 +25,8 @@ final class Fleet {
     }
 
     /** A beat that fails leaves the size as it was. */
-    CompletableFuture<Void> beat(Script script, Clock clock) {
-        return script.beat(id, clock).thenAccept(this::heard);
+    CompletableFuture<Void> beat(Chores chores) {
+        return chores.beat(id).thenAccept(this::heard);
     }
 
     /** The largest of the last few, since a Redis that came back empty has not yet heard from everyone. */

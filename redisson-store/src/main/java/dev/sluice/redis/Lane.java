@@ -7,16 +7,12 @@ import dev.sluice.store.Request;
 import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.time.Clock;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +26,6 @@ final class Lane {
 
     static final int TICKS_PER_TIMEOUT = 10;
 
-    private static final int MAX_WAITING = 100_000;
     private static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final Script script;
@@ -40,16 +35,11 @@ final class Lane {
     private final RedisStatus status;
     private final Claim probe;
 
-    private final Queue<Pending> waiting = new ArrayDeque<>();
-    private final AtomicInteger delivering = new AtomicInteger();
+    private final Courier courier = new Courier();
+    private final Backlog waiting;
     private @Nullable Flight flight;
     private boolean departing;
     private volatile boolean crowded;
-    private volatile boolean courierAnswered = true;
-
-    /** The connection's own thread, which must wake to write anyway. What arrives while it does joins the batch. */
-    private volatile Executor courier = Runnable::run;
-
     private volatile boolean open;
     private long nextProbe = System.nanoTime();
 
@@ -61,6 +51,7 @@ final class Lane {
         this.clock = clock;
         this.status = status;
         this.probe = probe;
+        this.waiting = new Backlog(script.keys);
     }
 
     CompletableFuture<Verdict> submit(Request request) {
@@ -68,32 +59,34 @@ final class Lane {
         boolean queued;
         boolean idle;
         synchronized (this) {
-            if (waiting.size() >= MAX_WAITING) {
+            if (waiting.isFull()) {
                 String name = request.claims().get(0).quota().name();
                 return CompletableFuture.failedFuture(
                         new CapacityExceededException(name, "Too many calls are waiting."));
             }
-            queued = open && waiting.add(call);
+            queued = open;
+            if (queued) {
+                waiting.add(call);
+            }
             idle = queued && flight == null && !departing;
             departing |= idle;
         }
         if (idle) {
-            courier.execute(this::depart);
+            courier.dispatch(this::depart);
         }
         return queued ? call : standby.submit(request);
     }
 
     /** Called {@link #TICKS_PER_TIMEOUT} times in each timeout. */
     void tick() {
-
         Flight late = null;
         Flight probing = null;
         synchronized (this) {
             if (flight == null && !open && System.nanoTime() - nextProbe >= 0) {
                 nextProbe = System.nanoTime() + PROBE_INTERVAL;
-                waiting.add(new Pending(Request.acquire(List.of(probe))));
+                waiting.add(new Pending(probing()));
                 probing = board();
-            } else if (flight != null && isListening() && ++flight.ticks > TICKS_PER_TIMEOUT) {
+            } else if (flight != null && courier.isListening() && ++flight.ticks > TICKS_PER_TIMEOUT) {
                 late = flight.probe ? null : flight;
             }
         }
@@ -101,16 +94,6 @@ final class Lane {
         if (late != null) {
             fail(late, new TimeoutException("no answer within sluice.redis.timeout"));
         }
-    }
-
-    /** False while the thread that would read a reply is busy with our work, or has had no core since the last tick. */
-    private boolean isListening() {
-        if (delivering.get() > 0 || !courierAnswered) {
-            return false;
-        }
-        courierAnswered = false;
-        courier.execute(() -> courierAnswered = true);
-        return true;
     }
 
     /** Returns when what was submitted before has been decided. */
@@ -121,7 +104,7 @@ final class Lane {
     /** Has an open lane find out whether it should be. */
     void check() {
         if (open) {
-            var unused = submit(Request.acquire(List.of(probe)));
+            var unused = submit(probing());
         }
     }
 
@@ -137,10 +120,14 @@ final class Lane {
     void shutDown() {
         Flight last;
         synchronized (this) {
-            last = flight != null ? flight : new Flight(new Batch(), true);
+            last = flight != null ? flight : new Flight(new Batch(script.keys), true);
             flight = last;
         }
         fail(last, new CancellationException("shut down"));
+    }
+
+    private Request probing() {
+        return Request.acquire(List.of(probe));
     }
 
     private void depart() {
@@ -165,15 +152,8 @@ final class Lane {
     }
 
     private @Nullable Flight board() {
-        if (waiting.isEmpty()) {
-            flight = null;
-            return null;
-        }
-        Batch batch = new Batch();
-        while (!waiting.isEmpty() && !batch.isFull()) {
-            batch.add(waiting.remove());
-        }
-        flight = new Flight(batch, !open);
+        Batch batch = waiting.next();
+        flight = batch == null ? null : new Flight(batch, !open);
         return flight;
     }
 
@@ -185,7 +165,7 @@ final class Lane {
         try {
             var unused = script.send(next.batch, sentAt, next.probe).whenComplete((values, failure) -> {
                 if (failure == null) {
-                    deliver(next, values, sentAt);
+                    courier.deliver(() -> deliver(next, values, sentAt));
                 } else {
                     fail(next, failure);
                 }
@@ -196,21 +176,19 @@ final class Lane {
     }
 
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
-        delivering.incrementAndGet();
+
         try {
             if (landed.probe) {
-                courier = script.courier(probe.account());
+                courier.moveTo(script.thread(probe.account()));
             }
             status.watcher.answered(landed.batch.calls, System.nanoTime() - landed.boarded);
             status.foundCorrupt(landed.batch.replay(values, memory, sentAt));
             // A light batch costs little but its round trip, so callers who come straight back should be in the next.
             // After a heavy one, Redis should have work while this thread hands out verdicts.
             boolean light = landed.batch.isLight();
-            if (light) {
-                landed.batch.complete();
-            }
             crowded = landed.batch.calls > 1;
             if (light) {
+                landed.batch.complete();
                 letCallersIn();
             }
             Flight next;
@@ -231,8 +209,6 @@ final class Lane {
             }
         } catch (RuntimeException e) {
             fail(landed, e);
-        } finally {
-            delivering.decrementAndGet();
         }
     }
 
@@ -244,8 +220,7 @@ final class Lane {
             }
             flight = null;
             open = false;
-            stranded.addAll(waiting);
-            waiting.clear();
+            stranded.addAll(waiting.drain());
         }
 
         for (Pending call : stranded) {

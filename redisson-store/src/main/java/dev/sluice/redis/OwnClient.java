@@ -1,11 +1,14 @@
 package dev.sluice.redis;
 
+import io.netty.channel.Channel;
+import io.netty.handler.flush.FlushConsolidationHandler;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
+import org.redisson.client.DefaultNettyHook;
 import org.redisson.client.RedisConnection;
 import org.redisson.config.Config;
 import org.redisson.connection.MasterSlaveEntry;
@@ -17,6 +20,9 @@ final class OwnClient implements RedisSource {
     private long lastReconnect = System.nanoTime();
 
     OwnClient(Config config) {
+        if (config.isClusterConfig()) {
+            config.setNettyHook(new SharedWrites());
+        }
         // Lazy, so that one client makes every attempt: each new one would start threads and write to the log.
         this.client = (Redisson) Redisson.create(config.setLazyInitialization(true));
     }
@@ -63,5 +69,13 @@ final class OwnClient implements RedisSource {
     @Override
     public void close() {
         client.shutdown(0, 1, TimeUnit.SECONDS);
+    }
+
+    /** A master has many lanes, each with small batches. Those that leave together then cost one system call. */
+    private static final class SharedWrites extends DefaultNettyHook {
+        @Override
+        public void afterChannelInitialization(Channel channel) {
+            channel.pipeline().addFirst(new FlushConsolidationHandler(Keys.TAG_COUNT, true));
+        }
     }
 }

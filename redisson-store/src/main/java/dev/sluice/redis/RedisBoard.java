@@ -20,7 +20,7 @@ final class RedisBoard implements Board {
 
     private final Clock clock;
     private final RedisStatus status;
-    private volatile @Nullable Script script;
+    private volatile @Nullable Chores chores;
     private volatile Copy copy = new Copy(0, Map.of());
     private CompletableFuture<Void> refreshing = CompletableFuture.completedFuture(null);
 
@@ -29,8 +29,8 @@ final class RedisBoard implements Board {
         this.status = status;
     }
 
-    void connect(Script connected) {
-        script = connected;
+    void connect(Chores connected) {
+        chores = connected;
     }
 
     @Override
@@ -60,14 +60,14 @@ final class RedisBoard implements Board {
     }
 
     private CompletableFuture<Void> exchange(String mode, List<String> notices) {
-        Script connected = script;
+        Chores connected = chores;
         if (connected == null) {
             return CompletableFuture.failedFuture(new IllegalStateException("Redis has not been reached"));
         }
         Copy known = copy;
         List<String> arguments = new ArrayList<>(List.of(mode, Long.toString(known.version), String.valueOf(CAPACITY)));
         arguments.addAll(notices);
-        return connected.board(arguments, clock).thenCompose(reply -> take(reply, known));
+        return connected.board(arguments).thenCompose(reply -> take(reply, known));
     }
 
     private CompletableFuture<Void> take(List<String> reply, Copy known) {

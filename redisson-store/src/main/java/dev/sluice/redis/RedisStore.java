@@ -154,12 +154,13 @@ public final class RedisStore implements SharedStore, AutoCloseable {
             List<Lane> opened = IntStream.range(0, script.isClustered() ? Keys.TAG_COUNT : 1)
                     .mapToObj(tag -> new Lane(script, standby, memory, clock, status, probe(tag)))
                     .toList();
-            board.connect(script);
+            Chores chores = new Chores(source.connect(), settings, clock);
+            board.connect(chores);
             status.expect(opened);
             lanes = opened;
             long tick = settings.timeout().toNanos() / Lane.TICKS_PER_TIMEOUT;
             timer.scheduleWithFixedDelay(() -> opened.forEach(Lane::tick), 0, tick, TimeUnit.NANOSECONDS);
-            timer.scheduleWithFixedDelay(() -> beat(script), 0, 1, TimeUnit.SECONDS);
+            timer.scheduleWithFixedDelay(() -> beat(chores), 0, 1, TimeUnit.SECONDS);
         } catch (LinkageError e) {
             status.misconfigured("it needs Redisson 4, and the one on the class path lacks " + e.getMessage());
         } catch (RuntimeException e) {
@@ -169,8 +170,8 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     }
 
     /** An instance without traffic has only its heartbeat to tell it that Redis may be gone. */
-    private void beat(Script script) {
-        var unused = fleet.beat(script, clock).whenComplete((heard, failure) -> {
+    private void beat(Chores chores) {
+        var unused = fleet.beat(chores).whenComplete((heard, failure) -> {
             status.chore("heartbeats, by which instances count each other", failure);
             if (failure != null) {
                 lanes.forEach(Lane::check);

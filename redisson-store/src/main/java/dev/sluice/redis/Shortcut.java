@@ -38,8 +38,9 @@ final class Shortcut {
             Supplier<CompletableFuture<Object>> usualWay) {
         List<Object> parameters = new ArrayList<>(keys.size() + 3);
         parameters.add(digest);
-        parameters.add(keys.size());
-        parameters.addAll(keys);
+        // As bytes, since the client would borrow a buffer to encode each text.
+        parameters.add(bytes(keys.size()));
+        keys.forEach(key -> parameters.add(bytes(key)));
         parameters.add(argument);
         CompletableFuture<Object> reply = new CompletableFuture<>();
         var unused = connection.send(new CommandData<>(reply, ByteArrayCodec.INSTANCE, EVALSHA, parameters.toArray()));
@@ -47,6 +48,10 @@ final class Shortcut {
                         || String.valueOf(failure.getMessage()).startsWith("NOSCRIPT")
                 ? usualWay.get()
                 : CompletableFuture.failedFuture(failure));
+    }
+
+    private static byte[] bytes(Object text) {
+        return text.toString().getBytes(StandardCharsets.UTF_8);
     }
 
     private static byte[] sha1(String script) {

@@ -138,7 +138,7 @@ class JavaAgainstLuaTest {
         }
 
         private void check(List<Request> requests) {
-            Batch batch = new Batch();
+            Batch batch = new Batch(script.keys);
             List<Pending> calls = requests.stream().map(Pending::new).toList();
             calls.forEach(batch::add);
             List<byte[]> reply = script.send(batch, now, false).join();
