@@ -3,11 +3,12 @@ package dev.sluice.redis;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The calls that wait for a lane. Each is put in its batch as it arrives, on its own thread, so that Redis does not stand
- * idle while keys are hashed. Not thread-safe.
+ * idle while keys are hashed. The lane's lock guards it.
  */
 final class Backlog {
 
@@ -15,14 +16,19 @@ final class Backlog {
 
     private final Keys keys;
     private final Deque<Batch> batches = new ArrayDeque<>();
-    private int calls;
+    private final AtomicInteger calls = new AtomicInteger();
 
     Backlog(Keys keys) {
         this.keys = keys;
     }
 
+    /** Any thread may ask. */
+    int size() {
+        return calls.getOpaque();
+    }
+
     boolean isFull() {
-        return calls >= MAX_CALLS;
+        return size() >= MAX_CALLS;
     }
 
     void add(Pending call) {
@@ -32,13 +38,13 @@ final class Backlog {
             batches.add(last);
         }
         last.add(call);
-        calls++;
+        calls.setOpaque(size() + 1);
     }
 
     @Nullable
     Batch next() {
         Batch first = batches.poll();
-        calls -= first == null ? 0 : first.calls;
+        calls.setOpaque(size() - (first == null ? 0 : first.calls));
         return first;
     }
 
@@ -46,7 +52,7 @@ final class Backlog {
         List<Pending> all =
                 batches.stream().flatMap(batch -> batch.calls().stream()).toList();
         batches.clear();
-        calls = 0;
+        calls.setOpaque(0);
         return all;
     }
 }

@@ -34,7 +34,7 @@ final class Batch {
     final List<Group> groups = new ArrayList<>();
     private final Map<Account, Entry> entries = new LinkedHashMap<>();
     final List<Quota> quotas = new ArrayList<>();
-    private final ArrayList<Verdict> verdicts = new ArrayList<>();
+
     private final Keys keys;
     int claims;
     int calls;
@@ -97,13 +97,13 @@ final class Batch {
         DoubleBuffer summary = Values.numbers(reply.get(entries.size()));
         long now = (long) summary.position(1).get();
         long granted = (long) summary.get();
-        verdicts.ensureCapacity(calls);
+
         for (Entry entry : entries.values()) {
             byte[] value = reply.get(entry.index);
             entry.usage = value == null ? null : Values.read(entry.claim.quota(), value);
         }
         for (Group group : groups) {
-            granted -= group.replay(now, verdicts);
+            granted -= group.replay(now);
         }
         if (granted != 0) {
             throw new IllegalStateException("The script and its replay differ by " + granted + " calls");
@@ -120,10 +120,10 @@ final class Batch {
 
     /** Gives the calls their replayed verdicts. */
     void complete() {
-        int next = 0;
+
         for (Group group : groups) {
             for (Pending call : group.calls) {
-                call.complete(verdicts.get(next++));
+                call.complete(call.replayed);
             }
         }
     }
@@ -172,20 +172,22 @@ final class Batch {
             return request.kind() == Request.Kind.ACQUIRE && request.equals(call.request) && calls.add(call);
         }
 
-        /** Adds a verdict for each call, and returns how many acquisitions were granted. */
-        int replay(long now, List<Verdict> verdicts) {
+        /** Finds each call's verdict, and returns how many acquisitions were granted. */
+        int replay(long now) {
             @Nullable Usage[] usages = new Usage[entries.length];
             for (int i = 0; i < usages.length; i++) {
                 usages[i] = entries[i].usage;
             }
             int allowed = 0;
-            for (int call = 0; call < calls.size(); call++) {
+            List<Standing> last = List.of();
+            for (Pending call : calls) {
                 Verdict verdict = Judge.apply(request, usages, now);
-                verdicts.add(verdict);
+                call.replayed = verdict;
+                last = verdict.standings();
                 allowed += verdict.allowed() ? 1 : 0;
             }
             boolean exhausted = allowed < calls.size();
-            List<Standing> last = verdicts.get(verdicts.size() - 1).standings();
+
             for (int i = 0; i < last.size(); i++) {
                 exhausted |= last.get(i).remaining() == 0;
             }

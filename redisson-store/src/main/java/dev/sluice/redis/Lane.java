@@ -151,6 +151,17 @@ final class Lane {
         }
     }
 
+    /** Holds the next batch while the callers of the last keep coming back, and for two yields at most once they stop. */
+    private void letCallersReturn(int answered) {
+        int quiet = 0;
+        for (int seen = waiting.size(); answered > 1 && seen < answered && quiet < 2; ) {
+            letCallersIn();
+            int arrived = waiting.size();
+            quiet = arrived == seen ? quiet + 1 : 0;
+            seen = arrived;
+        }
+    }
+
     private @Nullable Flight board() {
         Batch batch = waiting.next();
         flight = batch == null ? null : new Flight(batch, !open);
@@ -189,7 +200,7 @@ final class Lane {
             crowded = landed.batch.calls > 1;
             if (light) {
                 landed.batch.complete();
-                letCallersIn();
+                letCallersReturn(landed.batch.calls);
             }
             Flight next;
             synchronized (this) {
