@@ -31,8 +31,9 @@ public class ExchangeCaller extends WebCaller {
         super(exchanges.settings.get().addresses());
         this.exchanges = exchanges;
         this.exchange = exchange;
-        this.arrival =
-                context.<Arrival>getOrEmpty(Arrival.class).orElseGet(() -> exchanges.arrival(exchange.getRequest()));
+        this.arrival = context.<Original>getOrEmpty(Original.class)
+                .orElseGet(() -> exchanges.original(exchange.getRequest()))
+                .arrival();
     }
 
     /** This caller, once it knows all that the guard will ask of it. */

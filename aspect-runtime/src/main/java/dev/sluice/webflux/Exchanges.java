@@ -1,34 +1,25 @@
 package dev.sluice.webflux;
 
 import dev.sluice.CallRejectedException;
-import dev.sluice.http.Arrival;
 import dev.sluice.http.Rejections;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.reactor.ContextCaller;
 import dev.sluice.settings.Settings;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.server.reactive.AbstractServerHttpRequest;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
-import org.springframework.util.ClassUtils;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
-import reactor.netty.http.server.HttpServerRequest;
 import reactor.util.context.ContextView;
 
 /** Reads exchanges and answers them. */
 public final class Exchanges implements ContextCaller {
-
-    private static final boolean NETTY =
-            ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest", Exchanges.class.getClassLoader());
 
     final Supplier<Settings> settings;
     private final Rejections rejections;
@@ -59,8 +50,8 @@ public final class Exchanges implements ContextCaller {
     /** Notes the connection before Spring's handling of forwarded headers can rewrite it. */
     HttpHandler notingArrival(HttpHandler handler) {
         return (request, response) -> {
-            Arrival arrival = arrival(request);
-            return handler.handle(request, response).contextWrite(context -> context.put(Arrival.class, arrival));
+            Original original = original(request);
+            return handler.handle(request, response).contextWrite(context -> context.put(Original.class, original));
         };
     }
 
@@ -71,17 +62,9 @@ public final class Exchanges implements ContextCaller {
                 .contextWrite(context -> context.put(ServerWebExchange.class, exchange));
     }
 
-    Arrival arrival(ServerHttpRequest request) {
-        SocketAddress peer = NETTY
-                        && request instanceof AbstractServerHttpRequest own
-                        && own.getNativeRequest() instanceof HttpServerRequest netty
-                ? netty.connectionRemoteAddress()
-                : request.getRemoteAddress();
-        String address = peer instanceof InetSocketAddress socket && socket.getAddress() != null
-                ? socket.getAddress().getHostAddress()
-                : null;
-        return new Arrival(
-                address, lines(request.getHeaders(), settings.get().addresses().header()));
+    Original original(ServerHttpRequest request) {
+        return new Original(
+                request, lines(request.getHeaders(), settings.get().addresses().header()));
     }
 
     /** {@code HttpHeaders.get} does not link on every Boot line. */
