@@ -47,6 +47,10 @@ public final class Permit implements Admission {
         return Optional.ofNullable(protection == null ? null : protection.timeout());
     }
 
+    public boolean hasFallback() {
+        return protection != null && protection.fallback() != null;
+    }
+
     public CallTimeoutException timedOut() {
         return new CallTimeoutException(requireNonNull(protection).breaker().name());
     }

@@ -49,12 +49,16 @@ final class RouteFilter implements GatewayFilter, Ordered {
         Target upstream = new Upstream(exchange, chain);
         if (guard.limits().isEmpty()) {
             // A breaker asks nothing about the caller.
-            return Mono.defer(() -> pipeline.mono(guard, ANYONE, false, upstream))
-                    .then();
+            return empty(pipeline.mono(guard, ANYONE, false, upstream));
         }
-        return Mono.deferContextual(context -> new RouteCaller(exchanges, exchange, context).readyFor(guard))
-                .flatMap(caller -> pipeline.mono(guard, new Call(new Object[] {}, caller), false, upstream))
-                .then();
+        return Mono.deferContextual(context -> new RouteCaller(exchanges, exchange, context)
+                .readyFor(guard)
+                .flatMap(caller -> empty(pipeline.mono(guard, new Call(new Object[] {}, caller), false, upstream))));
+    }
+
+    @SuppressWarnings("unchecked") // Neither a chain nor a fallback of a route gives a value.
+    private static Mono<Void> empty(Mono<?> answer) {
+        return (Mono<Void>) answer;
     }
 
     /** First in its route, so ahead of retries and rewrites; behind the filter that writes the response. */
@@ -81,7 +85,10 @@ final class RouteFilter implements GatewayFilter, Ordered {
         public Publisher<?> call(Permit permit) {
             if (permit.isWatched()) {
                 // A WebSocket or a forward sends its headers long before the chain completes.
-                exchange.getResponse().beforeCommit(() -> Mono.fromRunnable(() -> permit.settle(outcome(null))));
+                exchange.getResponse().beforeCommit(() -> {
+                    permit.settle(outcome(null));
+                    return Mono.empty();
+                });
             }
             return chain.filter(exchange);
         }

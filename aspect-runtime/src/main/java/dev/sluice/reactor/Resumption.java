@@ -1,0 +1,46 @@
+package dev.sluice.reactor;
+
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+import reactor.core.Disposable;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Where a subscription goes on after a wait. On an event loop that is the same loop: when a response is finished from
+ * another thread, Reactor Netty can leave the connection's next request unread.
+ */
+final class Resumption {
+
+    private static final boolean NETTY =
+            ClassUtils.isPresent("io.netty.util.internal.ThreadExecutorMap", Resumption.class.getClassLoader());
+
+    private static final Executor ELASTIC = task -> Schedulers.boundedElastic().schedule(task);
+    private static final Executor PARALLEL = task -> Schedulers.parallel().schedule(task);
+
+    private Resumption() {}
+
+    /** Threads like this one, so that code which could block still can. */
+    static Executor likeHere() {
+        Executor loop = loop();
+        return loop != null ? loop : Schedulers.isInNonBlockingThread() ? PARALLEL : ELASTIC;
+    }
+
+    /** A loop's own timer takes no lock and wakes no thread. */
+    static Disposable after(Duration delay, Runnable task) {
+        ScheduledExecutorService loop = loop();
+        if (loop == null) {
+            return Schedulers.parallel().schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+        }
+        Future<?> scheduled = loop.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+        return () -> scheduled.cancel(false);
+    }
+
+    private static @Nullable ScheduledExecutorService loop() {
+        return NETTY && Schedulers.isInNonBlockingThread() ? NettyLoops.current() : null;
+    }
+}
