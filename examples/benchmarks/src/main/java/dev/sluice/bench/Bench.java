@@ -4,6 +4,7 @@ import dev.sluice.bench.harness.Machine;
 import dev.sluice.bench.harness.Schedule;
 import dev.sluice.bench.http.GatewayRace;
 import dev.sluice.bench.http.MvcRace;
+import dev.sluice.bench.http.RouteRace;
 import dev.sluice.bench.methods.MethodRace;
 import dev.sluice.bench.plot.AlgorithmPlot;
 import dev.sluice.bench.plot.LeadChart;
@@ -28,6 +29,8 @@ public final class Bench {
             described(MethodRace::run),
             "gateway",
             described(GatewayRace::run),
+            "routes",
+            described(RouteRace::run),
             "mvc",
             described(MvcRace::run),
             "width",

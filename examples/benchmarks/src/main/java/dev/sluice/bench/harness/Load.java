@@ -24,9 +24,27 @@ public final class Load {
     public interface Call {
         CompletableFuture<?> ask();
 
+        /** Blocks for the answer. The peers' own blocking methods do just this. */
+        default Object await() {
+            return ask().join();
+        }
+
         /** Reads an answer here, since a further stage would cost some contenders more than their own work. */
         default boolean isAdmitted(Object answer) {
             return (Boolean) answer;
+        }
+    }
+
+    /** The same call, as a thread makes it that waits for each answer. */
+    public record Blocking(Call call) implements Call {
+        @Override
+        public CompletableFuture<?> ask() {
+            return CompletableFuture.completedFuture(call.await());
+        }
+
+        @Override
+        public boolean isAdmitted(Object answer) {
+            return call.isAdmitted(answer);
         }
     }
 

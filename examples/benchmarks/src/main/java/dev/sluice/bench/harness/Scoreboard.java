@@ -4,7 +4,6 @@ import dev.sluice.bench.harness.Score.Measure;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +39,7 @@ public final class Scoreboard {
         rows.entrySet().stream()
                 .sorted(Comparator.comparing(row -> !row.getKey().moreIsBetter()))
                 .forEach(row -> lines.add(
-                        line(row.getKey().title(), row.getValue()) + " " + lead(row.getKey(), row.getValue()) + " |"));
+                        line(row.getKey().title(), row.getValue()) + " " + leads(row.getKey(), row.getValue()) + " |"));
         return String.join("\n", lines);
     }
 
@@ -57,16 +56,21 @@ public final class Scoreboard {
         return String.join("\n", lines);
     }
 
-    private String lead(Measure measure, List<Sample> samples) {
-        DoubleSummaryStatistics peers = IntStream.range(0, samples.size())
-                .filter(i -> !contenders.get(i).startsWith("Sluice")
-                        && !samples.get(i).isEmpty())
-                .mapToDouble(i -> samples.get(i).median())
-                .summaryStatistics();
-        double sluice = samples.get(0).median();
-        return peers.getCount() == 0 || sluice <= 0
-                ? ""
-                : Sample.round(measure.moreIsBetter() ? sluice / peers.getMax() : peers.getMin() / sluice) + "×";
+    /** One for each way to call Sluice. */
+    private String leads(Measure measure, List<Sample> samples) {
+        Map<Boolean, List<Double>> medians = IntStream.range(0, samples.size())
+                .filter(i -> !samples.get(i).isEmpty())
+                .boxed()
+                .collect(Collectors.groupingBy(
+                        i -> contenders.get(i).startsWith("Sluice"),
+                        Collectors.mapping(i -> samples.get(i).median(), Collectors.toList())));
+        List<Double> peers = medians.getOrDefault(false, List.of());
+        return medians.getOrDefault(true, List.of()).stream()
+                .filter(sluice -> sluice > 0 && !peers.isEmpty())
+                .map(sluice ->
+                        measure.moreIsBetter() ? sluice / Collections.max(peers) : Collections.min(peers) / sluice)
+                .map(lead -> Sample.round(lead) + "×")
+                .collect(Collectors.joining(" / "));
     }
 
     private static List<String> heading(String first, List<String> others) {

@@ -2,6 +2,7 @@ package dev.sluice.bench.http;
 
 import dev.sluice.bench.harness.Apps;
 import dev.sluice.bench.harness.Child;
+import dev.sluice.bench.harness.Contender;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -13,20 +14,20 @@ import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
 import org.springframework.cloud.gateway.handler.predicate.PredicateDefinition;
 import org.springframework.cloud.gateway.route.RouteDefinition;
 import org.springframework.cloud.gateway.route.RouteDefinitionLocator;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** A gateway with Sluice, or without any of it. It has one route, whose filter its parent chooses. */
-public final class GatewayApp {
+/** A gateway with Sluice, or without any of it. It has one route, whose filter a race chooses. */
+public final class GatewayApp implements Contender {
 
     enum Work {
         BARE,
         LIMIT,
         FLOOD,
-        /** This and the next have no upstream, whose noise would drown so small a cost. */
-        EMPTY,
-        BREAKER
+        BREAKER,
+        TIMEOUT
     }
 
     static final int FLOOD_RATE = 10;
@@ -52,40 +53,68 @@ public final class GatewayApp {
         }
     }
 
-    private GatewayApp() {}
+    final ConfigurableApplicationContext context;
+    private final boolean sluice;
+    private final String upstream;
 
-    /** @param args {@code sluice} or {@code stock}, Redis's URL, and the upstream's */
-    public static void main(String[] args) {
-        boolean sluice = args[0].equals("sluice");
-        var context = Apps.start(
+    GatewayApp(boolean sluice, String redis, String upstream, Class<?> beans) {
+        this.sluice = sluice;
+        this.upstream = upstream;
+        this.context = Apps.start(
                 WebApplicationType.REACTIVE,
                 List.of(
                         Apps.SPRING,
                         "org\\.springframework\\.cloud\\..*",
                         "io\\.github\\.resilience4j\\.(?!.*Metrics).*",
                         sluice ? Apps.SLUICE : ""),
-                List.of(Beans.class),
+                List.of(beans),
                 "server.port=0",
-                "spring.data.redis.url=" + args[1],
+                "spring.data.redis.url=" + redis,
                 "spring.cloud.circuitbreaker.bulkhead.resilience4j.enabled=false",
-                "spring.cloud.circuitbreaker.resilience4j.disable-time-limiter=true");
-        Child.serve("http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port"), order -> {
-            Work work = Work.valueOf(order);
-            RouteDefinition route = new RouteDefinition();
-            route.setId(order);
-            route.setUri(URI.create(work == Work.EMPTY || work == Work.BREAKER ? "no://op" : args[2]));
-            route.setPredicates(List.of(new PredicateDefinition("Path=/**")));
-            route.setFilters(filters(work, sluice));
-            context.getBean(Beans.class).routes = List.of(route);
-            context.publishEvent(new RefreshRoutesEvent(context));
-        });
+                "spring.cloud.circuitbreaker.resilience4j.disable-time-limiter-map.breaker=true");
     }
 
-    private static List<FilterDefinition> filters(Work work, boolean sluice) {
+    /** @param args {@code sluice} or {@code stock}, Redis's URL, and the upstream's */
+    public static void main(String[] args) {
+        GatewayApp app = new GatewayApp(args[0].equals("sluice"), args[1], args[2], Beans.class);
+        Child.serve(
+                "http://127.0.0.1:" + app.context.getEnvironment().getProperty("local.server.port"),
+                order -> app.choose(Work.valueOf(order)));
+    }
+
+    static String name(boolean sluice) {
+        return sluice ? "Sluice" : "The gateway's filters";
+    }
+
+    @Override
+    public String name() {
+        return name(sluice);
+    }
+
+    void choose(Work work) {
+        RouteDefinition route = new RouteDefinition();
+        route.setId(work.name());
+        route.setUri(URI.create(upstream));
+        route.setPredicates(List.of(new PredicateDefinition("Path=/**")));
+        route.setFilters(filters(work));
+        context.getBean(Beans.class).routes = List.of(route);
+        context.publishEvent(new RefreshRoutesEvent(context));
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+
+    private List<FilterDefinition> filters(Work work) {
         String rate = String.valueOf(work == Work.FLOOD ? FLOOD_RATE : 100_000_000);
         return switch (work) {
-            case BARE, EMPTY -> List.of();
-            case BREAKER -> filter(sluice ? "CircuitProtected" : "CircuitBreaker", Map.of("name", "upstream"));
+            case BARE -> List.of();
+            case BREAKER -> filter(sluice ? "CircuitProtected" : "CircuitBreaker", Map.of("name", "breaker"));
+            case TIMEOUT ->
+                sluice
+                        ? filter("CircuitProtected", Map.of("name", "timeout", "timeout", "1s"))
+                        : filter("CircuitBreaker", Map.of("name", "timeout"));
             case LIMIT, FLOOD ->
                 sluice
                         ? filter(

@@ -30,10 +30,13 @@ public final class GatewayRace {
                 .bindNow();
         String url = "http://127.0.0.1:" + upstream.port();
         try (RedisServer redis = RedisServer.start();
-                Child sluice = new Child("Sluice", GatewayApp.class, "sluice", redis.url(), url);
-                Child stock = new Child("The gateway's filters", GatewayApp.class, "stock", redis.url(), url)) {
+                Child sluice = new Child(GatewayApp.name(true), GatewayApp.class, "sluice", redis.url(), url);
+                Child stock = new Child(GatewayApp.name(false), GatewayApp.class, "stock", redis.url(), url)) {
             return schedule.forServers()
-                    .run(List.of(Work.values()), List.of(sluice, stock), new GatewayRace(redis, stock)::heat)
+                    .run(
+                            List.of(Work.BARE, Work.LIMIT, Work.FLOOD),
+                            List.of(sluice, stock),
+                            new GatewayRace(redis, stock)::heat)
                     .toMarkdown();
         } finally {
             upstream.disposeNow();
@@ -55,13 +58,12 @@ public final class GatewayRace {
             return List.of(Score.rate("Flood of 429s: answers/s", 1e6 / seen.micros()));
         }
         double micros = seen.allAdmitted().micros();
-        if (work == Work.BARE || work == Work.EMPTY) {
+        if (work == Work.BARE) {
             bare = gateway.equals(stock) ? micros : bare;
-            return List.of(
-                    Score.cost(work == Work.BARE ? "A bare route: µs" : "A bare route with no upstream: µs", micros));
+            return List.of(Score.cost("A bare route: µs", micros));
         }
-        String title = work == Work.LIMIT ? "A limit on Redis" : "A breaker, with no upstream";
         return List.of(
-                Score.cost(title + ": µs added", micros - bare), Score.cost(title + ": p99, ms", seen.p99Millis()));
+                Score.cost("A limit on Redis: µs added", micros - bare),
+                Score.cost("A limit on Redis: p99, ms", seen.p99Millis()));
     }
 }

@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 /** Draws the leads in a page's tables as bars, so that the chart cannot disagree with them. */
 public final class LeadChart {
 
-    private static final Pattern LEAD = Pattern.compile("\\| ([^|]+) \\|.*\\| ([\\d.,]+)× \\|");
-    private static final Pattern LEFT_OUT = Pattern.compile("bytes|p99|bare|Flood.*CPU");
+    private static final Pattern LEAD = Pattern.compile("\\| ([^|]+) \\|.*\\| ([\\d.,]+)×(?: / ([\\d.,]+)×)? \\|");
+    private static final Pattern LEFT_OUT = Pattern.compile("bytes|p99|bare|^(?!10,000).*CPU");
     private static final int ROW = 22;
     private static final int EVEN = 600;
     private static final int DOUBLING = 52;
@@ -32,6 +32,9 @@ public final class LeadChart {
                         heading = "";
                     }
                     body.append(bar(row.group(1).replace("`", ""), row.group(2), y += ROW));
+                    if (row.group(3) != null) {
+                        body.append(bar("… through Limiter", row.group(3), y += ROW));
+                    }
                 }
             }
             Files.writeString(chart, frame(y + ROW) + body + "</svg>\n");

@@ -8,7 +8,9 @@ import io.github.bucket4j.distributed.proxy.RemoteAsyncBucketBuilder;
 import io.github.bucket4j.distributed.proxy.optimization.Optimization;
 import io.github.bucket4j.distributed.proxy.optimization.Optimizations;
 import io.github.bucket4j.redis.lettuce.Bucket4jLettuce;
+import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.cluster.RedisClusterClient;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -21,14 +23,16 @@ import java.util.function.Function;
 final class Bucket4jLimiter implements Limiter {
 
     private final String name;
-    private final RedisClient client;
+    private final AbstractRedisClient client;
     private final RemoteAsyncBucketBuilder<byte[]> buckets;
 
-    private Bucket4jLimiter(String name, String url, Optimization optimization) {
+    private Bucket4jLimiter(String name, AbstractRedisClient client, Optimization optimization) {
         this.name = name;
-        this.client = RedisClient.create(url);
-        this.buckets = Bucket4jLettuce.casBasedBuilder(client)
-                .expirationAfterWrite(
+        this.client = client;
+        var builder = client instanceof RedisClusterClient cluster
+                ? Bucket4jLettuce.casBasedBuilder(cluster)
+                : Bucket4jLettuce.casBasedBuilder((RedisClient) client);
+        this.buckets = builder.expirationAfterWrite(
                         ExpirationAfterWriteStrategy.basedOnTimeForRefillingBucketUpToMax(Duration.ofMinutes(1)))
                 .build()
                 .asAsync()
@@ -37,11 +41,15 @@ final class Bucket4jLimiter implements Limiter {
     }
 
     static Limiter plain(String url) {
-        return new Bucket4jLimiter("Bucket4j", url, Optimization.NONE_OPTIMIZED);
+        return new Bucket4jLimiter("Bucket4j", RedisClient.create(url), Optimization.NONE_OPTIMIZED);
     }
 
     static Limiter batching(String url) {
-        return new Bucket4jLimiter("Bucket4j, batching", url, Optimizations.batching());
+        return new Bucket4jLimiter("Bucket4j, batching", RedisClient.create(url), Optimizations.batching());
+    }
+
+    static Limiter onCluster(String url) {
+        return new Bucket4jLimiter("Bucket4j, batching", RedisClusterClient.create(url), Optimizations.batching());
     }
 
     @Override

@@ -10,7 +10,7 @@ import java.util.function.Function;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** Sluice as plain code calls it: the whole pipeline, with each answer handed to a thread that is fit for callbacks. */
+/** Sluice as plain code calls it: the whole pipeline, with each asynchronous answer handed to a thread that is fit for callbacks. */
 final class CodeLimiter implements Limiter {
 
     private final ConfigurableApplicationContext context;
@@ -40,6 +40,11 @@ final class CodeLimiter implements Limiter {
         @Override
         public CompletableFuture<Decision> ask() {
             return limiter.tryAcquireAsync(key).toCompletableFuture();
+        }
+
+        @Override
+        public Object await() {
+            return limiter.tryAcquire(key);
         }
 
         @Override

@@ -13,11 +13,13 @@ import java.util.stream.IntStream;
 /** Races token buckets on one Redis of its own. */
 public final class StoreRace {
 
+    private static final Workload BLOCKING = new Workload("One call at a time, blocking", 1, 1, Workload.AMPLE);
     private static final List<Workload> WORKLOADS = List.of(
             new Workload("One hot key, 64 in flight", 1, 64, Workload.AMPLE),
             new Workload("10,000 keys, 64 in flight", 10_000, 64, Workload.AMPLE),
             new Workload("Flood against 10/s, 64 in flight", 1, 64, 10),
-            new Workload("One call at a time", 1, 1, Workload.AMPLE));
+            BLOCKING,
+            new Workload("One call at a time, by future", 1, 1, Workload.AMPLE));
 
     private final RedisServer redis;
     private int heats;
@@ -46,6 +48,7 @@ public final class StoreRace {
         List<Call> calls = IntStream.range(0, workload.keys())
                 .mapToObj(key -> "user-" + key)
                 .map(limiter.limit("heat" + ++heats, workload))
+                .map(call -> workload.equals(BLOCKING) ? new Load.Blocking(call) : call)
                 .toList();
         // A key's first call costs some limiters extra round trips.
         Load.onceEach(calls, workload.inFlight());

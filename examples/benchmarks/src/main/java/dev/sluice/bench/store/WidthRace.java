@@ -57,7 +57,9 @@ public final class WidthRace {
                 RedisCluster cluster = new RedisCluster(0);
                 SlowLink link = new SlowLink(redis);
                 Limiter near = Bucket4jLimiter.batching(redis.url());
-                Limiter far = Bucket4jLimiter.batching(link.url())) {
+                Limiter far = Bucket4jLimiter.batching(link.url());
+                Limiter clustered =
+                        Bucket4jLimiter.onCluster(cluster.nodes.get(0).url())) {
             WidthRace race = new WidthRace(redis);
             Service plain = race.start("token-bucket", Workload.AMPLE);
             race.add("Token bucket", USERS, plain::stage);
@@ -75,6 +77,7 @@ public final class WidthRace {
             virtualThreads().ifPresent(virtual -> race.addBlocking("200 virtual threads", plain::blocking, virtual));
             race.add(
                     "A Cluster of three", USERS, race.start("token-bucket", Workload.AMPLE, cluster.property())::stage);
+            race.add("… Bucket4j, on that Cluster", USERS, peer(clustered));
             race.add(
                     "A link with 1 ms of delay",
                     USERS,
