@@ -10,14 +10,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -53,40 +49,22 @@ public final class GuardedRouters<R> implements BeanPostProcessor {
         if (!type.isInstance(bean) || beans.containsBean(ScopedProxyUtils.getTargetBeanName(name))) {
             return bean;
         }
-        Class<?> own = ClassUtils.getUserClass(AopUtils.getTargetClass(bean));
-        RootBeanDefinition definition = beans.containsBeanDefinition(name)
-                        && beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition root
-                ? root
-                : new RootBeanDefinition();
-        Method factory = definition.getResolvedFactoryMethod();
-        Declaration declared = declaration(own, factory);
+        BeanOrigin origin = BeanOrigin.of(bean, name, beans);
+        // Beside gateway routes, a router often serves their fallback, which must not share their open breaker.
+        Declaration declared = origin.declaration(configuration -> !RouteTypes.GATEWAY.isOrMakes(configuration));
         if (declared.isEmpty()) {
             return bean;
         }
-        String maker = definition.getFactoryBeanName();
-        GuardedRouter router = factory == null || Declaration.existsOn(own)
-                ? declare(name, declared, own, () -> bean)
+        Method factory = origin.factory();
+        String maker = origin.maker();
+        GuardedRouter router = factory == null || Declaration.existsOn(origin.type())
+                ? declare(name, declared, origin.type(), () -> bean)
                 : declare(
                         name,
                         declared,
                         factory.getDeclaringClass(),
                         () -> maker != null ? beans.getBean(maker) : beans.getBean(factory.getDeclaringClass()));
         return filter.apply(type.cast(bean), router);
-    }
-
-    private Declaration declaration(Class<?> own, @Nullable Method factory) {
-        Declaration ofClass = Declaration.on(own, own.getName());
-        if (factory == null) {
-            return ofClass;
-        }
-        Class<?> configuration = factory.getDeclaringClass();
-        // Beside gateway routes, a router often serves their fallback, which must not share their open breaker.
-        Declaration ofConfiguration = RouteTypes.GATEWAY.isOrMakes(configuration)
-                ? Declaration.NONE
-                : Declaration.on(configuration, configuration.getName());
-        return Declaration.on(factory, MethodPlace.describe(configuration, factory))
-                .within(ofClass)
-                .within(ofConfiguration);
     }
 
     /** The planner and the flows are looked up only now, since a post-processor must not drag beans along. */
