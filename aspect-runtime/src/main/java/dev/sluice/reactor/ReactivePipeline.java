@@ -56,11 +56,11 @@ public final class ReactivePipeline {
         Mono<Object> watched = new Mono<>() {
             @Override
             public void subscribe(CoreSubscriber<Object> caller) {
-                new Watcher(caller, permit, target, false).start();
+                new PermitSubscriber(caller, permit, target, false).start();
             }
         };
         return permit.hasFallback()
-                ? watched.onErrorResume(Watcher.Answerable.class, signal -> Mono.from(answer(signal, target)))
+                ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> Mono.from(answer(signal, target)))
                 : watched;
     }
 
@@ -74,17 +74,19 @@ public final class ReactivePipeline {
         Flux<Object> watched = new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<Object> caller) {
-                new Watcher(caller, permit, target, true).start();
+                new PermitSubscriber(caller, permit, target, true).start();
             }
         };
-        return watched.onErrorResume(Watcher.Answerable.class, signal -> answer(signal, target));
+        return permit.hasFallback()
+                ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> answer(signal, target))
+                : watched;
     }
 
     private static Publisher<?> refuse(Refusal refusal, Target target) {
         return target.fallBack(refusal.fallback(), refusal.exception());
     }
 
-    private static Publisher<?> answer(Watcher.Answerable signal, Target target) {
+    private static Publisher<?> answer(PermitSubscriber.Answerable signal, Target target) {
         return target.fallBack(signal.failure.fallback(), signal.failure.exception());
     }
 }

@@ -36,7 +36,7 @@ final class Resumption {
         if (loop == null) {
             return Schedulers.parallel().schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
         }
-        Future<?> scheduled = loop.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+        Future<?> scheduled = loop.schedule(Schedulers.onSchedule(task), delay.toNanos(), TimeUnit.NANOSECONDS);
         return () -> scheduled.cancel(false);
     }
 

@@ -64,7 +64,9 @@ public final class Exchanges implements ContextCaller {
 
     Original original(ServerHttpRequest request) {
         return new Original(
-                request, lines(request.getHeaders(), settings.get().addresses().header()));
+                request,
+                request.getRemoteAddress(),
+                lines(request.getHeaders(), settings.get().addresses().header()));
     }
 
     /** {@code HttpHeaders.get} does not link on every Boot line. */

@@ -13,9 +13,10 @@ import reactor.netty.http.server.HttpServerRequest;
 /**
  * A request as the server received it.
  *
+ * @param remote its address, read at once since a servlet container reuses its requests
  * @param forwarded the lines of its forwarded header, which Spring may go on to remove
  */
-record Original(ServerHttpRequest request, List<String> forwarded) {
+record Original(ServerHttpRequest request, @Nullable SocketAddress remote, List<String> forwarded) {
 
     private static final boolean NETTY =
             ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest", Original.class.getClassLoader());
@@ -32,10 +33,10 @@ record Original(ServerHttpRequest request, List<String> forwarded) {
         try {
             return NETTY && ServerHttpRequestDecorator.getNativeRequest(request) instanceof HttpServerRequest netty
                     ? netty.connectionRemoteAddress()
-                    : request.getRemoteAddress();
+                    : remote;
         } catch (IllegalStateException | IllegalArgumentException withoutServer) {
             // As with a test's mock request.
-            return request.getRemoteAddress();
+            return remote;
         }
     }
 }

@@ -86,6 +86,24 @@ class ProtectedPublishersTest {
         });
     }
 
+    @ParameterizedTest
+    @MethodSource("threads")
+    void aCallThatHoldsItsThreadPastTheTimeoutHasTimedOut(Scheduler thread) {
+        with("timed", (bean, counted) -> {
+            Mono<String> busy = Mono.fromSupplier(() -> {
+                long start = System.nanoTime();
+                while (System.nanoTime() - start < 60_000_000) {
+                    Thread.onSpinWait();
+                }
+                return "late";
+            });
+
+            assertThatThrownBy(() -> bean.timed(busy).subscribeOn(thread).block(PATIENCE))
+                    .isInstanceOf(CallTimeoutException.class);
+            assertThat(counted.getNumberOfFailedCalls()).isOne();
+        });
+    }
+
     @Test
     void aRequestThatTimesOutGoesOnOnItsOwnLoop() {
         with(

@@ -49,7 +49,7 @@ final class RouteFilter implements GatewayFilter, Ordered {
         Target upstream = new Upstream(exchange, chain);
         if (guard.limits().isEmpty()) {
             // A breaker asks nothing about the caller.
-            return empty(pipeline.mono(guard, ANYONE, false, upstream));
+            return Mono.defer(() -> empty(pipeline.mono(guard, ANYONE, false, upstream)));
         }
         return Mono.deferContextual(context -> new RouteCaller(exchanges, exchange, context)
                 .readyFor(guard)
@@ -86,7 +86,9 @@ final class RouteFilter implements GatewayFilter, Ordered {
             if (permit.isWatched()) {
                 // A WebSocket or a forward sends its headers long before the chain completes.
                 exchange.getResponse().beforeCommit(() -> {
-                    permit.settle(outcome(null));
+                    if (permit.isSilent()) {
+                        permit.settle(outcome(null));
+                    }
                     return Mono.empty();
                 });
             }

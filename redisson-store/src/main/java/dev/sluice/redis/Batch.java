@@ -97,7 +97,6 @@ final class Batch {
         DoubleBuffer summary = Values.numbers(reply.get(entries.size()));
         long now = (long) summary.position(1).get();
         long granted = (long) summary.get();
-
         for (Entry entry : entries.values()) {
             byte[] value = reply.get(entry.index);
             entry.usage = value == null ? null : Values.read(entry.claim.quota(), value);
@@ -120,7 +119,6 @@ final class Batch {
 
     /** Gives the calls their replayed verdicts. */
     void complete() {
-
         for (Group group : groups) {
             for (Pending call : group.calls) {
                 call.complete(call.replayed);

@@ -19,9 +19,9 @@ final class Chores {
     private final boolean clientClock;
     private final Clock clock;
 
-    Chores(RedissonClient client, RedisSettings settings, Clock clock) {
+    Chores(RedissonClient client, Keys keys, RedisSettings settings, Clock clock) {
         this.runner = Lua.runner(client, Lua.GRACE.plus(settings.timeout()));
-        this.keys = new Keys(settings.namespace());
+        this.keys = keys;
         this.clientClock = settings.clientClock();
         this.clock = clock;
     }

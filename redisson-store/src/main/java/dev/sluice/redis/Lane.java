@@ -26,6 +26,7 @@ final class Lane {
 
     static final int TICKS_PER_TIMEOUT = 10;
 
+    private static final long LONGEST_HOLD = TimeUnit.MICROSECONDS.toNanos(30);
     private static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final Script script;
@@ -151,10 +152,14 @@ final class Lane {
         }
     }
 
-    /** Holds the next batch while the callers of the last keep coming back, and for two yields at most once they stop. */
+    /** Holds the next batch while the callers of the last keep coming back, but for less than a round trip takes. */
     private void letCallersReturn(int answered) {
-        int quiet = 0;
-        for (int seen = waiting.size(); answered > 1 && seen < answered && quiet < 2; ) {
+        if (answered == 1) {
+            return;
+        }
+        long start = System.nanoTime();
+        int seen = waiting.size();
+        for (int quiet = 0; seen < answered && quiet < 2 && System.nanoTime() - start < LONGEST_HOLD; ) {
             letCallersIn();
             int arrived = waiting.size();
             quiet = arrived == seen ? quiet + 1 : 0;
@@ -187,7 +192,6 @@ final class Lane {
     }
 
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
-
         try {
             if (landed.probe) {
                 courier.moveTo(script.thread(probe.account()));
@@ -233,7 +237,6 @@ final class Lane {
             open = false;
             stranded.addAll(waiting.drain());
         }
-
         for (Pending call : stranded) {
             call.follow(standby);
         }

@@ -154,7 +154,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
             List<Lane> opened = IntStream.range(0, script.isClustered() ? Keys.TAG_COUNT : 1)
                     .mapToObj(tag -> new Lane(script, standby, memory, clock, status, probe(tag)))
                     .toList();
-            Chores chores = new Chores(source.connect(), settings, clock);
+            Chores chores = new Chores(script.client, script.keys, settings, clock);
             board.connect(chores);
             status.expect(opened);
             lanes = opened;

@@ -30,14 +30,13 @@ final class Script {
     /** Redisson's timers run on through a pause of this JVM, so for calls they only back up the lane's deadline. */
     private static final Duration CALL_TIMEOUT = Duration.ofMinutes(1);
 
+    final RedissonClient client;
     final Keys keys;
 
     private final AtomicLong serials = new AtomicLong();
     private final RedisSource source;
-    private final RedissonClient client;
     private final RScript calls;
     private final RScript probes;
-
     private final boolean clientClock;
 
     Script(RedisSource source, RedisSettings settings) {

@@ -24,7 +24,7 @@ public final class Load {
     public interface Call {
         CompletableFuture<?> ask();
 
-        /** Blocks for the answer. The peers' own blocking methods do just this. */
+        /** Blocks for the answer. Lettuce's and Redisson's blocking methods also wait on a future. */
         default Object await() {
             return ask().join();
         }

@@ -4,6 +4,7 @@ import dev.sluice.bench.harness.Schedule;
 import dev.sluice.bench.harness.Score;
 import dev.sluice.bench.http.GatewayApp.Work;
 import dev.sluice.redis.RedisServer;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -15,6 +16,7 @@ import java.util.concurrent.Executor;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpMethod;
+import org.springframework.http.HttpStatus;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.mock.http.server.reactive.MockServerHttpRequest;
 import org.springframework.mock.http.server.reactive.MockServerHttpResponse;
@@ -30,6 +32,7 @@ import reactor.netty.resources.LoopResources;
 public final class RouteRace {
 
     private static final int IN_FLIGHT = 64;
+    private static final Duration PAST_THE_TIMEOUT = Duration.ofMillis(1300);
     private static final URI ROOT = URI.create("http://127.0.0.1/");
     private static final InetSocketAddress PEER = new InetSocketAddress(InetAddress.getLoopbackAddress(), 50_000);
     private static final Executor LOOP =
@@ -39,7 +42,9 @@ public final class RouteRace {
 
         @Bean
         GlobalFilter upstream() {
-            return (exchange, chain) -> nextTurn();
+            return (exchange, chain) -> exchange.getRequest().getMethod().equals(HttpMethod.HEAD)
+                    ? Mono.delay(PAST_THE_TIMEOUT).then()
+                    : nextTurn();
         }
     }
 
@@ -55,6 +60,7 @@ public final class RouteRace {
                 GatewayApp sluice = new GatewayApp(true, redis.url(), "no://op", WithUpstream.class);
                 GatewayApp stock = new GatewayApp(false, redis.url(), "no://op", WithUpstream.class)) {
             List<Work> works = List.of(Work.BARE, Work.BREAKER, Work.TIMEOUT);
+            works.forEach(work -> List.of(sluice, stock).forEach(gateway -> requireTimedAsAsked(work, gateway)));
             return schedule.warmingFor(3)
                     .run(works, List.of(sluice, stock), new RouteRace(stock)::heat)
                     .toMarkdown();
@@ -64,12 +70,17 @@ public final class RouteRace {
     /** Time is added to the same round's bare route in the gateway that has no Sluice in it. */
     private List<Score> heat(Work work, GatewayApp gateway, Duration length) {
         gateway.choose(work);
+        var breakers = gateway.context.getBean(CircuitBreakerRegistry.class);
+        breakers.getAllCircuitBreakers().forEach(CircuitBreaker::reset);
         double nanos = nanosPerRequest(gateway.context.getBean(HttpHandler.class), length);
         if (work == Work.BARE) {
             bare = gateway.equals(stock) ? nanos : bare;
             return List.of(Score.cost("A bare route: ns", nanos));
         }
-        requireCounted(work, gateway);
+        var breaker = breakers.find(work.name().toLowerCase(Locale.ROOT)).orElseThrow();
+        if (breaker.getMetrics().getNumberOfSuccessfulCalls() == 0) {
+            throw new IllegalStateException("The breaker of " + gateway.name() + " saw no call");
+        }
         String title = work == Work.BREAKER ? "A breaker" : "A breaker with a timeout";
         return List.of(Score.cost(title + ": ns added", nanos - bare));
     }
@@ -103,12 +114,16 @@ public final class RouteRace {
         return Mono.create(sink -> LOOP.execute(sink::success));
     }
 
-    private static void requireCounted(Work work, GatewayApp gateway) {
-        var breaker = gateway.context
-                .getBean(CircuitBreakerRegistry.class)
-                .find(work.name().toLowerCase(Locale.ROOT));
-        if (breaker.orElseThrow().getMetrics().getNumberOfSuccessfulCalls() == 0) {
-            throw new IllegalStateException("The breaker of " + gateway.name() + " saw no call");
+    /** The upstream is slow to answer HEAD. */
+    private static void requireTimedAsAsked(Work work, GatewayApp gateway) {
+        gateway.choose(work);
+        var response = new MockServerHttpResponse();
+        gateway.context
+                .getBean(HttpHandler.class)
+                .handle(MockServerHttpRequest.head(ROOT.toString()).build(), response)
+                .block();
+        if (HttpStatus.GATEWAY_TIMEOUT.equals(response.getStatusCode()) != (work == Work.TIMEOUT)) {
+            throw new IllegalStateException(gateway.name() + " answered " + response.getStatusCode() + " in " + work);
         }
     }
 }

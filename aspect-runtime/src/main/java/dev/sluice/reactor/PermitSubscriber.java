@@ -3,11 +3,13 @@ package dev.sluice.reactor;
 import dev.sluice.http.Outcomes;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Permit;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.Disposable;
+import reactor.core.Exceptions;
 import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
@@ -15,7 +17,7 @@ import reactor.util.context.Context;
  * Makes a call and passes on its signals, while it keeps the call's time and settles its permit. The same work in
  * Reactor's own operators takes seven of them, and costs several times as much as the breaker.
  */
-final class Watcher extends Operators.DeferredSubscription implements CoreSubscriber<Object> {
+final class PermitSubscriber extends Operators.DeferredSubscription implements CoreSubscriber<Object> {
 
     /** Signalled in place of a failure that a fallback is to answer. */
     static final class Answerable extends RuntimeException {
@@ -41,8 +43,9 @@ final class Watcher extends Operators.DeferredSubscription implements CoreSubscr
     private final boolean stream;
     private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.SILENT);
     private volatile @Nullable Disposable alarm;
+    private long deadline;
 
-    Watcher(CoreSubscriber<Object> caller, Permit permit, Target target, boolean stream) {
+    PermitSubscriber(CoreSubscriber<Object> caller, Permit permit, Target target, boolean stream) {
         this.caller = caller;
         this.permit = permit;
         this.target = target;
@@ -52,13 +55,14 @@ final class Watcher extends Operators.DeferredSubscription implements CoreSubscr
     void start() {
         caller.onSubscribe(this);
         try {
-            permit.timeout().ifPresent(timeout -> alarm = Resumption.after(timeout, this::timeOut));
+            permit.timeout().ifPresent(this::setAlarm);
             if (stage.get() == Stage.OVER) {
                 stopAlarm();
             } else {
                 target.call(permit).subscribe(this);
             }
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
+            Exceptions.throwIfFatal(e);
             onError(e);
         }
     }
@@ -75,6 +79,7 @@ final class Watcher extends Operators.DeferredSubscription implements CoreSubscr
 
     @Override
     public void onNext(Object value) {
+        timeOutIfLate();
         if (stream && stage.get() == Stage.SILENT && stage.compareAndSet(Stage.SILENT, Stage.STREAMING)) {
             stopAlarm();
             permit.answering();
@@ -90,6 +95,7 @@ final class Watcher extends Operators.DeferredSubscription implements CoreSubscr
 
     @Override
     public void onComplete() {
+        timeOutIfLate();
         if (close()) {
             end(null, null);
         }
@@ -97,6 +103,7 @@ final class Watcher extends Operators.DeferredSubscription implements CoreSubscr
 
     @Override
     public void onError(Throwable error) {
+        timeOutIfLate();
         if (close()) {
             end(null, error);
         }
@@ -108,6 +115,18 @@ final class Watcher extends Operators.DeferredSubscription implements CoreSubscr
             permit.cancel();
         }
         super.cancel();
+    }
+
+    private void setAlarm(Duration timeout) {
+        deadline = System.nanoTime() + timeout.toNanos();
+        alarm = Resumption.after(timeout, this::timeOut);
+    }
+
+    /** A call that holds its event loop keeps the alarm there from ringing. */
+    private void timeOutIfLate() {
+        if (alarm != null && stage.get() == Stage.SILENT && System.nanoTime() - deadline >= 0) {
+            timeOut();
+        }
     }
 
     private void timeOut() {
@@ -148,7 +167,8 @@ final class Watcher extends Operators.DeferredSubscription implements CoreSubscr
             Failure failure = permit.settle(error != null ? Outcomes.ofException(error) : target.outcome(value));
             boolean answerable = failure != null && (error != null || !stream) && target.canAnswer(failure);
             return answerable ? new Answerable(failure) : error;
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
+            Exceptions.throwIfFatal(e);
             return e;
         }
     }
