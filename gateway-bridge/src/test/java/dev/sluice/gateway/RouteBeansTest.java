@@ -160,6 +160,6 @@ class RouteBeansTest {
     void aFaultyAnnotationStopsStartUp() {
         assertThatThrownBy(() -> new Gateway(Faulty.class))
                 .isInstanceOf(MisconfigurationException.class)
-                .hasMessageContainingAll("Faulty.faulty()", "\"10\"", "100/1m");
+                .hasMessageContainingAll("Faulty.faulty(RouteLocatorBuilder)", "\"10\"", "100/1m");
     }
 }

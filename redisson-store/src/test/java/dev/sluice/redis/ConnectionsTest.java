@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,8 +117,9 @@ class ConnectionsTest {
         }
     }
 
-    @Test
-    void tlsWithABundle(@TempDir Path folder) throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void tlsWithABundle(boolean cluster, @TempDir Path folder) throws Exception {
         String key = folder.resolve("key.pem").toString();
         String certificate = folder.resolve("certificate.pem").toString();
         Process openssl = new ProcessBuilder(
@@ -146,14 +148,33 @@ class ConnectionsTest {
                 "--tls-key-file",
                 key,
                 "--tls-auth-clients",
-                "no")) {
+                "no",
+                "--tls-ca-cert-file",
+                certificate,
+                "--tls-cluster",
+                "yes",
+                "--cluster-enabled",
+                cluster ? "yes" : "no",
+                "--cluster-announce-ip",
+                "127.0.0.1",
+                "--cluster-port",
+                String.valueOf(RedisServer.freePort()))) {
+            if (cluster) {
+                server.cli(Stream.concat(
+                                Stream.of("CLUSTER", "ADDSLOTS"),
+                                IntStream.range(0, 16384).mapToObj(String::valueOf))
+                        .toArray(String[]::new));
+                await().until(() -> server.cli("CLUSTER", "INFO").contains("cluster_state:ok"));
+            }
             application
                     .withConfiguration(AutoConfigurations.of(SslAutoConfiguration.class))
                     .withPropertyValues(
                             "spring.ssl.bundle.pem.redis.truststore.certificate=file:" + certificate,
                             "spring.data.redis.ssl.bundle=redis",
                             "spring.data.redis.host=127.0.0.1",
-                            "spring.data.redis.port=" + port)
+                            cluster
+                                    ? "spring.data.redis.cluster.nodes=127.0.0.1:" + port
+                                    : "spring.data.redis.port=" + port)
                     .run(ConnectionsTest::limitsOnRedis);
             assertThat(server.cli("KEYS", "*:test:*")).isNotEmpty();
         }
