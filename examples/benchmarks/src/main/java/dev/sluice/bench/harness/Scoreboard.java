@@ -32,14 +32,15 @@ public final class Scoreboard {
 
     /** A row for each measure: rates, then costs. In the last column, above 1 means that Sluice is ahead. */
     public String toMarkdown() {
+        boolean race = !contenders.stream().allMatch(Scoreboard::isSluice);
         List<String> lines = heading(
                 "Measure",
-                Stream.concat(contenders.stream(), Stream.of("Lead on best peer"))
+                Stream.concat(contenders.stream(), Stream.ofNullable(race ? "Lead on best peer" : null))
                         .toList());
         rows.entrySet().stream()
                 .sorted(Comparator.comparing(row -> !row.getKey().moreIsBetter()))
-                .forEach(row -> lines.add(
-                        line(row.getKey().title(), row.getValue()) + " " + leads(row.getKey(), row.getValue()) + " |"));
+                .forEach(row -> lines.add(line(row.getKey().title(), row.getValue())
+                        + (race ? " " + leads(row.getKey(), row.getValue()) + " |" : "")));
         return String.join("\n", lines);
     }
 
@@ -62,7 +63,7 @@ public final class Scoreboard {
                 .filter(i -> !samples.get(i).isEmpty())
                 .boxed()
                 .collect(Collectors.groupingBy(
-                        i -> contenders.get(i).startsWith("Sluice"),
+                        i -> isSluice(contenders.get(i)),
                         Collectors.mapping(i -> samples.get(i).median(), Collectors.toList())));
         List<Double> peers = medians.getOrDefault(false, List.of());
         return medians.getOrDefault(true, List.of()).stream()
@@ -71,6 +72,10 @@ public final class Scoreboard {
                         measure.moreIsBetter() ? sluice / Collections.max(peers) : Collections.min(peers) / sluice)
                 .map(lead -> Sample.round(lead) + "×")
                 .collect(Collectors.joining(" / "));
+    }
+
+    private static boolean isSluice(String contender) {
+        return contender.startsWith("Sluice");
     }
 
     private static List<String> heading(String first, List<String> others) {
