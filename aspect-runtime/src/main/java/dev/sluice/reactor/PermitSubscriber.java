@@ -14,8 +14,8 @@ import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
 /**
- * Makes a call and passes on its signals, while it keeps the call's time and settles its permit. The same work in
- * Reactor's own operators takes seven of them, and costs several times as much as the breaker.
+ * Makes a call and passes on its signals, while it keeps the call's time and settles its permit. It is written out
+ * because the same work takes a chain of seven of Reactor's operators, on every call.
  */
 final class PermitSubscriber extends Operators.DeferredSubscription implements CoreSubscriber<Object> {
 
@@ -136,10 +136,13 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
         }
     }
 
-    /** True for the first to ask. */
+    /** True for the first to ask. A later one leaves the alarm alone, since stopping it could interrupt a fallback. */
     private boolean close() {
-        stopAlarm();
-        return stage.getAndSet(Stage.OVER) != Stage.OVER;
+        boolean first = stage.getAndSet(Stage.OVER) != Stage.OVER;
+        if (first) {
+            stopAlarm();
+        }
+        return first;
     }
 
     private void stopAlarm() {

@@ -56,7 +56,7 @@ public record Schedule(Duration warmUp, Duration heat, int rounds) {
     /** How to read the table. */
     public String describe() {
         return rounds == 1
-                ? "One short heat each, barely warm: these figures are rough."
+                ? "One short heat each, barely warm: this shows that the race runs, and any lead may be reversed."
                 : "Medians of " + rounds + " heats, ± half their range.";
     }
 }

@@ -65,7 +65,7 @@ public final class GatewayApp implements Contender {
                 List.of(
                         Apps.SPRING,
                         "org\\.springframework\\.cloud\\..*",
-                        "io\\.github\\.resilience4j\\.(?!.*Metrics).*",
+                        "io\\.github\\.resilience4j\\..*",
                         sluice ? Apps.SLUICE : ""),
                 List.of(beans),
                 "server.port=0",

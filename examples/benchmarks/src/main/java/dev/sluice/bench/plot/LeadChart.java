@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 public final class LeadChart {
 
     private static final Pattern LEAD = Pattern.compile("\\| ([^|]+) \\|.*\\| ([\\d.,]+)×(?: / ([\\d.,]+)×)? \\|");
-    private static final Pattern LEFT_OUT = Pattern.compile("bytes|p99|bare|^(?!10,000).*CPU");
+    private static final Pattern LEFT_OUT = Pattern.compile("bytes|p99|Flood.*CPU");
     private static final int ROW = 22;
     private static final int EVEN = 600;
     private static final int DOUBLING = 52;
