@@ -168,8 +168,8 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     private @Nullable Throwable settle(@Nullable Object value, @Nullable Throwable error) {
         try {
             Failure failure = permit.settle(error != null ? Outcomes.ofException(error) : target.outcome(value));
-            boolean answerable = failure != null && (error != null || !stream) && target.canAnswer(failure);
-            return answerable ? new Answerable(failure) : error;
+            boolean completedStream = stream && error == null;
+            return failure != null && !completedStream && target.canAnswer(failure) ? new Answerable(failure) : error;
         } catch (Throwable e) {
             Exceptions.throwIfFatal(e);
             return e;
