@@ -1,5 +1,7 @@
 package dev.sluice.aop;
 
+import dev.sluice.CallRejectedException;
+import dev.sluice.plan.Causes;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -68,6 +70,24 @@ final class Fallbacks {
         return rest.isEmpty() || rest.equals(arguments)
                 ? Optional.of(new Candidate(method, !rest.isEmpty(), takesCause))
                 : Optional.empty();
+    }
+
+    /** Throws if they would never answer, or never for the refusals that they were written for. */
+    void requireReachable(Causes causes) {
+        List<Class<?>> handled = candidates.stream().map(Candidate::handles).toList();
+        for (Class<?> type : handled) {
+            // Beside one of Sluice's it is meant: for a call that Resilience4j itself guards.
+            if (type.getName().startsWith("io.github.resilience4j.")
+                    && handled.stream().noneMatch(CallRejectedException.class::isAssignableFrom)) {
+                throw new IllegalArgumentException("it takes Resilience4j's " + type.getSimpleName()
+                        + ", which Sluice does not throw; take CircuitOpenException, RateLimitExceededException"
+                        + " or CallRejectedException, instead or in an overload");
+            }
+        }
+        if (handled.stream().noneMatch(causes::canReach)) {
+            throw new IllegalArgumentException(
+                    "it takes " + handled.get(0).getSimpleName() + ", but " + causes.advice());
+        }
     }
 
     boolean takes(Throwable cause) {

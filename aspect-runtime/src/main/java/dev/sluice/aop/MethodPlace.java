@@ -2,6 +2,7 @@ package dev.sluice.aop;
 
 import dev.sluice.expression.Scope;
 import dev.sluice.http.Outcomes;
+import dev.sluice.plan.Causes;
 import dev.sluice.plan.Place;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Text;
@@ -59,8 +60,8 @@ final class MethodPlace implements Place {
     }
 
     @Override
-    public String checkFallback(String fallback) {
-        fallbacks(fallback);
+    public String checkFallback(String fallback, Causes causes) {
+        fallbacks(fallback).requireReachable(causes);
         return fallback;
     }
 

@@ -1,6 +1,7 @@
 package dev.sluice.aop;
 
 import dev.sluice.expression.Scope;
+import dev.sluice.plan.Causes;
 import dev.sluice.plan.Place;
 import dev.sluice.settings.Text;
 import java.lang.reflect.Method;
@@ -49,12 +50,12 @@ final class RouterPlace implements Place {
     }
 
     @Override
-    public String checkFallback(String fallback) {
+    public String checkFallback(String fallback, Causes causes) {
         if (fallback.contains(":")) {
             throw new IllegalArgumentException("a RouterFunction cannot forward; name a method of "
                     + owner.getSimpleName() + " that takes the ServerRequest and gives the response");
         }
-        fallbacks(fallback);
+        fallbacks(fallback).requireReachable(causes);
         return fallback;
     }
 

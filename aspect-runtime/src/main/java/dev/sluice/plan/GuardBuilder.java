@@ -95,7 +95,14 @@ final class GuardBuilder {
             if (terms.refundIf() != null) {
                 place.requireOutcome("refundIf");
             }
-            limit(use.name(), label, planned.tiers(), planned.tally(), terms, fallback(layers), layers)
+            limit(
+                            use.name(),
+                            label,
+                            planned.tiers(),
+                            planned.tally(),
+                            terms,
+                            fallback(layers, Causes.OF_A_LIMIT),
+                            layers)
                     .ifPresent(limits::add);
         } else if (use.source().sets(KEY) && !earlier.equals(layers.get(KEY))) {
             throw new MisconfigurationException(
@@ -134,7 +141,7 @@ final class GuardBuilder {
         Duration timeout = read(layers, BreakerAttributes.TIMEOUT, this::timeout)
                 .flatMap(time -> time)
                 .orElse(null);
-        String fallback = fallback(layers);
+        String fallback = fallback(layers, Causes.OF_A_BREAKER);
         if (layers.get(ENABLED).orElse(true)) {
             protection = breakers -> new Protection(breakers.get(name, policy), failures, timeout, fallback);
         }
@@ -153,8 +160,8 @@ final class GuardBuilder {
         return Optional.of(timeout).filter(time -> place.canTimeOut());
     }
 
-    private @Nullable String fallback(Layers layers) {
-        return read(layers, FALLBACK, (source, text) -> place.checkFallback(text))
+    private @Nullable String fallback(Layers layers, Causes causes) {
+        return read(layers, FALLBACK, (source, text) -> place.checkFallback(text, causes))
                 .orElse(null);
     }
 

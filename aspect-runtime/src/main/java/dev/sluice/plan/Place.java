@@ -25,5 +25,5 @@ public interface Place {
     default void requireOutcome(String watcher) {}
 
     /** Returns the fallback, or throws {@link IllegalArgumentException} if it cannot answer calls here. */
-    String checkFallback(String fallback);
+    String checkFallback(String fallback, Causes causes);
 }

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.JsonPath;
+import dev.sluice.CircuitOpenException;
+import dev.sluice.RateLimitExceededException;
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.aop.Applications;
 import dev.sluice.settings.MisconfigurationException;
+import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -47,6 +50,26 @@ class MisconfigurationTest {
         }
 
         void busy(int wrong) {}
+
+        String migrated(CallNotPermittedException cause) {
+            return "paused";
+        }
+
+        String migrated(Throwable cause) {
+            return "failed";
+        }
+
+        String whenOpen(CircuitOpenException cause) {
+            return "paused";
+        }
+
+        String whenOpen(CallNotPermittedException cause) {
+            return "paused within";
+        }
+
+        String whenOver(RateLimitExceededException cause) {
+            return "over";
+        }
     }
 
     @ParameterizedTest
@@ -78,6 +101,9 @@ class MisconfigurationTest {
             limits.orders.rat=5/s => sluice.limits.orders has algo, rate
             limit.orders.rate=5/s => sluice has enabled, store
             breakers.orders.fallback=busy => write String busy(String) or busy()
+            breakers.orders.fallback=migrated => takes Resilience4j's CallNotPermittedException
+            breakers.orders.fallback=whenOver => name it in @RateLimited
+            limits.orders.fallback=whenOpen => take RateLimitExceededException or Throwable
             breakers.orders.timeout=2s => use slowCall
             breakers.orders.failure-rate=0.5 => percentage from 1 to 100
             breakers.orders.record-exceptions=IOException => such as java.io.IOException
@@ -92,6 +118,17 @@ class MisconfigurationTest {
                         .withConfiguration(Applications.SLUICE)
                         .withUserConfiguration(Named.class)
                         .withPropertyValues("sluice." + property));
+    }
+
+    @Test
+    void fallbacksForWhatTheirOwnGuardThrowsAreNoFault() {
+        Applications.with(Named.class)
+                .withPropertyValues(
+                        "sluice.limits.orders.rate=0/s",
+                        "sluice.limits.orders.fallback=whenOver",
+                        "sluice.breakers.orders.fallback=whenOpen")
+                .run(context ->
+                        assertThat(context.getBean(Named.class).order("a")).isEqualTo("over"));
     }
 
     static class Private {

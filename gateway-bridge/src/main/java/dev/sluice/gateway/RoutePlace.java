@@ -1,6 +1,7 @@
 package dev.sluice.gateway;
 
 import dev.sluice.expression.Scope;
+import dev.sluice.plan.Causes;
 import dev.sluice.plan.Place;
 import dev.sluice.settings.Text;
 import java.net.URI;
@@ -45,7 +46,7 @@ final class RoutePlace implements Place {
 
     /** Returns the path. */
     @Override
-    public String checkFallback(String fallback) {
+    public String checkFallback(String fallback, Causes causes) {
         Matcher forward = FORWARD.matcher(fallback);
         if (!forward.matches()) {
             throw new IllegalArgumentException("a route falls back to a path of this gateway; write forward:/busy");
