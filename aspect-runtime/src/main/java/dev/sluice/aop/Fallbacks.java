@@ -1,7 +1,5 @@
 package dev.sluice.aop;
 
-import dev.sluice.CallRejectedException;
-import dev.sluice.plan.Causes;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -72,22 +70,8 @@ final class Fallbacks {
                 : Optional.empty();
     }
 
-    /** Throws if they would never answer, or never for the refusals that they were written for. */
-    void requireReachable(Causes causes) {
-        List<Class<?>> handled = candidates.stream().map(Candidate::handles).toList();
-        for (Class<?> type : handled) {
-            // Beside one of Sluice's it is meant: for a call that Resilience4j itself guards.
-            if (type.getName().startsWith("io.github.resilience4j.")
-                    && handled.stream().noneMatch(CallRejectedException.class::isAssignableFrom)) {
-                throw new IllegalArgumentException("it takes Resilience4j's " + type.getSimpleName()
-                        + ", which Sluice does not throw; take CircuitOpenException, RateLimitExceededException"
-                        + " or CallRejectedException, instead or in an overload");
-            }
-        }
-        if (handled.stream().noneMatch(causes::canReach)) {
-            throw new IllegalArgumentException(
-                    "it takes " + handled.get(0).getSimpleName() + ", but " + causes.advice());
-        }
+    List<Class<?>> taken() {
+        return candidates.stream().map(Candidate::handles).toList();
     }
 
     boolean takes(Throwable cause) {

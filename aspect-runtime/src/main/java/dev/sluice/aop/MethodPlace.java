@@ -61,7 +61,7 @@ final class MethodPlace implements Place {
 
     @Override
     public String checkFallback(String fallback, Causes causes) {
-        fallbacks(fallback).requireReachable(causes);
+        causes.requireTaken(fallbacks(fallback).taken());
         return fallback;
     }
 

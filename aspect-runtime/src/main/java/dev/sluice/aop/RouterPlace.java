@@ -55,7 +55,7 @@ final class RouterPlace implements Place {
             throw new IllegalArgumentException("a RouterFunction cannot forward; name a method of "
                     + owner.getSimpleName() + " that takes the ServerRequest and gives the response");
         }
-        fallbacks(fallback).requireReachable(causes);
+        causes.requireTaken(fallbacks(fallback).taken());
         return fallback;
     }
 

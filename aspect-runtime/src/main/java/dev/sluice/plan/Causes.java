@@ -1,9 +1,13 @@
 package dev.sluice.plan;
 
+import dev.sluice.CallRejectedException;
 import dev.sluice.CapacityExceededException;
+import dev.sluice.CircuitOpenException;
 import dev.sluice.MissingKeyException;
 import dev.sluice.RateLimitExceededException;
+import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The exceptions that a fallback can be called for. */
 public enum Causes {
@@ -16,8 +20,37 @@ public enum Causes {
         this.advice = advice;
     }
 
-    /** Whether a parameter of this type could receive one. */
-    public boolean canReach(Class<?> parameter) {
+    /**
+     * Throws if a fallback would never answer, or would miss the refusals that it answered under Resilience4j.
+     *
+     * @param taken the exception that each of its overloads takes
+     */
+    public void requireTaken(List<Class<?>> taken) {
+        for (Class<?> type : taken) {
+            // Beside its counterpart it may be meant: for an inner call that Resilience4j still guards.
+            Class<?> counterpart = counterpartOf(type);
+            if (counterpart != null && !taken.contains(counterpart) && !taken.contains(CallRejectedException.class)) {
+                throw new IllegalArgumentException("it takes Resilience4j's " + type.getSimpleName()
+                        + ", but Sluice throws " + counterpart.getSimpleName()
+                        + "; take that, instead or in an overload");
+            }
+        }
+        if (taken.stream().noneMatch(this::canReach)) {
+            throw new IllegalArgumentException("it takes " + taken.get(0).getSimpleName() + ", but " + advice);
+        }
+    }
+
+    private @Nullable Class<?> counterpartOf(Class<?> type) {
+        Class<?> counterpart = switch (type.getName()) {
+            case "io.github.resilience4j.ratelimiter.RequestNotPermitted" -> RateLimitExceededException.class;
+            case "io.github.resilience4j.circuitbreaker.CallNotPermittedException" -> CircuitOpenException.class;
+            case "io.github.resilience4j.bulkhead.BulkheadFullException" -> CapacityExceededException.class;
+            default -> null;
+        };
+        return counterpart != null && canReach(counterpart) ? counterpart : null;
+    }
+
+    private boolean canReach(Class<?> parameter) {
         return switch (this) {
             case OF_A_LIMIT ->
                 Stream.of(RateLimitExceededException.class, MissingKeyException.class, CapacityExceededException.class)
@@ -25,10 +58,5 @@ public enum Causes {
             case OF_A_BREAKER ->
                 parameter != RateLimitExceededException.class && parameter != MissingKeyException.class;
         };
-    }
-
-    /** What to tell the author of a fallback that none can reach. */
-    public String advice() {
-        return advice;
     }
 }

@@ -10,7 +10,9 @@ import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.aop.Applications;
 import dev.sluice.settings.MisconfigurationException;
+import io.github.resilience4j.bulkhead.BulkheadFullException;
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
+import io.github.resilience4j.ratelimiter.RequestNotPermitted;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -55,6 +57,10 @@ class MisconfigurationTest {
             return "paused";
         }
 
+        String migrated(RateLimitExceededException cause) {
+            return "over";
+        }
+
         String migrated(Throwable cause) {
             return "failed";
         }
@@ -65,6 +71,14 @@ class MisconfigurationTest {
 
         String whenOpen(CallNotPermittedException cause) {
             return "paused within";
+        }
+
+        String whenFull(BulkheadFullException cause) {
+            return "full";
+        }
+
+        String whenNotPermitted(RequestNotPermitted cause) {
+            return "over";
         }
 
         String whenOver(RateLimitExceededException cause) {
@@ -101,7 +115,9 @@ class MisconfigurationTest {
             limits.orders.rat=5/s => sluice.limits.orders has algo, rate
             limit.orders.rate=5/s => sluice has enabled, store
             breakers.orders.fallback=busy => write String busy(String) or busy()
-            breakers.orders.fallback=migrated => takes Resilience4j's CallNotPermittedException
+            breakers.orders.fallback=migrated => takes Resilience4j's CallNotPermittedException, but Sluice throws CircuitOpenException
+            breakers.orders.fallback=whenFull => but Sluice throws CapacityExceededException
+            limits.orders.fallback=whenNotPermitted => but Sluice throws RateLimitExceededException
             breakers.orders.fallback=whenOver => name it in @RateLimited
             limits.orders.fallback=whenOpen => take RateLimitExceededException or Throwable
             breakers.orders.timeout=2s => use slowCall
