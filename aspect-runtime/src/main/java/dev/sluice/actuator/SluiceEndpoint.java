@@ -56,8 +56,10 @@ public class SluiceEndpoint {
             return error(404, "Ask for limits/<name>?key=<key>");
         }
         return answer(() -> {
-            Limiter limiter = desk.limiter(name, requireNonNullElse(key, ""));
-            Decision decision = (tier == null ? limiter : limiter.tier(tier)).peek(requireNonNullElse(key, ""));
+            String known = desk.key(name, requireNonNullElse(key, ""));
+            Limiter limiter = desk.limiter(name, known);
+            Decision decision = (tier == null ? limiter : limiter.tier(tier)).peek(known);
+
             return Map.of(
                     "allowed",
                     decision.allowed(),

@@ -43,9 +43,9 @@ record Write(
         String subject = read("name", name, Text::clean);
         return switch (chosen) {
             case RESET_KEY -> operator.reset(subject, read("key", key, text -> text));
-            case OVERRIDE_KEY -> override(operator, subject, oneKey());
+            case OVERRIDE_KEY -> override(operator, subject, oneKey(operator, subject));
             case OVERRIDE_LIMIT -> override(operator, subject, everyKey());
-            case RESTORE_KEY -> operator.restore(subject, oneKey());
+            case RESTORE_KEY -> operator.restore(subject, oneKey(operator, subject));
             case RESTORE_LIMIT -> operator.restore(subject, everyKey());
             case OPEN_BREAKER ->
                 operator.open(
@@ -65,9 +65,9 @@ record Write(
         return read("duration", duration, Times::duration);
     }
 
-    private String oneKey() {
+    private String oneKey(Operator operator, String limit) {
         if (key != null || fingerprint == null) {
-            return read("key", key, Operator::fingerprint);
+            return operator.fingerprint(limit, read("key", key, text -> text));
         }
         if (!fingerprint.matches("[\\w-]{22}")) {
             throw new IllegalArgumentException("fingerprint: copy one from the limit's overrides, or give the key");

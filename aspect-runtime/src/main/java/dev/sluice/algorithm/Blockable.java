@@ -2,6 +2,7 @@ package dev.sluice.algorithm;
 
 import dev.sluice.store.Quota;
 import dev.sluice.store.Receipt;
+import java.util.List;
 
 /**
  * Usage that refuses everything for a while once its quota is used up.
@@ -37,8 +38,34 @@ public record Blockable(long until, Usage usage) implements Usage {
 
     @Override
     public Blockable take(Quota quota, long permits) {
-        Usage after = usage.take(quota, permits);
-        return new Blockable(after.used() >= quota.capacity() ? at() + quota.blockFor() : until, after);
+        return take(quota, permits, 0);
+    }
+
+    @Override
+    public Blockable take(Quota quota, long permits, long age) {
+        Usage after = usage.take(quota, permits, age);
+        return new Blockable(
+                after.used() >= quota.capacity() ? Math.max(until, at() - age + quota.blockFor()) : until, after);
+    }
+
+    @Override
+    public Blockable rewind(Quota quota, long step) {
+        return new Blockable(Math.max(0, until - step), usage.rewind(quota, step));
+    }
+
+    @Override
+    public long pace() {
+        return usage.pace();
+    }
+
+    @Override
+    public int bytes() {
+        return 24 + usage.bytes();
+    }
+
+    @Override
+    public List<Charge> newest(long permits) {
+        return usage.newest(permits);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.sluice.algorithm;
 
 import dev.sluice.annotation.Algorithm;
+import dev.sluice.store.Micros;
+import dev.sluice.store.Pace;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Receipt;
 
@@ -10,44 +12,87 @@ import dev.sluice.store.Receipt;
  * <p>Draining is counted in whole permits plus a remainder in 1/period of a permit, so nothing drifts. The remainder is
  * kept as a fraction, which converts back without loss and still means the same after the period changes.
  *
+ * <p>Tiers, overrides and changed settings look at one bucket through different rates, and none of them may lose its
+ * usage. So it records the pace at which it drains. A faster rate takes over from the moment of its first call. A
+ * slower one sees what is above its capacity drain at the recorded pace and the rest at its own, and takes over once a
+ * charge fits it.
+ *
  * @param fraction how much of the oldest permit in use has drained
- * @param debt how far beyond the capacity it was charged, which a lowered capacity does not forgive
+ * @param pace a {@link Pace} code
  * @param taken permits charged after {@code since}, modulo 2^52; tells a refund how many came after it
  * @param since when it was last empty
  */
-public record Bucket(long at, long used, double fraction, long debt, long taken, long since) implements Usage {
-
+public record Bucket(long at, long used, double fraction, long pace, long taken, long since) implements Usage {
     private static final long WRAP = 1L << 52;
 
-    static Bucket empty(long now) {
-        return new Bucket(now, 0, 0, 0, 0, now);
+    static Bucket empty(Quota quota, long now) {
+        return new Bucket(now, 0, 0, quota.pace(), 0, now);
     }
 
     @Override
     public Bucket advance(Quota quota, long now) {
-
-        if (now <= at
-                && debt == 0
-                && used <= quota.capacity()
-                && fraction == (double) progress(quota) / quota.period()) {
+        if (now <= at && pace == quota.pace() && fraction == (double) progress(quota) / quota.period()) {
             return this;
         }
         long time = Math.max(now, at);
-        long held = Math.min(used, Math.min(quota.capacity() + debt, quota.ceiling()));
-        Division drained = Division.of(time - at, quota.count(), progress(quota), quota.period());
-        return level(quota, time, held - drained.quotient(), drained.remainder(), taken);
+        long elapsed = time - at;
+        long progress = progress(quota);
+        long foreign = foreign(quota);
+        if (foreign > 0) {
+            long needed = timeAtPace(foreign);
+            if (elapsed < needed) {
+                double drained = fraction + elapsed / Pace.micros(pace);
+                long whole = Math.min((long) drained, foreign - 1);
+                long part = Math.min((long) ((drained - whole) * quota.period()), quota.period() - 1);
+                return level(quota, time, used - whole, part, taken);
+            }
+            elapsed -= needed;
+            progress = 0;
+        }
+        Division drained = Division.of(elapsed, quota.count(), progress, quota.period());
+        return level(quota, time, used - foreign - drained.quotient(), drained.remainder(), taken);
+    }
+
+    /** How many of the permits in use drain at the recorded pace, where that is not the quota's. */
+    private long foreign(Quota quota) {
+        if (pace == quota.pace() || pace == Pace.UNKNOWN) {
+            return 0;
+        }
+        return pace > quota.pace() ? used : Math.max(0, used - quota.capacity());
+    }
+
+    private long timeAtPace(long permits) {
+        return (long) Math.min(Math.ceil((permits - fraction) * Pace.micros(pace)), 2.0 * Micros.CENTURY);
     }
 
     @Override
     public long timeToFree(Quota quota, long permits) {
-        long firstPermit = quota.period() - progress(quota);
-        return Division.of(permits - 1, quota.period(), firstPermit + quota.count() - 1, quota.count())
-                .quotient();
+        long foreign = Math.min(permits, foreign(quota));
+        long first = foreign > 0 ? timeAtPace(foreign) : 0;
+        if (foreign == permits) {
+            return first;
+        }
+        long firstPermit = quota.period() - (foreign > 0 ? 0 : progress(quota));
+        return first
+                + Division.of(permits - foreign - 1, quota.period(), firstPermit + quota.count() - 1, quota.count())
+                        .quotient();
     }
 
     @Override
     public Bucket take(Quota quota, long permits) {
-        return level(quota, at, used + permits, progress(quota), (taken + permits) % WRAP);
+        long level = used + permits;
+        return new Bucket(
+                at, level, fraction, level <= quota.capacity() ? quota.pace() : pace, (taken + permits) % WRAP, since);
+    }
+
+    @Override
+    public Bucket rewind(Quota quota, long step) {
+        return new Bucket(at - step, used, fraction, pace, taken, since - step);
+    }
+
+    @Override
+    public int bytes() {
+        return 64;
     }
 
     @Override
@@ -91,9 +136,8 @@ public record Bucket(long at, long used, double fraction, long debt, long taken,
 
     private Bucket level(Quota quota, long time, long level, long progress, long count) {
         if (level <= 0) {
-            return empty(time);
+            return empty(quota, time);
         }
-        long owed = Math.max(0, level - quota.capacity());
-        return new Bucket(time, level, (double) progress / quota.period(), owed, count, since);
+        return new Bucket(time, level, (double) progress / quota.period(), Math.min(pace, quota.pace()), count, since);
     }
 }

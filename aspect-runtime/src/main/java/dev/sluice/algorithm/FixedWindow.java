@@ -44,4 +44,15 @@ public record FixedWindow(long at, long used, long since, long end) implements U
     public FixedWindow refund(Quota quota, long cost, Receipt receipt) {
         return receipt.at() < since ? this : release(quota, Math.min(cost, used));
     }
+
+    /** The end moves by whole periods only, so that it stays on a boundary and no window is granted twice. */
+    @Override
+    public FixedWindow rewind(Quota quota, long step) {
+        return new FixedWindow(at - step, used, since - step, end - (step - step % quota.period()));
+    }
+
+    @Override
+    public int bytes() {
+        return 48;
+    }
 }

@@ -42,8 +42,7 @@ public final class Judge {
     }
 
     private static boolean fits(Request request, Claim claim, Usage usage) {
-        return (request.kind() != Request.Kind.ACQUIRE && request.kind() != Request.Kind.PEEK)
-                || retryAfter(claim, usage) == 0;
+        return !request.kind().isJudged() || retryAfter(claim, usage) == 0;
     }
 
     private static Standing carryOut(
@@ -54,6 +53,10 @@ public final class Judge {
             return standing(claim, Usage.none(claim.quota(), now), 0, 0);
         }
         if (!allowed || request.kind() == Request.Kind.PEEK) {
+            if (request.kind() == Request.Kind.ACQUIRE && takesOver(claim, usages[index])) {
+
+                usages[index] = before;
+            }
             return standing(claim, before, retryAfter(claim, before), 0);
         }
         if (claim.cost() == 0 || claim.quota().count() == 0) {
@@ -64,10 +67,18 @@ public final class Judge {
         return standing(claim, after, 0, request.kind() == Request.Kind.ACQUIRE ? turn(claim, before) : 0);
     }
 
+    /** Whether even a refusal of the claim changes the usage: a bucket drains at a faster rate from its first call on. */
+    public static boolean takesOver(Claim claim, @Nullable Usage usage) {
+        return usage != null
+                && usage.pace() > claim.quota().pace()
+                && claim.cost() > 0
+                && claim.quota().count() > 0;
+    }
+
     /** How long after {@code now} a store must still have this usage. */
     public static long timeToLive(Quota quota, Usage usage, long now) {
         Usage current = usage.advance(quota, now);
-        return current.at() - now + current.timeToIdle(quota);
+        return current.at() - now + current.timeToIdle(quota) + quota.retention();
     }
 
     private static Usage advance(Quota quota, @Nullable Usage usage, long now) {
@@ -80,7 +91,9 @@ public final class Judge {
             return usage.refund(quota, claim.cost(), request.receipt());
         }
         long permits = Math.min(claim.cost(), Math.max(0, quota.ceiling() - usage.used()));
-        return permits > 0 ? usage.take(quota, permits) : usage.release(quota, Math.min(-permits, usage.used()));
+        return permits > 0
+                ? usage.take(quota, permits, request.age())
+                : usage.release(quota, Math.min(-permits, usage.used()));
     }
 
     private static long retryAfter(Claim claim, Usage usage) {
@@ -106,8 +119,9 @@ public final class Judge {
         long reset = usage.used() == 0 || quota.count() == 0 ? 0 : usage.timeToFree(quota, Math.max(1, 1 - room));
         long blocked = usage.blockedFor();
         if (blocked > 0) {
-            return new Standing(0, room > 0 ? blocked : Math.max(blocked, reset), retryAfter, turn, usage.receipt());
+            return new Standing(
+                    0, room > 0 ? blocked : Math.max(blocked, reset), retryAfter, turn, blocked, usage.receipt());
         }
-        return new Standing(Math.max(0, room), reset, retryAfter, turn, usage.receipt());
+        return new Standing(Math.max(0, room), reset, retryAfter, turn, blocked, usage.receipt());
     }
 }

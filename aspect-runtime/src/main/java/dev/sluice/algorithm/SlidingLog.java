@@ -2,7 +2,9 @@ package dev.sluice.algorithm;
 
 import dev.sluice.store.Quota;
 import dev.sluice.store.Receipt;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +78,53 @@ public final class SlidingLog implements Usage {
         next[next.length - 2] = at;
         next[next.length - 1] += permits;
         return new SlidingLog(at, used + permits, next);
+    }
+
+    /** A late charge joins the entry of its hundredth of the period, so that the log stays bounded. */
+    @Override
+    public SlidingLog take(Quota quota, long permits, long age) {
+        if (age <= 0 || age >= quota.period()) {
+            return age <= 0 ? take(quota, permits) : this;
+        }
+        long time = at - age;
+        int after = entries.length;
+        while (after > 0 && entries[after - 2] > time && !together(quota, entries[after - 2], time)) {
+            after -= 2;
+        }
+        boolean merge = after > 0 && together(quota, entries[after - 2], time);
+        int entry = merge ? after - 2 : after;
+        long[] next = Arrays.copyOf(entries, entries.length + (merge ? 0 : 2));
+        System.arraycopy(entries, after, next, entry + 2, entries.length - after);
+        next[entry] = merge ? Math.max(time, entries[entry]) : time;
+        next[entry + 1] = permits + (merge ? entries[entry + 1] : 0);
+        return new SlidingLog(at, used + permits, next);
+    }
+
+    @Override
+    public SlidingLog rewind(Quota quota, long step) {
+        long[] next = entries.clone();
+        for (int entry = 0; entry < next.length; entry += 2) {
+            next[entry] -= step;
+        }
+        return new SlidingLog(at - step, used, next);
+    }
+
+    @Override
+    public List<Charge> newest(long permits) {
+        List<Charge> charges = new ArrayList<>();
+        long older = used - permits;
+        for (int entry = 0; entry < entries.length; entry += 2) {
+            if (entries[entry + 1] > older) {
+                charges.add(new Charge(entries[entry], entries[entry + 1] - Math.max(0, older)));
+            }
+            older -= entries[entry + 1];
+        }
+        return charges;
+    }
+
+    @Override
+    public int bytes() {
+        return 48 + Long.BYTES * entries.length;
     }
 
     @Override

@@ -2,13 +2,15 @@ package dev.sluice.algorithm;
 
 import dev.sluice.store.Quota;
 import dev.sluice.store.Receipt;
+import java.util.List;
 
 /** What one account has used. Immutable; apart from {@link #advance}, every method speaks of the moment {@link #at}. */
 public sealed interface Usage permits Blockable, Bucket, FixedWindow, SlidingLog, WarmingBucket {
 
     static Usage none(Quota quota, long now) {
         Usage usage = switch (quota.algorithm()) {
-            case TOKEN_BUCKET, LEAKY_BUCKET -> quota.warmUp() > 0 ? WarmingBucket.cold(quota, now) : Bucket.empty(now);
+            case TOKEN_BUCKET, LEAKY_BUCKET ->
+                quota.warmUp() > 0 ? WarmingBucket.cold(quota, now) : Bucket.empty(quota, now);
             case FIXED_WINDOW -> FixedWindow.empty(quota, now);
             case SLIDING_WINDOW, DEFAULT -> SlidingLog.empty(now);
         };
@@ -33,11 +35,35 @@ public sealed interface Usage permits Blockable, Bucket, FixedWindow, SlidingLog
 
     Usage take(Quota quota, long permits);
 
+    /** Takes permits for a charge that was made so long ago. */
+    default Usage take(Quota quota, long permits, long age) {
+        return take(quota, permits);
+    }
+
+    /** The same usage by a clock that was set back so far. */
+    Usage rewind(Quota quota, long step);
+
+    /** A bucket's {@link Pace} code; 0 for a window. */
+    default long pace() {
+        return 0;
+    }
+
+    /** About how much of the heap it takes. */
+    int bytes();
+
     /** Frees so many of the permits in use, newest first. */
     Usage release(Quota quota, long permits);
 
     /** Frees as much of one charge as it can without loosening the algorithm's promise. */
     Usage refund(Quota quota, long cost, Receipt receipt);
+
+    /** When the newest so many of the permits in use were charged, oldest first; empty if that is not recorded. */
+    default List<Charge> newest(long permits) {
+        return List.of();
+    }
+
+    /** So many permits, taken at that time. */
+    record Charge(long at, long permits) {}
 
     /** The receipt of the charge that led to this usage. */
     default Receipt receipt() {

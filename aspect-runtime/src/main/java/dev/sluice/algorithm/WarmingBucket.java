@@ -15,7 +15,7 @@ import dev.sluice.store.Receipt;
 public record WarmingBucket(long at, long warmth, Bucket bucket, long used) implements Usage {
 
     static WarmingBucket cold(Quota quota, long now) {
-        return of(quota, now, 0, Bucket.empty(now));
+        return of(quota, now, 0, Bucket.empty(quota, now));
     }
 
     public static WarmingBucket of(Quota quota, long at, long warmth, Bucket bucket) {
@@ -81,6 +81,21 @@ public record WarmingBucket(long at, long warmth, Bucket bucket, long used) impl
     @Override
     public long timeToIdle(Quota quota) {
         return 2 * quota.warmUp() + bucket.timeToIdle(quota);
+    }
+
+    @Override
+    public WarmingBucket rewind(Quota quota, long step) {
+        return new WarmingBucket(at - step, warmth, bucket.rewind(quota, step), used);
+    }
+
+    @Override
+    public long pace() {
+        return bucket.pace();
+    }
+
+    @Override
+    public int bytes() {
+        return 40 + bucket.bytes();
     }
 
     /** How far the slow clock moves in the next so long. */

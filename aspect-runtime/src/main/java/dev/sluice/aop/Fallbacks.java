@@ -74,14 +74,14 @@ final class Fallbacks {
         return candidates.stream().map(Candidate::handles).toList();
     }
 
-    boolean takes(Throwable cause) {
+    boolean takes(Class<?> cause) {
         return find(cause).isPresent();
     }
 
     /** Calls the bean itself, not its proxy, whose fields are empty. */
     @Nullable
     Object answer(Object bean, @Nullable Object[] arguments, Throwable cause) throws Throwable {
-        Candidate candidate = find(cause).orElseThrow(() -> cause);
+        Candidate candidate = find(cause.getClass()).orElseThrow(() -> cause);
         Object[] values = Arrays.copyOf(arguments, candidate.method.getParameterCount());
         int last = values.length - 1;
         if (Suspension.isSuspending(candidate.method)) {
@@ -95,9 +95,9 @@ final class Fallbacks {
         return AopUtils.invokeJoinpointUsingReflection(bean, candidate.method, values);
     }
 
-    private Optional<Candidate> find(Throwable cause) {
+    private Optional<Candidate> find(Class<?> cause) {
         return candidates.stream()
-                .filter(candidate -> candidate.handles().isInstance(cause))
+                .filter(candidate -> candidate.handles().isAssignableFrom(cause))
                 .findFirst();
     }
 

@@ -53,7 +53,7 @@ final class MethodCall implements Invocation {
 
     @Override
     public boolean canAnswer(Failure failure) {
-        return place.fallbacks(failure.fallback()).takes(failure.exception());
+        return place.fallbacks(failure.fallback()).takes(failure.exception().getClass());
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.springframework.core.DefaultParameterNameDiscoverer;
@@ -78,6 +79,11 @@ final class MethodPlace implements Place {
                     watcher + " cannot see how a " + method.getReturnType().getSimpleName()
                             + " ends; return a CompletionStage, a Mono or a Flux, or annotate the method that does the work");
         }
+    }
+
+    @Override
+    public Predicate<Class<?>> causesAnswered(String fallback) {
+        return fallbacks(fallback)::takes;
     }
 
     Fallbacks fallbacks(String name) {

@@ -62,7 +62,9 @@ public class RouterCall implements Invocation {
 
     @Override
     public boolean canAnswer(Failure failure) {
-        return router.place.fallbacks(failure.fallback()).takes(failure.exception());
+        return router.place
+                .fallbacks(failure.fallback())
+                .takes(failure.exception().getClass());
     }
 
     @Override

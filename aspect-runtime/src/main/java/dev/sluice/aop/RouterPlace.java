@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /** A {@code RouterFunction} bean, with all its routes. */
 final class RouterPlace implements Place {
@@ -57,6 +58,11 @@ final class RouterPlace implements Place {
         }
         causes.requireTaken(fallbacks(fallback).taken());
         return fallback;
+    }
+
+    @Override
+    public Predicate<Class<?>> causesAnswered(String fallback) {
+        return fallbacks(fallback)::takes;
     }
 
     Fallbacks fallbacks(String name) {

@@ -7,6 +7,5 @@ import java.time.Clock;
 /** Provided by a module whose store is shared between instances. */
 public interface SharedStoreFactory {
 
-    /** @param local for deciding while the shared store is away */
-    Store create(SluiceProperties properties, Clock clock, Store local);
+    Store create(SluiceProperties properties, Clock clock);
 }

@@ -15,20 +15,19 @@ import dev.sluice.memory.MemoryBoard;
 import dev.sluice.memory.MemoryStore;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Pipeline;
-import dev.sluice.pipeline.WaitingRoom;
+import dev.sluice.pipeline.Seats;
 import dev.sluice.plan.Overrides;
 import dev.sluice.plan.Planner;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Settings;
 import dev.sluice.settings.SluiceProperties;
 import dev.sluice.store.Board;
+import dev.sluice.store.Scheduler;
 import dev.sluice.store.SharedStore;
 import dev.sluice.store.Store;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.time.Clock;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.config.AopConfigUtils;
@@ -79,7 +78,7 @@ public class SluiceAutoConfiguration {
         if (clock.getClass() != Clock.systemUTC().getClass()) {
             LogFactory.getLog(getClass()).info("Limits in memory go by the application's clock, " + clock);
         }
-        Store memory = new MemoryStore(clock, properties.memory().capacity());
+
         SharedStoreFactory shared = sharedStores.getIfAvailable();
         if (shared == null && properties.store() == SluiceProperties.StoreType.REDIS) {
             throw new MisconfigurationException(
@@ -87,8 +86,8 @@ public class SluiceAutoConfiguration {
                     "add the dependency dev.sluice:sluice-redisson-store, or write memory");
         }
         return shared == null || properties.store() == SluiceProperties.StoreType.MEMORY
-                ? memory
-                : shared.create(properties, clock, memory);
+                ? new MemoryStore(clock, properties.memory().budget())
+                : shared.create(properties, clock);
     }
 
     @Bean
@@ -108,13 +107,11 @@ public class SluiceAutoConfiguration {
 
     @Bean
     Pipeline sluicePipeline(Store store, Listeners listeners) {
-        WaitingRoom.Timer timer =
-                (delay, task) -> CompletableFuture.delayedExecutor(delay, TimeUnit.MICROSECONDS, Runnable::run)
-                        .execute(task);
         return new Pipeline(
                 store,
-                new WaitingRoom(
-                        properties.waiting().threads(), properties.waiting().calls(), timer),
+                Scheduler.SYSTEM,
+                new Seats(properties.waiting().threads()),
+                new Seats(properties.waiting().calls()),
                 listeners);
     }
 
@@ -137,8 +134,8 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    PlannedLimiter.Parts sluiceLimiterParts(Pipeline pipeline, Store store, Threads threads) {
-        return new PlannedLimiter.Parts(pipeline, store, threads);
+    PlannedLimiter.Parts sluiceLimiterParts(Pipeline pipeline, Threads threads) {
+        return new PlannedLimiter.Parts(pipeline, threads);
     }
 
     @Bean

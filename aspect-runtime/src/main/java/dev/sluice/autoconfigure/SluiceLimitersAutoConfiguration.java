@@ -7,12 +7,14 @@ import dev.sluice.aop.Threads;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.code.PlannedLimiter;
 import dev.sluice.code.PlannedLimiters;
+import dev.sluice.memory.MemoryBudget;
 import dev.sluice.memory.MemoryStore;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Pipeline;
-import dev.sluice.pipeline.WaitingRoom;
+import dev.sluice.pipeline.Seats;
 import dev.sluice.plan.Planner;
+import dev.sluice.store.Scheduler;
 import dev.sluice.store.Store;
 import java.time.Clock;
 import java.util.List;
@@ -48,11 +50,10 @@ public class SluiceLimitersAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean({Planner.class, Limiters.class})
     Limiters sluiceDisabledLimiters() {
-        Store none = new MemoryStore(Clock.systemUTC(), 0);
-        Pipeline pipeline =
-                new Pipeline(none, new WaitingRoom(0, 0, (delay, task) -> task.run()), new SluiceListener() {});
+        Store none = new MemoryStore(Clock.systemUTC(), MemoryBudget.ofKeys(0));
+        Pipeline pipeline = new Pipeline(none, Scheduler.SYSTEM, new Seats(0), new Seats(0), new SluiceListener() {});
         Threads threads = new Threads(() -> Caller.NOBODY, () -> false, Runnable::run);
         Guard open = new Guard(List.of(), null, false);
-        return new PlannedLimiters(name -> () -> open, new PlannedLimiter.Parts(pipeline, none, threads), () -> {});
+        return new PlannedLimiters(name -> () -> open, new PlannedLimiter.Parts(pipeline, threads), () -> {});
     }
 }

@@ -97,6 +97,25 @@ public final class Breaker {
         return new Denied(new CircuitOpenException(name, timeLeft(current)));
     }
 
+    /** Refuses a call that found it {@linkplain #isOpen open}, even if it has closed since. */
+    public Denied refuse() {
+        // Through the circuit, so that Resilience4j counts the refusal too.
+        Entry entry = enter();
+        if (entry instanceof Ticket ticket) {
+            ticket.close(Result.IGNORED, null);
+            refusedOpen.increment();
+        }
+        return entry instanceof Denied denied && denied.exception instanceof CircuitOpenException
+                ? denied
+                : new Denied(new CircuitOpenException(name, timeLeft(phases.current())));
+    }
+
+    /** Whether it would refuse any call now. Asking changes nothing. */
+    public boolean isOpen() {
+        Phase current = phases.current();
+        return current.state == State.FORCED_OPEN || (current.state == State.OPEN && nanosLeft(current) > 0);
+    }
+
     /** Refuses every call until it is closed. */
     public void forceOpen() {
         phases.change(state -> state != State.FORCED_OPEN, circuit::transitionToForcedOpenState, Cause.OTHER_INSTANCES);
@@ -146,7 +165,7 @@ public final class Breaker {
     private Duration timeLeft(Phase current) {
         return switch (current.state) {
             case OPEN -> Duration.ofNanos(Math.max(1, nanosLeft(current)));
-            case HALF_OPEN -> WHILE_PROBING;
+            case HALF_OPEN, CLOSED -> WHILE_PROBING;
             default -> policy.openFor();
         };
     }

@@ -19,7 +19,6 @@ import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
-import dev.sluice.store.Store;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +34,7 @@ public final class PlannedLimiter implements Limiter {
     private static final Decision UNLIMITED = new Decision(true, Long.MAX_VALUE, Duration.ZERO);
 
     /** What limiters need of the runtime. */
-    public record Parts(Pipeline pipeline, Store store, Threads threads) {}
+    public record Parts(Pipeline pipeline, Threads threads) {}
 
     private final Supplier<Guard> guard;
     private final Parts parts;
@@ -118,7 +117,8 @@ public final class PlannedLimiter implements Limiter {
     private CompletableFuture<Decision> submit(
             Stream<Quota> quotas, String key, long cost, Function<Claim, Request> request) {
         return quotas.flatMap(quota -> Stream.concat(Stream.of(quota), Stream.ofNullable(quota.strikes())))
-                .map(quota -> parts.store
+                .map(quota -> parts.pipeline
+                        .store()
                         .submit(request.apply(claim(quota, key, cost)))
                         .thenApply(verdict -> verdict.standings().get(0)))
                 .reduce((first, second) -> first.thenCombine(second, Standing::and))
@@ -149,7 +149,7 @@ public final class PlannedLimiter implements Limiter {
         }
 
         @Override
-        public String report(Limit limit, Quota quota, Standing standing) {
+        public String report(Limit limit, Quota quota, Standing standing, boolean paid) {
             remaining = standing.remaining();
             return limit.label();
         }

@@ -18,7 +18,7 @@ public record PlannedLimiters(
 
     @Override
     public void resetAll() {
-        parts.store().clear();
+        parts.pipeline().store().clear();
         resetBreakers.run();
     }
 }

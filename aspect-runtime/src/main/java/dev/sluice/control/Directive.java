@@ -24,7 +24,9 @@ record Directive(Kind kind, String name, String target, String value, String aut
         /** The value is {@link #OPEN}, or else a token that makes each order to close a new one. */
         BREAKER,
         /** One instance's breaker has opened. The value is that of the order then in force, if any. */
-        VOTE
+        VOTE,
+        /** A window has had a tier with the period of the target, a rate. There is no value. */
+        PERIOD
     }
 
     static final String ALL = Overrides.EVERY_KEY;

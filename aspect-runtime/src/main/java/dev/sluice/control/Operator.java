@@ -13,6 +13,8 @@ import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Rate;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
@@ -44,7 +46,14 @@ public final class Operator {
         return Account.of("", requireNonNullElse(KeyText.of(key), "")).fingerprint();
     }
 
-    public String reset(String name, String key) {
+    /** The fingerprint of a key as a limit has it. The limit may have been removed since its override was made. */
+    public String fingerprint(String name, String key) {
+        return fingerprint(desk.key(name, key));
+    }
+
+    public String reset(String name, String typed) {
+        String key = desk.key(name, typed);
+        desk.obedience().catchUp(Duration.ofSeconds(1));
         desk.limiter(name, key).reset(key);
         return did("reset " + describe(name, fingerprint(key)));
     }
@@ -53,15 +62,26 @@ public final class Operator {
     public String override(String name, String target, Rate rate, OptionalLong burst, Duration life) {
         PlannedLimit limit = desk.limit(name, !target.equals(Directive.ALL) && !target.equals(fingerprint("")));
         Quota plain = limit.tiers().plain();
-        if (burst.isPresent() && !plain.isBucket()) {
-            throw new IllegalArgumentException(
-                    limit.rule().name() + " is a window, which has no burst; leave that out");
+        Overrides.Numbers numbers = new Overrides.Numbers(rate, burst);
+        try {
+            numbers.check(plain);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(limit.rule().name() + ": " + e.getMessage(), e);
         }
-        var unused = new Overrides.Numbers(rate, burst).of(plain);
         post(Directive.subject(Kind.RATE, plain.name(), target), Directive.rateValue(rate, burst), life);
         String bursting = burst.isPresent() ? " with a burst of " + burst.getAsLong() : "";
         return did("set " + describe(limit.rule().name(), target) + " to " + rate + bursting + " for "
-                + Micros.text(Micros.of(life)));
+                + Micros.text(Micros.of(life)) + (target.equals(Directive.ALL) ? changedTiers(limit, numbers) : ""));
+    }
+
+    private static String changedTiers(PlannedLimit limit, Overrides.Numbers numbers) {
+        Map<String, Rate> changed = limit.tiers().changedBy(numbers);
+        List<String> tiers = limit.tierSources().keySet().stream()
+                .sorted()
+                .filter(tier -> changed.containsKey(Text.canonical(tier)))
+                .map(tier -> tier + " to " + changed.get(Text.canonical(tier)))
+                .toList();
+        return tiers.isEmpty() ? "" : ", and its tiers " + String.join(", ", tiers);
     }
 
     /** This and {@link #close} also end an order whose limit or breaker has since been removed. */

@@ -31,6 +31,7 @@ public final class RefusalLog {
     private final Breakers breakers;
     private final LongSupplier nanos;
     private Map<String, Long> logged = Map.of();
+    private long lateTiers;
     private long nextLine;
 
     public RefusalLog(Planner planner, Breakers breakers, LongSupplier nanos) {
@@ -44,6 +45,7 @@ public final class RefusalLog {
         if (nanos.getAsLong() - nextLine < 0) {
             return;
         }
+        warnOfLateTiers();
         Map<String, Long> counts = counts();
         List<Map.Entry<String, Long>> news = counts.entrySet().stream()
                 .map(count -> Map.entry(count.getKey(), count.getValue() - logged.getOrDefault(count.getKey(), 0L)))
@@ -60,6 +62,17 @@ public final class RefusalLog {
                     .map(count -> count.getValue() + " " + count.getKey())
                     .collect(Collectors.joining("; ", "Calls refused: ", rest))));
         }
+    }
+
+    private void warnOfLateTiers() {
+        long total = planner.plan().limits().values().stream()
+                .mapToLong(limit -> limit.tally().lateTiers())
+                .sum();
+        if (total > lateTiers) {
+            nextLine = nanos.getAsLong() + PAUSE;
+            log.warn((total - lateTiers) + " calls got the plain rate, since their tier was not known within a second");
+        }
+        lateTiers = total;
     }
 
     private Map<String, Long> counts() {

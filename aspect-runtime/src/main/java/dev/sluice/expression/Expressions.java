@@ -1,5 +1,7 @@
 package dev.sluice.expression;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Caller.Fact;
@@ -130,8 +132,14 @@ public final class Expressions {
         return call -> {
             Object tier = value.apply(call);
             if (tier != null && MONO != null && MONO.getDeclaringClass().isInstance(tier)) {
-                tier = ReflectionUtils.invokeMethod(MONO, tier);
+                CompletableFuture<?> subscription = (CompletableFuture<?>) requireNonNull(
+                        ReflectionUtils.invokeMethod(MONO, call.inContext().apply(tier)));
+                CompletableFuture<@Nullable String> name = subscription.thenApply(KeyText::of);
+                // The subscription is this call's own, unlike a stage, and ends when the call stops waiting for it.
+                var unused = name.whenComplete((known, failure) -> subscription.cancel(false));
+                return name;
             }
+
             return tier instanceof CompletionStage<?> later
                     ? later.toCompletableFuture().thenApply(KeyText::of)
                     : CompletableFuture.completedFuture(KeyText.of(tier));

@@ -3,6 +3,7 @@ package dev.sluice.http;
 import inet.ipaddr.IPAddress;
 import inet.ipaddr.IPAddressString;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -63,6 +64,24 @@ public final class ClientAddresses {
             client = hop;
         }
         return (grouped && client.isIPv6() ? client.toPrefixBlock(ipv6Prefix) : client).toCanonicalString();
+    }
+
+    /**
+     * What {@code ip} is for an address that an operator typed; empty if the text is no address. Throws {@link
+     * IllegalArgumentException} for a block that is not one client.
+     */
+    public Optional<String> key(String typed) {
+        String[] parts = typed.strip().split("/", 2);
+        IPAddress address = parts[0].matches("\\d+(\\.\\d+){3}(:\\d+)?|.*:.*:.*") ? parse(parts[0]) : null;
+        if (address == null) {
+            return Optional.empty();
+        }
+        int clientBits = address.isIPv6() ? ipv6Prefix : 32;
+        if (parts.length == 2 && !(parts[1].matches("\\d{1,3}") && Integer.parseInt(parts[1]) >= clientBits)) {
+            throw new IllegalArgumentException(
+                    "key: that block is many clients, each with its own quota; give one address");
+        }
+        return Optional.of((address.isIPv6() ? address.toPrefixBlock(ipv6Prefix) : address).toCanonicalString());
     }
 
     private boolean isTrusted(IPAddress address) {

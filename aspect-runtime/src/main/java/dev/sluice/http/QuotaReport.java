@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 /** Where one request stands with its limits, for its response's headers. */
 public final class QuotaReport {
 
-    private record Line(Limit limit, String label, Quota quota, Standing standing) {
+    private record Line(Limit limit, String label, Quota quota, Standing standing, boolean paid) {
 
         /** When refused, the wait that helps; otherwise until there is more. */
         long resetSeconds() {
@@ -40,15 +40,15 @@ public final class QuotaReport {
     }
 
     /** Returns the limit's label in this response, where no two are alike. */
-    public synchronized String add(Limit limit, Quota quota, Standing standing) {
+    public synchronized String add(Limit limit, Quota quota, Standing standing, boolean paid) {
         lines.removeIf(line -> line.limit.id().equals(limit.id()));
         String label = unused(limit.label());
-        lines.add(new Line(limit, label, quota, standing));
+        lines.add(new Line(limit, label, quota, standing, paid));
         return label;
     }
 
-    public synchronized boolean has(Limit limit) {
-        return lines.stream().anyMatch(line -> line.limit.id().equals(limit.id()));
+    public synchronized boolean hasPaid(Limit limit) {
+        return lines.stream().anyMatch(line -> line.paid && line.limit.id().equals(limit.id()));
     }
 
     /**

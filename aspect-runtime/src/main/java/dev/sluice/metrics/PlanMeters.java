@@ -72,6 +72,11 @@ final class PlanMeters {
                     .tags("name", name, "outcome", Text.dashed(fate.name()))
                     .register(registry));
         }
+        meters.add(FunctionCounter.builder(
+                        "sluice.limit.tier.timeouts", limit.tally(), tally -> (double) tally.lateTiers())
+                .description("Calls that got the plain rate because their tier came too late")
+                .tag("name", name)
+                .register(registry));
         meters.add(FunctionTimer.builder(
                         "sluice.limit.wait",
                         limit.tally(),

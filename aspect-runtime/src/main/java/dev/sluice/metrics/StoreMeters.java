@@ -1,6 +1,5 @@
 package dev.sluice.metrics;
 
-import dev.sluice.memory.MemoryStore;
 import dev.sluice.store.SharedStore;
 import dev.sluice.store.Store;
 import io.micrometer.core.instrument.Counter;
@@ -19,11 +18,11 @@ final class StoreMeters implements SharedStore.Watcher {
     private final Counter failures;
 
     static void bind(Store store, MeterRegistry registry) {
-        if (store instanceof MemoryStore memory) {
-            FunctionCounter.builder("sluice.store.evictions", memory, MemoryStore::evictions)
-                    .description("Quotas forgotten for want of room")
-                    .register(registry);
-        } else if (store instanceof SharedStore shared) {
+        FunctionCounter.builder("sluice.store.evictions", store, Store::evictions)
+                .description("Quotas forgotten for want of room")
+                .register(registry);
+        if (store instanceof SharedStore shared) {
+
             shared.watch(new StoreMeters(shared, registry));
         }
     }

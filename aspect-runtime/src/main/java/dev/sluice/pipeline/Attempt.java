@@ -1,5 +1,7 @@
 package dev.sluice.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.CallRejectedException;
 import dev.sluice.CapacityExceededException;
 import dev.sluice.MissingKeyException;
@@ -31,13 +33,18 @@ public final class Attempt {
     private final CompletableFuture<Verdict> verdict;
     private final @Nullable CompletableFuture<Void> abandoned;
 
+    /** Whether the limits were only looked at, because the breaker was open. */
+    private final boolean uncharged;
+
     Attempt(
             Pipeline pipeline,
             Guard guard,
             Call call,
             @Nullable Demand first,
             CompletableFuture<Verdict> verdict,
-            @Nullable CompletableFuture<Void> abandoned) {
+            @Nullable CompletableFuture<Void> abandoned,
+            boolean uncharged) {
+        this.uncharged = uncharged;
         this.pipeline = pipeline;
         this.guard = guard;
         this.call = call;
@@ -71,8 +78,12 @@ public final class Attempt {
     /** Waits for the limits if it must, then asks the breaker. To be called once. */
     public Admission conclude() {
         try {
-            Refusal refusal = review(verdict.get());
-            return refusal != null ? refusal : protect();
+            Verdict result = verdict.get();
+            int position = 0;
+            for (Demand demand = first; demand != null; demand = demand.next) {
+                position = demand.isEnforced() ? demand.stand(result, position) : position;
+            }
+            return result.allowed() ? protect() : overLimit(result.retryAfter());
         } catch (ExecutionException e) {
             if (e.getCause() instanceof CallRejectedException rejection) {
                 return refusal(rejection);
@@ -85,34 +96,41 @@ public final class Attempt {
         }
     }
 
-    private @Nullable Refusal review(Verdict result) {
-        List<String> violated =
-                result.allowed() ? List.of() : new ArrayList<>(guard.limits().size());
-        long retryAfter = result.allowed() ? 0 : result.retryAfter();
+    private Refusal overLimit(long retryAfter) {
+        List<String> violated = new ArrayList<>(guard.limits().size());
         Demand slowest = null;
-        int enforced = 0;
         for (Demand demand = first; demand != null; demand = demand.next) {
-            if (demand.isEnforced()) {
-                enforced = demand.stand(result, enforced);
-            }
             Standing standing = demand.standing();
             if (standing != null) {
-                String label = call.caller().report(demand.limit, demand.quota(), standing);
-                if (result.allowed()) {
-                    demand.limit.tally().count(standing.fits() ? Tally.Fate.ALLOWED : Tally.Fate.SHADOW_REFUSED);
-                } else if (!standing.fits()) {
+                slowest = slowest == null && standing.retryAfter() == retryAfter ? demand : slowest;
+                String label = call.caller().report(demand.limit, demand.quota(), standing, demand == slowest);
+                if (!standing.fits()) {
                     demand.limit.tally().count(Tally.Fate.REFUSED);
                     violated.add(label);
-                    slowest = slowest == null && standing.retryAfter() == retryAfter ? demand : slowest;
                 }
             }
         }
-        return slowest == null
-                ? null
-                : refusal(
-                        new RateLimitExceededException(slowest.limit.name(), Micros.toDuration(retryAfter), violated),
-                        slowest.key.isEmpty() ? null : slowest.key,
-                        slowest.limit.fallback());
+        Demand cause = requireNonNull(slowest);
+        return refusal(
+                new RateLimitExceededException(cause.limit.name(), Micros.toDuration(retryAfter), violated),
+                cause.key.isEmpty() ? null : cause.key,
+                cause.limit.fallback());
+    }
+
+    /** @param charged false if the call gets a 503, and so costs nothing */
+    private void withinLimits(boolean charged) {
+        for (Demand demand = first; demand != null; demand = demand.next) {
+            if (charged) {
+                demand.confirm(pipeline.store());
+            } else if (!uncharged) {
+                demand.refund(pipeline.store());
+            }
+            Standing standing = demand.standing();
+            if (standing != null) {
+                call.caller().report(demand.limit, demand.quota(), standing, charged);
+                demand.limit.tally().count(standing.fits() ? Tally.Fate.ALLOWED : Tally.Fate.SHADOW_REFUSED);
+            }
+        }
     }
 
     private Refusal refusal(CallRejectedException rejection) {
@@ -138,17 +156,22 @@ public final class Attempt {
         Permit.Charges charges = openCharges();
         Protection protection = guard.protection();
         if (protection == null) {
+            withinLimits(true);
             return charges == null ? Permit.UNWATCHED : new Permit(null, null, charges);
         }
-        Breaker.Entry entry = protection.breaker().enter();
+        Breaker.Entry entry =
+                uncharged ? protection.breaker().refuse() : protection.breaker().enter();
         if (!(entry instanceof Breaker.Denied denied)) {
+            withinLimits(true);
             return new Permit(protection, (Breaker.Ticket) entry, charges);
         }
-        if (charges != null) {
-            charges.settle(
-                    new Outcome(null, denied.exception(), denied.exception().status(), true));
+        CallRejectedException rejection = denied.exception();
+        boolean answered = protection.answered().test(rejection.getClass());
+        withinLimits(answered);
+        if (answered && charges != null) {
+            charges.settle(new Outcome(null, rejection, rejection.status(), true));
         }
-        return refusal(denied.exception(), null, protection.fallback());
+        return refusal(rejection, null, protection.fallback());
     }
 
     private Permit.@Nullable Charges openCharges() {
@@ -156,7 +179,7 @@ public final class Attempt {
             if (demand.isOpen()) {
                 return outcome -> Demand.from(first)
                         .filter(Demand::isOpen)
-                        .forEach(open -> open.settle(pipeline.store, call, outcome));
+                        .forEach(open -> open.settle(pipeline.store(), call, outcome));
             }
         }
         return null;

@@ -1,7 +1,16 @@
 package dev.sluice.pipeline;
 
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** All that the pipeline sees of a call. */
+/**
+ * All that the pipeline sees of a call.
+ *
+ * @param inContext gives a publisher that an expression returned the context of the call's own subscriber
+ */
 @SuppressWarnings("ArrayRecordComponent") // Calls are never compared, and a list around the array costs time.
-public record Call(@Nullable Object[] arguments, Caller caller) {}
+public record Call(@Nullable Object[] arguments, Caller caller, UnaryOperator<Object> inContext) {
+    public Call(@Nullable Object[] arguments, Caller caller) {
+        this(arguments, caller, UnaryOperator.identity());
+    }
+}

@@ -27,8 +27,13 @@ public interface Caller {
     @Nullable
     String get(Fact fact, String name);
 
-    /** Tells the request where it stands with a limit, and returns the label by which its client will know it. */
-    default String report(Limit limit, Quota quota, Standing standing) {
+    /**
+     * Tells the request where it stands with a limit, and returns the label by which its client will know it.
+     *
+     * @param paid whether the limit is done with the request: it charged it, or its fallback answers it
+     */
+    default String report(Limit limit, Quota quota, Standing standing, boolean paid) {
+
         return limit.label();
     }
 

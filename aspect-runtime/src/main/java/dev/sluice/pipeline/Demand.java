@@ -33,6 +33,9 @@ final class Demand {
     private @Nullable Claim strike;
     private @Nullable Standing standing;
 
+    /** Whether its strike is counted only once the call has got past the breaker, or has ended. */
+    private boolean strikesLater;
+
     Demand(Limit limit, String key, Call call) {
         this.limit = limit;
         this.key = key;
@@ -49,7 +52,7 @@ final class Demand {
     }
 
     /** Makes the claims, once the tier is known. An unlimited tier has none. */
-    void resolve() {
+    void resolve(boolean hasBreaker) {
         Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
         if (quota == null) {
             return;
@@ -57,7 +60,8 @@ final class Demand {
         claim = claim(quota, cost);
         // A charge that may be refunded is no strike yet; at no cost, the claim only asks whether the key is blocked.
         Quota strikes = quota.strikes();
-        strike = strikes == null ? null : claim(strikes, limit.terms().refundIf() == null ? cost : 0);
+        strikesLater = hasBreaker || limit.terms().refundIf() != null;
+        strike = strikes == null ? null : claim(strikes, strikesLater ? 0 : cost);
     }
 
     boolean isEnforced() {
@@ -69,7 +73,9 @@ final class Demand {
     }
 
     private Claim claim(Quota quota, long permits) {
-        return new Claim(quota, Account.of(quota, key), permits, patience);
+        // A leaky bucket's strikes are a token bucket, but its calls wait for nothing except their turn.
+        boolean waits = quota.algorithm() == limit.tiers().plain().algorithm();
+        return new Claim(quota, Account.of(quota, key), permits, waits ? patience : 0);
     }
 
     void countWait(long micros) {
@@ -111,23 +117,49 @@ final class Demand {
         return standing;
     }
 
-    /** Whether it was charged, and may be refunded. */
-    boolean isOpen() {
-        return limit.terms().refundIf() != null && standing != null && standing.fits() && cost > 0;
+    /** Whether it was charged, given that the call was allowed. */
+    private boolean isCharged() {
+        return standing != null && standing.fits() && cost > 0;
     }
 
-    /** Refunds the charge or makes it final. Nobody waits for that: later calls queue behind it in the store. */
+    /** Whether it was charged, and {@code refundIf} has yet to say whether that stands. */
+    boolean isOpen() {
+        return limit.terms().refundIf() != null && isCharged();
+    }
+
+    /** The breaker has let the call through, or its fallback answers it. */
+    void confirm(Store store) {
+        if (strikesLater && isCharged() && !isOpen()) {
+            strike(store);
+        }
+    }
+
+    /** Gives the charge back. Nobody waits for that: later calls queue behind it in the store. */
+    void refund(Store store) {
+        if (isCharged()) {
+            Standing charged = requireNonNull(standing);
+            var unused = store.submit(Request.refund(requireNonNull(claim), charged.receipt()));
+            standing = charged.withRemaining(Math.min(charged.remaining() + cost, quota().capacity()));
+        }
+    }
+
+    /** Refunds an open charge or makes it final. */
     void settle(Store store, Call call, @Nullable Outcome outcome) {
         boolean refund = false;
         try {
             refund = outcome != null && requireNonNull(limit.terms().refundIf()).test(call, outcome);
         } finally {
             if (refund) {
-                var unused = store.submit(Request.refund(
-                        requireNonNull(claim), requireNonNull(standing).receipt()));
-            } else if (strike != null && (outcome == null || !outcome.refused())) {
-                var unused = store.submit(Request.adjust(claim(strike.quota(), cost)));
+                refund(store);
+            } else if (outcome == null || !outcome.refused()) {
+                strike(store);
             }
+        }
+    }
+
+    private void strike(Store store) {
+        if (strike != null) {
+            var unused = store.submit(Request.adjust(strike.withCost(cost)));
         }
     }
 }

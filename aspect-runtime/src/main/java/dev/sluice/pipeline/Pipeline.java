@@ -2,10 +2,14 @@ package dev.sluice.pipeline;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.CircuitOpenException;
 import dev.sluice.MissingKeyException;
 import dev.sluice.SluiceListener;
+import dev.sluice.store.BlockKeeper;
 import dev.sluice.store.Claim;
+import dev.sluice.store.Micros;
 import dev.sluice.store.Request;
+import dev.sluice.store.Scheduler;
 import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.util.List;
@@ -18,14 +22,30 @@ public final class Pipeline {
     private static final CompletableFuture<Verdict> UNLIMITED =
             CompletableFuture.completedFuture(new Verdict(true, List.of()));
 
-    final Store store;
-    final SluiceListener listener;
-    private final WaitingRoom waitingRoom;
+    /** How long a call waits for its tier before it gets the plain rate. */
+    private static final long TIER_DEADLINE = Micros.SECOND;
 
-    public Pipeline(Store store, WaitingRoom waitingRoom, SluiceListener listener) {
-        this.store = store;
+    final SluiceListener listener;
+    private final Store store;
+    private final Scheduler scheduler;
+    private final WaitingRoom waitingRoom;
+    private final Seats threads;
+    private final Seats calls;
+
+    /** @param threads for waiting calls that each hold a thread
+     * @param calls for those that hold none */
+    public Pipeline(Store store, Scheduler scheduler, Seats threads, Seats calls, SluiceListener listener) {
+        this.store = new BlockKeeper(store);
+        this.scheduler = scheduler;
+        this.waitingRoom = new WaitingRoom(this.store, scheduler);
+        this.threads = threads;
+        this.calls = calls;
         this.listener = listener;
-        this.waitingRoom = waitingRoom;
+    }
+
+    /** The store as calls see it. */
+    public Store store() {
+        return store;
     }
 
     /**
@@ -55,45 +75,66 @@ public final class Pipeline {
                 last = demand;
                 mayWait |= demand.patience > 0 && !limit.shadow();
                 if (!demand.tier.isDone() || demand.tier.isCompletedExceptionally()) {
-                    tiers = CompletableFuture.allOf(tiers, demand.tier);
+                    tiers = CompletableFuture.allOf(tiers, inTime(demand));
                 }
             } else if (limit.onMissingKey() == Limit.OnMissingKey.DENY && !limit.shadow()) {
                 var denied = CompletableFuture.<Verdict>failedFuture(new MissingKeyException(limit.name()));
-                return new Attempt(this, guard, call, null, denied, null);
+                return new Attempt(this, guard, call, null, denied, null, false);
             }
         }
         CompletableFuture<Void> abandoned = mayWait ? new CompletableFuture<>() : null;
         Demand demands = first;
+        Protection protection = guard.protection();
+        // A call that is bound to get a 503 is not charged at all. A refund would come too late for other calls.
+        boolean uncharged = first != null
+                && protection != null
+                && protection.breaker().isOpen()
+                && !protection.answered().test(CircuitOpenException.class);
         CompletableFuture<Verdict> verdict = tiers == UNLIMITED
-                ? decide(demands, blocking, abandoned)
-                : tiers.thenCompose(known -> decide(demands, blocking, abandoned));
-        return new Attempt(this, guard, call, demands, verdict, abandoned);
+                ? decide(guard, demands, uncharged, blocking, abandoned)
+                : tiers.thenCompose(known -> decide(guard, demands, uncharged, blocking, abandoned));
+        return new Attempt(this, guard, call, demands, verdict, abandoned, uncharged);
+    }
+
+    private CompletableFuture<?> inTime(Demand demand) {
+        Scheduler.Task deadline = scheduler.after(TIER_DEADLINE, () -> {
+            if (demand.tier.complete(null)) {
+                demand.limit.tally().countLateTier();
+            }
+        });
+        return demand.tier.whenComplete((tier, failure) -> deadline.cancel());
     }
 
     /** @param abandoned null if no limit lets the call wait */
     private CompletableFuture<Verdict> decide(
-            @Nullable Demand first, boolean blocking, @Nullable CompletableFuture<Void> abandoned) {
+            Guard guard,
+            @Nullable Demand first,
+            boolean uncharged,
+            boolean blocking,
+            @Nullable CompletableFuture<Void> abandoned) {
         List<Claim> claims = List.of();
+
         boolean shadows = false;
         for (Demand demand = first; demand != null; demand = demand.next) {
-            demand.resolve();
+            demand.resolve(guard.protection() != null);
             claims = demand.isEnforced() ? demand.after(claims) : claims;
             shadows |= demand.isShadow();
         }
         CompletableFuture<Verdict> verdict;
         if (claims.isEmpty()) {
             verdict = UNLIMITED;
+        } else if (uncharged) {
+            verdict = store.submit(Request.peek(claims));
         } else if (abandoned == null) {
             verdict = store.submit(Request.acquire(claims));
         } else {
             verdict = waitingRoom.acquire(
-                    store,
                     claims,
-                    blocking,
+                    blocking ? threads : calls,
                     abandoned,
                     micros -> Demand.from(first).forEach(demand -> demand.countWait(micros)));
         }
-        return shadows ? verdict.thenCompose(result -> countShadows(first, result)) : verdict;
+        return shadows && !uncharged ? verdict.thenCompose(result -> countShadows(first, result)) : verdict;
     }
 
     /** Each by itself and after the rest, so that no shadow can make another limit's charge fail. */

@@ -24,6 +24,8 @@ public final class Tally {
     private final LongAdder waits = new LongAdder();
     private final LongAdder waitedMicros = new LongAdder();
 
+    private final LongAdder lateTiers = new LongAdder();
+
     public Tally() {
         for (Fate fate : Fate.values()) {
             calls.put(fate, new LongAdder());
@@ -49,5 +51,14 @@ public final class Tally {
 
     public long waitedMicros() {
         return waitedMicros.sum();
+    }
+
+    void countLateTier() {
+        lateTiers.increment();
+    }
+
+    /** The calls that got the plain rate because their tier was not known in time. */
+    public long lateTiers() {
+        return lateTiers.sum();
     }
 }

@@ -13,6 +13,6 @@ public interface Tiers {
     /** Empty for an unlimited tier; the plain quota for none, or an unknown one. An operator may have overridden it. */
     Optional<Quota> of(@Nullable String tier, String key);
 
-    /** The plain quota and those of the named tiers. */
+    /** A quota for each ledger in which a key may have usage, and maybe more. */
     List<Quota> all();
 }

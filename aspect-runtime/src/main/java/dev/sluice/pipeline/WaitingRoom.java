@@ -1,84 +1,277 @@
 package dev.sluice.pipeline;
 
-import dev.sluice.annotation.Algorithm;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Request;
+import dev.sluice.store.Scheduler;
+import dev.sluice.store.Standing;
 import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
-/** Holds calls until their turn or a permit comes, without a thread, and bounds how many it holds. */
-public final class WaitingRoom {
+/**
+ * Holds calls until their turn or a permit comes, without a thread.
+ *
+ * <p>A call that the store refuses joins the line for the quota that it lacks, and so does every later call for that
+ * quota. Only the front of a line asks again. A call leaves when it is admitted, when it can no longer be in time, at
+ * its deadline, or when it loses its seat. A leaky bucket's call is charged at once, and needs only a seat.
+ *
+ * <p>State changes under this object's lock. Whatever can run other code, such as asking the store or completing a
+ * call, is collected meanwhile and run afterwards.
+ */
+final class WaitingRoom {
+    /** A call that lost a race for a permit is told to wait at least this. */
+    private static final long SHORTEST_WAIT = 1000;
 
-    private final Semaphore threads;
-    private final Semaphore calls;
-    private final Timer timer;
+    private final Store store;
+    private final Scheduler scheduler;
+    private final Map<WaitingLine.Id, WaitingLine> lines = new HashMap<>();
+    private List<Runnable> afterwards = new ArrayList<>();
 
-    /** Runs a task after a delay in microseconds. */
-    public interface Timer {
-        void after(long delay, Runnable task);
+    WaitingRoom(Store store, Scheduler scheduler) {
+        this.store = store;
+        this.scheduler = scheduler;
     }
 
-    public WaitingRoom(int maxThreads, int maxCalls, Timer timer) {
-        this.threads = new Semaphore(maxThreads);
-        this.calls = new Semaphore(maxCalls);
-        this.timer = timer;
-    }
-
-    /** Completes when the call may run or is refused. Each claim's patience is how long its limit lets it wait. */
+    /**
+     * Completes when the call may run or is refused.
+     *
+     * @param waits is told for how long, if the call waited
+     */
     CompletableFuture<Verdict> acquire(
-            Store store, List<Claim> claims, boolean blocking, CompletableFuture<Void> abandoned, LongConsumer waits) {
-
-        // The seat is taken first, so that nobody is charged for a turn they are not allowed to wait for.
-        Semaphore seats = blocking ? threads : calls;
-        if (!seats.tryAcquire()) {
-            return store.submit(Request.acquire(after(Claim.PATIENT, claims)));
-        }
-        CompletableFuture<Verdict> result = new CompletableFuture<>();
-        var unused = abandoned.thenRun(() -> result.cancel(false));
-        ask(store, claims, result, (delay, task) -> {
-            waits.accept(delay);
-            timer.after(delay, task);
-        });
-        return result.whenComplete((verdict, failure) -> seats.release());
-    }
-
-    private static void ask(Store store, List<Claim> claims, CompletableFuture<Verdict> result, Timer timer) {
-        if (result.isDone()) {
-            return;
-        }
-        var unused = store.submit(Request.acquire(claims)).whenComplete((verdict, failure) -> {
-            if (failure != null) {
-                result.completeExceptionally(failure);
-            } else if (verdict.turn() > 0) {
-                timer.after(verdict.turn(), () -> result.complete(verdict));
-            } else if (!verdict.allowed() && isWorthWaiting(claims, verdict)) {
-                // At least a millisecond is counted, so that the tries are bounded however short the waits.
-                List<Claim> later = after(Math.max(1000, verdict.retryAfter()), claims);
-                timer.after(verdict.retryAfter(), () -> ask(store, later, result, timer));
-            } else {
-                result.complete(verdict);
+            List<Claim> claims, Seats seats, CompletableFuture<Void> abandoned, LongConsumer waits) {
+        Waiter waiter = new Waiter(claims, seats, scheduler.now());
+        locked(() -> arrive(waiter));
+        var unused = abandoned.thenRun(() -> locked(() -> finish(waiter, () -> waiter.result.cancel(false))));
+        return waiter.result.whenComplete((verdict, failure) -> {
+            if (waiter.waited > 0) {
+                waits.accept(waiter.waited);
             }
         });
     }
 
-    /** A leaky bucket's calls wait inside it, never for room in it. */
-    private static boolean isWorthWaiting(List<Claim> claims, Verdict verdict) {
-        return IntStream.range(0, claims.size())
-                .filter(i -> !verdict.standings().get(i).fits())
-                .mapToObj(claims::get)
-                .allMatch(claim -> claim.quota().algorithm() != Algorithm.LEAKY_BUCKET
-                        && verdict.retryAfter() <= claim.patience());
+    private void locked(Runnable change) {
+        List<Runnable> tasks;
+        synchronized (this) {
+            change.run();
+            tasks = afterwards;
+            afterwards = new ArrayList<>();
+        }
+        tasks.forEach(Runnable::run);
     }
 
-    private static List<Claim> after(long waited, List<Claim> claims) {
-        return claims.stream()
-                .map(claim ->
-                        new Claim(claim.quota(), claim.account(), claim.cost(), Math.max(0, claim.patience() - waited)))
-                .toList();
+    private void arrive(Waiter waiter) {
+        WaitingLine line = lines.isEmpty()
+                ? null
+                : waiter.claims.stream()
+                        .filter(Waiter::waitsForRoom)
+                        .map(claim -> lines.get(WaitingLine.Id.of(claim)))
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(null);
+        if (line == null) {
+            // The seat is taken first, so that nobody is charged for a turn they are not allowed to wait for.
+            if (waiter.mayGetTurn()) {
+                seat(waiter);
+            }
+            ask(waiter, false);
+        } else if (waiter.claims.equals(line.refused)) {
+            waiter.verdict = line.refusal;
+            waiter.verdictAt = line.refusedAt;
+            join(waiter, line);
+            review(waiter);
+        } else {
+            // Its other limits may refuse it at once, and a refusal needs their figures.
+            join(waiter, line);
+            ask(waiter, true);
+        }
+    }
+
+    private void seat(Waiter waiter) {
+        Waiter unseated = waiter.seated ? null : waiter.seats.take(waiter);
+        if (unseated != null && unseated != waiter) {
+            review(unseated);
+        }
+    }
+
+    private void join(Waiter waiter, WaitingLine line) {
+        if (waiter.line != line) {
+            leaveLine(waiter);
+            waiter.line = line;
+            line.waiters.add(waiter);
+            waiter.timer =
+                    scheduler.after(line.deadline(waiter) - scheduler.now(), () -> locked(() -> expire(waiter, line)));
+        }
+        seat(waiter);
+    }
+
+    /** A call whose permit comes just at its deadline still gets it. */
+    private void expire(Waiter waiter, WaitingLine line) {
+        if (line.timer != null && line.due - scheduler.now() <= 0) {
+            serve(line);
+        }
+        review(waiter);
+    }
+
+    /** Turns a call away if it cannot wait any longer. */
+    private void review(Waiter waiter) {
+        WaitingLine line = waiter.line;
+        if (waiter.asking || waiter.gone) {
+            return;
+        }
+        long now = scheduler.now();
+        if (line == null) {
+            giveUpTurn(waiter, now);
+        } else if (!waiter.seated
+                || line.deadline(waiter) - now <= 0
+                || (line.deadline(waiter) - line.due < 0 && waiter.claims.equals(line.refused))) {
+            Verdict refusal = waiter.refusal(line.id.account(), Math.max(line.due - now, SHORTEST_WAIT), now);
+            finish(waiter, () -> waiter.result.complete(refusal));
+        } else {
+            waiter.queued = true;
+        }
+    }
+
+    /** For a call that was charged for a turn, and then lost its seat. */
+    private void giveUpTurn(Waiter waiter, long now) {
+        Verdict charged = requireNonNull(waiter.verdict);
+        Account slowest = waiter.claims
+                .get(IntStream.range(0, waiter.claims.size())
+                        .filter(i -> charged.standings().get(i).turn() == charged.turn())
+                        .findFirst()
+                        .orElseThrow())
+                .account();
+        Verdict refusal =
+                waiter.refusal(slowest, Math.max(waiter.verdictAt + charged.turn() - now, SHORTEST_WAIT), now);
+        finish(waiter, () -> {
+            for (int i = 0; i < waiter.claims.size(); i++) {
+                var unused = store.submit(Request.refund(
+                        waiter.claims.get(i), charged.standings().get(i).receipt()));
+            }
+            waiter.result.complete(refusal);
+        });
+    }
+
+    private void ask(Waiter waiter, boolean onlyLooks) {
+        waiter.asking = true;
+        List<Claim> claims = waiter.claimsAt(scheduler.now());
+        afterwards.add(() -> {
+            var unused = store.submit(onlyLooks ? Request.peek(claims) : Request.acquire(claims))
+                    .whenComplete((verdict, failure) -> locked(() -> {
+                        waiter.asking = false;
+                        if (failure != null) {
+                            finish(waiter, () -> waiter.result.completeExceptionally(failure));
+                        } else if (!waiter.gone) {
+                            answered(waiter, verdict, onlyLooks);
+                        }
+                    }));
+        });
+    }
+
+    private void answered(Waiter waiter, Verdict verdict, boolean onlyLooked) {
+        long now = scheduler.now();
+        waiter.verdict = verdict;
+        waiter.verdictAt = now;
+        WaitingLine line = waiter.line;
+        Claim bottleneck = verdict.allowed() ? null : waiter.bottleneck(verdict, now);
+        if (line != null && !onlyLooked) {
+            note(line, waiter, verdict, now);
+        }
+        if (!verdict.allowed() && bottleneck == null) {
+            finish(waiter, () -> waiter.result.complete(verdict));
+        } else if (bottleneck != null) {
+            WaitingLine next = lines.computeIfAbsent(WaitingLine.Id.of(bottleneck), WaitingLine::new);
+            if (next.waiters.isEmpty()) {
+                note(next, waiter, verdict, now);
+            }
+            join(waiter, next);
+            review(waiter);
+            wake(next);
+        } else if (onlyLooked) {
+            review(waiter);
+            wake(requireNonNull(line));
+        } else if (verdict.turn() == 0) {
+            finish(waiter, () -> waiter.result.complete(verdict));
+        } else if (waiter.seated) {
+            leaveLine(waiter);
+            waiter.waited = (waiter.queued ? now - waiter.arrival : 0) + verdict.turn();
+            waiter.timer = scheduler.after(
+                    verdict.turn(), () -> locked(() -> finish(waiter, () -> waiter.result.complete(verdict))));
+        } else {
+            giveUpTurn(waiter, now);
+        }
+    }
+
+    /** Tells a line what the store said of its quota. */
+    private static void note(WaitingLine line, Waiter waiter, Verdict verdict, long now) {
+        Standing standing = verdict.standings().get(line.position(waiter));
+        line.room = standing.remaining();
+        line.due = standing.fits() ? now : now + Math.min(standing.retryAfter(), Claim.PATIENT);
+        if (!standing.fits()) {
+            line.refused = waiter.claims;
+            line.refusal = verdict;
+            line.refusedAt = now;
+        }
+    }
+
+    /** Has the line served when it is due, by the timer, so that a long line does not make a deep stack. */
+    private void wake(WaitingLine line) {
+        Waiter first = line.waiters.isEmpty() ? null : line.waiters.iterator().next();
+        long now = scheduler.now();
+        long time = first != null && first.claims.equals(line.refused) && line.due - now > 0 ? line.due : now;
+        boolean wanted = first != null && !first.asking;
+        if (line.timer != null && (!wanted || line.timerDue - time > 0 || time - now > 0)) {
+            line.timer.cancel();
+            line.timer = null;
+        }
+        if (wanted && line.timer == null) {
+            line.timerDue = time;
+            line.timer = scheduler.after(time - now, () -> locked(() -> serve(line)));
+        }
+    }
+
+    private void serve(WaitingLine line) {
+        line.front().stream().takeWhile(waiter -> !waiter.asking).forEach(waiter -> ask(waiter, false));
+        wake(line);
+    }
+
+    private void leaveLine(Waiter waiter) {
+        WaitingLine line = waiter.line;
+        if (waiter.timer != null) {
+            waiter.timer.cancel();
+        }
+        if (line == null) {
+            return;
+        }
+        boolean wasFirst = line.waiters.iterator().next() == waiter;
+        waiter.line = null;
+        line.waiters.remove(waiter);
+        if (line.waiters.isEmpty()) {
+            lines.remove(line.id);
+        }
+        if (wasFirst) {
+            wake(line);
+        }
+    }
+
+    private void finish(Waiter waiter, Runnable completion) {
+        if (!waiter.gone) {
+            waiter.gone = true;
+            if (waiter.queued && waiter.waited == 0) {
+                waiter.waited = scheduler.now() - waiter.arrival;
+            }
+            leaveLine(waiter);
+            waiter.seats.leave(waiter);
+            afterwards.add(completion);
+        }
     }
 }

@@ -42,6 +42,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.util.ClassUtils;
@@ -142,8 +143,9 @@ final class GuardBuilder {
                 .flatMap(time -> time)
                 .orElse(null);
         String fallback = fallback(layers, Causes.OF_A_BREAKER);
+        Predicate<Class<?>> answered = fallback == null ? type -> false : place.causesAnswered(fallback);
         if (layers.get(ENABLED).orElse(true)) {
-            protection = breakers -> new Protection(breakers.get(name, policy), failures, timeout, fallback);
+            protection = breakers -> new Protection(breakers.get(name, policy), failures, timeout, fallback, answered);
         }
     }
 

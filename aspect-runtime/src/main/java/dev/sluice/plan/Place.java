@@ -2,6 +2,7 @@ package dev.sluice.plan;
 
 import dev.sluice.expression.Scope;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** A method or a route, as far as a plan needs to know it. Its text names it in messages. */
 public interface Place {
@@ -26,4 +27,9 @@ public interface Place {
 
     /** Returns the fallback, or throws {@link IllegalArgumentException} if it cannot answer calls here. */
     String checkFallback(String fallback, Causes causes);
+
+    /** The types of exception that a fallback answers. */
+    default Predicate<Class<?>> causesAnswered(String fallback) {
+        return type -> true;
+    }
 }

@@ -6,7 +6,6 @@ import dev.sluice.breaker.BreakerPolicy;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Tally;
-import dev.sluice.pipeline.Tiers;
 import dev.sluice.settings.BreakerAttributes;
 import dev.sluice.settings.Catalog;
 import dev.sluice.settings.Layers;
@@ -85,7 +84,7 @@ public final class Plan {
     private void planName(Rule rule, Layers layers, String place, Map<String, PlannedLimit> earlier) {
         String id = Text.canonical(rule.name());
         Map<String, Source> tierSources = limits.tiers(id);
-        Tiers tiers = new TierTable(Quotas.of(rule.name(), layers, place), tierSources, overrides);
+        TierTable tiers = new TierTable(Quotas.of(rule.name(), layers, place), tierSources, overrides);
         PlannedLimit before = earlier.get(id);
         Tally tally = before != null ? before.tally() : new Tally();
         Guard forCode = GuardBuilder.forCode(rule.name(), tiers, tally, layers);

@@ -2,7 +2,6 @@ package dev.sluice.plan;
 
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Tally;
-import dev.sluice.pipeline.Tiers;
 import dev.sluice.settings.Source;
 import java.util.Map;
 
@@ -11,4 +10,4 @@ import java.util.Map;
  *
  * @param forCode how plain code uses it
  */
-public record PlannedLimit(Rule rule, Tiers tiers, Map<String, Source> tierSources, Tally tally, Guard forCode) {}
+public record PlannedLimit(Rule rule, TierTable tiers, Map<String, Source> tierSources, Tally tally, Guard forCode) {}

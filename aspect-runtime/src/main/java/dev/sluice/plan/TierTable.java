@@ -11,15 +11,17 @@ import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
 import dev.sluice.settings.Times;
 import dev.sluice.store.Quota;
+import dev.sluice.store.Rate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A limit's quotas: the plain one, its named tiers, and those that an expression gives as rates. */
-final class TierTable implements Tiers {
+public final class TierTable implements Tiers {
 
     private static final String UNLIMITED = "unlimited";
 
@@ -64,8 +66,23 @@ final class TierTable implements Tiers {
 
     @Override
     public List<Quota> all() {
-        return Stream.concat(plain.stream(), named.values().stream().flatMap(Optional::stream))
+        Stream<Quota> planned =
+                Stream.concat(plain.stream(), named.values().stream().flatMap(Optional::stream));
+        return Stream.concat(planned, overrides.periods().of(plain().name()).map(this::quota))
                 .toList();
+    }
+
+    /** The named tiers whose rates a whole limit's override changes, with their new ones. */
+    public Map<String, Rate> changedBy(Overrides.Numbers override) {
+        Map<String, Rate> changed = new TreeMap<>();
+        named.forEach((name, tier) -> override.forTier(tier, plain())
+                .filter(quota -> !Optional.of(quota).equals(tier))
+                .ifPresent(quota -> changed.put(name, quota.rate())));
+        return changed;
+    }
+
+    private Quota quota(Rate rate) {
+        return new Quota(plain().name(), plain().algorithm(), rate).with(plain().extras());
     }
 
     private Optional<Quota> read(String tier) {
@@ -74,7 +91,11 @@ final class TierTable implements Tiers {
             return requireNonNullElse(known, plain);
         }
         try {
-            return Optional.of(new Quota(plain().name(), plain().algorithm(), Times.rate(tier)).with(plain().extras()));
+            Quota quota = quota(Times.rate(tier));
+            if (!quota.ledger().equals(plain().ledger())) {
+                overrides.periods().note(quota.name(), quota.rate());
+            }
+            return Optional.of(quota);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
                     "The tier of a call to " + plain().name() + " is a faulty rate: " + e.getMessage(), e);

@@ -12,10 +12,12 @@ import dev.sluice.pipeline.Permit;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
 
 /** For methods that return a {@code Mono} or a {@code Flux}, and suspend functions.
  * Each subscription is a call, and the method runs only once it is admitted. */
@@ -55,19 +57,21 @@ public final class ReactiveFlow implements Flow {
         Caller servlet = threads.requests().current();
         // Waiting on a servlet request's own thread keeps its security context and MDC.
         Thread requestThread = servlet == Caller.NOBODY ? null : Thread.currentThread();
-        Mono<Caller> caller = Mono.deferContextual(
-                context -> servlet == Caller.NOBODY ? contextCaller.in(context, guard) : Mono.just(servlet));
+        Function<ContextView, Mono<Caller>> caller =
+                context -> servlet == Caller.NOBODY ? contextCaller.in(context, guard) : Mono.just(servlet);
         return givesOne(invocation.method())
-                ? caller.flatMap(by -> pipeline.mono(
-                        guard,
-                        invocation.by(by),
-                        Thread.currentThread() == requestThread,
-                        new MethodTarget(invocation, by)))
-                : caller.flatMapMany(by -> pipeline.flux(
-                        guard,
-                        invocation.by(by),
-                        Thread.currentThread() == requestThread,
-                        new MethodTarget(invocation, by)));
+                ? Mono.deferContextual(context -> caller.apply(context)
+                        .flatMap(by -> pipeline.mono(
+                                guard,
+                                ReactivePipeline.inContext(invocation.by(by), context),
+                                Thread.currentThread() == requestThread,
+                                new MethodTarget(invocation, by))))
+                : Flux.deferContextual(context -> caller.apply(context)
+                        .flatMapMany(by -> pipeline.flux(
+                                guard,
+                                ReactivePipeline.inContext(invocation.by(by), context),
+                                Thread.currentThread() == requestThread,
+                                new MethodTarget(invocation, by))));
     }
 
     private record MethodTarget(Invocation invocation, Caller caller) implements Target {

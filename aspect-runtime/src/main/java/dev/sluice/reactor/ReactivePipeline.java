@@ -12,6 +12,7 @@ import org.reactivestreams.Publisher;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
 
 /** The pipeline for publishers, shared by methods and routes. Subscribe to each result once, and at once. */
 public final class ReactivePipeline {
@@ -35,6 +36,11 @@ public final class ReactivePipeline {
         return blocking || attempt.isDecided()
                 ? many(attempt.conclude(), target)
                 : later(attempt).flatMapMany(decided -> many(decided.conclude(), target));
+    }
+
+    /** The call, with its subscriber's context for any {@code Mono} that its expressions give. */
+    public static Call inContext(Call call, ContextView context) {
+        return new Call(call.arguments(), call.caller(), mono -> ((Mono<?>) mono).contextWrite(context));
     }
 
     /** Leaves the store's thread. */

@@ -52,8 +52,8 @@ final class ServletCaller extends WebCaller {
 
     /** Headers are set now, since the handler may commit the response. */
     @Override
-    public String report(Limit limit, Quota quota, Standing standing) {
-        String label = report.add(limit, quota, standing);
+    public String report(Limit limit, Quota quota, Standing standing, boolean paid) {
+        String label = report.add(limit, quota, standing, paid);
         if (isActive()) {
             report.write(name -> List.of(), (name, value) -> ServletApi.setHeader(attributes, name, value));
         }

@@ -1,6 +1,7 @@
 package dev.sluice.settings;
 
 import dev.sluice.http.HeaderStyle;
+import dev.sluice.memory.MemoryBudget;
 import inet.ipaddr.IPAddress;
 import java.time.Duration;
 import java.util.List;
@@ -24,7 +25,7 @@ import org.springframework.util.CollectionUtils;
  * @param breakers Breakers by name. These settings override the annotation's.
  * @param http Client addresses and response headers.
  * @param gateway The gateway bridge.
- * @param memory The in-memory store.
+ * @param memory Bounds on the usage that an instance holds in memory.
  * @param redis The Redis store.
  * @param waiting Bounds on calls that wait for a permit or a turn.
  */
@@ -106,14 +107,20 @@ public record SluiceProperties(
     }
 
     /**
-     * The in-memory store.
+     * Bounds on the usage that an instance holds in memory, with either store.
      *
      * @param maxKeys Most quotas held at once. Beyond it the least used are forgotten, and refused callers last.
+     * @param maxSize Most memory that they take, such as 64MB. Defaults to a fifth of the heap.
      */
-    public record Memory(@DefaultValue("1000000") String maxKeys) {
-
-        public long capacity() {
-            return read(this, "sluice.memory", "max-keys", text -> Text.whole(text, 2, Integer.MAX_VALUE));
+    public record Memory(
+            @DefaultValue("1000000") String maxKeys,
+            @Nullable String maxSize) {
+        public MemoryBudget budget() {
+            long keys = read(this, "sluice.memory", "max-keys", text -> Text.whole(text, 2, Integer.MAX_VALUE));
+            return Source.of(this, "sluice.memory")
+                    .read("max-size", Text::bytes)
+                    .map(bytes -> new MemoryBudget(bytes, keys))
+                    .orElseGet(() -> MemoryBudget.ofKeys(keys));
         }
     }
 

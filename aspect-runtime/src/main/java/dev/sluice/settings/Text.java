@@ -59,6 +59,20 @@ public final class Text {
         return (int) whole(text, 1, 1_000_000);
     }
 
+    /** A size of at least a megabyte, in units of 1,024. */
+    public static long bytes(String text) {
+        Matcher size =
+                Pattern.compile("(?i)(\\d{1,7}(?:\\.\\d{1,2})?) ?([kmg])i?b?").matcher(clean(text));
+        double bytes = size.matches()
+                ? Double.parseDouble(size.group(1))
+                        * (1024L << (10 * "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT))))
+                : 0;
+        if (bytes < 1 << 20) {
+            throw new IllegalArgumentException("write a size of 1MB or more with its unit, such as 64MB");
+        }
+        return (long) bytes;
+    }
+
     public static float percentage(String text) {
         String number = clean(text).replaceFirst(" ?%$", "");
         float value = number.matches("\\d{1,3}(\\.\\d{1,2})?") ? Float.parseFloat(number) : 0;

@@ -6,8 +6,11 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Base64;
 
-/** Whose usage: one caller's line in one ledger. */
-public record Account(String ledger, String key) {
+/**
+ * Whose usage: one caller's line in one ledger. It is comparable so that a hash table stays quick when clients choose
+ * keys with equal hash codes.
+ */
+public record Account(String ledger, String key) implements Comparable<Account> {
 
     /** Shorter than a digest, so a key that is kept as it is can never pass for the digest of another. */
     private static final int LONGEST_PLAIN_KEY = 42;
@@ -53,6 +56,12 @@ public record Account(String ledger, String key) {
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("Every Java platform has SHA-256", e);
         }
+    }
+
+    @Override
+    public int compareTo(Account other) {
+        int byKey = key.compareTo(other.key);
+        return byKey != 0 ? byKey : ledger.compareTo(other.ledger);
     }
 
     @Override

@@ -19,4 +19,8 @@ public record Claim(Quota quota, Account account, long cost, long patience) {
     public Claim(Quota quota, String key, long cost) {
         this(quota, Account.of(quota, key), cost, PATIENT);
     }
+
+    public Claim withCost(long permits) {
+        return new Claim(quota, account, permits, patience);
+    }
 }

@@ -30,15 +30,28 @@ public final class Quota {
         DENY
     }
 
+    /** What its usage counts. A limit with {@code blockFor} has one quota of each. */
+    private enum Role {
+        CALLS,
+        STRIKES,
+        BLOCK
+    }
+
+    /** A block's quota counts nothing, so it is as large and as quick as can be. */
+    private static final Rate BOUNDLESS = new Rate(Rate.MAX_COUNT, 1000);
+
     private final String name;
     private final Algorithm algorithm;
     private final Rate rate;
     private final long capacity;
     private final long ceiling;
     private final Extras extras;
-    private final boolean blocks;
+    private final Role role;
+    private final long pace;
+    private final long retention;
     private final @Nullable Calendar calendar;
     private final @Nullable Quota strikes;
+    private final @Nullable Quota block;
     private final String ledger;
 
     /** A quota whose capacity is the algorithm's default. */
@@ -47,10 +60,11 @@ public final class Quota {
     }
 
     public Quota(String name, Algorithm algorithm, Rate rate, long capacity) {
-        this(name, algorithm, rate, capacity, Extras.NONE, false);
+        this(name, algorithm, rate, capacity, Extras.NONE, Role.CALLS, 0);
     }
 
-    private Quota(String name, Algorithm algorithm, Rate rate, long capacity, Extras extras, boolean blocks) {
+    private Quota(
+            String name, Algorithm algorithm, Rate rate, long capacity, Extras extras, Role role, long retention) {
         this.name = name;
         this.algorithm = algorithm;
         this.rate = rate;
@@ -62,51 +76,45 @@ public final class Quota {
         }
         this.ceiling = this.capacity + (long) Math.min(perCentury, Rate.MAX_COUNT);
         this.extras = extras;
-        this.blocks = blocks;
+        this.role = role;
+        this.retention = retention;
+        this.pace = Pace.of(rate);
         this.calendar = algorithm == Algorithm.FIXED_WINDOW ? Calendar.of(rate, extras.zone) : null;
-        this.strikes = extras.blockFor == 0 || blocks
-                ? null
-                : new Quota(
-                        name,
-                        algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm,
-                        rate,
-                        capacity,
-                        new Extras(extras.zone, 0, extras.blockFor, extras.onStoreFailure),
-                        true);
+        Extras blocking = new Extras(extras.zone, 0, extras.blockFor, extras.onStoreFailure);
+        Algorithm counting = algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm;
+        this.strikes = role == Role.CALLS && extras.blockFor > 0
+                ? new Quota(name, counting, rate, capacity, blocking, Role.STRIKES, retention)
+                : null;
+        this.block = role == Role.STRIKES
+                ? new Quota(name, Algorithm.TOKEN_BUCKET, BOUNDLESS, BOUNDLESS.count(), blocking, Role.BLOCK, 0)
+                : null;
         this.ledger = name
-                + (blocks ? ":b" : ":")
-                + switch (algorithm) {
-                    case SLIDING_WINDOW -> "s" + Micros.text(rate.period());
-                    case FIXED_WINDOW -> "f" + (calendar != null ? calendar : Micros.text(rate.period()));
-                    case TOKEN_BUCKET -> extras.warmUp > 0 ? "w" : "t";
-                    case LEAKY_BUCKET -> "l";
-                    case DEFAULT -> throw new IllegalArgumentException("a quota needs an algorithm");
+                + switch (role) {
+                    case CALLS -> ":" + kind();
+                    case STRIKES -> ":b" + kind();
+                    case BLOCK -> ":block";
                 };
     }
 
-    public Quota with(Extras other) {
-        return new Quota(name, algorithm, rate, capacity, other, false);
+    private String kind() {
+        return switch (algorithm) {
+            case SLIDING_WINDOW -> "s" + Micros.text(rate.period());
+            case FIXED_WINDOW -> "f" + (calendar != null ? calendar : Micros.text(rate.period()));
+            case TOKEN_BUCKET -> extras.warmUp > 0 ? "w" : "t";
+            case LEAKY_BUCKET -> "l";
+            case DEFAULT -> throw new IllegalArgumentException("a quota needs an algorithm");
+        };
     }
 
-    /** One of so many instances' part of it, rounded up to at least one call of this cost. */
-    public Quota share(int instances, long cost) {
-        if (instances == 1 || capacity == 0) {
-            return this;
-        }
-        long part = Math.max(-Math.floorDiv(-capacity, instances), Math.min(cost, capacity));
-        if (!isBucket()) {
-            return new Quota(name, algorithm, new Rate(part, rate.period(), rate.months()), part, extras, blocks);
-        }
-        // A bucket's rate divides exactly, unless that would make it slower than any bucket may be.
-        boolean divisible =
-                (double) rate.period() * instances * Math.max(1, (double) part / rate.count()) < Micros.CENTURY / 2.0;
-        return new Quota(
-                name,
-                algorithm,
-                divisible ? new Rate(rate.count(), rate.period() * instances) : rate,
-                part,
-                extras,
-                blocks);
+    public Quota with(Extras other) {
+        return new Quota(name, algorithm, rate, capacity, other, Role.CALLS, retention);
+    }
+
+    /** This quota as a passing replacement for another, which must still find the usage when it applies again. */
+    public Quota replacing(Quota usual) {
+        long refill =
+                usual.isBucket() ? (long) ((double) usual.capacity * usual.period() / Math.max(1, usual.count())) : 0;
+        return new Quota(name, algorithm, rate, capacity, usual.extras, Role.CALLS, refill);
     }
 
     private static long defaultCapacity(Algorithm algorithm, Rate rate) {
@@ -154,6 +162,16 @@ public final class Quota {
         return ceiling;
     }
 
+    /** Its rate as a {@link Pace} code. */
+    public long pace() {
+        return pace;
+    }
+
+    /** How long a store keeps a bucket's usage beyond the time in which it drains at this rate. */
+    public long retention() {
+        return retention;
+    }
+
     public Extras extras() {
         return extras;
     }
@@ -175,9 +193,18 @@ public final class Quota {
         return strikes;
     }
 
-    /** How long using up this very quota blocks its key: 0 unless it counts strikes. */
+    /** Of a quota that counts strikes: the one that holds its blocks, under a name that no change of rate alters. */
+    public @Nullable Quota block() {
+        return block;
+    }
+
+    public boolean isBlock() {
+        return role == Role.BLOCK;
+    }
+
+    /** How long using up this very quota blocks its key: 0 if it counts calls. */
     public long blockFor() {
-        return blocks ? extras.blockFor : 0;
+        return role == Role.CALLS ? 0 : extras.blockFor;
     }
 
     /** Names the usage. Quotas share a ledger exactly when one can read what the other wrote. */

@@ -25,6 +25,28 @@ public record Rate(long count, long period, int months) {
     /** The shortest form that reads back as this rate, such as {@code 100/1m}. */
     @Override
     public String toString() {
-        return count + "/" + (months > 0 ? months + "mo" : Micros.text(period));
+        return count + "/" + periodText();
+    }
+
+    /** A year is not written as 12 months, since those are 360 days outside a calendar. */
+    public String periodText() {
+        if (months == 0) {
+            return Micros.text(period);
+        }
+        return period == months * 30 * Micros.DAY ? months + "mo" : months / 12 + "y";
+    }
+
+    /** Permits in a microsecond. */
+    public double speed() {
+        return (double) count / period;
+    }
+
+    /** The same speed over another rate's period, rounded down, but not to nothing. */
+    public Rate over(Rate other) {
+        if (months > 0 && months == other.months) {
+            return new Rate(count, other.period, months);
+        }
+        long scaled = (long) Math.min((double) count * other.period / period, MAX_COUNT);
+        return new Rate(Math.max(scaled, Math.min(count, 1)), other.period, other.months);
     }
 }

@@ -9,9 +9,11 @@ public final class Request {
     private final Kind kind;
     private final List<Claim> claims;
     private final Receipt receipt;
+    private final long age;
     private final int hash;
 
-    private Request(Kind kind, List<Claim> claims, Receipt receipt) {
+    private Request(Kind kind, List<Claim> claims, Receipt receipt, long age) {
+        this.age = age;
         this.kind = kind;
         this.claims = claims;
         this.receipt = receipt;
@@ -24,37 +26,52 @@ public final class Request {
         PEEK,
         REFUND,
         ADJUST,
-        RESET
+        RESET;
+
+        /** Whether the verdict can be a refusal. */
+        public boolean isJudged() {
+            return this == ACQUIRE || this == PEEK;
+        }
     }
 
     /** Charges every claim, or none. */
     public static Request acquire(List<Claim> claims) {
-        return new Request(Kind.ACQUIRE, claims, Receipt.NONE);
+        return new Request(Kind.ACQUIRE, claims, Receipt.NONE, 0);
     }
 
     /** Judges the claims and charges nothing. */
     public static Request peek(List<Claim> claims) {
-        return new Request(Kind.PEEK, claims, Receipt.NONE);
+        return new Request(Kind.PEEK, claims, Receipt.NONE, 0);
     }
 
     /** Gives back what is still held of an earlier charge. At most once for each receipt. */
     public static Request refund(Claim claim, Receipt receipt) {
-        return new Request(Kind.REFUND, List.of(claim), receipt);
+        return new Request(Kind.REFUND, List.of(claim), receipt, 0);
     }
 
     /** Charges the cost whether it fits or not; a negative cost frees the newest usage. */
     public static Request adjust(Claim claim) {
-        return new Request(Kind.ADJUST, List.of(claim), Receipt.NONE);
+        return adjust(claim, 0);
+    }
+
+    /** An adjustment for what happened so long ago. A sliding window frees it, and a block ends, that much sooner. */
+    public static Request adjust(Claim claim, long age) {
+        return new Request(Kind.ADJUST, List.of(claim), Receipt.NONE, age);
+    }
+
+    /** Makes the block on an account of a {@link Quota#block} last at least so long from now. */
+    public static Request block(Claim claim, long time) {
+        return adjust(claim.withCost(claim.quota().capacity()), claim.quota().blockFor() - time);
     }
 
     /** Forgets the account's usage. */
     public static Request reset(Claim claim) {
-        return new Request(Kind.RESET, List.of(claim), Receipt.NONE);
+        return new Request(Kind.RESET, List.of(claim), Receipt.NONE, 0);
     }
 
     /** The same step on other claims. */
     public Request with(List<Claim> others) {
-        return new Request(kind, others, receipt);
+        return new Request(kind, others, receipt, age);
     }
 
     public Kind kind() {
@@ -67,6 +84,10 @@ public final class Request {
 
     public Receipt receipt() {
         return receipt;
+    }
+
+    public long age() {
+        return age;
     }
 
     /** Written out, since a list's own comparison makes iterators, and a flood compares every request. */
@@ -86,7 +107,7 @@ public final class Request {
                 return false;
             }
         }
-        return receipt.equals(request.receipt);
+        return age == request.age && receipt.equals(request.receipt);
     }
 
     @Override

@@ -15,6 +15,11 @@ public interface Store {
     /** Forgets all usage, and returns when that is done. */
     void clear();
 
+    /** How many accounts lost their usage for want of room in this instance. */
+    default long evictions() {
+        return 0;
+    }
+
     /** Its state, for an operator. */
     default Map<String, Object> details() {
         return Map.of("store", "memory");

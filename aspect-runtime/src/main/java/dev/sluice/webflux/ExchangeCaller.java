@@ -49,9 +49,9 @@ public class ExchangeCaller extends WebCaller {
     }
 
     @Override
-    public String report(Limit limit, Quota quota, Standing standing) {
+    public String report(Limit limit, Quota quota, Standing standing, boolean paid) {
         Object report = exchange.getAttributes().computeIfAbsent(REPORT, key -> newReport());
-        return ((QuotaReport) report).add(limit, quota, standing);
+        return ((QuotaReport) report).add(limit, quota, standing, paid);
     }
 
     @Override

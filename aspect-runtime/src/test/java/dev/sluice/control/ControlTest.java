@@ -77,7 +77,7 @@ class ControlTest {
     }
 
     @Test
-    void aLimitsOverrideCapsTiersAndAKeysOverrideIsItsRateUntilTheyExpire() {
+    void aLimitsOverrideReplacesThePlainRateAndAKeysOverrideIsItsRateUntilTheyExpire() {
         application.run(context -> {
             Limiter api = context.getBean(Limiters.class).get("api");
             Function<String, Stream<Long>> remaining = key -> Stream.of("plain", "free", "vip", "unlimited")
@@ -97,7 +97,7 @@ class ControlTest {
                             Times.rate("50/1h"),
                             OptionalLong.empty(),
                             Duration.ofMinutes(1));
-            assertThat(remaining.apply("bob")).containsExactly(20L, 2L, 20L, 20L);
+            assertThat(remaining.apply("bob")).containsExactly(20L, 2L, 100L, Long.MAX_VALUE);
             assertThat(remaining.apply("ann")).containsOnly(50L);
 
             clock.advance(Duration.ofMinutes(2));

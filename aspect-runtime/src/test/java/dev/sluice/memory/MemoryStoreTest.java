@@ -17,7 +17,7 @@ class MemoryStoreTest extends StoreContract {
 
     @Override
     protected Store emptyStore() {
-        return new MemoryStore(clock, 1000);
+        return new MemoryStore(clock, MemoryBudget.ofKeys(1000));
     }
 
     @Test

@@ -41,11 +41,12 @@ class TenMillionKeysTest {
         private Flood() {}
 
         public static void main(String[] arguments) {
-            long maxKeys = Settings.from(new StandardEnvironment())
+            MemoryBudget budget = Settings.from(new StandardEnvironment())
                     .properties()
                     .memory()
-                    .capacity();
-            MemoryStore store = new MemoryStore(Clock.systemUTC(), maxKeys);
+                    .budget();
+            MemoryStore store = new MemoryStore(Clock.systemUTC(), budget);
+
             Quota quota = new Quota("limit", Algorithm.SLIDING_WINDOW, Times.rate("1/1h"));
             Predicate<String> passes = key -> store.submit(Request.acquire(List.of(new Claim(quota, key, 1))))
                     .join()
@@ -55,7 +56,7 @@ class TenMillionKeysTest {
                 passed += passes.test(new UUID(i, i).toString()) ? 0 : 1;
                 passed += i % 2_000_000 == 0 && passes.test("regular") ? 1 : 0;
             }
-            System.out.print("passed " + passed + ", bounded " + (store.size() <= maxKeys));
+            System.out.print("passed " + passed + ", bounded " + (store.size() <= budget.keys()));
         }
     }
 }

@@ -28,7 +28,7 @@ class TimesTest {
             5/1h30m             | 5/90m
             5/0.5s              | 5/500ms
             5/P1DT12H           | 5/36h
-            1/year              | 1/12mo
+            1/year              | 1/1y
             0/s                 | 0/1s
             """)
     void readsRatesAsPeopleTypeThem(String text, String meaning) {

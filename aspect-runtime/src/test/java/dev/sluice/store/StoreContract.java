@@ -172,13 +172,19 @@ public abstract class StoreContract {
 
     @ParameterizedTest
     @MethodSource("algorithms")
-    void timeNeverRunsBackwards(Algorithm algorithm) {
-        Quota quota = quota(algorithm, "2/1m");
-        acquire(quota, 1);
-        clock.advance(-600 * SECOND);
-        assertThat(passed(quota, 5)).isEqualTo(1);
-        clock.advance(600 * SECOND);
-        assertThat(passed(quota, 5)).isZero();
+    void aClockSetBackCostsAtMostASecondAndGrantsNoFreshQuota(Algorithm algorithm) {
+        Quota quick = quota(algorithm, "10/s");
+        Quota slow = new Quota("slow", algorithm, Times.rate("2/1h"), 2);
+        clock.advance(30 * SECOND);
+        assertThat(passed(quick, 20) + passed(slow, 5)).isEqualTo(12);
+        clock.advance(-20 * SECOND);
+        assertThat(passed(quick, 20) + passed(slow, 5)).isZero();
+        clock.advance(SECOND);
+        for (int call = 0; call < 80; call++) {
+            assertThat(acquire(quick, 1).allowed()).isTrue();
+            assertThat(acquire(slow, 1).allowed()).isFalse();
+            clock.advance(SECOND / 4);
+        }
     }
 
     @Test
@@ -189,10 +195,47 @@ public abstract class StoreContract {
     }
 
     @Test
-    void aLoweredBurstCapsWhatWasUsed() {
+    void whatIsAboveALoweredBurstDrainsAtTheRateItWasChargedUnder() {
         acquire(quota(TOKEN_BUCKET, "1000/1m"), 1000);
         Quota lowered = quota(TOKEN_BUCKET, "10/1m");
-        assertThat(acquire(lowered, 1).retryAfter()).isEqualTo(6 * SECOND);
+        long wait = acquire(lowered, 1).retryAfter();
+        assertThat(wait).isEqualTo(990 * 60_000 + 6 * SECOND);
+        clock.advance(wait);
+        assertThat(passed(lowered, 9)).isOne();
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void aChargeThroughASmallerQuotaLosesNoUsage(Algorithm algorithm) {
+        Quota vip = quota(algorithm, "1000/1h");
+        Quota plain = quota(algorithm, "100/1h");
+        acquire(vip, 1000);
+        submit(Request.adjust(claim(plain, 1)));
+        assertThat(acquire(plain, 1).allowed()).isFalse();
+        submit(Request.adjust(claim(plain, -1)));
+        assertThat(passed(vip, 9)).isZero();
+    }
+
+    @Test
+    void aBriefFasterRateRefillsOnlyWhileItIsUsed() {
+        Quota daily = quota(TOKEN_BUCKET, "1000/day");
+        Quota brief = quota(TOKEN_BUCKET, "1/s").replacing(daily);
+        acquire(daily, 1000);
+        clock.advance(864 * SECOND);
+        for (int second = 0; second < 3; second++) {
+            assertThat(acquire(brief, 1).allowed()).isFalse();
+            clock.advance(SECOND);
+        }
+        clock.advance(8640 * SECOND);
+        assertThat(remaining(daily)).as("110 at its own rate, and up to 3").isBetween(110L, 113L);
+    }
+
+    @Test
+    void aLateChargeLeavesASlidingWindowWhenItWouldHave() {
+        Quota quota = quota(SLIDING_WINDOW, "5/100s");
+        acquire(quota, 2);
+        submit(Request.adjust(claim(quota, 3), 60 * SECOND));
+        assertThat(acquire(quota, 3).retryAfter()).isEqualTo(40 * SECOND);
     }
 
     @Test
@@ -373,7 +416,11 @@ public abstract class StoreContract {
     }
 
     protected Verdict submit(Request request) {
-        return store.submit(request).join();
+        Verdict verdict = store.submit(request).join();
+        assertThat(verdict.standings())
+                .as("decided by the store itself")
+                .noneMatch(standing -> standing.receipt().local());
+        return verdict;
     }
 
     protected Verdict acquire(Quota quota, long cost) {

@@ -20,7 +20,7 @@ final class RouteCaller extends ExchangeCaller {
     /** A forward can bring a request to a second route with the same limit. */
     @Override
     public boolean hasPaid(Limit limit) {
-        return exchange.getAttribute(REPORT) instanceof QuotaReport report && report.has(limit);
+        return exchange.getAttribute(REPORT) instanceof QuotaReport report && report.hasPaid(limit);
     }
 
     @Override

@@ -53,7 +53,11 @@ final class RouteFilter implements GatewayFilter, Ordered {
         }
         return Mono.deferContextual(context -> new RouteCaller(exchanges, exchange, context)
                 .readyFor(guard)
-                .flatMap(caller -> empty(pipeline.mono(guard, new Call(new Object[] {}, caller), false, upstream))));
+                .flatMap(caller -> empty(pipeline.mono(
+                        guard,
+                        ReactivePipeline.inContext(new Call(new Object[] {}, caller), context),
+                        false,
+                        upstream))));
     }
 
     @SuppressWarnings("unchecked") // Neither a chain nor a fallback of a route gives a value.

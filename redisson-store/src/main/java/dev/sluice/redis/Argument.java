@@ -28,7 +28,7 @@ final class Argument {
      */
     static byte[] of(Batch batch, long serial, long now, boolean clientClock) {
         ByteBuffer out = ByteBuffer.allocate(
-                        32 + 80 * batch.quotas.size() + 21 * batch.groups.size() + 20 * batch.claims)
+                        32 + 96 * batch.quotas.size() + 21 * batch.groups.size() + 20 * batch.claims)
                 .order(ByteOrder.LITTLE_ENDIAN);
         // Keys outlive their usage by this much. Redis expires them by its own clock, which may be ahead of the
         // clients'.
@@ -44,7 +44,9 @@ final class Argument {
                     .putDouble((double) quota.capacity())
                     .putDouble((double) quota.ceiling())
                     .putDouble((double) quota.warmUp())
-                    .putDouble((double) quota.blockFor());
+                    .putDouble((double) quota.blockFor())
+                    .putDouble((double) quota.pace())
+                    .putDouble((double) quota.retention());
             writeBoundaries(quota.calendar(), now, out);
         }
         for (Batch.Group group : batch.groups) {
@@ -80,6 +82,8 @@ final class Argument {
         if (request.kind() == Request.Kind.REFUND) {
             out.putDouble((double) request.receipt().at())
                     .putDouble((double) request.receipt().mark());
+        } else if (request.kind() == Request.Kind.ADJUST) {
+            out.putDouble((double) request.age());
         }
     }
 }

@@ -41,6 +41,11 @@ final class Backlog {
         calls.setOpaque(size() + 1);
     }
 
+    /** The earliest of its calls' {@link Pending#since}. */
+    long since() {
+        return batches.stream().mapToLong(batch -> batch.since).min().orElse(Long.MAX_VALUE);
+    }
+
     @Nullable
     Batch next() {
         Batch first = batches.poll();

@@ -10,6 +10,7 @@ import dev.sluice.store.Standing;
 import dev.sluice.store.Verdict;
 import java.nio.DoubleBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,12 @@ final class Batch {
     int claims;
     int calls;
 
+    /** The earliest of its calls' {@link Pending#since}. */
+    long since = Long.MAX_VALUE;
+
+    /** Known once it has been replayed. */
+    long redisTime;
+
     Batch(Keys keys) {
         this.keys = keys;
     }
@@ -53,7 +60,8 @@ final class Batch {
 
     void add(Pending call) {
         calls++;
-        Request request = call.request;
+        since = Math.min(since, call.since);
+        Request request = call.asked;
         if (!groups.isEmpty() && groups.get(groups.size() - 1).join(call)) {
             return;
         }
@@ -89,41 +97,29 @@ final class Batch {
     }
 
     /**
-     * Works out every verdict from the script's reply, and tells the memory what it saw.
+     * Works out every verdict from the script's reply, and each entry's usage afterwards.
      *
      * @return how many values the script found corrupt
      */
-    long replay(List<byte[]> reply, RefusalMemory memory, long sentAt) {
+    long replay(List<byte[]> reply) {
         DoubleBuffer summary = Values.numbers(reply.get(entries.size()));
-        long now = (long) summary.position(1).get();
+        redisTime = (long) summary.position(1).get();
         long granted = (long) summary.get();
         for (Entry entry : entries.values()) {
             byte[] value = reply.get(entry.index);
             entry.usage = value == null ? null : Values.read(entry.claim.quota(), value);
         }
         for (Group group : groups) {
-            granted -= group.replay(now);
+            granted -= group.replay(redisTime);
         }
         if (granted != 0) {
             throw new IllegalStateException("The script and its replay differ by " + granted + " calls");
         }
-        for (Entry entry : entries.values()) {
-            if (entry.exhausted) {
-                memory.remember(entry.claim.account(), entry.usage, now, sentAt);
-            } else {
-                memory.forget(entry.claim.account());
-            }
-        }
         return (long) summary.get();
     }
 
-    /** Gives the calls their replayed verdicts. */
-    void complete() {
-        for (Group group : groups) {
-            for (Pending call : group.calls) {
-                call.complete(call.replayed);
-            }
-        }
+    Collection<Entry> entries() {
+        return entries.values();
     }
 
     List<Pending> calls() {
@@ -142,6 +138,11 @@ final class Batch {
 
         /** Whether the next call like the last would be refused. */
         boolean exhausted;
+
+        /** Whether it may have a part in a refusal soon. A peek's may, since a call's other limits can be in other slots. */
+        boolean mayRefuse;
+
+        boolean wasReset;
 
         Entry(int index, Claim claim) {
             this.index = index;
@@ -167,7 +168,7 @@ final class Batch {
                     return false;
                 }
             }
-            return request.kind() == Request.Kind.ACQUIRE && request.equals(call.request) && calls.add(call);
+            return request.kind().isJudged() && request.equals(call.asked) && calls.add(call);
         }
 
         /** Finds each call's verdict, and returns how many acquisitions were granted. */
@@ -192,6 +193,8 @@ final class Batch {
             for (int i = 0; i < usages.length; i++) {
                 entries[i].usage = usages[i];
                 entries[i].exhausted = exhausted;
+                entries[i].mayRefuse = exhausted || request.kind() == Request.Kind.PEEK;
+                entries[i].wasReset |= request.kind() == Request.Kind.RESET;
             }
             return request.kind() == Request.Kind.ACQUIRE ? allowed : 0;
         }

@@ -14,6 +14,8 @@ final class Chores {
     private static final String HEARTBEAT = Lua.source("heartbeat");
     private static final String BOARD = Lua.source("board");
 
+    private static final String RESETS = Lua.source("resets");
+
     private final RScript runner;
     private final Keys keys;
     private final boolean clientClock;
@@ -35,7 +37,15 @@ final class Chores {
     CompletableFuture<List<String>> board(List<String> arguments) {
         Stream<String> all =
                 Stream.concat(Stream.of(clientClock ? Long.toString(clock.millis()) : ""), arguments.stream());
-        return this.<List<byte[]>>run(BOARD, RScript.ReturnType.LIST, keys.board(), all)
+        return texts(BOARD, keys.board(), all);
+    }
+
+    CompletableFuture<List<String>> resets(String heard, String own) {
+        return texts(RESETS, keys.resets(), Stream.of(heard, own));
+    }
+
+    private CompletableFuture<List<String>> texts(String script, String key, Stream<String> arguments) {
+        return this.<List<byte[]>>run(script, RScript.ReturnType.LIST, key, arguments)
                 .thenApply(reply -> reply.stream()
                         .map(bytes -> new String(bytes, StandardCharsets.UTF_8))
                         .toList());

@@ -41,6 +41,10 @@ final class Keys {
         return prefix + "board";
     }
 
+    String resets() {
+        return prefix + "resets";
+    }
+
     static int tag(Account account) {
         return tag(account, account.digest());
     }

@@ -1,111 +1,211 @@
 package dev.sluice.redis;
 
-import dev.sluice.CapacityExceededException;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Request;
-import dev.sluice.store.Store;
-import dev.sluice.store.Verdict;
-import java.time.Clock;
+import dev.sluice.store.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes requests to Redis one batch at a time. What arrives meanwhile goes as the next batch, so a lone call never
  * waits and a busy instance sends few scripts.
  *
- * <p>When a batch fails or is late, the lane closes: the standby decides at once until a probe gets through. Lateness is
- * counted in ticks of a timer, not by the clock, so that time in which this JVM stood still is not held against Redis.
+ * <p>It is in one of three states. While UP, Redis decides. It goes DOWN when a batch fails or is late, or when calls
+ * queue for too long; the standby then decides at once. While READ_ONLY the standby decides too, after a look at what
+ * Redis has. A probe that writes brings it UP again.
+ *
+ * <p>Lateness is counted in ticks of a timer, not by the clock, so that time in which this JVM stood still is not held
+ * against Redis.
  */
 final class Lane {
-
     static final int TICKS_PER_TIMEOUT = 10;
 
+    /** With the tick that notices, a call waits a little under two timeouts at most. */
+    private static final int LONGEST_WAIT = 17;
+
     private static final long LONGEST_HOLD = TimeUnit.MICROSECONDS.toNanos(30);
-    private static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long PROBE_INTERVAL = Micros.SECOND / 4;
+
+    /** After an overload, only a quick answer to a probe counts for so long. Redis answered in time before, too. */
+    private static final long WARY = 5 * Micros.SECOND;
+
+    private static final int QUICK_TICKS = 2;
+
+    /** Other instances notice Redis's return within this time. Until then Redis lacks what they charged. */
+    private static final long FLEET_RETURN = Micros.SECOND;
+
+    /** What the lanes of one store share. */
+    record Parts(
+            Standby standby,
+            RefusalMemory memory,
+            LastKnown known,
+            SteadyClock clock,
+            Scheduler scheduler,
+            RedisStatus status,
+            IntSupplier instances) {}
+
+    private enum State {
+        UP,
+        READ_ONLY,
+        DOWN
+    }
 
     private final Script script;
-    private final Store standby;
-    private final RefusalMemory memory;
-    private final Clock clock;
-    private final RedisStatus status;
+    private final Parts parts;
     private final Claim probe;
-
     private final Courier courier = new Courier();
     private final Backlog waiting;
+
     private @Nullable Flight flight;
     private boolean departing;
     private volatile boolean crowded;
-    private volatile boolean open;
-    private long nextProbe = System.nanoTime();
+    private volatile State state = State.DOWN;
+    private volatile long ticks;
+
+    private boolean probing;
+    private long nextProbe;
+    private long waryUntil;
+    private long sharesUntil;
 
     /** @param probe a claim in its slot that is charged, since a full or read-only Redis still answers what does not write */
-    Lane(Script script, Store standby, RefusalMemory memory, Clock clock, RedisStatus status, Claim probe) {
+    Lane(Script script, Parts parts, Claim probe) {
         this.script = script;
-        this.standby = standby;
-        this.memory = memory;
-        this.clock = clock;
-        this.status = status;
+        this.parts = parts;
         this.probe = probe;
         this.waiting = new Backlog(script.keys);
+        this.nextProbe = parts.scheduler.now();
+        this.waryUntil = nextProbe;
     }
 
-    CompletableFuture<Verdict> submit(Request request) {
+    /** @param waited the ticks that its caller has already waited, in other lanes */
+    Pending submit(Request request, long waited) {
         Pending call = new Pending(request);
+        Flight overloaded = null;
         boolean queued;
         boolean idle;
         synchronized (this) {
+            call.since = ticks - waited;
             if (waiting.isFull()) {
-                String name = request.claims().get(0).quota().name();
-                return CompletableFuture.failedFuture(
-                        new CapacityExceededException(name, "Too many calls are waiting."));
+                overloaded = flight;
             }
-            queued = open;
-            if (queued) {
-                waiting.add(call);
-            }
-            idle = queued && flight == null && !departing;
-            departing |= idle;
+            queued = !waiting.isFull() && enqueue(call);
+            idle = queued && claimDeparture();
+        }
+        if (overloaded != null) {
+            overload(overloaded);
         }
         if (idle) {
             courier.dispatch(this::depart);
         }
-        return queued ? call : standby.submit(request);
+        if (!queued) {
+            call.follow(parts.standby, false);
+        }
+        return call;
+    }
+
+    /** The ticks for which the caller of one of its requests has waited. */
+    long waited(Pending call) {
+        return ticks - call.since;
+    }
+
+    /** False if the standby is to decide it. */
+    private boolean enqueue(Pending call) {
+        if (state == State.DOWN) {
+            return false;
+        }
+        if (state == State.READ_ONLY) {
+            call.lookOnly();
+        } else if (!parts.standby.isEmpty()) {
+            if (keepsShares() && parts.standby.canContinue(call.request)) {
+                return false;
+            }
+            call.request.claims().forEach(claim -> enqueueUnsent(claim, true));
+        }
+        waiting.add(call);
+        return true;
+    }
+
+    /** Sends what the standby has of an account, if Redis can take it. */
+    List<Pending> writeBack(Claim claim) {
+        List<Pending> sent;
+        boolean idle;
+        synchronized (this) {
+            sent = state == State.UP ? enqueueUnsent(claim, !keepsShares()) : List.of();
+            idle = !sent.isEmpty() && claimDeparture();
+        }
+        if (idle) {
+            courier.dispatch(this::depart);
+        }
+        return sent;
+    }
+
+    private List<Pending> enqueueUnsent(Claim claim, boolean forget) {
+        List<Pending> unsent = parts.standby.takeUnsent(claim, forget).stream()
+                .map(Pending::new)
+                .toList();
+        for (Pending call : unsent) {
+            call.writesBack = true;
+            call.since = ticks;
+            waiting.add(call);
+        }
+        return unsent;
+    }
+
+    private boolean keepsShares() {
+        return parts.scheduler.now() - sharesUntil < 0;
+    }
+
+    private boolean claimDeparture() {
+        boolean idle = flight == null && !departing;
+        departing |= idle;
+        return idle;
     }
 
     /** Called {@link #TICKS_PER_TIMEOUT} times in each timeout. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only under the lock.
     void tick() {
         Flight late = null;
-        Flight probing = null;
+        Flight overloaded = null;
+        boolean probes;
         synchronized (this) {
-            if (flight == null && !open && System.nanoTime() - nextProbe >= 0) {
-                nextProbe = System.nanoTime() + PROBE_INTERVAL;
-                waiting.add(new Pending(probing()));
-                probing = board();
-            } else if (flight != null && courier.isListening() && ++flight.ticks > TICKS_PER_TIMEOUT) {
-                late = flight.probe ? null : flight;
+            if ((flight != null || probing) && courier.isListening()) {
+                ticks++;
             }
+            if (flight != null && ticks - flight.since > TICKS_PER_TIMEOUT) {
+                late = flight;
+            } else if (flight != null && ticks - Math.min(flight.batch.since, waiting.since()) > LONGEST_WAIT) {
+                overloaded = flight;
+            }
+            probes = state != State.UP && !probing && parts.scheduler.now() - nextProbe >= 0;
+            probing |= probes;
         }
-        send(probing);
         if (late != null) {
             fail(late, new TimeoutException("no answer within sluice.redis.timeout"));
+        }
+        if (overloaded != null) {
+            overload(overloaded);
+        }
+        if (probes) {
+            probe();
         }
     }
 
     /** Returns when what was submitted before has been decided. */
     void awaitEarlier() {
-        submit(Request.peek(List.of(probe))).join();
+        submit(Request.peek(List.of(probe)), 0).join();
     }
 
-    /** Has an open lane find out whether it should be. */
+    /** Has a lane that is up find out whether it should be. */
     void check() {
-        if (open) {
-            var unused = submit(probing());
+        if (isUp()) {
+            var unused = submit(Request.acquire(List.of(probe)), 0);
         }
     }
 
@@ -113,22 +213,59 @@ final class Lane {
         script.deleteAll();
     }
 
-    boolean isOpen() {
-        return open;
+    boolean isUp() {
+        return state == State.UP;
+    }
+
+    boolean isDown() {
+        return state == State.DOWN;
     }
 
     /** Hands what is still waiting to the standby. */
     void shutDown() {
         Flight last;
         synchronized (this) {
-            last = flight != null ? flight : new Flight(new Batch(script.keys), true);
+            last = flight != null ? flight : new Flight(new Batch(script.keys), ticks);
             flight = last;
         }
         fail(last, new CancellationException("shut down"));
     }
 
-    private Request probing() {
-        return Request.acquire(List.of(probe));
+    private void probe() {
+        Batch batch = new Batch(script.keys);
+        batch.add(new Pending(Request.acquire(List.of(probe))));
+        Flight sent = new Flight(batch, ticks);
+        long sentAt = parts.clock.nowInBackground();
+        nextProbe = parts.scheduler.now() + PROBE_INTERVAL;
+        var unused = CompletableFuture.completedFuture(batch)
+                .thenCompose(ready -> script.send(ready, sentAt, true))
+                .thenAccept(values -> {
+                    courier.moveTo(script.thread(probe.account()));
+                    replay(sent, values, sentAt);
+                })
+                .whenComplete((done, failure) -> probed(sent, failure));
+    }
+
+    private void probed(Flight sent, @Nullable Throwable failure) {
+        synchronized (this) {
+            probing = false;
+            long now = parts.scheduler.now();
+            // A Redis that answers, but slowly, would only take the lane down again.
+            if (ticks - sent.since > (now - waryUntil < 0 ? QUICK_TICKS : TICKS_PER_TIMEOUT)) {
+                state = State.DOWN;
+            } else if (failure == null) {
+                state = State.UP;
+                sharesUntil = now + (parts.instances.getAsInt() > 1 ? FLEET_RETURN : 0);
+            } else {
+                state = FailureKind.of(failure) == FailureKind.CANNOT_WRITE ? State.READ_ONLY : State.DOWN;
+            }
+        }
+        if (failure != null) {
+            parts.status.watcher.failed();
+            parts.status.lost(this, failure);
+        } else if (isUp()) {
+            parts.status.reached(this);
+        }
     }
 
     private void depart() {
@@ -136,7 +273,7 @@ final class Lane {
         Flight next;
         synchronized (this) {
             departing = false;
-            next = open && flight == null ? board() : null;
+            next = flight == null ? board() : null;
         }
         send(next);
     }
@@ -169,7 +306,7 @@ final class Lane {
 
     private @Nullable Flight board() {
         Batch batch = waiting.next();
-        flight = batch == null ? null : new Flight(batch, !open);
+        flight = batch == null ? null : new Flight(batch, ticks);
         return flight;
     }
 
@@ -177,9 +314,9 @@ final class Lane {
         if (next == null) {
             return;
         }
-        long sentAt = Micros.now(clock);
+        long sentAt = parts.clock.now();
         try {
-            var unused = script.send(next.batch, sentAt, next.probe).whenComplete((values, failure) -> {
+            var unused = script.send(next.batch, sentAt, false).whenComplete((values, failure) -> {
                 if (failure == null) {
                     courier.deliver(() -> deliver(next, values, sentAt));
                 } else {
@@ -191,19 +328,23 @@ final class Lane {
         }
     }
 
+    private void replay(Flight landed, List<byte[]> values, long sentAt) {
+        parts.status.watcher.answered(landed.batch.calls, System.nanoTime() - landed.boarded);
+        parts.status.foundCorrupt(landed.batch.replay(values));
+        parts.clock.compare(landed.batch.redisTime, sentAt);
+    }
+
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
         try {
-            if (landed.probe) {
-                courier.moveTo(script.thread(probe.account()));
-            }
-            status.watcher.answered(landed.batch.calls, System.nanoTime() - landed.boarded);
-            status.foundCorrupt(landed.batch.replay(values, memory, sentAt));
+            replay(landed, values, sentAt);
+            parts.memory.learn(landed.batch, sentAt);
+            parts.known.learn(landed.batch);
             // A light batch costs little but its round trip, so callers who come straight back should be in the next.
             // After a heavy one, Redis should have work while this thread hands out verdicts.
             boolean light = landed.batch.isLight();
             crowded = landed.batch.calls > 1;
             if (light) {
-                landed.batch.complete();
+                complete(landed.batch);
                 letCallersReturn(landed.batch.calls);
             }
             Flight next;
@@ -211,48 +352,73 @@ final class Lane {
                 if (flight != landed) {
                     return;
                 }
-                // A Redis that answers, but slower than the timeout, would only close the lane again.
-                open = !landed.probe || landed.ticks <= TICKS_PER_TIMEOUT;
                 next = board();
             }
             send(next);
             if (!light) {
-                landed.batch.complete();
-            }
-            if (landed.probe && isOpen()) {
-                status.reached(this);
+                complete(landed.batch);
             }
         } catch (RuntimeException e) {
             fail(landed, e);
         }
     }
 
+    private void complete(Batch batch) {
+        for (Batch.Group group : batch.groups) {
+            for (Pending call : group.calls) {
+                if (call.onlyLooks()) {
+                    call.follow(parts.standby, false);
+                } else {
+                    call.complete(call.replayed);
+                }
+            }
+        }
+    }
+
+    private void overload(Flight current) {
+        synchronized (this) {
+            waryUntil = parts.scheduler.now() + WARY;
+        }
+        fail(
+                current,
+                new TimeoutException("it is too slow for this load; calls would wait over twice sluice.redis.timeout"));
+    }
+
     private void fail(Flight lost, Throwable failure) {
-        List<Pending> stranded = new ArrayList<>(lost.probe ? List.of() : lost.batch.calls());
+        FailureKind kind = FailureKind.of(failure);
+        List<Pending> sent = new ArrayList<>(lost.batch.calls());
+        List<Pending> unsent;
+        boolean idle;
         synchronized (this) {
             if (flight != lost) {
                 return;
             }
             flight = null;
-            open = false;
-            stranded.addAll(waiting.drain());
+            state = kind == FailureKind.CANNOT_WRITE && sent.stream().noneMatch(Pending::onlyLooks)
+                    ? State.READ_ONLY
+                    : State.DOWN;
+            unsent = new ArrayList<>(waiting.drain());
+            sent.removeIf(call -> !call.writesBack && enqueue(call));
+            unsent.removeIf(call -> !call.writesBack && enqueue(call));
+            idle = waiting.size() > 0 && claimDeparture();
         }
-        for (Pending call : stranded) {
-            call.follow(standby);
+        sent.forEach(call -> call.follow(parts.standby, kind == FailureKind.MAY_HAVE_RUN));
+        unsent.forEach(call -> call.follow(parts.standby, false));
+        if (idle) {
+            courier.dispatch(this::depart);
         }
-        status.watcher.failed();
-        status.lost(this, failure);
+        parts.status.watcher.failed();
+        parts.status.lost(this, failure);
     }
 
     private static final class Flight {
         final Batch batch;
-        final boolean probe;
+        final long since;
         final long boarded = System.nanoTime();
-        int ticks;
 
-        Flight(Batch batch, boolean probe) {
+        Flight(Batch batch, long since) {
             this.batch = batch;
-            this.probe = probe;
+            this.since = since;
         }
     }
 }

@@ -1,15 +1,22 @@
 package dev.sluice.redis;
 
 import dev.sluice.store.Request;
-import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A request on its way to Redis, and the future of its verdict. */
 final class Pending extends CompletableFuture<Verdict> {
-
     final Request request;
+
+    /** What Redis is asked: the request, or only a look at its accounts while Redis cannot write. */
+    Request asked;
+
+    /** Whether it comes from the standby, and not from a caller. */
+    boolean writesBack;
+
+    /** Its lane's tick at which its caller began to wait. */
+    long since;
 
     /** Held back until the whole batch has been replayed, and agrees with the script. */
     @Nullable
@@ -17,13 +24,29 @@ final class Pending extends CompletableFuture<Verdict> {
 
     Pending(Request request) {
         this.request = request;
+        this.asked = request;
     }
 
-    /** Lets another store decide, unless the verdict is already in. */
-    void follow(Store other) {
-        if (!isDone()) {
-            var unused = other.submit(request)
-                    .handle((verdict, failure) -> failure == null ? complete(verdict) : completeExceptionally(failure));
+    boolean onlyLooks() {
+        return asked != request;
+    }
+
+    void lookOnly() {
+        asked = Request.peek(request.claims());
+    }
+
+    /**
+     * Lets the standby decide, unless the verdict is already in.
+     *
+     * @param mayHaveRun whether Redis may have carried out what it was asked
+     */
+    void follow(Standby standby, boolean mayHaveRun) {
+        if (isDone()) {
+            return;
         }
+        // A reset does no harm twice. But it gets only one more try, since Redis may reject it for ever.
+        boolean unsent = !mayHaveRun || onlyLooks() || (request.kind() == Request.Kind.RESET && !writesBack);
+        var unused = standby.submit(request, unsent)
+                .handle((verdict, failure) -> failure == null ? complete(verdict) : completeExceptionally(failure));
     }
 }

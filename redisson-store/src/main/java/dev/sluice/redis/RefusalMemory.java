@@ -1,16 +1,17 @@
 package dev.sluice.redis;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.algorithm.Judge;
-import dev.sluice.algorithm.SlidingLog;
 import dev.sluice.algorithm.Usage;
+import dev.sluice.memory.MemoryBudget;
 import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Request;
 import dev.sluice.store.Verdict;
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -27,16 +28,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class RefusalMemory {
 
-    private static final long MAX_WEIGHT = 100_000;
+    private static final int ENTRY_BYTES = 256;
     private static final int REPEATS = 256;
 
-    private record Seen(@Nullable Usage usage, long redisTime, long localTime) {
-
-        /** A sliding log takes more room the more it holds, up to about a hundred entries. */
-        int weight() {
-            return usage instanceof SlidingLog log ? 1 + (int) Math.min(log.used(), 100) / 16 : 1;
-        }
-    }
+    private record Seen(@Nullable Usage usage, long redisTime, long localTime) {}
 
     /** A refusal that will outlast its millisecond, within which a flood gets it again without being judged again. */
     private record Repeat(Request request, long millis, long changes, CompletableFuture<Verdict> refusal) {}
@@ -45,18 +40,20 @@ final class RefusalMemory {
     private final @Nullable Repeat[] repeats = new Repeat[REPEATS];
 
     private final AtomicLong changes = new AtomicLong();
-    private final Clock clock;
-    private final Cache<Account, Seen> seen = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(MAX_WEIGHT)
-            .weigher((Account account, Seen entry) -> entry.weight())
-            .build();
+    private final SteadyClock clock;
+    private final Cache<Account, Seen> seen;
 
     /** Accounts with a change on its way to Redis, and how many. */
     private final Map<Account, Integer> changing = new ConcurrentHashMap<>();
 
-    RefusalMemory(Clock clock) {
+    RefusalMemory(SteadyClock clock, MemoryBudget budget) {
         this.clock = clock;
+        this.seen = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumWeight(budget.bytes())
+                .weigher((Account account, Seen entry) ->
+                        budget.weigh(ENTRY_BYTES + (entry.usage == null ? 0 : entry.usage.bytes())))
+                .build();
     }
 
     /** The refusal of an acquisition, if every one of its accounts was seen within a second and they leave no room. */
@@ -74,7 +71,7 @@ final class RefusalMemory {
 
     private @Nullable CompletableFuture<Verdict> judge(Request request) {
         long changesBefore = changes.get();
-        Verdict verdict = recall(request, true);
+        Verdict verdict = refusal(request);
         if (verdict == null) {
             return null;
         }
@@ -85,13 +82,7 @@ final class RefusalMemory {
         return refusal;
     }
 
-    /** The refusal of an acquisition on whatever was last seen, however old or partial. */
-    @Nullable
-    Verdict recallLastKnown(Request request) {
-        return recall(request, false);
-    }
-
-    private @Nullable Verdict recall(Request request, boolean strict) {
+    private @Nullable Verdict refusal(Request request) {
         List<Claim> claims = request.claims();
         @Nullable Usage[] usages = null;
         long localTime = 0;
@@ -102,29 +93,34 @@ final class RefusalMemory {
             Seen entry = !seen.asMap().containsKey(account) || changing.containsKey(account)
                     ? null
                     : seen.getIfPresent(account);
-            if (entry != null) {
-                if (usages == null) {
-                    usages = new Usage[claims.size()];
-                    localTime = Micros.now(clock);
-                }
-                long age = localTime - entry.localTime;
-                if (age >= 0 && (age < Micros.SECOND || !strict)) {
-                    usages[i] = entry.usage;
-                    redisTime = Math.max(redisTime, entry.redisTime + age);
-                    continue;
-                }
-            }
-            if (strict) {
+
+            if (entry == null || Judge.takesOver(claims.get(i), entry.usage)) {
                 return null;
             }
+            if (usages == null) {
+                usages = new Usage[claims.size()];
+                localTime = clock.now();
+            }
+            long age = localTime - entry.localTime;
+            if (age < 0 || age >= Micros.SECOND) {
+                return null;
+            }
+            usages[i] = entry.usage;
+            redisTime = Math.max(redisTime, entry.redisTime + age);
         }
-        Verdict verdict = usages == null ? null : Judge.apply(request, usages, redisTime);
-        return verdict == null || verdict.allowed() ? null : verdict;
+        Verdict verdict = Judge.apply(request, requireNonNull(usages), redisTime);
+        return verdict.allowed() ? null : verdict;
     }
 
     /** @param sentAt the local time before Redis was asked, so that Redis's time is never underestimated */
-    void remember(Account account, @Nullable Usage usage, long redisTime, long sentAt) {
-        seen.put(account, new Seen(usage, redisTime, sentAt));
+    void learn(Batch batch, long sentAt) {
+        for (Batch.Entry entry : batch.entries()) {
+            if (entry.mayRefuse) {
+                seen.put(entry.claim.account(), new Seen(entry.usage, batch.redisTime, sentAt));
+            } else {
+                forget(entry.claim.account());
+            }
+        }
     }
 
     void forget(Account account) {

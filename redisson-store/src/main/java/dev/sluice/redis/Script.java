@@ -21,7 +21,14 @@ import org.redisson.client.RedisResponseTimeoutException;
 final class Script {
 
     private static final String SOURCE = Stream.of(
-                    "prelude", "bucket", "fixed-window", "sliding-log", "blockable", "warming-bucket", "apply")
+                    "prelude",
+                    "bucket",
+                    "fixed-window",
+                    "sliding-log",
+                    "blockable",
+                    "warming-bucket",
+                    "rewind",
+                    "apply")
             .map(Lua::source)
             .collect(Collectors.joining("\n"));
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.autoconfigure.SharedStoreFactory;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.SluiceProperties;
+import dev.sluice.store.Scheduler;
 import java.time.Clock;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
@@ -21,7 +22,7 @@ public class SluiceRedisAutoConfiguration {
     @Bean
     SharedStoreFactory sluiceRedisStoreFactory(
             ObjectProvider<RedissonClient> clients, Environment environment, BeanFactory beans) {
-        return (properties, clock, local) -> {
+        return (properties, clock) -> {
             // Sluice's own client is no bean, so it never displaces or satisfies the application's.
             RedissonClient own = clients.getIfUnique();
             if (own == null && clients.stream().findAny().isPresent()) {
@@ -38,7 +39,12 @@ public class SluiceRedisAutoConfiguration {
                     clientClock,
                     properties.redis().fleetSize());
             // On Redis's time, remembered refusals must age as fast as that does.
-            return new RedisStore(source, settings, clientClock ? clock : Clock.systemUTC(), local);
+            return new RedisStore(
+                    source,
+                    settings,
+                    clientClock ? clock : Clock.systemUTC(),
+                    Scheduler.SYSTEM,
+                    properties.memory().budget());
         };
     }
 

@@ -1,118 +1,273 @@
 package dev.sluice.redis;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.CapacityExceededException;
+import dev.sluice.algorithm.Judge;
+import dev.sluice.algorithm.Usage;
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.memory.Evictions;
+import dev.sluice.memory.MemoryBudget;
+import dev.sluice.memory.UsageCache;
 import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
+import dev.sluice.store.Micros;
+import dev.sluice.store.Quota;
 import dev.sluice.store.Quota.OnStoreFailure;
 import dev.sluice.store.Receipt;
 import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
-import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
-import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.springframework.util.CompositeIterator;
 
-/** Decides in Redis's place while Redis is away. What it charges is never written back. */
-final class Standby implements Store {
+/**
+ * Decides in Redis's place while Redis is away, and keeps what Redis must be told afterwards: the charges and blocks
+ * in each account's {@link Share}, and the resets and refunds that it missed.
+ */
+final class Standby {
+    /** The wait after a refusal that only this instance's share causes. By then Redis may be back. */
+    private static final long RETRY_SHARE = 5 * Micros.SECOND;
 
-    private static final int MAX_OWED = 50_000;
+    private static final int MISSED_BYTES = 400;
 
-    private final Map<Account, Claim> owed = new ConcurrentHashMap<>();
-    private final Set<Account> repaying = ConcurrentHashMap.newKeySet();
-    private final Store local;
-    private final RefusalMemory memory;
+    final Evictions evictions = new Evictions();
+    private final SteadyClock clock;
+    private final LastKnown known;
     private final IntSupplier instances;
+    private final UsageCache<Account, Share> shares;
 
-    Standby(Store local, RefusalMemory memory, IntSupplier instances) {
-        this.local = local;
-        this.memory = memory;
+    /** To be sent before the account's share. They are refused past a bound, as evicting one would lose it unseen. */
+    private final Map<Account, List<Request>> missed = new HashMap<>();
+
+    private final long mostMissed;
+    private int missedCount;
+    private volatile boolean empty = true;
+
+    Standby(SteadyClock clock, LastKnown known, IntSupplier instances, MemoryBudget budget) {
+        this.clock = clock;
+        this.known = known;
         this.instances = instances;
+        this.shares = new UsageCache<>(budget.tenths(8), clock.nowInBackground(), evictions);
+        this.mostMissed = budget.tenths(2).bytes() / MISSED_BYTES;
     }
 
-    @Override
-    public CompletableFuture<Verdict> submit(Request request) {
-        if (request.kind() == Request.Kind.ACQUIRE) {
-            boolean enforced = request.claims().stream().anyMatch(claim -> policy(claim) != OnStoreFailure.ALLOW);
-            Verdict refusal = enforced ? memory.recallLastKnown(request) : null;
-            if (refusal != null) {
-                return CompletableFuture.completedFuture(refusal);
-            }
-            for (Claim claim : request.claims()) {
-                if (policy(claim) == OnStoreFailure.DENY) {
-                    return CompletableFuture.failedFuture(
-                            new CapacityExceededException(claim.quota().name(), "The rate limit cannot be checked."));
-                }
-            }
-        } else if (request.kind() == Request.Kind.RESET) {
-            return reset(request.claims().get(0));
+    /** @param unsent false if Redis may have carried the request out, and so must not be told of it again */
+    synchronized CompletableFuture<Verdict> submit(Request request, boolean unsent) {
+        long now = clock.redisNow();
+        try {
+            return CompletableFuture.completedFuture(
+                    request.kind().isJudged()
+                            ? judge(request, unsent, now)
+                            : new Verdict(true, List.of(change(request, unsent, now))));
+        } catch (CapacityExceededException e) {
+            return CompletableFuture.failedFuture(e);
         }
-        List<Claim> shares = request.claims().stream().map(this::share).toList();
-        // What Redis charged cannot be given back here.
-        boolean foreign =
-                request.kind() == Request.Kind.REFUND && !request.receipt().local();
-        return local.submit(foreign ? Request.peek(shares) : request.with(shares))
-                .thenApply(Standby::markedLocal);
     }
 
-    @Override
-    public void clear() {
-        local.clear();
-        memory.clear();
-    }
-
-    /** Clears this instance's share now, and Redis's when that returns. A sign-in that resets must not fail meanwhile. */
-    private CompletableFuture<Verdict> reset(Claim claim) {
-        if (owed.size() >= MAX_OWED) {
-            return CompletableFuture.failedFuture(
-                    new CapacityExceededException(claim.quota().name(), "Too many resets are waiting for Redis."));
+    private Verdict judge(Request request, boolean unsent, long now) {
+        List<Share> own =
+                request.claims().stream().map(claim -> share(claim, now)).toList();
+        List<Standing> before = own.stream().map(share -> standing(share, now)).toList();
+        boolean allowed = before.stream().allMatch(Standing::fits);
+        if (request.kind() == Request.Kind.PEEK) {
+            return new Verdict(allowed, before);
         }
-        if (!repaying.contains(claim.account())) {
-            owed.put(claim.account(), claim);
+        if (!allowed) {
+            IntStream.range(0, own.size())
+                    .filter(i -> !before.get(i).fits() && own.get(i).unsent(now) > 0)
+                    .forEach(i -> keep(own.get(i), true, now));
+            return new Verdict(false, before);
         }
-        memory.forget(claim.account());
-        return local.submit(Request.reset(share(claim)));
-    }
-
-    /** Sends the resets that Redis missed, each only once more: one that Redis rejects would cause outages for ever. */
-    void repay(Store redis, Predicate<Account> reachable) {
-        owed.forEach((account, claim) -> {
-            if (reachable.test(account)) {
-                repaying.add(account);
-                owed.remove(account);
-                var unused =
-                        redis.submit(Request.reset(claim)).whenComplete((verdict, failure) -> repaying.remove(account));
+        for (Claim claim : request.claims()) {
+            if (policy(claim) == OnStoreFailure.DENY) {
+                throw new CapacityExceededException(claim.quota().name(), "The rate limit cannot be checked.");
             }
-        });
+        }
+        List<Standing> after = new ArrayList<>();
+        for (int i = 0; i < own.size(); i++) {
+            after.add(acquire(own.get(i), before.get(i), unsent, now));
+        }
+        return new Verdict(true, after);
     }
 
-    private Claim share(Claim claim) {
-        return policy(claim) == OnStoreFailure.ALLOW
-                ? new Claim(claim.quota(), claim.account(), 0, claim.patience())
-                : new Claim(
-                        claim.quota().share(instances.getAsInt(), claim.cost()),
-                        claim.account(),
-                        claim.cost(),
-                        claim.patience());
+    private Standing standing(Share share, long now) {
+        Standing standing = share.standing(now);
+        if (standing.fits() || policy(share.claim) == OnStoreFailure.ALLOW) {
+            return passed(standing, 0, now);
+        }
+        if (!share.isDivided()) {
+            return standing;
+        }
+        long certain = Judge.apply(Request.peek(List.of(share.claim)), new Usage[] {start(share.claim, now)}, now)
+                .retryAfter();
+        return standing.refusedFor(Math.max(certain, Math.min(standing.retryAfter(), RETRY_SHARE)))
+                .withRemaining(standing.remaining());
+    }
+
+    private Standing acquire(Share share, Standing before, boolean unsent, long now) {
+        Claim claim = share.claim;
+        boolean enforced = policy(claim) == OnStoreFailure.LOCAL;
+        boolean waits = enforced && claim.cost() > 0 && claim.quota().algorithm() == Algorithm.LEAKY_BUCKET;
+        long turn =
+                waits ? requireNonNull(share.usage).advance(claim.quota(), now).timeToIdle(claim.quota()) : 0;
+        // What "allow" lets through beyond the quota is not held against the caller afterwards.
+        charge(share, enforced ? claim.cost() : Math.min(claim.cost(), before.remaining()), 0, unsent, now);
+        return passed(share.standing(now), turn, now);
+    }
+
+    private static Standing passed(Standing standing, long turn, long now) {
+        return new Standing(
+                standing.remaining(), standing.reset(), 0, turn, standing.blockedFor(), new Receipt(now, 0, true));
+    }
+
+    private Standing change(Request request, boolean unsent, long now) {
+        Claim claim = request.claims().get(0);
+        if (request.kind() == Request.Kind.RESET) {
+            missedCount -= requireNonNullElse(missed.remove(claim.account()), List.of())
+                    .size();
+            miss(request, unsent);
+            shares.remove(claim.account());
+        } else if (request.kind() == Request.Kind.REFUND) {
+            miss(request, unsent);
+        } else {
+            Share share = share(claim, now);
+            // What is given back beyond this instance's own charges comes off Redis's.
+            long own = Math.max(claim.cost(), -share.unsent(now));
+            if (own != claim.cost()) {
+                miss(Request.adjust(claim.withCost(claim.cost() - own)), unsent);
+            }
+            charge(share, own, request.age(), unsent, now);
+            charge(share, claim.cost() - own, 0, false, now);
+        }
+        return passed(share(claim, now).standing(now), 0, now);
+    }
+
+    /**
+     * Turns the refund of a charge that was made here into an adjustment, which works whether the charge has been written
+     * back or not. It is for as much of the charge as would still be held if it were alone. Other requests stay as they are.
+     */
+    Request translate(Request request) {
+        if (!request.receipt().local()) {
+            return request;
+        }
+        Claim claim = request.claims().get(0);
+        Quota quota = claim.quota();
+        Usage before = Usage.none(quota, request.receipt().at());
+        long now = clock.redisNow();
+        long held = before.take(quota, claim.cost()).advance(quota, now).used()
+                - before.advance(quota, now).used();
+        return Request.adjust(claim.withCost(quota.algorithm() == Algorithm.LEAKY_BUCKET ? 0 : -Math.max(0, held)));
+    }
+
+    private void miss(Request request, boolean unsent) {
+        Claim claim = request.claims().get(0);
+        if (!unsent) {
+            return;
+        }
+        if (missedCount >= mostMissed) {
+            throw new CapacityExceededException(claim.quota().name(), "Too many changes are waiting for Redis.");
+        }
+        missed.computeIfAbsent(claim.account(), account -> new ArrayList<>(1)).add(request);
+        missedCount++;
+        empty = false;
+    }
+
+    private void charge(Share share, long permits, long age, boolean unsent, long now) {
+        if (permits != 0) {
+            share.charge(permits, age, unsent, now);
+            keep(share, false, now);
+        }
+    }
+
+    private void keep(Share share, boolean wasRefused, long now) {
+        shares.keep(share.claim.account(), share, share.claim.quota(), wasRefused, now);
+        empty = false;
+    }
+
+    private Share share(Claim claim, long now) {
+        Share share = shares.find(claim.account(), claim.quota(), now);
+        if (share == null) {
+            // Dividing a limit that blocks would block a caller for a fraction of the tries that it allows.
+            boolean divided = policy(claim) == OnStoreFailure.LOCAL
+                    && claim.quota().extras().blockFor() == 0;
+            share = new Share(claim, start(claim, now), divided ? instances.getAsInt() : 1);
+        }
+        share.claim = claim;
+        return share;
+    }
+
+    /** The usage in Redis, as far as this instance knows. */
+    private Usage start(Claim claim, long now) {
+        List<Request> changes = missed.get(claim.account());
+        Usage usage = changes != null && changes.get(0).kind() == Request.Kind.RESET ? null : known.of(claim, now);
+        return usage != null ? usage : Usage.none(claim.quota(), now);
     }
 
     private static OnStoreFailure policy(Claim claim) {
         return claim.quota().extras().onStoreFailure();
     }
 
-    private static Verdict markedLocal(Verdict verdict) {
-        List<Standing> standings = new ArrayList<>();
-        for (Standing standing : verdict.standings()) {
-            Receipt receipt =
-                    new Receipt(standing.receipt().at(), standing.receipt().mark(), true);
-            standings.add(new Standing(
-                    standing.remaining(), standing.reset(), standing.retryAfter(), standing.turn(), receipt));
+    /** Whether it has nothing for Redis. It may say false until {@link #accounts} has found that out. */
+    boolean isEmpty() {
+        return empty;
+    }
+
+    /** Whether it has charged any of the request's accounts, and would not answer with a 503. */
+    synchronized boolean canContinue(Request request) {
+        long now = clock.redisNow();
+        return request.claims().stream().noneMatch(claim -> policy(claim) == OnStoreFailure.DENY)
+                && request.claims().stream()
+                        .anyMatch(claim -> shares.find(claim.account(), claim.quota(), now) != null);
+    }
+
+    /** A claim on each account that it has something of. They may change while they are read, and repeat. */
+    synchronized Iterator<Claim> accounts() {
+        List<Iterator<Claim>> parts = new ArrayList<>();
+        parts.add(missed.values().stream()
+                .map(changes -> changes.get(0).claims().get(0))
+                .toList()
+                .iterator());
+        shares.slots()
+                .forEach(slots ->
+                        parts.add(slots.stream().map(share -> share.claim).iterator()));
+        CompositeIterator<Claim> all = new CompositeIterator<>();
+        parts.forEach(all::add);
+        empty = !all.hasNext();
+        return all;
+    }
+
+    /**
+     * What Redis must be told of an account, in order. Each request is given out once.
+     *
+     * @param forget whether Redis decides the account's calls from now on
+     */
+    synchronized List<Request> takeUnsent(Claim claim, boolean forget) {
+        long now = clock.redisNow();
+        List<Request> requests = new ArrayList<>(requireNonNullElse(missed.remove(claim.account()), List.of()));
+        missedCount -= requests.size();
+        Share share = shares.find(claim.account(), claim.quota(), now);
+        if (share != null) {
+            requests.addAll(share.takeUnsent(now));
+            if (forget) {
+                shares.remove(claim.account());
+            }
         }
-        return new Verdict(verdict.allowed(), standings);
+        return requests;
+    }
+
+    synchronized void clear() {
+        shares.clear();
+        missed.clear();
+        missedCount = 0;
+        empty = true;
     }
 }

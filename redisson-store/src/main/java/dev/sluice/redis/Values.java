@@ -6,6 +6,7 @@ import dev.sluice.algorithm.FixedWindow;
 import dev.sluice.algorithm.SlidingLog;
 import dev.sluice.algorithm.Usage;
 import dev.sluice.algorithm.WarmingBucket;
+import dev.sluice.store.Pace;
 import dev.sluice.store.Quota;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -36,7 +37,13 @@ final class Values {
         long used = (long) numbers.get();
         return switch (quota.algorithm()) {
             case TOKEN_BUCKET, LEAKY_BUCKET ->
-                new Bucket(at, used, numbers.get(), (long) numbers.get(), (long) numbers.get(), (long) numbers.get());
+                new Bucket(
+                        at,
+                        used,
+                        numbers.get(),
+                        Math.max(Pace.UNKNOWN, (long) numbers.get()),
+                        (long) numbers.get(),
+                        (long) numbers.get());
             case FIXED_WINDOW -> new FixedWindow(at, used, (long) numbers.get(), (long) numbers.get());
             case SLIDING_WINDOW, DEFAULT -> {
                 long[] entries = new long[numbers.remaining()];

@@ -16,11 +16,11 @@ end
 
 local quotas = { false }
 for i = 1, quotaCount do
-  local kind, count, period, capacity, ceiling, warmUp, blockFor, first, second, third, after =
-    read('<dddddddddd', input, cursor)
+  local kind, count, period, capacity, ceiling, warmUp, blockFor, pace, retention, first, second, third, after =
+    read('<dddddddddddd', input, cursor)
   local q = {
     algorithm = (kind == 1 and slidingLog or kind == 3 and fixedWindow or buckets)(), drains = kind % 2 == 0, leaky = kind == 4,
-    count = count, period = period, capacity = capacity, ceiling = ceiling,
+    fixed = kind == 3, count = count, period = period, capacity = capacity, ceiling = ceiling, pace = pace, retention = retention,
   }
   if warmUp > 0 then q.algorithm, q.warmUp = warming(q.algorithm), warmUp end
   if blockFor > 0 then q.algorithm, q.blockFor = blockable(q.algorithm), blockFor end
@@ -35,22 +35,33 @@ local values, lives, usages, spoilt = { unpack(reply) }, { unpack(reply) }, { fa
 for key = 1, keyCount do lives[key] = false end
 local granted, corrupt = 0, 0
 
+-- The rate that last wrote a bucket may apply again, so another rate never shortens its key's life.
+local function outlive(key, life)
+  lives[key] = max(life, call('PTTL', KEYS[key]) * 1000 - spare - 1e6)
+end
+
 while cursor < #input do
   local kind, calls, claims, key, quota, cost, patience
   kind, calls, claims, key, quota, cost, patience, cursor = read('<BHHHHdd', input, cursor)
   for i = 1, claims do
-    local u = usages[i] or { key = 0, quota = 0, cost = 0, at = 0, used = 0, progress = 0, taken = 0, since = 0 }
+    local u = usages[i] or { key = 0, quota = 0, cost = 0, at = 0, used = 0, progress = 0, taken = 0, since = 0, pace = 0, storedPace = 0 }
     if i > 1 then key, quota, cost, patience, cursor = read('<HHdd', input, cursor) end
     local q = quotas[quota]
     usages[i], u.key, u.quota, u.cost = u, key, q, cost
     if not q.algorithm.load(u, q, values[key], now) then
       corrupt, spoilt[key], reply[key], values[key], lives[key] = corrupt + 1, true, false, false, 0
       q.algorithm.load(u, q, false, now)
+    elseif u.at > now + 1e6 and ownClock and q.count > 0 then
+      -- The clock was set back. Waiting for it to catch up would free no permit meanwhile.
+      local value = rewind(q, values[key], u.at - now)
+      q.algorithm.load(u, q, value, now)
+      reply[key], values[key], lives[key] = value, value, select(2, q.algorithm.save(u, q)) + q.retention
     end
     if kind == ACQUIRE then calls = fitting(u, q, cost, patience, calls) end
   end
-  local at, mark
+  local at, mark, age
   if kind == REFUND then at, mark, cursor = read('<dd', input, cursor) end
+  if kind == ADJUST then age, cursor = read('<d', input, cursor) end
   if kind == ACQUIRE then granted = granted + calls end
 
   for i = 1, claims do
@@ -61,20 +72,26 @@ while cursor < #input do
       values[key], lives[key] = false, 0
     elseif kind ~= PEEK and calls > 0 and cost ~= 0 and q.count > 0 then
       if kind == ACQUIRE then
-        algorithm.take(u, q, cost * calls)
+        algorithm.take(u, q, cost * calls, 0)
       elseif kind == REFUND then
         algorithm.refund(u, q, cost, at, mark)
       elseif cost > 0 and u.used < q.ceiling then
-        algorithm.take(u, q, min(cost, q.ceiling - u.used))
+        algorithm.take(u, q, min(cost, q.ceiling - u.used), age)
       else
         algorithm.release(u, q, min(max(-cost, 0), u.used))
       end
       local value, life = algorithm.save(u, q)
-      values[key], lives[key] = value, life + u.at - now
-    elseif calls == 0 and q.drains and values[key] and q.count > 0 and not lives[key] then
-      -- A bucket whose rate was lowered drains for longer than its key was set to live.
-      local _, life = algorithm.save(u, q)
-      if life > call('PTTL', KEYS[key]) * 1000 + 1e6 then lives[key] = life end
+      values[key], lives[key] = value, life + u.at - now + q.retention
+      if q.drains and u.storedPace ~= q.pace then outlive(key, lives[key]) end
+    elseif calls == 0 and q.drains and u.storedPace ~= q.pace and q.count > 0 then
+      -- A refusal lets a faster rate take over. Under a slower one, the bucket drains for longer than its key would live.
+      local value, life = algorithm.save(u, q)
+      if u.pace < u.storedPace and cost > 0 then
+        values[key] = value
+        outlive(key, life + q.retention)
+      elseif life > max(lives[key] or 0, call('PTTL', KEYS[key]) * 1000 + 1e6) then
+        lives[key] = life
+      end
     end
   end
 end

@@ -8,9 +8,9 @@ local function blockable(inner)
     return u.blockedUntil >= 0 and u.blockedUntil < 9e15 and inner.load(u, q, value and value:sub(9), now)
   end
 
-  function block.take(u, q, permits)
-    inner.take(u, q, permits)
-    if u.used >= q.capacity then u.blockedUntil = u.at + q.blockFor end
+  function block.take(u, q, permits, age)
+    inner.take(u, q, permits, age)
+    if u.used >= q.capacity then u.blockedUntil = max(u.blockedUntil, u.at - age + q.blockFor) end
   end
 
   function block.save(u, q)

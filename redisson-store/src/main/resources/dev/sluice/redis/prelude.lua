@@ -3,12 +3,13 @@
 -- Every number is a whole one below 2^53, or a bucket's fraction, and travels as a little-endian double.
 
 local call, pack, read, floor, min, max = redis.call, struct.pack, struct.unpack, math.floor, math.min, math.max
-local ACQUIRE, PEEK, REFUND, RESET = 0, 1, 2, 4
-local WRAP, PATIENT, DAY = 2 ^ 52, 2 ^ 52, 86400e6
+local ACQUIRE, PEEK, REFUND, ADJUST, RESET = 0, 1, 2, 3, 4
+local WRAP, PATIENT, DAY, UNKNOWN_PACE = 2 ^ 52, 2 ^ 52, 86400e6, 2 ^ 41
 
 local input = ARGV[1]
 local serial, now, spare, quotaCount, cursor = read('<dddd', input)
-if now < 0 then
+local ownClock = now < 0
+if ownClock then
   local time = redis.pcall('TIME')
   if time.err then return redis.error_reply('ERR it may not call TIME; allow that, or set sluice.redis.clock to client') end
   now = time[1] * 1e6 + time[2]
@@ -33,9 +34,12 @@ local function divide(a, b, c, d)
   return quotient, remainder
 end
 
+-- Redis's own clock may have been set back any distance. Clients' clocks differ a little.
+local horizon = ownClock and 4e15 or now + DAY
+
 -- False for what something else wrote, NaN included.
 local function sound(at, used)
-  return at >= 0 and at < now + DAY and used >= 0 and used < 4e12 and (at + used) % 1 == 0
+  return at >= 0 and at < horizon and used >= 0 and used < 4e12 and (at + used) % 1 == 0
 end
 
 -- Each algorithm works on a usage u under a quota q. load reads a value, or nothing, and advances it to now; it

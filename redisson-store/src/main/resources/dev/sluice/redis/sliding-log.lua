@@ -27,7 +27,21 @@ local function slidingLog()
     return time - time % slice == other - other % slice
   end
 
-  function log.take(u, q, permits)
+  local function takeLate(u, q, permits, time)
+    local entries, after = u.entries, #u.entries
+    local before = after
+    u.used = u.used + permits
+    while after > 0 do
+      local charged, held = read('<dd', entries, after - 15)
+      if together(q, charged, time) then before, time, permits = after - 16, max(time, charged), permits + held break end
+      if charged <= time then break end
+      after, before = after - 16, after - 16
+    end
+    u.entries = entries:sub(1, before) .. pack('<dd', time, permits) .. entries:sub(after + 1)
+  end
+
+  function log.take(u, q, permits, age)
+    if age > 0 then return age < q.period and takeLate(u, q, permits, u.at - age) end
     local entries, length = u.entries, #u.entries
     u.used = u.used + permits
     if length > 0 then

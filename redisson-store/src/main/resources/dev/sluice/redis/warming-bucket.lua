@@ -25,7 +25,7 @@ local function warming(inner)
     local refilling = max(0, held - reserve(q, from)) * q.period / max(1, q.count) * (3 * full / (full + 2 * from))
     local busy = floor(min(elapsed, refilling))
     u.at, u.bucket, u.warmth = at + elapsed, bucket, max(0, min(full, from + busy) - (elapsed - busy))
-    u.used = max(reserve(q, u.warmth), bucket.used)
+    u.used, u.pace, u.storedPace = max(reserve(q, u.warmth), bucket.used), bucket.pace, bucket.storedPace
     return true
   end
 

@@ -14,7 +14,6 @@ import dev.sluice.store.Quota;
 import dev.sluice.store.Rate;
 import dev.sluice.store.Request;
 import dev.sluice.store.Verdict;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -142,13 +141,11 @@ class JavaAgainstLuaTest {
             List<Pending> calls = requests.stream().map(Pending::new).toList();
             calls.forEach(batch::add);
             List<byte[]> reply = script.send(batch, now, false).join();
-            assertThat(batch.replay(reply, new RefusalMemory(Clock.systemUTC()), 0))
-                    .as("corrupt values")
-                    .isZero();
-            batch.complete();
+            assertThat(batch.replay(reply)).as("corrupt values").isZero();
+
             Map<Account, Quota> touched = new LinkedHashMap<>();
             for (Pending call : calls) {
-                assertThat(call.join()).as("%s", call.request).isEqualTo(applyInJava(call.request));
+                assertThat(call.replayed).as("%s", call.request).isEqualTo(applyInJava(call.request));
                 call.request.claims().forEach(claim -> touched.put(claim.account(), claim.quota()));
             }
             touched.forEach((account, quota) -> {
@@ -194,7 +191,9 @@ class JavaAgainstLuaTest {
                 case 8 -> Request.reset(first);
                 case 9, 10 -> Request.peek(claims);
                 case 11, 12, 13 ->
-                    Request.adjust(new Claim(first.quota(), first.account().key(), first.cost() * pick(-3, -1, 1, 5)));
+                    Request.adjust(
+                            new Claim(first.quota(), first.account().key(), first.cost() * pick(-3, -1, 1, 5)),
+                            pick(0, 1, 2) * random.nextLong(first.quota().period()));
                 default -> Request.acquire(claims);
             };
         }

@@ -68,7 +68,8 @@ class OutageTest {
         assertThat(store.submit(request)).succeedsWithin(Duration.ofSeconds(5)).matches(Verdict::allowed);
         assertThat(Stream.generate(() -> store.submit(request))
                         .limit(4)
-                        .map(call -> call.getNow(null).allowed()))
+                        .map(call -> (fault == Fault.KILLED || fault == Fault.FROZEN ? call.getNow(null) : call.join())
+                                .allowed()))
                 .containsExactly(true, true, false, false);
         switch (fault) {
             case KILLED -> server.restart();
@@ -77,8 +78,10 @@ class OutageTest {
             case READ_ONLY -> server.cli("REPLICAOF", "NO", "ONE");
         }
         await().until(store::isAvailable);
-        assertThat(store.submit(request).join().standings().get(0).receipt().local())
-                .isFalse();
+        assertThat(store.submit(request(quota("3/1h", OnStoreFailure.DENY), "other"))
+                        .join()
+                        .allowed())
+                .isTrue();
     }
 
     @Test
@@ -89,8 +92,8 @@ class OutageTest {
                 .isEqualTo(3);
         server.restart();
         await().until(store::isAvailable);
-        assertThat(passed(store, request(quota("3/1h", OnStoreFailure.DENY), "k"), 9))
-                .isEqualTo(3);
+        assertThat(passed(store, request(quota("5/1h", OnStoreFailure.DENY), "k"), 9))
+                .isEqualTo(2);
     }
 
     @Test
@@ -139,7 +142,7 @@ class OutageTest {
         server.kill();
         assertThat(passed(store, request(quota("3/1h", OnStoreFailure.ALLOW), "k"), 9))
                 .isEqualTo(9);
-        assertThatThrownBy(store.submit(request(quota("3/1h", OnStoreFailure.DENY), "k"))::join)
+        assertThatThrownBy(store.submit(request(quota("3/1h", OnStoreFailure.DENY), "other"))::join)
                 .hasCauseInstanceOf(CapacityExceededException.class);
     }
 

@@ -56,7 +56,7 @@ class RedisClusterContractTest extends StoreContract {
                 .mapToObj(i -> store.submit(Request.acquire(List.of(everyone, new Claim(each, "user" + i % 20, 1)))))
                 .toList();
         long passed = calls.stream().filter(call -> call.join().allowed()).count();
-        assertThat(passed).isBetween(1L, 40L);
+        assertThat(passed).isEqualTo(40);
         assertThat(submit(Request.peek(List.of(everyone))).standings().get(0).remaining())
                 .isEqualTo(100 - passed);
     }

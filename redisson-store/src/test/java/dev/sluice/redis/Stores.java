@@ -1,13 +1,10 @@
 package dev.sluice.redis;
 
-import dev.sluice.memory.MemoryStore;
-import dev.sluice.store.Request;
-import dev.sluice.store.Store;
-import dev.sluice.store.Verdict;
+import dev.sluice.memory.MemoryBudget;
+import dev.sluice.store.Scheduler;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 import org.springframework.boot.test.util.TestPropertyValues;
@@ -31,30 +28,22 @@ final class Stores {
     /** On the given clock, in a namespace of its own. It is patient, so that a slow test machine is no outage. */
     static RedisStore isolated(RedissonClient client, Clock clock) {
         RedisSettings settings = new RedisSettings(UUID.randomUUID().toString(), Duration.ofSeconds(10), true, 1);
-        return withoutStandby(() -> client, settings, clock);
+        return store(() -> client, settings, clock);
     }
 
     /** On Redis's clock, and as patient. */
     static RedisStore patient(RedisServer server) {
         RedisSettings settings = new RedisSettings("test", Duration.ofSeconds(10), false, 1);
-        return withoutStandby(RedisSource.of(config(server)), settings, Clock.systemUTC());
+        return store(RedisSource.of(config(server)), settings, Clock.systemUTC());
     }
 
-    private static RedisStore withoutStandby(RedisSource source, RedisSettings settings, Clock clock) {
-        return new RedisStore(source, settings, clock, new Store() {
-            @Override
-            public CompletableFuture<Verdict> submit(Request request) {
-                return CompletableFuture.failedFuture(new AssertionError("Redis did not decide " + request));
-            }
-
-            @Override
-            public void clear() {}
-        });
+    static RedisStore store(RedisSource source, RedisSettings settings, Clock clock) {
+        return new RedisStore(source, settings, clock, Scheduler.SYSTEM, MemoryBudget.ofKeys(100_000));
     }
 
     /** On Redis's clock, with default settings. */
     static RedisStore instance(Config config, Clock clock) {
         RedisSettings settings = new RedisSettings("test", Duration.ofMillis(250), false, 1);
-        return new RedisStore(RedisSource.of(config), settings, clock, new MemoryStore(clock, 1000));
+        return store(RedisSource.of(config), settings, clock);
     }
 }

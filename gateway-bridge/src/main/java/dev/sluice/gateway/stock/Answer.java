@@ -32,7 +32,7 @@ final class Answer implements Caller, Target {
     }
 
     @Override
-    public String report(Limit limit, Quota quota, Standing standing) {
+    public String report(Limit limit, Quota quota, Standing standing, boolean paid) {
         remaining = standing.remaining();
         return limit.label();
     }

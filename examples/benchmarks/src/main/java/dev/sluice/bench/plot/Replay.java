@@ -1,5 +1,6 @@
 package dev.sluice.bench.plot;
 
+import dev.sluice.memory.MemoryBudget;
 import dev.sluice.memory.MemoryStore;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Quota;
@@ -24,7 +25,7 @@ record Replay(List<Call> calls) {
 
     static Replay of(Quota quota, long[] arrivals) {
         var clock = new SetClock();
-        var store = new MemoryStore(clock, 100);
+        var store = new MemoryStore(clock, MemoryBudget.ofKeys(100));
         Request request = Request.acquire(List.of(new Claim(quota, "caller", 1)));
         List<Call> calls = new ArrayList<>();
         for (long arrival : arrivals) {

@@ -1,0 +1,158 @@
+package dev.sluice.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import dev.sluice.algorithm.Judge;
+import dev.sluice.algorithm.Usage;
+import dev.sluice.store.Micros;
+import dev.sluice.store.Quota;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds usage for as long as it matters, within a budget.
+ *
+ * <p>An eviction resets a quota, so two tenths of the budget are out of reach of a flood of new keys: one for keys that
+ * were refused, which are held there as well, and one for blocks. The caller must keep two threads from changing one
+ * key at once. A slot is put again whenever it has to live longer, so an expiry can never lose a charge.
+ */
+public final class UsageCache<K, S extends UsageCache.Slot> {
+    /** A key, its slot, and the cache's own nodes. */
+    private static final int ENTRY_BYTES = 288;
+
+    /** One key's usage, which changes in place. */
+    public static class Slot {
+        public @Nullable Usage usage;
+        long expiry;
+        int weight;
+        int noticed;
+        boolean wasRefused;
+
+        protected int bytes() {
+            return usage == null ? 0 : usage.bytes();
+        }
+    }
+
+    private final MemoryBudget budget;
+    private final Runnable onEviction;
+    private final Cache<K, S> all;
+    private final Cache<K, S> refused;
+    private final Cache<K, S> blocks;
+
+    /** The caches' clock: the time of a recent request, which spares them reading the real one. */
+    private volatile long recently;
+
+    /** @param onEviction runs for each key that loses its usage for want of room */
+    public UsageCache(MemoryBudget budget, long now, Runnable onEviction) {
+        this.budget = budget;
+        this.onEviction = onEviction;
+        this.recently = now;
+        this.all = cache(8);
+        this.refused = cache(1);
+        this.blocks = cache(1);
+    }
+
+    public @Nullable S find(K key, Quota quota, long now) {
+        if (Math.abs(now - recently) > Micros.SECOND / 10) {
+            recently = now;
+        }
+        if (quota.isBlock()) {
+            return blocks.getIfPresent(key);
+        }
+        S slot = all.policy().getIfPresentQuietly(key);
+        if (slot != null && slot.noticed != (int) recently) {
+            // Telling the cache of a use costs as much as the decision, so a busy key tells it ten times a second.
+            slot.noticed = (int) recently;
+            var unused = all.getIfPresent(key);
+        }
+        return slot != null ? slot : refused.getIfPresent(key);
+    }
+
+    /** Holds a slot, new or changed, until its usage has run out under this quota. */
+    public void keep(K key, S slot, Quota quota, boolean wasRefused, long now) {
+        Usage usage = slot.usage;
+        if (usage == null) {
+            return;
+        }
+        long timeToLive = Judge.timeToLive(quota, usage, now);
+        int bytes = ENTRY_BYTES + slot.bytes();
+        if (now + timeToLive > slot.expiry || bytes > slot.weight) {
+            // Both with some to spare, so that a busy key is rarely put again.
+            slot.expiry = Math.max(slot.expiry, now + timeToLive + timeToLive / 8 + Micros.SECOND);
+            slot.weight = budget.weigh(bytes + bytes / 8);
+            (quota.isBlock() ? blocks : all).put(key, slot);
+            if (slot.wasRefused) {
+                refused.asMap().replace(key, slot);
+            }
+        }
+        if (wasRefused && !quota.isBlock() && refused.getIfPresent(key) == null) {
+            slot.wasRefused = true;
+            refused.put(key, slot);
+        }
+    }
+
+    public void remove(K key) {
+        caches().forEach(cache -> cache.invalidate(key));
+    }
+
+    public void clear() {
+        caches().forEach(Cache::invalidateAll);
+    }
+
+    /** Views of what it holds, blocks first. A key that was refused may be in two of them. */
+    public List<Collection<S>> slots() {
+        return caches().stream().map(cache -> cache.asMap().values()).toList();
+    }
+
+    /** How many keys it holds; one that was refused may count twice. */
+    public long size() {
+        caches().forEach(Cache::cleanUp);
+        return caches().stream().mapToLong(Cache::estimatedSize).sum();
+    }
+
+    private List<Cache<K, S>> caches() {
+        return List.of(blocks, refused, all);
+    }
+
+    private Cache<K, S> cache(int tenths) {
+        return Caffeine.newBuilder()
+                .maximumWeight(budget.bytes() * tenths / 10)
+                .weigher((K key, S slot) -> slot.weight)
+                .executor(Runnable::run)
+                .ticker(() -> recently * 1000)
+                .expireAfter(new SlotExpiry())
+                .evictionListener((key, slot, cause) -> {
+                    if (cause == RemovalCause.SIZE && isHeldOnce(requireNonNull(key))) {
+                        onEviction.run();
+                    }
+                })
+                .build();
+    }
+
+    private boolean isHeldOnce(K key) {
+        return !all.asMap().containsKey(key) || !refused.asMap().containsKey(key);
+    }
+
+    private final class SlotExpiry implements Expiry<K, S> {
+        @Override
+        public long expireAfterCreate(K key, S slot, long nanos) {
+            return TimeUnit.MICROSECONDS.toNanos(Math.max(0, slot.expiry - recently));
+        }
+
+        @Override
+        public long expireAfterUpdate(K key, S slot, long nanos, long left) {
+            return expireAfterCreate(key, slot, nanos);
+        }
+
+        @Override
+        public long expireAfterRead(K key, S slot, long nanos, long left) {
+            return left;
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.sluice.store;
+
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** See {@link Scheduler#SYSTEM}. */
+final class SystemScheduler implements Scheduler {
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
+        Thread thread = new Thread(task, "sluice-timer");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    SystemScheduler() {
+        timer.setRemoveOnCancelPolicy(true);
+        timer.setKeepAliveTime(10, TimeUnit.SECONDS);
+        timer.allowCoreThreadTimeOut(true);
+    }
+
+    @Override
+    public long now() {
+        return System.nanoTime() / 1000;
+    }
+
+    @Override
+    public Task after(long delay, Runnable task) {
+        Future<?> scheduled = timer.schedule(task, delay, TimeUnit.MICROSECONDS);
+        return () -> scheduled.cancel(false);
+    }
+}
