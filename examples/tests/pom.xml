@@ -17,6 +17,8 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- The tag of the tests that only bin/chaos runs. -->
     <not.in.ci>long</not.in.ci>
+    <!-- The tag of the tests to run; empty for all. -->
+    <it.groups/>
   </properties>
 
   <dependencies>
@@ -190,6 +192,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <groups>${it.groups}</groups>
           <excludedGroups>${other.lines},${not.in.ci}</excludedGroups>
           <failIfNoTests>true</failIfNoTests>
           <systemPropertyVariables>

@@ -15,10 +15,12 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.env.StandardEnvironment;
 
 /** Runs in a JVM of its own, whose heap is the bound. */
+@Tag("slow")
 class TenMillionKeysTest {
 
     @Test

@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * {@code WebFluxScenarios}, {@code RouteBeanScenarios} and application-yaml-route.yml. The query asks for a
  * {@code status}, a {@code delay} or to {@code fail}.
  */
+@Tag("main")
 class ScenariosIT {
 
     @ParameterizedTest(name = "{0}")

@@ -95,8 +95,8 @@ class ConsoleIT {
                 .map(folder -> new File(folder, "chromedriver"))
                 .filter(File::canExecute)
                 .findFirst()
-                .orElseThrow(() ->
-                        new IllegalStateException("The tests need chromedriver on the PATH; bin/test installs it"));
+                .orElseThrow(
+                        () -> new IllegalStateException("chromedriver is not on the PATH; bin/test --all installs it"));
         return new ChromeDriver(
                 new ChromeDriverService.Builder().usingDriverExecutable(driver).build(),
                 new ChromeOptions()
