@@ -31,6 +31,10 @@ class ChaosIT {
     private static final int TIMEOUT_MILLIS = LONG ? 250 : 750;
 
     private static final double OUTAGE_SECONDS = LONG ? 4 : 1.5;
+
+    /** What a call takes besides its decision, with the callers and three gateways on two cores. */
+    private static final int HTTP_MILLIS = 150;
+
     private static final Report REPORT = new Report("faults", Result.HEADING);
 
     @Test
@@ -124,6 +128,79 @@ class ChaosIT {
     }
 
     @Test
+    void aSlowRedisUnderLoadOverManyKeysKeepsNobodyWaiting() throws IOException {
+        try (RedisServer redis = RedisServer.start();
+                Proxy proxy = new Proxy(redis);
+                Gateways gateways = start(List.of(Route.MANY_KEYS), at(proxy.port()))) {
+            Traffic traffic = Traffic.steady(gateways).withCrowd(gateways.apps.get(0), Route.MANY_KEYS, 200);
+            double slowed;
+            double mended;
+            boolean shown = false;
+            try (traffic) {
+                // The crowd's first calls also connect, which is no wait for a decision.
+                traffic.runFor(3);
+                double failures = gateways.meter("sluice_store_failures_total").get(0);
+                slowed = traffic.now();
+                proxy.set(Replies.VERY_SLOW);
+                while (traffic.now() < slowed + 4) {
+                    traffic.runFor(0.2);
+                    shown = shown || gateways.meter("sluice_store_available").get(0) == 0;
+                }
+                shown |= gateways.meter("sluice_store_failures_total").get(0) > failures;
+                proxy.set(Replies.PASSED);
+                mended = traffic.now();
+                traffic.runUntilCalm();
+            }
+            Result result =
+                    REPORT.add(new Result("Replies in 150 ms, under load over many keys", traffic.drain(), mended)
+                            .only(call -> call.sent() >= slowed));
+
+            assertThat(result.errors()).as("errors in %s", result).isZero();
+            assertThat(result.slowestMillis())
+                    .as("slowest in %s", result)
+                    .isLessThanOrEqualTo(2L * TIMEOUT_MILLIS + HTTP_MILLIS);
+            assertThat(shown).as("the meters show the outage in %s", result).isTrue();
+        }
+    }
+
+    @Test
+    void aDaysQuotaIsGrantedOnceAcrossAnOutage() {
+        try (RedisServer redis = RedisServer.start();
+                Gateways gateways = start(List.of(Route.DAILY), at(redis.port()))) {
+            await().untilAsserted(() ->
+                    assertThat(gateways.meter("sluice_store_instances")).containsOnly(3.0));
+            Traffic traffic = Traffic.steady(gateways);
+            double mended;
+            try (traffic) {
+                redis.freeze();
+                askForTheWholeDay(gateways, traffic);
+                traffic.runFor(OUTAGE_SECONDS);
+                redis.thaw();
+                mended = traffic.now();
+                traffic.runUntilCalm();
+                askForTheWholeDay(gateways, traffic);
+            }
+            Result result =
+                    REPORT.add(new Result("Frozen, for a caller with 300 a day", traffic.drain(), mended, Route.DAILY));
+
+            assertThat(result.undecidedByRedis()).as("the outage in %s", result).isNotEmpty();
+            assertThat(result.errors()).as("errors in %s", result).isZero();
+            // None of these calls was in flight when Redis went, so there is no excess. One that timed out on each
+            // gateway may be charged twice.
+            assertThat(result.admitted())
+                    .as("admitted in %s", result)
+                    .isBetween(result.allowed() - 3, result.allowed());
+        }
+    }
+
+    /** One caller asks for more than the quota, on each gateway in turn. */
+    private static void askForTheWholeDay(Gateways gateways, Traffic traffic) {
+        for (int i = 0; i < Gateways.PER_DAY + 30; i++) {
+            traffic.call(gateways.apps.get(i % 3), Route.DAILY, "ann");
+        }
+    }
+
+    @Test
     @Tag("long")
     void sentinelFailsOver() throws IOException {
         try (RedisSentinel redis = new RedisSentinel();
@@ -173,8 +250,12 @@ class ChaosIT {
     }
 
     private static Gateways start(String... properties) {
+        return start(List.of(), properties);
+    }
+
+    private static Gateways start(List<Route> more, String... properties) {
         Stream<String> timeout = Stream.of("sluice.redis.timeout=" + TIMEOUT_MILLIS + "ms");
-        return new Gateways(Stream.concat(Stream.of(properties), timeout).toArray(String[]::new)).warm();
+        return new Gateways(more, Stream.concat(Stream.of(properties), timeout).toArray(String[]::new)).warm();
     }
 
     private static Result play(String name, Gateways gateways, Runnable fault, Runnable repair) {

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -17,6 +18,8 @@ final class Proxy implements AutoCloseable {
         PASSED(0),
         /** Within the timeout. */
         SLOWED(20),
+        /** Still within it, but too slow for a crowd. */
+        VERY_SLOW(150),
         DELAYED(1500),
         /** The connection stays open, so later replies seem to answer earlier commands. */
         DROPPED(0),
@@ -54,8 +57,9 @@ final class Proxy implements AutoCloseable {
         replies = treatment;
     }
 
-    private static Void pump(Socket from, Socket to, Supplier<Replies> treatment)
-            throws IOException, InterruptedException {
+    private static Void pump(Socket from, Socket to, Supplier<Replies> treatment) throws IOException {
+        // Each piece is delayed from when it came, or the delays of replies that follow closely would add up.
+        ExecutorService writer = Executors.newSingleThreadExecutor();
         try (from;
                 to) {
             to.setTcpNoDelay(true);
@@ -66,10 +70,17 @@ final class Proxy implements AutoCloseable {
                     break;
                 }
                 if (now != Replies.DROPPED) {
-                    TimeUnit.MILLISECONDS.sleep(now.millis);
-                    to.getOutputStream().write(buffer, 0, length);
+                    long due = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(now.millis);
+                    byte[] piece = Arrays.copyOf(buffer, length);
+                    var unused = writer.submit(() -> {
+                        TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
+                        to.getOutputStream().write(piece);
+                        return null;
+                    });
                 }
             }
+        } finally {
+            writer.shutdownNow();
         }
         return null;
     }

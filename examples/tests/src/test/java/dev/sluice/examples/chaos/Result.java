@@ -11,20 +11,28 @@ import java.util.stream.Stream;
  * What the callers saw of one fault.
  *
  * @param mended when the fault ended, on the traffic's clock
+ * @param counted the route whose admissions are counted
  */
-record Result(String fault, List<Call> calls, double mended) {
+record Result(String fault, List<Call> calls, double mended, Route counted) {
 
     static final String HEADING = """
             | Fault | Calls | Admitted | Allowed | 5xx | Slowest, ms | Recovery, s |
             |---|--:|--:|--:|--:|--:|--:|
             """;
 
+    Result(String fault, List<Call> calls, double mended) {
+        this(fault, calls, mended, Route.LOCAL);
+    }
+
     long admitted() {
-        return on(Route.LOCAL).filter(call -> call.status() == 200).count();
+        return on(counted).filter(call -> call.status() == 200).count();
     }
 
     /** The most that an exact limit could admit in this time. */
     long allowed() {
+        if (counted == Route.DAILY) {
+            return Gateways.PER_DAY;
+        }
         double first = on(Route.LOCAL).mapToDouble(Call::sent).min().orElseThrow();
         double last = on(Route.LOCAL).mapToDouble(Call::answered).max().orElseThrow();
         return Gateways.PER_SECOND * (long) Math.ceil(last - first);
@@ -57,7 +65,7 @@ record Result(String fault, List<Call> calls, double mended) {
     }
 
     Result only(Predicate<Call> kept) {
-        return new Result(fault, calls.stream().filter(kept).toList(), mended);
+        return new Result(fault, calls.stream().filter(kept).toList(), mended, counted);
     }
 
     Stream<Call> on(Route route) {

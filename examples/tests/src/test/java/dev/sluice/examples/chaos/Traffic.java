@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/** Callers on every route of every gateway, until it is stopped. */
+/** Callers on the usual routes of every gateway, until it is stopped. */
 final class Traffic implements AutoCloseable {
 
     /** Times are in seconds since the traffic began. A call that got no answer has status 0. */
@@ -40,23 +40,44 @@ final class Traffic implements AutoCloseable {
 
     private Traffic(Gateways gateways, int callersPerRoute, Duration pause) {
         for (App gateway : gateways.apps) {
-            for (Route route : Route.values()) {
+            for (Route route : Route.USUAL) {
                 for (int i = 0; i < callersPerRoute; i++) {
-                    callers.add(CompletableFuture.runAsync(
-                            () -> keepCalling(gateway, route, pause), task -> new Thread(task).start()));
+                    start(() -> keepCalling(gateway, route, pause));
                 }
             }
         }
     }
 
+    /** Adds so many callers, spread over a second, who each call again a second after their answer. */
+    Traffic withCrowd(App gateway, Route route, int size) {
+        Duration pause = Duration.ofSeconds(1);
+        for (int i = 0; i < size; i++) {
+            long delay = pause.toNanos() * i / size;
+            start(() -> {
+                LockSupport.parkNanos(delay);
+                keepCalling(gateway, route, pause);
+            });
+        }
+        return this;
+    }
+
+    private void start(Runnable caller) {
+        callers.add(CompletableFuture.runAsync(caller, task -> new Thread(task).start()));
+    }
+
     private void keepCalling(App gateway, Route route, Duration pause) {
         while (!stopped) {
-            String key = UUID.randomUUID().toString();
-            double sent = now();
-            int status = status(gateway.get("/" + route.id() + "?key=" + key));
-            calls.add(new Call(gateway, route, key, sent, now(), status));
+            int status = call(gateway, route, UUID.randomUUID().toString());
             LockSupport.parkNanos(status == 0 ? 50_000_000 : pause.toNanos());
         }
+    }
+
+    /** Makes one call, and returns its status. */
+    int call(App gateway, Route route, String key) {
+        double sent = now();
+        int status = status(gateway.get("/" + route.id() + "?key=" + key));
+        calls.add(new Call(gateway, route, key, sent, now(), status));
+        return status;
     }
 
     private static int status(Request request) {
