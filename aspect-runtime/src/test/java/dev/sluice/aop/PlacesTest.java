@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.CallTimeoutException;
 import dev.sluice.CircuitOpenException;
-import dev.sluice.RateLimitExceededException;
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.pipeline.Outcome;
@@ -158,7 +157,7 @@ class PlacesTest {
                             CallTimeoutException.class,
                             IOException.class,
                             CircuitOpenException.class,
-                            RateLimitExceededException.class);
+                            CircuitOpenException.class);
             assertThat(hanging).isCancelled();
         });
     }
