@@ -29,7 +29,7 @@ final class WaitingLine {
     final Id id;
     final Set<Waiter> waiters = new LinkedHashSet<>();
 
-    /** The claims that the store last refused in this line, its refusal, and when that came. */
+    /** The claims that the store's last answer in this line refused, if it did; that answer, and when it came. */
     List<Claim> refused = List.of();
 
     @Nullable
@@ -50,6 +50,11 @@ final class WaitingLine {
 
     WaitingLine(Id id) {
         this.id = id;
+    }
+
+    @Nullable
+    Waiter first() {
+        return waiters.isEmpty() ? null : waiters.iterator().next();
     }
 
     /** Those who ask next: the first, and as many more as the room is enough for. */

@@ -209,6 +209,17 @@ final class WaitingRoom {
         } else {
             giveUpTurn(waiter, now);
         }
+
+        if (line != null) {
+            reviewFront(line);
+        }
+    }
+
+    /** After a refusal, the calls behind it may be known to have no chance either. */
+    private void reviewFront(WaitingLine line) {
+        for (Waiter first = line.first(); first != null; first = first.gone ? line.first() : null) {
+            review(first);
+        }
     }
 
     /** Tells a line what the store said of its quota. */
@@ -216,16 +227,14 @@ final class WaitingRoom {
         Standing standing = verdict.standings().get(line.position(waiter));
         line.room = standing.remaining();
         line.due = standing.fits() ? now : now + Math.min(standing.retryAfter(), Claim.PATIENT);
-        if (!standing.fits()) {
-            line.refused = waiter.claims;
-            line.refusal = verdict;
-            line.refusedAt = now;
-        }
+        line.refused = standing.fits() ? List.of() : waiter.claims;
+        line.refusal = verdict;
+        line.refusedAt = now;
     }
 
     /** Has the line served when it is due, by the timer, so that a long line does not make a deep stack. */
     private void wake(WaitingLine line) {
-        Waiter first = line.waiters.isEmpty() ? null : line.waiters.iterator().next();
+        Waiter first = line.first();
         long now = scheduler.now();
         long time = first != null && first.claims.equals(line.refused) && line.due - now > 0 ? line.due : now;
         boolean wanted = first != null && !first.asking;
@@ -252,7 +261,7 @@ final class WaitingRoom {
         if (line == null) {
             return;
         }
-        boolean wasFirst = line.waiters.iterator().next() == waiter;
+        boolean wasFirst = line.first() == waiter;
         waiter.line = null;
         line.waiters.remove(waiter);
         if (line.waiters.isEmpty()) {

@@ -149,16 +149,23 @@ final class Model {
             return "it was told to wait for too long";
         }
         long due = call.end + call.retryAfter + 1000;
-        return outage == null && enforced(call).anyMatch(account -> mustRefuse(account, call, due, due))
+        return outage == null
+                        && enforced(call)
+                                .anyMatch(account -> mustRefuse(account, call, other -> isKnown(other, call), due, due))
                 ? "it was told to retry too soon"
                 : null;
     }
 
-    /** Whether what was charged before a call began leaves no room for it between these times. */
-    private boolean mustRefuse(Account account, Event call, long from, long to) {
+    /** An instance refuses from memory for a second, and from what the front of a line was told. */
+    private static boolean isKnown(Event other, Event call) {
+        boolean waits = call.asks.keySet().stream().anyMatch(rule -> rule.maxWait > 0);
+        return other.end + (waits ? LONGEST_LINE + STALE : other.instance == call.instance ? 0 : STALE) < call.start;
+    }
+
+    /** Whether these earlier charges leave no room for a call between these times. */
+    private boolean mustRefuse(Account account, Event call, Predicate<Event> earlier, long from, long to) {
         Ask ask = account.ask(call);
-        double used = account.least(
-                certain(account, call, other -> other.end < call.start, other -> 1), ask.numbers(), from, to);
+        double used = account.least(certain(account, call, earlier, other -> 1), ask.numbers(), from, to);
         return used + ask.cost() - lostRefunds(account, call) > ask.numbers().count() + ROUNDING;
     }
 
@@ -275,7 +282,10 @@ final class Model {
     /** Whether it had no chance from its start, and so cannot have held a permit even for a moment. */
     private boolean isHopeless(Event call) {
         return hopeless.computeIfAbsent(
-                call, any -> enforced(call).anyMatch(account -> mustRefuse(account, call, call.start, call.end)));
+                call,
+                any -> enforced(call)
+                        .anyMatch(account ->
+                                mustRefuse(account, call, other -> other.end < call.start, call.start, call.end)));
     }
 
     private Charge charge(Account account, Event event, int weight) {

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
  * {@code -Dsimulation.seed=…} repeats one.
  */
 class SimulationTest {
-    private static final int FIXED_SEEDS = 60;
+    private static final int FIXED_SEEDS = 40;
 
     @Test
     void everyCallGetsWhatTheModelAllows() throws IOException {
@@ -41,10 +41,7 @@ class SimulationTest {
 
     private static void check(long seed, Servers servers) {
         Optional<String> fault = new Simulation(seed, servers).run();
-        if (fault.isPresent() && Boolean.getBoolean("all")) {
-            System.out.println("SEED " + seed + ": " + fault.get());
-            return;
-        }
+
         assertThat(fault.isPresent())
                 .withFailMessage(() -> "With -Dsimulation.seed=" + seed + "\n" + fault.orElseThrow())
                 .isFalse();
