@@ -157,9 +157,9 @@ final class Model {
     }
 
     /** An instance refuses from memory for a second, and from what the front of a line was told. */
-    private static boolean isKnown(Event other, Event call) {
+    private boolean isKnown(Event other, Event call) {
         boolean waits = call.asks.keySet().stream().anyMatch(rule -> rule.maxWait > 0);
-        return other.end + (waits ? LONGEST_LINE + STALE : other.instance == call.instance ? 0 : STALE) < call.start;
+        return latest(other) + (waits ? LONGEST_LINE + STALE : other.instance == call.instance ? 0 : STALE) < call.start;
     }
 
     /** Whether these earlier charges leave no room for a call between these times. */
