@@ -54,7 +54,6 @@ public final class Judge {
         }
         if (!allowed || request.kind() == Request.Kind.PEEK) {
             if (request.kind() == Request.Kind.ACQUIRE && takesOver(claim, usages[index])) {
-
                 usages[index] = before;
             }
             return standing(claim, before, retryAfter(claim, before), 0);

@@ -111,6 +111,22 @@ class RouteKindsTest {
         }
     }
 
+    @Test
+    void aRequestThatIsForwardedToAFallbackRoutePaysItsOtherLimitsThere() {
+        String[] properties = Stream.of(route(0, "main"), route(1, "spare"), new String[] {
+                    "sluice.limits.own.rate=1/1h",
+                    "sluice.limits.own.routes=*",
+                    "sluice.limits.own.fallback=forward:/spare",
+                    "sluice.limits.all.rate=3/1m",
+                    "sluice.limits.all.routes=*"
+                })
+                .flatMap(Stream::of)
+                .toArray(String[]::new);
+        try (Gateway gateway = new Gateway(None.class, properties)) {
+            assertThat(gateway.statuses(5, "/main")).containsExactly(200, 200, 200, 429, 429);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
             [0]=RateLimited=1,000/h, {user, route} => the long form

@@ -45,10 +45,7 @@ final class AcrossSlots {
 
     CompletableFuture<Verdict> submit(Collection<List<Claim>> slots) {
         return all(slots.stream().map(Request::peek))
-                .thenCompose(seen ->
-                        request.kind() == Request.Kind.ACQUIRE && verdict().allowed()
-                                ? charge(ordered(slots), 0)
-                                : done())
+                .thenCompose(seen -> request.kind() == Request.Kind.ACQUIRE ? charge(ordered(slots), 0) : done())
                 .thenApply(charged -> verdict());
     }
 
@@ -57,10 +54,15 @@ final class AcrossSlots {
         return new Verdict(inOrder.stream().allMatch(Standing::fits), inOrder);
     }
 
-    /** First the slot that is likeliest to refuse. Last a leaky turn, which a refund cannot always undo. */
+    /**
+     * First the slot that is likeliest to refuse. One that has just done so is still asked, which usually takes no round
+     * trip, since a refusal can change a bucket's pace. Last goes a leaky turn, which a refund cannot always undo.
+     */
     private List<List<Claim>> ordered(Collection<List<Claim>> slots) {
         return slots.stream()
                 .sorted(Comparator.<List<Claim>, Boolean>comparing(slot ->
+                                slot.stream().allMatch(claim -> standing(claim).fits()))
+                        .thenComparing(slot ->
                                 slot.stream().anyMatch(claim -> claim.quota().algorithm() == Algorithm.LEAKY_BUCKET))
                         .thenComparingLong(slot ->
                                 slot.stream().mapToLong(this::callsLeft).min().orElseThrow()))
@@ -130,6 +132,10 @@ final class AcrossSlots {
     }
 
     private CompletableFuture<Verdict> send(Request part) {
+        CompletableFuture<Verdict> refusal = part.kind() == Request.Kind.ACQUIRE ? memory.recall(part) : null;
+        if (refusal != null) {
+            return refusal;
+        }
         if (stalled && part.kind() != Request.Kind.REFUND) {
             return standby.submit(part, true);
         }

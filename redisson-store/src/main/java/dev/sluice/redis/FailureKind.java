@@ -14,7 +14,8 @@ enum FailureKind {
     NOT_RUN,
     MAY_HAVE_RUN;
 
-    private static final Pattern NO_WRITES = Pattern.compile("\\b(OOM command|READONLY|MISCONF|NOREPLICAS)\\b");
+    private static final Pattern NO_WRITES =
+            Pattern.compile("\\b(not allowed when used memory|READONLY|MISCONF|NOREPLICAS)\\b");
     private static final Pattern TURNED_AWAY =
             Pattern.compile("\\b(LOADING|BUSY|CLUSTERDOWN|TRYAGAIN|MASTERDOWN|NOAUTH)\\b");
 

@@ -1,7 +1,7 @@
 package dev.sluice.redis;
 
+import dev.sluice.redis.LaneHealth.State;
 import dev.sluice.store.Claim;
-import dev.sluice.store.Micros;
 import dev.sluice.store.Request;
 import dev.sluice.store.Scheduler;
 import java.util.ArrayList;
@@ -17,9 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Takes requests to Redis one batch at a time. What arrives meanwhile goes as the next batch, so a lone call never
  * waits and a busy instance sends few scripts.
  *
- * <p>It is in one of three states. While UP, Redis decides. It goes DOWN when a batch fails or is late, or when calls
- * queue for too long; the standby then decides at once. While READ_ONLY the standby decides too, after a look at what
- * Redis has. A probe that writes brings it UP again.
+ * <p>While its {@link LaneHealth} is not UP, the standby decides. Afterwards, what the standby has of an account goes to
+ * Redis ahead of the account's next call.
  *
  * <p>Lateness is counted in ticks of a timer, not by the clock, so that time in which this JVM stood still is not held
  * against Redis.
@@ -27,19 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class Lane {
     static final int TICKS_PER_TIMEOUT = 10;
 
-    /** With the tick that notices, a call waits a little under two timeouts at most. */
-    private static final int LONGEST_WAIT = 17;
+    /** In ticks. With the time it takes to notice, a call waits two timeouts at most. */
+    private static final int LONGEST_WAIT = 16;
 
     private static final long LONGEST_HOLD = TimeUnit.MICROSECONDS.toNanos(30);
-    private static final long PROBE_INTERVAL = Micros.SECOND / 4;
-
-    /** After an overload, only a quick answer to a probe counts for so long. Redis answered in time before, too. */
-    private static final long WARY = 5 * Micros.SECOND;
-
-    private static final int QUICK_TICKS = 2;
-
-    /** Other instances notice Redis's return within this time. Until then Redis lacks what they charged. */
-    private static final long FLEET_RETURN = Micros.SECOND;
 
     /** What the lanes of one store share. */
     record Parts(
@@ -51,28 +41,18 @@ final class Lane {
             RedisStatus status,
             IntSupplier instances) {}
 
-    private enum State {
-        UP,
-        READ_ONLY,
-        DOWN
-    }
-
     private final Script script;
     private final Parts parts;
     private final Claim probe;
     private final Courier courier = new Courier();
     private final Backlog waiting;
+    private final LaneHealth health;
 
     private @Nullable Flight flight;
     private boolean departing;
     private volatile boolean crowded;
-    private volatile State state = State.DOWN;
-    private volatile long ticks;
 
-    private boolean probing;
-    private long nextProbe;
-    private long waryUntil;
-    private long sharesUntil;
+    private volatile long ticks;
 
     /** @param probe a claim in its slot that is charged, since a full or read-only Redis still answers what does not write */
     Lane(Script script, Parts parts, Claim probe) {
@@ -80,8 +60,7 @@ final class Lane {
         this.parts = parts;
         this.probe = probe;
         this.waiting = new Backlog(script.keys);
-        this.nextProbe = parts.scheduler.now();
-        this.waryUntil = nextProbe;
+        this.health = new LaneHealth(parts.scheduler, parts.instances);
     }
 
     /** @param waited the ticks that its caller has already waited, in other lanes */
@@ -91,7 +70,8 @@ final class Lane {
         boolean queued;
         boolean idle;
         synchronized (this) {
-            call.since = ticks - waited;
+            // However long another lane took, this one is not at fault while it is quick.
+            call.since = ticks - Math.min(waited, LONGEST_WAIT - LaneHealth.QUICK_TICKS);
             if (waiting.isFull()) {
                 overloaded = flight;
             }
@@ -117,13 +97,13 @@ final class Lane {
 
     /** False if the standby is to decide it. */
     private boolean enqueue(Pending call) {
-        if (state == State.DOWN) {
+        if (health.state() == State.DOWN) {
             return false;
         }
-        if (state == State.READ_ONLY) {
+        if (health.state() == State.READ_ONLY) {
             call.lookOnly();
         } else if (!parts.standby.isEmpty()) {
-            if (keepsShares() && parts.standby.canContinue(call.request)) {
+            if (health.keepsShares() && parts.standby.canContinue(call.request)) {
                 return false;
             }
             call.request.claims().forEach(claim -> enqueueUnsent(claim, true));
@@ -137,7 +117,7 @@ final class Lane {
         List<Pending> sent;
         boolean idle;
         synchronized (this) {
-            sent = state == State.UP ? enqueueUnsent(claim, !keepsShares()) : List.of();
+            sent = health.state() == State.UP ? enqueueUnsent(claim, !health.keepsShares()) : List.of();
             idle = !sent.isEmpty() && claimDeparture();
         }
         if (idle) {
@@ -158,10 +138,6 @@ final class Lane {
         return unsent;
     }
 
-    private boolean keepsShares() {
-        return parts.scheduler.now() - sharesUntil < 0;
-    }
-
     private boolean claimDeparture() {
         boolean idle = flight == null && !departing;
         departing |= idle;
@@ -175,7 +151,7 @@ final class Lane {
         Flight overloaded = null;
         boolean probes;
         synchronized (this) {
-            if ((flight != null || probing) && courier.isListening()) {
+            if ((flight != null || health.isProbing()) && courier.isListening()) {
                 ticks++;
             }
             if (flight != null && ticks - flight.since > TICKS_PER_TIMEOUT) {
@@ -183,8 +159,7 @@ final class Lane {
             } else if (flight != null && ticks - Math.min(flight.batch.since, waiting.since()) > LONGEST_WAIT) {
                 overloaded = flight;
             }
-            probes = state != State.UP && !probing && parts.scheduler.now() - nextProbe >= 0;
-            probing |= probes;
+            probes = health.startProbe();
         }
         if (late != null) {
             fail(late, new TimeoutException("no answer within sluice.redis.timeout"));
@@ -214,11 +189,11 @@ final class Lane {
     }
 
     boolean isUp() {
-        return state == State.UP;
+        return health.state() == State.UP;
     }
 
     boolean isDown() {
-        return state == State.DOWN;
+        return health.state() == State.DOWN;
     }
 
     /** Hands what is still waiting to the standby. */
@@ -236,7 +211,7 @@ final class Lane {
         batch.add(new Pending(Request.acquire(List.of(probe))));
         Flight sent = new Flight(batch, ticks);
         long sentAt = parts.clock.nowInBackground();
-        nextProbe = parts.scheduler.now() + PROBE_INTERVAL;
+
         var unused = CompletableFuture.completedFuture(batch)
                 .thenCompose(ready -> script.send(ready, sentAt, true))
                 .thenAccept(values -> {
@@ -248,18 +223,9 @@ final class Lane {
 
     private void probed(Flight sent, @Nullable Throwable failure) {
         synchronized (this) {
-            probing = false;
-            long now = parts.scheduler.now();
-            // A Redis that answers, but slowly, would only take the lane down again.
-            if (ticks - sent.since > (now - waryUntil < 0 ? QUICK_TICKS : TICKS_PER_TIMEOUT)) {
-                state = State.DOWN;
-            } else if (failure == null) {
-                state = State.UP;
-                sharesUntil = now + (parts.instances.getAsInt() > 1 ? FLEET_RETURN : 0);
-            } else {
-                state = FailureKind.of(failure) == FailureKind.CANNOT_WRITE ? State.READ_ONLY : State.DOWN;
-            }
+            health.probed(ticks - sent.since, failure);
         }
+
         if (failure != null) {
             parts.status.watcher.failed();
             parts.status.lost(this, failure);
@@ -337,7 +303,11 @@ final class Lane {
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
         try {
             replay(landed, values, sentAt);
-            parts.memory.learn(landed.batch, sentAt);
+            // Unless Redis decides, its usage is not the whole story: the standby may have a reset, or allow every
+            // call.
+            if (isUp()) {
+                parts.memory.learn(landed.batch, sentAt);
+            }
             parts.known.learn(landed.batch);
             // A light batch costs little but its round trip, so callers who come straight back should be in the next.
             // After a heavy one, Redis should have work while this thread hands out verdicts.
@@ -377,7 +347,7 @@ final class Lane {
 
     private void overload(Flight current) {
         synchronized (this) {
-            waryUntil = parts.scheduler.now() + WARY;
+            health.overloaded();
         }
         fail(
                 current,
@@ -394,9 +364,8 @@ final class Lane {
                 return;
             }
             flight = null;
-            state = kind == FailureKind.CANNOT_WRITE && sent.stream().noneMatch(Pending::onlyLooks)
-                    ? State.READ_ONLY
-                    : State.DOWN;
+            health.failed(kind == FailureKind.CANNOT_WRITE && sent.stream().noneMatch(Pending::onlyLooks));
+
             unsent = new ArrayList<>(waiting.drain());
             sent.removeIf(call -> !call.writesBack && enqueue(call));
             unsent.removeIf(call -> !call.writesBack && enqueue(call));

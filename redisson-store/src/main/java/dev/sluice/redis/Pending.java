@@ -44,9 +44,13 @@ final class Pending extends CompletableFuture<Verdict> {
         if (isDone()) {
             return;
         }
-        // A reset does no harm twice. But it gets only one more try, since Redis may reject it for ever.
-        boolean unsent = !mayHaveRun || onlyLooks() || (request.kind() == Request.Kind.RESET && !writesBack);
-        var unused = standby.submit(request, unsent)
+        // A block or a reset does no harm twice. A reset gets only one more try, since an ACL may deny it for ever.
+        boolean repeatable = request.kind() == Request.Kind.RESET
+                ? !writesBack
+                : request.kind() == Request.Kind.ADJUST
+                        && request.claims().get(0).quota().isBlock();
+        boolean unsent = !mayHaveRun || onlyLooks() || repeatable;
+        var unused = (writesBack ? standby.takeBack(request, unsent) : standby.submit(request, unsent))
                 .handle((verdict, failure) -> failure == null ? complete(verdict) : completeExceptionally(failure));
     }
 }

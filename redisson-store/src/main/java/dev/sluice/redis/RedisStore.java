@@ -211,13 +211,19 @@ public final class RedisStore implements SharedStore, AutoCloseable {
                 () -> RESETS_INTERVAL,
                 () -> known.exchangeResets(chores)
                         .whenComplete((done, failure) -> status.chore("news of resets", failure)));
-        repeat(
-                () -> writeBack.hasMore() && isAnyUp() ? 0 : WRITE_BACK_INTERVAL,
-                () -> isAnyUp() ? writeBack.step() : DONE);
+        repeat(() -> writeBackPause(writeBack), () -> isAnyUp() ? writeBack.step() : DONE);
         repeat(() -> tick, () -> {
             opened.forEach(Lane::tick);
             return DONE;
         });
+    }
+
+    /** While part of a Cluster is down, each pass looks through all that part's shares in vain, so passes are rarer. */
+    private long writeBackPause(WriteBack writeBack) {
+        if (!isAnyUp()) {
+            return WRITE_BACK_INTERVAL;
+        }
+        return writeBack.hasMore() ? 0 : WRITE_BACK_INTERVAL * (lanes.stream().allMatch(Lane::isUp) ? 1 : 5);
     }
 
     private boolean isAnyUp() {

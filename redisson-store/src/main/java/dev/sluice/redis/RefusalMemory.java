@@ -123,7 +123,7 @@ final class RefusalMemory {
         }
     }
 
-    void forget(Account account) {
+    private void forget(Account account) {
         if (seen.asMap().containsKey(account)) {
             seen.invalidate(account);
         }
@@ -132,6 +132,7 @@ final class RefusalMemory {
     /** Recalls nothing of an account until a change to it has been made. */
     CompletableFuture<Verdict> during(Account account, Supplier<CompletableFuture<Verdict>> change) {
         changing.merge(account, 1, Integer::sum);
+        forget(account);
         changes.incrementAndGet();
         return change.get()
                 .whenComplete(

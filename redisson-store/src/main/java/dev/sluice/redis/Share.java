@@ -20,7 +20,7 @@ final class Share extends UsageCache.Slot {
     private final int instances;
     Claim claim;
 
-    /** The part of the usage that Redis has. It runs out beside the whole, so what Redis lacks is their difference. */
+    /** The usage as Redis has it. Time frees permits of both alike, so Redis lacks the difference from {@code usage}. */
     private Usage inRedis;
 
     private long chargedAt;
@@ -46,6 +46,16 @@ final class Share extends UsageCache.Slot {
         usage = after(scaled, requireNonNull(usage), now);
         inRedis = unsent ? inRedis.advance(claim.quota(), now) : after(scaled, inRedis, now);
         chargedAt = permits > 0 ? Math.max(chargedAt, now - age) : chargedAt;
+    }
+
+    /** Lets a faster rate take the bucket over, as a refusal does in a store. False if there is nothing to take over. */
+    boolean takeOver(long now) {
+        if (!Judge.takesOver(claim, usage)) {
+            return false;
+        }
+        usage = requireNonNull(usage).advance(claim.quota(), now);
+        inRedis = inRedis.advance(claim.quota(), now);
+        return true;
     }
 
     private static Usage after(Request request, Usage usage, long now) {

@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
-import java.util.stream.IntStream;
 import org.springframework.util.CompositeIterator;
 
 /**
@@ -39,6 +38,14 @@ final class Standby {
 
     private static final int MISSED_BYTES = 400;
 
+    private record Missed(Request request, long at) {
+        Request asOf(long now) {
+            return request.kind() == Request.Kind.ADJUST
+                    ? Request.adjust(request.claims().get(0), request.age() + now - at)
+                    : request;
+        }
+    }
+
     final Evictions evictions = new Evictions();
     private final SteadyClock clock;
     private final LastKnown known;
@@ -46,7 +53,7 @@ final class Standby {
     private final UsageCache<Account, Share> shares;
 
     /** To be sent before the account's share. They are refused past a bound, as evicting one would lose it unseen. */
-    private final Map<Account, List<Request>> missed = new HashMap<>();
+    private final Map<Account, List<Missed>> missed = new HashMap<>();
 
     private final long mostMissed;
     private int missedCount;
@@ -73,6 +80,19 @@ final class Standby {
         }
     }
 
+    /** For a request of {@link #takeUnsent} that has failed. A share that was kept must not be charged with it again. */
+    synchronized CompletableFuture<Verdict> takeBack(Request request, boolean unsent) {
+        Claim claim = request.claims().get(0);
+        long now = clock.redisNow();
+        if (shares.find(claim.account(), claim.quota(), now) == null) {
+            return submit(request, unsent);
+        }
+        if (unsent) {
+            queue(request, now);
+        }
+        return CompletableFuture.completedFuture(new Verdict(true, List.of()));
+    }
+
     private Verdict judge(Request request, boolean unsent, long now) {
         List<Share> own =
                 request.claims().stream().map(claim -> share(claim, now)).toList();
@@ -82,9 +102,13 @@ final class Standby {
             return new Verdict(allowed, before);
         }
         if (!allowed) {
-            IntStream.range(0, own.size())
-                    .filter(i -> !before.get(i).fits() && own.get(i).unsent(now) > 0)
-                    .forEach(i -> keep(own.get(i), true, now));
+            for (int i = 0; i < own.size(); i++) {
+                Share share = own.get(i);
+                if (!before.get(i).fits() && (share.takeOver(now) || share.unsent(now) > 0)) {
+                    keep(share, true, now);
+                }
+            }
+
             return new Verdict(false, before);
         }
         for (Claim claim : request.claims()) {
@@ -176,7 +200,12 @@ final class Standby {
         if (missedCount >= mostMissed) {
             throw new CapacityExceededException(claim.quota().name(), "Too many changes are waiting for Redis.");
         }
-        missed.computeIfAbsent(claim.account(), account -> new ArrayList<>(1)).add(request);
+        queue(request, clock.redisNow());
+    }
+
+    private void queue(Request request, long now) {
+        missed.computeIfAbsent(request.claims().get(0).account(), account -> new ArrayList<>(1))
+                .add(new Missed(request, now));
         missedCount++;
         empty = false;
     }
@@ -207,8 +236,9 @@ final class Standby {
 
     /** The usage in Redis, as far as this instance knows. */
     private Usage start(Claim claim, long now) {
-        List<Request> changes = missed.get(claim.account());
-        Usage usage = changes != null && changes.get(0).kind() == Request.Kind.RESET ? null : known.of(claim, now);
+        List<Missed> changes = missed.get(claim.account());
+        Usage usage =
+                changes != null && changes.get(0).request.kind() == Request.Kind.RESET ? null : known.of(claim, now);
         return usage != null ? usage : Usage.none(claim.quota(), now);
     }
 
@@ -233,7 +263,7 @@ final class Standby {
     synchronized Iterator<Claim> accounts() {
         List<Iterator<Claim>> parts = new ArrayList<>();
         parts.add(missed.values().stream()
-                .map(changes -> changes.get(0).claims().get(0))
+                .map(changes -> changes.get(0).request.claims().get(0))
                 .toList()
                 .iterator());
         shares.slots()
@@ -252,7 +282,9 @@ final class Standby {
      */
     synchronized List<Request> takeUnsent(Claim claim, boolean forget) {
         long now = clock.redisNow();
-        List<Request> requests = new ArrayList<>(requireNonNullElse(missed.remove(claim.account()), List.of()));
+        List<Request> requests = new ArrayList<>();
+        requireNonNullElse(missed.remove(claim.account()), List.<Missed>of())
+                .forEach(change -> requests.add(change.asOf(now)));
         missedCount -= requests.size();
         Share share = shares.find(claim.account(), claim.quota(), now);
         if (share != null) {

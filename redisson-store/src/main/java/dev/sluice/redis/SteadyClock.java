@@ -2,16 +2,25 @@ package dev.sluice.redis;
 
 import dev.sluice.store.Micros;
 import java.time.Clock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * This instance's time in microseconds, and its estimate of Redis's. When the clock is set back it carries on from
- * where it was, since other instances on {@code sluice.redis.clock=client} may not have been set back with it.
+ * where it was, since other instances on {@code sluice.redis.clock=client} may not have been set back with it. Later it
+ * runs a thousandth slow until the clock has caught up.
  */
 final class SteadyClock {
     private static final long UNUSED = Long.MIN_VALUE / 2;
 
+    /** How far it was ahead of the clock when that was set back, and what the clock then said. */
+    private record Step(long lead, long at) {
+        long leadAt(long raw) {
+            return Math.max(0, lead - Math.max(0, raw - at - 60 * Micros.SECOND) / 1000);
+        }
+    }
+
     private final Clock clock;
-    private volatile long offset;
+    private volatile @Nullable Step step;
     private volatile long latest = UNUSED;
     private volatile long redisLead;
 
@@ -22,7 +31,7 @@ final class SteadyClock {
     long now() {
         // Read before the clock, so that a thread that pauses here does not seem to have gone back in time.
         long seen = latest;
-        long time = Micros.now(clock) + offset;
+        long time = steady(Micros.now(clock));
         if (time < seen - Micros.SECOND) {
             return afterStepBack();
         }
@@ -35,8 +44,15 @@ final class SteadyClock {
     private synchronized long afterStepBack() {
         long seen = latest;
         long raw = Micros.now(clock);
-        offset = Math.max(offset, seen - raw);
-        return raw + offset;
+        if (steady(raw) < seen) {
+            step = new Step(seen - raw, raw);
+        }
+        return steady(raw);
+    }
+
+    private long steady(long raw) {
+        Step last = step;
+        return last == null ? raw : raw + last.leadAt(raw);
     }
 
     /** For work in the background, which leaves a test free to set its clock before its first call. */
@@ -55,11 +71,14 @@ final class SteadyClock {
 
     /** Notes Redis's time in the reply to what was sent at this local time. */
     void compare(long redisTime, long sentAt) {
-        redisLead = redisTime - sentAt;
+        // A late reply does not say when in all that time Redis read its clock.
+        if (nowInBackground() - sentAt < Micros.SECOND) {
+            redisLead = redisTime - sentAt;
+        }
     }
 
     void reset() {
         latest = UNUSED;
-        offset = 0;
+        step = null;
     }
 }

@@ -78,6 +78,10 @@ public final class RedisServer implements AutoCloseable {
         }
     }
 
+    public long scriptCalls() {
+        return Long.parseLong(cli("INFO", "commandstats").replaceFirst("(?s).*cmdstat_evalsha:calls=(\\d+).*", "$1"));
+    }
+
     /** Leaves its connections open but unanswered, until {@link #thaw}. */
     public void freeze() {
         run(List.of("sh", "-c", "kill -STOP " + process.pid()));

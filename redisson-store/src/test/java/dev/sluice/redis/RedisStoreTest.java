@@ -1,21 +1,26 @@
 package dev.sluice.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.settings.Times;
 import dev.sluice.store.Claim;
+import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Request;
 import dev.sluice.store.TestClock;
 import dev.sluice.store.Verdict;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the store costs Redis, on Redis's own clock. */
@@ -32,22 +37,22 @@ class RedisStoreTest {
     @Test
     void concurrentCallsTravelTogether() {
         Quota quota = quota("1000000/1h");
-        long before = scriptCalls();
+        long before = server.scriptCalls();
         List<CompletableFuture<Verdict>> calls = IntStream.range(0, 5000)
                 .mapToObj(i -> store.submit(request(quota, "k" + i % 7)))
                 .toList();
         assertThat(calls).allMatch(call -> call.join().allowed());
-        assertThat(scriptCalls() - before).isLessThan(1000);
+        assertThat(server.scriptCalls() - before).isLessThan(1000);
     }
 
     @Test
     void aRefusalIsRememberedForASecondAtMost() {
         Request request = request(quota("1/1h"), "k");
         assertThat(store.submit(request).join().allowed()).isTrue();
-        long before = scriptCalls();
+        long before = server.scriptCalls();
         assertThat(IntStream.range(0, 1000))
                 .noneMatch(i -> store.submit(request).join().allowed());
-        assertThat(scriptCalls() - before).as("heartbeats at most").isLessThan(10);
+        assertThat(server.scriptCalls() - before).as("heartbeats at most").isLessThan(10);
 
         server.cli("FLUSHALL");
         clock.advance(Duration.ofSeconds(1));
@@ -63,17 +68,47 @@ class RedisStoreTest {
         }
     }
 
+    /** An instance on a clock that is ahead writes what Redis would have before its own clock was set back. */
+    @ParameterizedTest
+    @CsvSource({
+        "SLIDING_WINDOW, PT20S",
+        "TOKEN_BUCKET, PT20S",
+        "FIXED_WINDOW, PT20S",
+        "LEAKY_BUCKET, PT20S",
+        "SLIDING_WINDOW, P9D",
+        "TOKEN_BUCKET, P9D"
+    })
+    void aStepBackOfRedissClockCostsAtMostASecondAndGrantsNoFreshQuota(Algorithm algorithm, Duration step) {
+        Request quick = request(new Quota("quick", algorithm, Times.rate("2/200ms"), 2), "k");
+        Request slow = request(new Quota("slow", algorithm, Times.rate("2/10y"), 2), "k");
+        Request strikes = request(
+                slow.claims()
+                        .get(0)
+                        .quota()
+                        .with(new Quota.Extras(ZoneOffset.UTC, 0, Micros.DAY))
+                        .strikes(),
+                "k");
+        RedisSettings ahead = new RedisSettings("test", Duration.ofSeconds(10), true, 1);
+        try (RedisStore before =
+                Stores.store(RedisSource.of(Stores.config(server)), ahead, Clock.offset(Clock.systemUTC(), step))) {
+            List.of(quick, slow, strikes).forEach(request -> OutageTest.passed(before, request, 2));
+        }
+        assertThat(OutageTest.passed(store, slow, 2)).isZero();
+        assertThat(store.submit(strikes).join().standings().get(0).blockedFor())
+                .isBetween(Micros.DAY - Micros.SECOND, Micros.DAY);
+        await().atMost(Duration.ofSeconds(5)).until(() -> {
+            clock.advance(Duration.ofSeconds(1));
+            return OutageTest.passed(store, quick, 1) == 1;
+        });
+        assertThat(store.corruptValues()).isZero();
+    }
+
     @Test
     void keysAreHashedPrefixedAndExpire() {
         store.submit(request(quota("5/1m"), "secret{user}")).join();
         String key = server.cli("KEYS", "*limit*");
         assertThat(key).matches("sluice:v1:test:\\{\\w\\w}:limit:s1m:[\\w-]{22}");
         assertThat(Long.parseLong(server.cli("PTTL", key))).isBetween(50_000L, 62_000L);
-    }
-
-    private long scriptCalls() {
-        return Long.parseLong(
-                server.cli("INFO", "commandstats").replaceFirst("(?s).*cmdstat_evalsha:calls=(\\d+).*", "$1"));
     }
 
     private static Quota quota(String rate) {

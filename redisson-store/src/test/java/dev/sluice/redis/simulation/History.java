@@ -58,7 +58,7 @@ final class History {
         }
     }
 
-    /** A fault, until it was mended; and when every instance had recovered. */
+    /** A fault, until it was first mended; and when every instance had recovered. */
     record Outage(Fault fault, long start, long mended, long recovered) {}
 
     /** The numbers that a key's calls could have from this time on. */

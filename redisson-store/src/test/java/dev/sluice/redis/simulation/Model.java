@@ -159,7 +159,8 @@ final class Model {
     /** An instance refuses from memory for a second, and from what the front of a line was told. */
     private boolean isKnown(Event other, Event call) {
         boolean waits = call.asks.keySet().stream().anyMatch(rule -> rule.maxWait > 0);
-        return latest(other) + (waits ? LONGEST_LINE + STALE : other.instance == call.instance ? 0 : STALE) < call.start;
+        return latest(other) + (waits ? LONGEST_LINE + STALE : other.instance == call.instance ? 0 : STALE)
+                < call.start;
     }
 
     /** Whether these earlier charges leave no room for a call between these times. */
@@ -200,7 +201,8 @@ final class Model {
                         && (outage == null
                                 || (other.instance == strike.instance
                                         && history.outage(other) == outage
-                                        && outage.fault() == Fault.AWAY)));
+                                        && outage.fault() == Fault.AWAY
+                                        && strike.end < outage.mended())));
         double used = account.least(
                 certain(account, strike, before, other -> 1), ask.numbers(), strike.start, strike.end + SETTLED);
         return used - lostRefunds(account, strike) > ask.numbers().count() - 1 + ROUNDING;

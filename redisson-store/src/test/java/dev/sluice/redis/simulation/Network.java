@@ -35,7 +35,6 @@ final class Network {
     private Fault fault = Fault.NONE;
     private volatile boolean instant = true;
     long roundTrip = 1000;
-    long scripts;
 
     Network(TestScheduler time, RedisServer server, RedissonClient redis) {
         this.time = time;
@@ -72,7 +71,7 @@ final class Network {
     }
 
     private CompletableFuture<Object> send(Supplier<Object> call) {
-        scripts++;
+
         if (instant) {
             return run(call);
         }

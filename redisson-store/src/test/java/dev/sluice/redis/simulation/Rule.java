@@ -46,7 +46,9 @@ final class Rule {
         blockFor = keyed ? pick(random, 0L, 0L, 0L, 5 * SECOND, 3600 * SECOND) : 0;
         onFailure = pick(random, "local", "local", "local", "local", "allow", "deny");
         long period = SECOND * (isLeaky() ? pick(random, 1, 2) : pick(random, 1, 3, 10, 3600, 3600));
-        plain = new Numbers((3 + random.nextInt(10)) * (keyed ? 1L : 2L) * (period > 10 * SECOND ? 3 : 1), period);
+        plain = new Numbers(
+                (3 + random.nextInt(10)) * (keyed ? 1L : 2L) * (period > 10 * SECOND ? pick(random, 2, 6, 12) : 1),
+                period);
     }
 
     @SafeVarargs

@@ -120,6 +120,14 @@ final class Simulation {
             IntStream.range(0, 1200).forEach(i -> call(0, "one of many " + start + " " + i));
         }
         traffic(pick(random, 1, 2, 4) * SECOND, false);
+        long firstMended = time.now();
+        if (random.nextInt(4) == 0) {
+            // Redis is back for a moment, and goes again while instances write back.
+            network.set(Fault.NONE);
+            traffic(random.nextLong(SECOND), false);
+            network.set(fault);
+            traffic(SECOND, false);
+        }
         network.set(Fault.NONE);
         long mended = time.now();
         // An instance may only now be noticing.
@@ -127,7 +135,7 @@ final class Simulation {
         while (fleet.stream().anyMatch(Instance::isDegraded) && time.now() - mended < LONGEST_RECOVERY) {
             traffic(SECOND / 10, false);
         }
-        history.outages.add(new History.Outage(fault, start, mended, time.now()));
+        history.outages.add(new History.Outage(fault, start, firstMended, time.now()));
         return fleet.stream().noneMatch(Instance::isDegraded);
     }
 

@@ -1,0 +1,45 @@
+package dev.sluice.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.Limiter;
+import dev.sluice.Limiters;
+import dev.sluice.aop.Applications;
+import dev.sluice.store.Account;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Floods of keys, on an application's default store. */
+class FloodsTest {
+    @Test
+    void aFloodLiftsNoBlock() {
+        Applications.with()
+                .withPropertyValues(
+                        "sluice.memory.max-keys=1000",
+                        "sluice.limits.login.rate=1/1m",
+                        "sluice.limits.login.block-for=1h",
+                        "sluice.limits.api.rate=1/1h")
+                .run(context -> {
+                    Limiter login = context.getBean(Limiters.class).get("login");
+                    Limiter api = context.getBean(Limiters.class).get("api");
+                    IntStream.range(0, 38).forEach(i -> login.tryAcquire("blocked" + i));
+                    IntStream.range(0, 3 * 20_000).forEach(i -> api.tryAcquire("flood" + i / 3));
+                    assertThat(IntStream.range(0, 38))
+                            .noneMatch(i -> login.tryAcquire("blocked" + i).allowed());
+                });
+    }
+
+    /** A hash table sorts the keys that collide if it can compare them, and otherwise searches them one by one. */
+    @Test
+    void accountsWithEqualHashCodesCanBeSorted() {
+        List<Account> colliding = Stream.of("BBAa", "AaAa", "BBBB", "AaBB")
+                .map(key -> new Account("limit", key))
+                .toList();
+        assertThat(colliding)
+                .map(Account::hashCode)
+                .containsOnly(colliding.get(0).hashCode());
+        assertThat(colliding.stream().sorted().map(Account::key)).containsExactly("AaAa", "AaBB", "BBAa", "BBBB");
+    }
+}

@@ -1,0 +1,37 @@
+package dev.sluice.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.memory.MemoryBudget;
+import dev.sluice.settings.Times;
+import dev.sluice.store.Claim;
+import dev.sluice.store.Quota;
+import dev.sluice.store.Request;
+import dev.sluice.store.TestClock;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StandbyTest {
+    private final SteadyClock clock = new SteadyClock(new TestClock());
+    private final MemoryBudget budget = MemoryBudget.ofKeys(1000);
+    private final Standby standby = new Standby(clock, new LastKnown(new Keys("test"), budget, 0), () -> 3, budget);
+    private final Claim claim = new Claim(new Quota("limit", Algorithm.SLIDING_WINDOW, Times.rate("300/1d")), "k", 50);
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aWriteBackThatFailsIsNeitherLostNorCountedTwice(boolean forget) {
+        standby.submit(Request.acquire(List.of(claim)), true).join();
+        standby.takeUnsent(claim, forget)
+                .forEach(request -> standby.takeBack(request, true).join());
+
+        assertThat(standby.submit(Request.peek(List.of(claim)), true)
+                        .join()
+                        .standings()
+                        .get(0)
+                        .remaining())
+                .isEqualTo(50);
+        assertThat(standby.takeUnsent(claim, true)).containsExactly(Request.adjust(claim));
+    }
+}
