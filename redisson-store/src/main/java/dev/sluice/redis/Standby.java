@@ -37,6 +37,7 @@ final class Standby {
     private static final long RETRY_SHARE = 5 * Micros.SECOND;
 
     private static final int MISSED_BYTES = 400;
+    private static final Receipt UNCHARGED = new Receipt(0, 0, true);
 
     private record Missed(Request request, long at) {
         Request asOf(long now) {
@@ -126,7 +127,7 @@ final class Standby {
     private Standing standing(Share share, long now) {
         Standing standing = share.standing(now);
         if (standing.fits() || policy(share.claim) == OnStoreFailure.ALLOW) {
-            return passed(standing, 0, now);
+            return passed(standing, 0, UNCHARGED);
         }
         if (!share.isDivided()) {
             return standing;
@@ -144,13 +145,14 @@ final class Standby {
         long turn =
                 waits ? requireNonNull(share.usage).advance(claim.quota(), now).timeToIdle(claim.quota()) : 0;
         // What "allow" lets through beyond the quota is not held against the caller afterwards.
-        charge(share, enforced ? claim.cost() : Math.min(claim.cost(), before.remaining()), 0, unsent, now);
-        return passed(share.standing(now), turn, now);
+        long permits = enforced ? claim.cost() : Math.min(claim.cost(), before.remaining());
+        charge(share, permits, 0, unsent, now);
+        // A charge that Redis may or may not have made cannot be refunded safely.
+        return passed(share.standing(now), turn, new Receipt(now, unsent ? permits : 0, true));
     }
 
-    private static Standing passed(Standing standing, long turn, long now) {
-        return new Standing(
-                standing.remaining(), standing.reset(), 0, turn, standing.blockedFor(), new Receipt(now, 0, true));
+    private static Standing passed(Standing standing, long turn, Receipt receipt) {
+        return new Standing(standing.remaining(), standing.reset(), 0, turn, standing.blockedFor(), receipt);
     }
 
     private Standing change(Request request, boolean unsent, long now) {
@@ -172,7 +174,7 @@ final class Standby {
             charge(share, own, request.age(), unsent, now);
             charge(share, claim.cost() - own, 0, false, now);
         }
-        return passed(share(claim, now).standing(now), 0, now);
+        return passed(share(claim, now).standing(now), 0, UNCHARGED);
     }
 
     /**
@@ -185,11 +187,15 @@ final class Standby {
         }
         Claim claim = request.claims().get(0);
         Quota quota = claim.quota();
+        if (request.receipt().mark() == 0 || quota.algorithm() == Algorithm.LEAKY_BUCKET) {
+            return Request.adjust(claim.withCost(0));
+        }
         Usage before = Usage.none(quota, request.receipt().at());
         long now = clock.redisNow();
-        long held = before.take(quota, claim.cost()).advance(quota, now).used()
-                - before.advance(quota, now).used();
-        return Request.adjust(claim.withCost(quota.algorithm() == Algorithm.LEAKY_BUCKET ? 0 : -Math.max(0, held)));
+        long held =
+                before.take(quota, request.receipt().mark()).advance(quota, now).used()
+                        - before.advance(quota, now).used();
+        return Request.adjust(claim.withCost(-Math.max(0, held)));
     }
 
     private void miss(Request request, boolean unsent) {

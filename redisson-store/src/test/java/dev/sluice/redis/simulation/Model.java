@@ -109,7 +109,7 @@ final class Model {
                     call.end);
             boolean alone = call.end - call.start <= 0 || !account.isRefunded(call);
             double own = account.least(List.of(charge(account, call, 1)), ask.numbers(), call.start, call.end);
-            return alone && used + own - lostRefunds(account, call) > capacity + ROUNDING
+            return alone && used + own > capacity + ROUNDING
                     ? "it was admitted with " + used + " in use of " + account.rule.name
                     : null;
         }
@@ -128,7 +128,7 @@ final class Model {
                 ask.numbers(),
                 call.start,
                 call.end);
-        return used + ask.cost() - weight * lostRefunds(account, call) > capacity + ROUNDING
+        return used + ask.cost() > capacity + ROUNDING
                 ? "it was admitted beyond its instance's share of " + account.rule.name + ", with " + used
                 : null;
     }
@@ -167,7 +167,7 @@ final class Model {
     private boolean mustRefuse(Account account, Event call, Predicate<Event> earlier, long from, long to) {
         Ask ask = account.ask(call);
         double used = account.least(certain(account, call, earlier, other -> 1), ask.numbers(), from, to);
-        return used + ask.cost() - lostRefunds(account, call) > ask.numbers().count() + ROUNDING;
+        return used + ask.cost() > ask.numbers().count() + ROUNDING;
     }
 
     private boolean mayRefuse(Account account, Event call, long at) {
@@ -205,7 +205,7 @@ final class Model {
                                         && strike.end < outage.mended())));
         double used = account.least(
                 certain(account, strike, before, other -> 1), ask.numbers(), strike.start, strike.end + SETTLED);
-        return used - lostRefunds(account, strike) > ask.numbers().count() - 1 + ROUNDING;
+        return used > ask.numbers().count() - 1 + ROUNDING;
     }
 
     private boolean mayBeBlocked(Account account, Event call, long at) {
@@ -313,16 +313,6 @@ final class Model {
         return outage != null
                 && event.end > event.start
                 && (outage.fault() == Fault.SILENT || outage.fault() == Fault.SLOW);
-    }
-
-    /** A lost call's refund may be for a charge that Redis never made. */
-    private long lostRefunds(Account account, Event call) {
-        return account.events.stream()
-                .filter(other -> other.start <= call.end
-                        && isLost(other)
-                        && (sharded || other.answer == Answer.BREAKER_OPEN || account.isRefunded(other)))
-                .mapToLong(other -> account.ask(other).cost())
-                .sum();
     }
 
     private boolean mayBeReset(Account account, Event charge, Event call) {
