@@ -3,6 +3,7 @@ package dev.sluice.algorithm;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Receipt;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Usage that refuses everything for a while once its quota is used up.
@@ -46,6 +47,15 @@ public record Blockable(long until, Usage usage) implements Usage {
         Usage after = usage.take(quota, permits, age);
         return new Blockable(
                 after.used() >= quota.capacity() ? Math.max(until, at() - age + quota.blockFor()) : until, after);
+    }
+
+    @Override
+    public @Nullable Blockable after(Quota quota, long time) {
+        if (until - quota.blockFor() > time) {
+            return this;
+        }
+        Usage rest = usage.after(quota, time);
+        return rest == null ? null : new Blockable(0, rest);
     }
 
     @Override

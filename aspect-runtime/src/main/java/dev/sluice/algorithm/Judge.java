@@ -49,8 +49,11 @@ public final class Judge {
             Request request, int index, boolean allowed, Usage before, @Nullable Usage[] usages, long now) {
         Claim claim = request.claims().get(index);
         if (request.kind() == Request.Kind.RESET) {
-            usages[index] = null;
-            return standing(claim, Usage.none(claim.quota(), now), 0, 0);
+            Usage rest = request.age() > 0 && claim.quota().count() > 0
+                    ? before.after(claim.quota(), now - request.age())
+                    : null;
+            usages[index] = rest;
+            return standing(claim, advance(claim.quota(), rest, now), 0, 0);
         }
         if (!allowed || request.kind() == Request.Kind.PEEK) {
             if (request.kind() == Request.Kind.ACQUIRE && takesOver(claim, usages[index])) {

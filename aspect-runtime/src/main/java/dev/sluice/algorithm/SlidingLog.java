@@ -101,6 +101,15 @@ public final class SlidingLog implements Usage {
     }
 
     @Override
+    public @Nullable SlidingLog after(Quota quota, long time) {
+        SlidingLog log = this;
+        while (log.entries.length > 0 && log.entries[0] <= time) {
+            log = log.reduce(0, log.entries[1]);
+        }
+        return log.entries.length > 0 ? log : null;
+    }
+
+    @Override
     public SlidingLog rewind(Quota quota, long step) {
         long[] next = entries.clone();
         for (int entry = 0; entry < next.length; entry += 2) {

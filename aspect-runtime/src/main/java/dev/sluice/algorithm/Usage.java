@@ -3,6 +3,7 @@ package dev.sluice.algorithm;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Receipt;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What one account has used. Immutable; apart from {@link #advance}, every method speaks of the moment {@link #at}. */
 public sealed interface Usage permits Blockable, Bucket, FixedWindow, SlidingLog, WarmingBucket {
@@ -38,6 +39,11 @@ public sealed interface Usage permits Blockable, Bucket, FixedWindow, SlidingLog
     /** Takes permits for a charge that was made so long ago. */
     default Usage take(Quota quota, long permits, long age) {
         return take(quota, permits);
+    }
+
+    /** What is known to have come after a time; null for nothing. */
+    default @Nullable Usage after(Quota quota, long time) {
+        return null;
     }
 
     /** The same usage by a clock that was set back so far. */

@@ -76,12 +76,13 @@ public final class PlannedLimiter implements Limiter {
 
     @Override
     public Decision adjust(String key, long permits) {
-        return parts.threads.await(submit(tiered(key), key, permits, Request::adjust), "Limiter.adjust");
+        return parts.threads.await(
+                submit(tiered(key).map(Quota::forAdjustments), key, permits, Request::adjust), "Limiter.adjust");
     }
 
     @Override
     public CompletionStage<Decision> adjustAsync(String key, long permits) {
-        return forCaller(submit(tiered(key), key, permits, Request::adjust));
+        return forCaller(submit(tiered(key).map(Quota::forAdjustments), key, permits, Request::adjust));
     }
 
     @Override

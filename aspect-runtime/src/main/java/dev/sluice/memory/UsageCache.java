@@ -31,6 +31,9 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
         public @Nullable Usage usage;
         long expiry;
         int weight;
+        /** Its weight among the {@link RecentEvictions}, or 0 if it is not there. */
+        int evictedWeight;
+
         int noticed;
         boolean wasRefused;
 
@@ -40,10 +43,12 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
     }
 
     private final MemoryBudget budget;
-    private final Runnable onEviction;
+
     private final Cache<K, S> all;
     private final Cache<K, S> refused;
     private final Cache<K, S> blocks;
+    private final RecentEvictions<K, S> evicted;
+    private final RecentEvictions<K, S> evictedBlocks;
 
     /** The caches' clock: the time of a recent request, which spares them reading the real one. */
     private volatile long recently;
@@ -51,11 +56,13 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
     /** @param onEviction runs for each key that loses its usage for want of room */
     public UsageCache(MemoryBudget budget, long now, Runnable onEviction) {
         this.budget = budget;
-        this.onEviction = onEviction;
         this.recently = now;
-        this.all = cache(8);
-        this.refused = cache(1);
-        this.blocks = cache(1);
+        long twentieth = budget.bytes() / 20;
+        this.evicted = new RecentEvictions<>(4 * twentieth, key -> onEviction.run());
+        this.evictedBlocks = new RecentEvictions<>(twentieth, key -> onEviction.run());
+        this.all = cache(12 * twentieth, evicted);
+        this.refused = cache(2 * twentieth, evicted);
+        this.blocks = cache(twentieth, evictedBlocks);
     }
 
     public @Nullable S find(K key, Quota quota, long now) {
@@ -63,7 +70,8 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
             recently = now;
         }
         if (quota.isBlock()) {
-            return blocks.getIfPresent(key);
+            S block = blocks.getIfPresent(key);
+            return block != null ? block : evictedBlocks.get(key);
         }
         S slot = all.policy().getIfPresentQuietly(key);
         if (slot != null && slot.noticed != (int) recently) {
@@ -71,7 +79,8 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
             slot.noticed = (int) recently;
             var unused = all.getIfPresent(key);
         }
-        return slot != null ? slot : refused.getIfPresent(key);
+        slot = slot != null ? slot : refused.getIfPresent(key);
+        return slot != null ? slot : evicted.get(key);
     }
 
     /** Holds a slot, new or changed, until its usage has run out under this quota. */
@@ -82,7 +91,10 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
         }
         long timeToLive = Judge.timeToLive(quota, usage, now);
         int bytes = ENTRY_BYTES + slot.bytes();
-        if (now + timeToLive > slot.expiry || bytes > slot.weight) {
+        if (now + timeToLive > slot.expiry || bytes > slot.weight || slot.evictedWeight > 0) {
+            if (slot.evictedWeight > 0) {
+                (quota.isBlock() ? evictedBlocks : evicted).remove(key);
+            }
             // Both with some to spare, so that a busy key is rarely put again.
             slot.expiry = Math.max(slot.expiry, now + timeToLive + timeToLive / 8 + Micros.SECOND);
             slot.weight = budget.weigh(bytes + bytes / 8);
@@ -99,37 +111,46 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
 
     public void remove(K key) {
         caches().forEach(cache -> cache.invalidate(key));
+        evicted.remove(key);
+        evictedBlocks.remove(key);
     }
 
     public void clear() {
         caches().forEach(Cache::invalidateAll);
+        evicted.clear();
+        evictedBlocks.clear();
     }
 
-    /** Views of what it holds, blocks first. A key that was refused may be in two of them. */
+    /** What it holds, blocks first. A key that was refused may be in two of them. */
     public List<Collection<S>> slots() {
-        return caches().stream().map(cache -> cache.asMap().values()).toList();
+        return List.of(
+                blocks.asMap().values(),
+                evictedBlocks.all(),
+                refused.asMap().values(),
+                all.asMap().values(),
+                evicted.all());
     }
 
     /** How many keys it holds; one that was refused may count twice. */
     public long size() {
         caches().forEach(Cache::cleanUp);
-        return caches().stream().mapToLong(Cache::estimatedSize).sum();
+        return slots().stream().mapToLong(Collection::size).sum();
     }
 
     private List<Cache<K, S>> caches() {
         return List.of(blocks, refused, all);
     }
 
-    private Cache<K, S> cache(int tenths) {
+    private Cache<K, S> cache(long bytes, RecentEvictions<K, S> secondChance) {
         return Caffeine.newBuilder()
-                .maximumWeight(budget.bytes() * tenths / 10)
+                .maximumWeight(bytes)
                 .weigher((K key, S slot) -> slot.weight)
                 .executor(Runnable::run)
                 .ticker(() -> recently * 1000)
                 .expireAfter(new SlotExpiry())
                 .evictionListener((key, slot, cause) -> {
                     if (cause == RemovalCause.SIZE && isHeldOnce(requireNonNull(key))) {
-                        onEviction.run();
+                        secondChance.add(key, requireNonNull(slot));
                     }
                 })
                 .build();

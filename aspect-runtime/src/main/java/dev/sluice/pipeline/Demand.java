@@ -36,6 +36,8 @@ final class Demand {
     /** Whether its strike is counted only once the call has got past the breaker, or has ended. */
     private boolean strikesLater;
 
+    private volatile boolean tierIsLate;
+
     Demand(Limit limit, String key, Call call) {
         this.limit = limit;
         this.key = key;
@@ -51,6 +53,14 @@ final class Demand {
         return Stream.iterate(first, Objects::nonNull, demand -> demand.next);
     }
 
+    /** Goes on at the plain rate. The call is then no strike, since the caller's own rate may allow many more. */
+    void giveUpOnTier() {
+        tierIsLate = !tier.isDone();
+        if (tier.complete(null)) {
+            limit.tally().countLateTier();
+        }
+    }
+
     /** Makes the claims, once the tier is known. An unlimited tier has none. */
     void resolve(boolean hasBreaker) {
         Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
@@ -61,7 +71,7 @@ final class Demand {
         // A charge that may be refunded is no strike yet; at no cost, the claim only asks whether the key is blocked.
         Quota strikes = quota.strikes();
         strikesLater = hasBreaker || limit.terms().refundIf() != null;
-        strike = strikes == null ? null : claim(strikes, strikesLater ? 0 : cost);
+        strike = strikes == null ? null : claim(strikes, strikesLater || tierIsLate ? 0 : cost);
     }
 
     boolean isEnforced() {
@@ -158,7 +168,7 @@ final class Demand {
     }
 
     private void strike(Store store) {
-        if (strike != null) {
+        if (strike != null && !tierIsLate) {
             var unused = store.submit(Request.adjust(strike.withCost(cost)));
         }
     }

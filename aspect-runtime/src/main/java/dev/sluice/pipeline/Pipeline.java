@@ -97,11 +97,8 @@ public final class Pipeline {
     }
 
     private CompletableFuture<?> inTime(Demand demand) {
-        Scheduler.Task deadline = scheduler.after(TIER_DEADLINE, () -> {
-            if (demand.tier.complete(null)) {
-                demand.limit.tally().countLateTier();
-            }
-        });
+        Scheduler.Task deadline = scheduler.after(TIER_DEADLINE, demand::giveUpOnTier);
+
         return demand.tier.whenComplete((tier, failure) -> deadline.cancel());
     }
 

@@ -45,8 +45,16 @@ public final class Overrides {
             return requireNonNull(made.get(usual, any -> Optional.of(replace(usual, plain))));
         }
 
-        /** A window's usage is kept for its period. So a tier with another period gets this rate over its own. */
+        /** A window's usage is kept for its period. So a tier with another period gets this rate over its own, unless
+         * that is less than one call. */
         private Quota replace(Quota usual, Quota plain) {
+            if (!usual.isBucket()
+                    && usual != plain
+                    && rate.count() > 0
+                    && rate.speed() * usual.period() < 1
+                    && usual.period() < plain.period()) {
+                return replace(plain, plain);
+            }
             if (usual.isBucket()) {
                 return (burst.isPresent()
                                 ? new Quota(usual.name(), usual.algorithm(), rate, burst.getAsLong())

@@ -49,6 +49,7 @@ public final class Quota {
     private final Role role;
     private final long pace;
     private final long retention;
+    private final @Nullable Quota usual;
     private final @Nullable Calendar calendar;
     private final @Nullable Quota strikes;
     private final @Nullable Quota block;
@@ -60,11 +61,17 @@ public final class Quota {
     }
 
     public Quota(String name, Algorithm algorithm, Rate rate, long capacity) {
-        this(name, algorithm, rate, capacity, Extras.NONE, Role.CALLS, 0);
+        this(name, algorithm, rate, capacity, Extras.NONE, Role.CALLS, null);
     }
 
     private Quota(
-            String name, Algorithm algorithm, Rate rate, long capacity, Extras extras, Role role, long retention) {
+            String name,
+            Algorithm algorithm,
+            Rate rate,
+            long capacity,
+            Extras extras,
+            Role role,
+            @Nullable Quota usual) {
         this.name = name;
         this.algorithm = algorithm;
         this.rate = rate;
@@ -77,16 +84,19 @@ public final class Quota {
         this.ceiling = this.capacity + (long) Math.min(perCentury, Rate.MAX_COUNT);
         this.extras = extras;
         this.role = role;
-        this.retention = retention;
+        this.usual = usual;
+        this.retention = usual != null && usual.isBucket()
+                ? (long) ((double) usual.capacity * usual.period() / Math.max(1, usual.count()))
+                : 0;
         this.pace = Pace.of(rate);
         this.calendar = algorithm == Algorithm.FIXED_WINDOW ? Calendar.of(rate, extras.zone) : null;
         Extras blocking = new Extras(extras.zone, 0, extras.blockFor, extras.onStoreFailure);
         Algorithm counting = algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm;
         this.strikes = role == Role.CALLS && extras.blockFor > 0
-                ? new Quota(name, counting, rate, capacity, blocking, Role.STRIKES, retention)
+                ? new Quota(name, counting, rate, capacity, blocking, Role.STRIKES, usual)
                 : null;
         this.block = role == Role.STRIKES
-                ? new Quota(name, Algorithm.TOKEN_BUCKET, BOUNDLESS, BOUNDLESS.count(), blocking, Role.BLOCK, 0)
+                ? new Quota(name, Algorithm.TOKEN_BUCKET, BOUNDLESS, BOUNDLESS.count(), blocking, Role.BLOCK, null)
                 : null;
         this.ledger = name
                 + switch (role) {
@@ -107,14 +117,17 @@ public final class Quota {
     }
 
     public Quota with(Extras other) {
-        return new Quota(name, algorithm, rate, capacity, other, Role.CALLS, retention);
+        return new Quota(name, algorithm, rate, capacity, other, Role.CALLS, usual);
     }
 
     /** This quota as a passing replacement for another, which must still find the usage when it applies again. */
-    public Quota replacing(Quota usual) {
-        long refill =
-                usual.isBucket() ? (long) ((double) usual.capacity * usual.period() / Math.max(1, usual.count())) : 0;
-        return new Quota(name, algorithm, rate, capacity, usual.extras, Role.CALLS, refill);
+    public Quota replacing(Quota other) {
+        return new Quota(name, algorithm, rate, capacity, other.extras, Role.CALLS, other);
+    }
+
+    /** The quota under which a cost is settled afterwards. A count of 0 records nothing, so it is the one replaced. */
+    public Quota forAdjustments() {
+        return usual != null && count() == 0 ? usual : this;
     }
 
     private static long defaultCapacity(Algorithm algorithm, Rate rate) {

@@ -66,7 +66,12 @@ public final class Request {
 
     /** Forgets the account's usage. */
     public static Request reset(Claim claim) {
-        return new Request(Kind.RESET, List.of(claim), Receipt.NONE, 0);
+        return reset(claim, 0);
+    }
+
+    /** A reset that was made so long ago. It spares the later charges of a sliding window, and a later block. */
+    public static Request reset(Claim claim, long age) {
+        return new Request(Kind.RESET, List.of(claim), Receipt.NONE, age);
     }
 
     /** The same step on other claims. */

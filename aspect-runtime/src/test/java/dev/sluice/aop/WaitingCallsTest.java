@@ -77,8 +77,8 @@ class WaitingCallsTest {
     }
 
     @Test
-    void aTierThatNeverComesIsCancelledAndGivesThePlainRate() {
-        application.run(context -> {
+    void aTierThatNeverComesIsCancelledAndGivesThePlainRateButNoBlock() {
+        application.withPropertyValues("sluice.limits.plans.block-for=1d").run(context -> {
             CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
             Mono<String> call = context.getBean(Service.class)
                     .planned(Mono.<String>never().doOnCancel(() -> cancelled.complete(true)));
@@ -86,6 +86,8 @@ class WaitingCallsTest {
             assertThat(cancelled).succeedsWithin(Duration.ofSeconds(5));
             assertThat(context.getBean(Limiters.class).get("plans").peek("").remaining())
                     .isZero();
+            assertThat(Applications.passed(1, context.getBean(Service.class).planned(Mono.just("9/1h"))::block))
+                    .isOne();
         });
     }
 }

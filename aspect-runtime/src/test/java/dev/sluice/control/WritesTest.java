@@ -148,6 +148,32 @@ class WritesTest {
     }
 
     @Test
+    void aBrakeHoldsATierWhosePeriodIsTooShortForIt() {
+        with(
+                api -> {
+                    write("override-limit", "api", null, "2/1h");
+                    assertThat(passed(api.tier("5/s"), 9)).isEqualTo(2);
+                    clock.advance(Duration.ofMinutes(59));
+                    assertThat(passed(api.tier("5/s"), 9)).isZero();
+                },
+                "rate=10/1h");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sliding-window", "token-bucket"})
+    void anAdjustmentCountsWhileAnOverrideStopsEveryCall(String algorithm) {
+        with(
+                api -> {
+                    write("override-limit", "api", null, "0/s");
+                    api.adjust("k", 3);
+                    write("restore-limit", "api", null, null);
+                    assertThat(passed(api, 20)).isEqualTo(7);
+                },
+                "rate=10/1h",
+                "algo=" + algorithm);
+    }
+
+    @Test
     void aResetCoversATierThatIsARateWithAnotherPeriod() {
         with(
                 api -> {

@@ -31,6 +31,27 @@ class FloodsTest {
                 });
     }
 
+    @Test
+    void aNewKeyKeepsItsUsageAndItsBlockInAFullStore() {
+        Applications.with()
+                .withPropertyValues(
+                        "sluice.memory.max-keys=1000",
+                        "sluice.limits.login.rate=3/1m",
+                        "sluice.limits.login.block-for=1h")
+                .run(context -> {
+                    Limiter login = context.getBean(Limiters.class).get("login");
+                    for (int key = 0; key < 20_000; key++) {
+                        String name = "key" + key;
+                        assertThat(Stream.generate(() -> login.tryAcquire(name)
+                                                        .retryAfter()
+                                                        .toMinutes()
+                                                > 1)
+                                        .limit(4))
+                                .containsExactly(false, false, false, true);
+                    }
+                });
+    }
+
     /** A hash table sorts the keys that collide if it can compare them, and otherwise searches them one by one. */
     @Test
     void accountsWithEqualHashCodesCanBeSorted() {

@@ -82,7 +82,7 @@ final class Argument {
         if (request.kind() == Request.Kind.REFUND) {
             out.putDouble((double) request.receipt().at())
                     .putDouble((double) request.receipt().mark());
-        } else if (request.kind() == Request.Kind.ADJUST) {
+        } else if (!request.kind().isJudged()) {
             out.putDouble((double) request.age());
         }
     }

@@ -142,6 +142,7 @@ final class Batch {
         /** Whether it may have a part in a refusal soon. A peek's may, since a call's other limits can be in other slots. */
         boolean mayRefuse;
 
+        /** By a caller. A reset that an outage delayed is announced when it is made. */
         boolean wasReset;
 
         Entry(int index, Claim claim) {
@@ -194,7 +195,7 @@ final class Batch {
                 entries[i].usage = usages[i];
                 entries[i].exhausted = exhausted;
                 entries[i].mayRefuse = exhausted || request.kind() == Request.Kind.PEEK;
-                entries[i].wasReset |= request.kind() == Request.Kind.RESET;
+                entries[i].wasReset |= request.kind() == Request.Kind.RESET && !calls.get(0).writesBack;
             }
             return request.kind() == Request.Kind.ACQUIRE ? allowed : 0;
         }

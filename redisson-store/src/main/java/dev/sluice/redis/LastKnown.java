@@ -1,39 +1,41 @@
 package dev.sluice.redis;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.algorithm.Usage;
 import dev.sluice.memory.MemoryBudget;
 import dev.sluice.memory.UsageCache;
 import dev.sluice.memory.UsageCache.Slot;
+import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
-import java.util.Collection;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What Redis last told this instance of each account, from which an outage starts. Instances tell each other of their
- * resets through Redis, so that none goes on refusing a key that another has reset.
- */
+/** What Redis last told this instance of each account, from which an outage starts. */
 final class LastKnown {
-    private static final String EVERYTHING = "*";
-    private static final int MOST_RESETS_NAMED = 1000;
+    /** About what the time of a reset takes, with its key's name. */
+    private static final int RESET_BYTES = 256;
 
     private final Keys keys;
 
     /** By the name in Redis, which other instances can be told without the caller's key. */
     private final UsageCache<String, Slot> cache;
 
-    private final Set<String> untold = new HashSet<>();
-    private volatile String resetsHeard = "";
+    /** When other instances last reset keys, by Redis's clock. */
+    private final Cache<String, Long> resets;
+
+    final ResetNews news = new ResetNews();
 
     LastKnown(Keys keys, MemoryBudget budget, long now) {
         this.keys = keys;
-        this.cache = new UsageCache<>(budget, now, () -> {});
+        this.cache = new UsageCache<>(budget.tenths(9), now, () -> {});
+        this.resets = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumSize(budget.tenths(1).bytes() / RESET_BYTES)
+                .build();
     }
 
     @Nullable
@@ -55,52 +57,37 @@ final class LastKnown {
                 cache.keep(name, slot, quota, entry.exhausted, batch.redisTime);
             }
             if (entry.wasReset) {
-                tell(List.of(name));
+                news.tell(name, batch.redisTime);
             }
         }
+    }
+
+    /** For a reset that Redis has yet to carry out. */
+    void announceReset(Account account, long time) {
+        news.tell(keys.of(account), time);
+    }
+
+    /** @param remember whether the time may still be asked for */
+    void wasReset(String name, long time, boolean remember) {
+        if (name.equals(ResetNews.ANY_KEY)) {
+            cache.clear();
+            return;
+        }
+        cache.remove(name);
+        if (remember) {
+            resets.asMap().merge(name, time, Math::max);
+        }
+    }
+
+    /** When another instance last reset it, as far as this one has heard; else 0. */
+    long lastReset(Account account) {
+        return resets.estimatedSize() == 0 ? 0 : requireNonNullElse(resets.getIfPresent(keys.of(account)), 0L);
     }
 
     /** Forgets everything, and has the other instances do so. */
     void clear() {
         cache.clear();
-        tell(List.of(EVERYTHING));
-    }
-
-    private synchronized void tell(Collection<String> names) {
-        untold.addAll(names);
-        if (untold.size() > MOST_RESETS_NAMED) {
-            untold.clear();
-            untold.add(EVERYTHING);
-        }
-    }
-
-    /** Sends this instance's resets, and forgets the accounts that others have reset. One call at a time. */
-    CompletableFuture<Void> exchangeResets(Chores chores) {
-        List<String> own;
-        synchronized (this) {
-            own = List.copyOf(untold);
-            untold.clear();
-        }
-        return chores.resets(resetsHeard, String.join(" ", own))
-                .thenAccept(this::hear)
-                .whenComplete((done, failure) -> {
-                    if (failure != null) {
-                        tell(own);
-                    }
-                });
-    }
-
-    private void hear(List<String> reply) {
-        if (!reply.get(0).equals("resets")) {
-            throw new IllegalStateException(RedisStatus.OUT_OF_STEP);
-        }
-        resetsHeard = reply.get(1);
-        reply.stream().skip(2).flatMap(names -> Stream.of(names.split(" "))).forEach(name -> {
-            if (name.equals(EVERYTHING)) {
-                cache.clear();
-            } else {
-                cache.remove(name);
-            }
-        });
+        resets.invalidateAll();
+        news.tell(ResetNews.ANY_KEY, 0);
     }
 }

@@ -201,7 +201,9 @@ public final class RedisStore implements SharedStore, AutoCloseable {
                 .mapToObj(tag -> new Lane(script, parts, probe(tag)))
                 .toList();
         Chores chores = new Chores(script.client, script.keys, settings, clock);
-        WriteBack writeBack = new WriteBack(standby, this::lane);
+        Supplier<CompletableFuture<Void>> news =
+                () -> known.news.exchange(chores, (name, time) -> known.wasReset(name, time, !standby.isEmpty()));
+        WriteBack writeBack = new WriteBack(standby, this::lane, news);
         board.connect(chores);
         status.expect(opened);
         lanes = opened;
@@ -209,8 +211,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         repeat(() -> Micros.SECOND, () -> beat(chores));
         repeat(
                 () -> RESETS_INTERVAL,
-                () -> known.exchangeResets(chores)
-                        .whenComplete((done, failure) -> status.chore("news of resets", failure)));
+                () -> news.get().whenComplete((done, failure) -> status.chore("news of resets", failure)));
         repeat(() -> writeBackPause(writeBack), () -> isAnyUp() ? writeBack.step() : DONE);
         repeat(() -> tick, () -> {
             opened.forEach(Lane::tick);

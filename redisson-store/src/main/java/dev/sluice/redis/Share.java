@@ -25,6 +25,9 @@ final class Share extends UsageCache.Slot {
 
     private long chargedAt;
 
+    /** Whether it has a charge that Redis may carry out at any time. */
+    boolean hasDoubtfulCharge;
+
     Share(Claim claim, Usage known, int instances) {
         this.claim = claim;
         this.instances = instances;
@@ -45,6 +48,7 @@ final class Share extends UsageCache.Slot {
         Request scaled = Request.adjust(claim.withCost(permits * instances), age);
         usage = after(scaled, requireNonNull(usage), now);
         inRedis = unsent ? inRedis.advance(claim.quota(), now) : after(scaled, inRedis, now);
+        hasDoubtfulCharge |= !unsent && permits > 0;
         chargedAt = permits > 0 ? Math.max(chargedAt, now - age) : chargedAt;
     }
 
@@ -84,15 +88,18 @@ final class Share extends UsageCache.Slot {
                         - inRedis.advance(claim.quota(), now).used());
     }
 
-    /** The requests that give Redis what it lacks. From now on it is taken to have that. */
-    List<Request> takeUnsent(long now) {
+    /** The requests that give Redis what it lacks. From now on it is taken to have that.
+     *
+     * @param lastReset what was charged before this time is void
+     */
+    List<Request> takeUnsent(long now, long lastReset) {
         Usage current = requireNonNull(usage).advance(claim.quota(), now);
         boolean newBlock =
                 current.blockedFor() > inRedis.advance(claim.quota(), now).blockedFor();
         long difference = difference(now);
         inRedis = current;
         if (claim.quota().isBlock()) {
-            return newBlock ? List.of(Request.block(claim, current.blockedFor())) : List.of();
+            return newBlock && chargedAt > lastReset ? List.of(Request.block(claim, current.blockedFor())) : List.of();
         }
         List<Usage.Charge> dated = current.newest(difference);
         List<Request> requests = new ArrayList<>();
@@ -100,7 +107,7 @@ final class Share extends UsageCache.Slot {
         for (Usage.Charge charge : dated.isEmpty() ? List.of(new Usage.Charge(chargedAt, difference)) : dated) {
             long permits = divide(sum + charge.permits()) - divide(sum);
             sum += charge.permits();
-            if (permits > 0) {
+            if (permits > 0 && charge.at() > lastReset) {
                 requests.add(Request.adjust(claim.withCost(permits), Math.max(0, now - charge.at())));
             }
         }

@@ -39,11 +39,19 @@ final class Standby {
     private static final int MISSED_BYTES = 400;
     private static final Receipt UNCHARGED = new Receipt(0, 0, true);
 
-    private record Missed(Request request, long at) {
+    /** @param dated false if it is to apply as of when it arrives */
+    private record Missed(Request request, long at, boolean dated) {
+        Claim claim() {
+            return request.claims().get(0);
+        }
+
         Request asOf(long now) {
-            return request.kind() == Request.Kind.ADJUST
-                    ? Request.adjust(request.claims().get(0), request.age() + now - at)
-                    : request;
+            long age = dated ? request.age() + now - at : 0;
+            return switch (request.kind()) {
+                case ADJUST -> Request.adjust(claim(), age);
+                case RESET -> Request.reset(claim(), age);
+                default -> request;
+            };
         }
     }
 
@@ -89,7 +97,7 @@ final class Standby {
             return submit(request, unsent);
         }
         if (unsent) {
-            queue(request, now);
+            queue(new Missed(request, now, true));
         }
         return CompletableFuture.completedFuture(new Verdict(true, List.of()));
     }
@@ -132,9 +140,14 @@ final class Standby {
         if (!share.isDivided()) {
             return standing;
         }
-        long certain = Judge.apply(Request.peek(List.of(share.claim)), new Usage[] {start(share.claim, now)}, now)
+        // Whatever other instances have done, the caller has used what Redis had and what this instance charged.
+        Quota quota = share.claim.quota();
+        Usage least = start(share.claim, now).advance(quota, now);
+        least = share.unsent(now) > 0 ? least.take(quota, share.unsent(now)) : least;
+        long certain = Judge.apply(Request.peek(List.of(share.claim)), new Usage[] {least}, now)
                 .retryAfter();
-        return standing.refusedFor(Math.max(certain, Math.min(standing.retryAfter(), RETRY_SHARE)))
+
+        return standing.refusedFor(Math.min(standing.retryAfter(), Math.max(certain, RETRY_SHARE)))
                 .withRemaining(standing.remaining());
     }
 
@@ -160,16 +173,18 @@ final class Standby {
         if (request.kind() == Request.Kind.RESET) {
             missedCount -= requireNonNullElse(missed.remove(claim.account()), List.of())
                     .size();
-            miss(request, unsent);
+            // A charge that Redis carries out late would pass for one that came after the reset.
+            miss(new Missed(request, now, !share(claim, now).hasDoubtfulCharge), unsent);
+            known.announceReset(claim.account(), now - request.age());
             shares.remove(claim.account());
         } else if (request.kind() == Request.Kind.REFUND) {
-            miss(request, unsent);
+            miss(new Missed(request, now, true), unsent);
         } else {
             Share share = share(claim, now);
             // What is given back beyond this instance's own charges comes off Redis's.
             long own = Math.max(claim.cost(), -share.unsent(now));
             if (own != claim.cost()) {
-                miss(Request.adjust(claim.withCost(claim.cost() - own)), unsent);
+                miss(new Missed(Request.adjust(claim.withCost(claim.cost() - own)), now, true), unsent);
             }
             charge(share, own, request.age(), unsent, now);
             charge(share, claim.cost() - own, 0, false, now);
@@ -198,20 +213,21 @@ final class Standby {
         return Request.adjust(claim.withCost(-Math.max(0, held)));
     }
 
-    private void miss(Request request, boolean unsent) {
-        Claim claim = request.claims().get(0);
+    private void miss(Missed change, boolean unsent) {
         if (!unsent) {
             return;
         }
         if (missedCount >= mostMissed) {
-            throw new CapacityExceededException(claim.quota().name(), "Too many changes are waiting for Redis.");
+            throw new CapacityExceededException(
+                    change.claim().quota().name(), "Too many changes are waiting for Redis.");
         }
-        queue(request, clock.redisNow());
+        queue(change);
     }
 
-    private void queue(Request request, long now) {
-        missed.computeIfAbsent(request.claims().get(0).account(), account -> new ArrayList<>(1))
-                .add(new Missed(request, now));
+    private void queue(Missed change) {
+        missed.computeIfAbsent(change.claim().account(), account -> new ArrayList<>(1))
+                .add(change);
+
         missedCount++;
         empty = false;
     }
@@ -269,7 +285,7 @@ final class Standby {
     synchronized Iterator<Claim> accounts() {
         List<Iterator<Claim>> parts = new ArrayList<>();
         parts.add(missed.values().stream()
-                .map(changes -> changes.get(0).request.claims().get(0))
+                .map(changes -> changes.get(0).claim())
                 .toList()
                 .iterator());
         shares.slots()
@@ -289,12 +305,22 @@ final class Standby {
     synchronized List<Request> takeUnsent(Claim claim, boolean forget) {
         long now = clock.redisNow();
         List<Request> requests = new ArrayList<>();
-        requireNonNullElse(missed.remove(claim.account()), List.<Missed>of())
-                .forEach(change -> requests.add(change.asOf(now)));
-        missedCount -= requests.size();
+        long lastReset = known.lastReset(claim.account());
+        for (Missed change : requireNonNullElse(missed.remove(claim.account()), List.<Missed>of())) {
+            missedCount--;
+            if (!forget
+                    && change.request.kind() == Request.Kind.ADJUST
+                    && change.claim().cost() < 0) {
+                // It may give back what another instance has yet to write.
+                queue(change);
+            } else if (change.at >= lastReset) {
+                requests.add(change.asOf(now));
+            }
+        }
+
         Share share = shares.find(claim.account(), claim.quota(), now);
         if (share != null) {
-            requests.addAll(share.takeUnsent(now));
+            requests.addAll(share.takeUnsent(now, lastReset));
             if (forget) {
                 shares.remove(claim.account());
             }

@@ -61,7 +61,7 @@ while cursor < #input do
   end
   local at, mark, age
   if kind == REFUND then at, mark, cursor = read('<dd', input, cursor) end
-  if kind == ADJUST then age, cursor = read('<d', input, cursor) end
+  if kind == ADJUST or kind == RESET then age, cursor = read('<d', input, cursor) end
   if kind == ACQUIRE then granted = granted + calls end
 
   for i = 1, claims do
@@ -70,6 +70,10 @@ while cursor < #input do
     local algorithm = q.algorithm
     if kind == RESET then
       values[key], lives[key] = false, 0
+      if age > 0 and q.count > 0 and algorithm.keepAfter and algorithm.keepAfter(u, q, now - age) then
+        local value, life = algorithm.save(u, q)
+        values[key], lives[key] = value, life + u.at - now + q.retention
+      end
     elseif kind ~= PEEK and calls > 0 and cost ~= 0 and q.count > 0 then
       if kind == ACQUIRE then
         algorithm.take(u, q, cost * calls, 0)

@@ -13,6 +13,12 @@ local function blockable(inner)
     if u.used >= q.capacity then u.blockedUntil = max(u.blockedUntil, u.at - age + q.blockFor) end
   end
 
+  function block.keepAfter(u, q, time)
+    if u.blockedUntil - q.blockFor > time then return true end
+    u.blockedUntil = 0
+    return inner.keepAfter and inner.keepAfter(u, q, time)
+  end
+
   function block.save(u, q)
     local value, life = inner.save(u, q)
     return pack('<d', u.blockedUntil) .. value, max(life, u.blockedUntil - u.at)

@@ -1,12 +1,12 @@
 -- Passes on the names of keys that were reset. KEYS[1] is a hash that holds the latest 256 posts and their count.
--- ARGV: the count that the client has heard of (empty at first), and its own post (or empty), names between spaces.
--- Replies "resets", the count, and the posts that the client has missed; "*" if those are no longer there.
+-- ARGV: the count that the client has heard of (empty at first), and its own post (or empty), "<time>:<name>" between spaces.
+-- Replies "resets", the count, and the posts that the client has missed; "0:*" if those are no longer there.
 local key, size = KEYS[1], 256
 local count = tonumber(redis.call('HGET', key, 'count')) or 0
 local heard, reply = tonumber(ARGV[1]) or count, { 'resets', '' }
 if heard > count then heard = 0 end
-if count - heard > size then heard, reply[3] = count, '*' end
-for post = heard + 1, count do reply[#reply + 1] = redis.call('HGET', key, post % size) or '*' end
+if count - heard > size then heard, reply[3] = count, '0:*' end
+for post = heard + 1, count do reply[#reply + 1] = redis.call('HGET', key, post % size) or '0:*' end
 if ARGV[2] ~= '' then
   count = count + 1
   redis.call('HSET', key, 'count', string.format('%d', count), count % size, ARGV[2])

@@ -1,6 +1,6 @@
 -- u.entries is a string of (time, permits) pairs, 16 bytes each.
 local function slidingLog()
-  local log = { load = 0, take = 0, release = 0, refund = 0, save = 0 }
+  local log = { load = 0, take = 0, release = 0, refund = 0, keepAfter = 0, save = 0 }
 
   function log.load(u, q, value, now)
     if not value then
@@ -73,6 +73,11 @@ local function slidingLog()
         return
       end
     end
+  end
+
+  function log.keepAfter(u, _, time)
+    while #u.entries > 0 and read('<d', u.entries) <= time do reduce(u, 1, u.used) end
+    return #u.entries > 0
   end
 
   function log.save(u, q)

@@ -188,7 +188,9 @@ class JavaAgainstLuaTest {
                 return refunds.remove(refunds.size() - 1 - random.nextInt(Math.min(refunds.size(), 6)));
             }
             return switch (kind) {
-                case 8 -> Request.reset(first);
+                case 8 ->
+                    Request.reset(
+                            first, pick(0, 1) * random.nextLong(first.quota().period()));
                 case 9, 10 -> Request.peek(claims);
                 case 11, 12, 13 ->
                     Request.adjust(

@@ -6,10 +6,12 @@ import dev.sluice.annotation.Algorithm;
 import dev.sluice.memory.MemoryBudget;
 import dev.sluice.settings.Times;
 import dev.sluice.store.Claim;
+import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Request;
 import dev.sluice.store.TestClock;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -18,6 +20,16 @@ class StandbyTest {
     private final MemoryBudget budget = MemoryBudget.ofKeys(1000);
     private final Standby standby = new Standby(clock, new LastKnown(new Keys("test"), budget, 0), () -> 3, budget);
     private final Claim claim = new Claim(new Quota("limit", Algorithm.SLIDING_WINDOW, Times.rate("300/1d")), "k", 50);
+
+    @Test
+    void aKnownDebtIsNotMistakenForAShareThatIsUsedUp() {
+        Claim bucket = new Claim(new Quota("bucket", Algorithm.TOKEN_BUCKET, Times.rate("10/1h")), "k", 1);
+        standby.submit(Request.adjust(bucket.withCost(30)), true).join();
+        assertThat(Micros.toDuration(standby.submit(Request.acquire(List.of(bucket)), true)
+                        .join()
+                        .retryAfter()))
+                .hasMinutes(21 * 6);
+    }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

@@ -1,0 +1,65 @@
+package dev.sluice.memory;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The slots that a cache has just evicted. A full cache prefers keys that were often used to new ones, and may evict a
+ * key between two of its calls. Here each gets a second chance, and the oldest makes room.
+ */
+final class RecentEvictions<K, S extends UsageCache.Slot> {
+    private final Map<K, S> slots = new LinkedHashMap<>();
+    private final long room;
+    private final Consumer<K> onLoss;
+    private volatile long weight;
+
+    /** @param onLoss is told of each key that it drops */
+    RecentEvictions(long room, Consumer<K> onLoss) {
+        this.room = room;
+        this.onLoss = onLoss;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only under the lock.
+    synchronized void add(K key, S slot) {
+        remove(key);
+        slot.evictedWeight = slot.weight;
+        slots.put(key, slot);
+        weight += slot.weight;
+        while (weight > room) {
+            K oldest = slots.keySet().iterator().next();
+            remove(oldest);
+            onLoss.accept(oldest);
+        }
+    }
+
+    @Nullable
+    S get(K key) {
+        if (weight == 0) {
+            return null;
+        }
+        synchronized (this) {
+            return slots.get(key);
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only under the lock.
+    synchronized void remove(K key) {
+        S slot = slots.remove(key);
+        if (slot != null) {
+            weight -= slot.evictedWeight;
+            slot.evictedWeight = 0;
+        }
+    }
+
+    synchronized List<S> all() {
+        return List.copyOf(slots.values());
+    }
+
+    synchronized void clear() {
+        slots.clear();
+        weight = 0;
+    }
+}
