@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.springframework.util.FileSystemUtils;
 
@@ -36,6 +38,20 @@ public final class RedisServer implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** One cluster node with all the slots: it refuses keys of two slots, as a sharded service behind one address does. */
+    public static RedisServer startSharded(String... options) throws IOException {
+        List<String> all = new ArrayList<>(List.of("--cluster-enabled", "yes", "--cluster-announce-ip", "127.0.0.1"));
+        all.addAll(List.of("--cluster-port", String.valueOf(freePort())));
+        all.addAll(List.of(options));
+        RedisServer server = start(all.toArray(String[]::new));
+        server.cli(Stream.concat(
+                        Stream.of("CLUSTER", "ADDSLOTS"),
+                        IntStream.range(0, 16384).mapToObj(String::valueOf))
+                .toArray(String[]::new));
+        Awaitility.await().until(() -> server.cli("CLUSTER", "INFO").contains("cluster_state:ok"));
+        return server;
     }
 
     public static int freePort() throws IOException {
