@@ -5,23 +5,23 @@ import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.redisson.api.RScript;
-import org.redisson.api.RedissonClient;
 
 /** The scripts that run in the background and decide no call. */
 final class Chores {
 
     private static final String HEARTBEAT = Lua.source("heartbeat");
     private static final String BOARD = Lua.source("board");
+    private static final String OWNER = Lua.source("owner");
+    private static final String EVICTIONS = Lua.source("evictions");
 
-    private final RScript runner;
+    private final Lua lua;
     private final Keys keys;
     private final boolean clientClock;
     private final Clock clock;
 
-    Chores(RedissonClient client, Keys keys, RedisSettings settings, Clock clock) {
-        this.runner = Lua.runner(client, Lua.GRACE.plus(settings.timeout()));
-        this.keys = keys;
+    Chores(Script script, RedisSettings settings, Clock clock) {
+        this.lua = script.background;
+        this.keys = script.keys;
         this.clientClock = settings.clientClock();
         this.clock = clock;
     }
@@ -29,23 +29,40 @@ final class Chores {
     /** Completes with the number of instances that are alive. */
     CompletableFuture<Long> beat(String instance) {
         String seconds = clientClock ? Long.toString(clock.instant().getEpochSecond()) : "";
-        return run(HEARTBEAT, RScript.ReturnType.LONG, keys.fleet(), Stream.of(instance, seconds));
+        return run(HEARTBEAT, keys.fleet(), Stream.of(instance, seconds))
+                .thenApply(reply -> Long.valueOf(reply.get(0)));
     }
 
     CompletableFuture<List<String>> board(List<String> arguments) {
         Stream<String> all =
                 Stream.concat(Stream.of(clientClock ? Long.toString(clock.millis()) : ""), arguments.stream());
-        return this.<List<byte[]>>run(BOARD, RScript.ReturnType.LIST, keys.board(), all)
+        return run(BOARD, keys.board(), all);
+    }
+
+    /** Completes with the application that owns the namespace, which is this one unless another was first. */
+    CompletableFuture<String> claim(String application) {
+        return run(OWNER, keys.owner(), Stream.of(application))
+                .thenApply(reply -> marked("owner", reply).get(0));
+    }
+
+    /** Completes with the id of the server that has this tag and its count of evicted keys, or with nothing. */
+    CompletableFuture<List<String>> evictions(int tag) {
+        return run(EVICTIONS, keys.unused(tag), Stream.of()).thenApply(reply -> marked("evictions", reply));
+    }
+
+    private static List<String> marked(String mark, List<String> reply) {
+        if (!reply.get(0).equals(mark)) {
+            throw new IllegalStateException(RedisStatus.OUT_OF_STEP);
+        }
+        return reply.subList(1, reply.size());
+    }
+
+    private CompletableFuture<List<String>> run(String script, String key, Stream<String> arguments) {
+        Object[] encoded =
+                arguments.map(text -> text.getBytes(StandardCharsets.UTF_8)).toArray();
+        return lua.<List<byte[]>>run(script, List.of(key), encoded)
                 .thenApply(reply -> reply.stream()
                         .map(bytes -> new String(bytes, StandardCharsets.UTF_8))
                         .toList());
-    }
-
-    /** Composed, since Redisson throws some failures at once. */
-    private <T> CompletableFuture<T> run(String script, RScript.ReturnType type, String key, Stream<String> arguments) {
-        Object[] encoded =
-                arguments.map(text -> text.getBytes(StandardCharsets.UTF_8)).toArray();
-        return CompletableFuture.completedFuture(List.<Object>of(key))
-                .thenCompose(names -> runner.evalAsync(RScript.Mode.READ_WRITE, script, type, names, encoded));
     }
 }

@@ -33,6 +33,20 @@ final class Keys {
         return prefix + "{*";
     }
 
+    /** Matches its accounts in one slot. */
+    String pattern(int tag) {
+        return prefix + "{" + TAGS.get(tag) + "}*";
+    }
+
+    /** A key in this tag's slot that holds nothing. */
+    String unused(int tag) {
+        return prefix + "{" + TAGS.get(tag) + "}";
+    }
+
+    String owner() {
+        return prefix + "owner";
+    }
+
     String fleet() {
         return prefix + "fleet";
     }

@@ -1,10 +1,15 @@
 package dev.sluice.redis;
 
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.flush.FlushConsolidationHandler;
+import io.netty.handler.ssl.SslHandler;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
@@ -18,18 +23,27 @@ final class OwnClient implements RedisSource {
 
     private final Redisson client;
     private long lastReconnect = System.nanoTime();
+    private volatile @Nullable Throwable tlsFailure;
 
     OwnClient(Config config) {
-        if (config.isClusterConfig()) {
-            config.setNettyHook(new SharedWrites());
-        }
+        config.setNettyHook(new Handlers(config.isClusterConfig()));
         // Lazy, so that one client makes every attempt: each new one would start threads and write to the log.
         this.client = (Redisson) Redisson.create(config.setLazyInitialization(true));
     }
 
     @Override
     public RedissonClient connect() {
-        var unused = client.getCommandExecutor().getConnectionManager().getEntrySet();
+        tlsFailure = null;
+        try {
+            var unused = client.getCommandExecutor().getConnectionManager().getEntrySet();
+        } catch (RuntimeException e) {
+            Optional.ofNullable(tlsFailure).ifPresent(e::addSuppressed);
+            throw e;
+        }
+        if (!client.getConfig().isClusterConfig()) {
+            // Fails on a server without scripts, such as a Sentinel, to which Redisson would resend EVALSHA for ever.
+            client.getScript().scriptLoad("return 1");
+        }
         return client;
     }
 
@@ -71,11 +85,35 @@ final class OwnClient implements RedisSource {
         client.shutdown(0, 1, TimeUnit.SECONDS);
     }
 
-    /** A master has many lanes, each with small batches. Those that leave together then cost one system call. */
-    private static final class SharedWrites extends DefaultNettyHook {
+    private final class Handlers extends DefaultNettyHook {
+
+        private final boolean cluster;
+
+        Handlers(boolean cluster) {
+            this.cluster = cluster;
+        }
+
         @Override
         public void afterChannelInitialization(Channel channel) {
-            channel.pipeline().addFirst(new FlushConsolidationHandler(Keys.TAG_COUNT, true));
+            if (cluster) {
+                // A master has many lanes, each with small batches. Those that leave together cost one system call.
+                channel.pipeline().addFirst(new FlushConsolidationHandler(Keys.TAG_COUNT, true));
+            }
+            ChannelHandlerContext tls = channel.pipeline().context(SslHandler.class);
+            if (tls != null) {
+                channel.pipeline().addAfter(tls.name(), null, new TlsFailures());
+            }
+        }
+    }
+
+    /** TLS 1.3 rejects a client's certificate after the handshake, which Redisson reports only as a timeout. */
+    private final class TlsFailures extends ChannelInboundHandlerAdapter {
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            if (cause.getCause() instanceof SSLException) {
+                tlsFailure = cause;
+            }
+            context.fireExceptionCaught(cause);
         }
     }
 }

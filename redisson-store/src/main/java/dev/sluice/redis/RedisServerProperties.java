@@ -1,56 +1,51 @@
 package dev.sluice.redis;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.springframework.util.StringUtils.hasText;
 
+import dev.sluice.redis.Endpoint.Node;
+import dev.sluice.redis.Endpoint.Topology;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Text;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.redisson.config.BaseConfig;
-import org.redisson.config.BaseMasterSlaveServersConfig;
-import org.redisson.config.Config;
-import org.redisson.config.ConstantDelay;
-import org.redisson.config.ReadMode;
+import org.redisson.config.SslVerificationMode;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.core.env.Environment;
-import org.springframework.util.StringUtils;
 
-/** Spring's usual Redis properties, read without Spring Data Redis. */
+/**
+ * Spring's usual Redis properties, read without Spring Data Redis.
+ *
+ * @param url bound as text, since the binder would escape a password's escapes again, and show it in an error
+ */
 record RedisServerProperties(
-        @Nullable Url url,
+        @Nullable String url,
         @DefaultValue("localhost") String host,
         @DefaultValue("6379") int port,
         int database,
         @Nullable String username,
         @Nullable String password,
+        @Nullable String clientName,
+        @Nullable Duration connectTimeout,
         @DefaultValue Ssl ssl,
-        @Nullable Sentinel sentinel,
-        @Nullable Cluster cluster) {
+        @DefaultValue Sentinel sentinel,
+        @DefaultValue Nodes cluster,
+        @DefaultValue Nodes masterreplica) {
 
-    public record Ssl(@Nullable Boolean enabled, @Nullable String bundle) {
+    public record Ssl(
+            @Nullable Boolean enabled,
+            @Nullable String bundle,
+            @DefaultValue("true") boolean verifyHostname) {
         /** Boot 2.7 writes {@code ssl: true}. */
         public static Ssl of(String enabled) {
-            return new Ssl(Text.flag(enabled), null);
-        }
-
-        boolean isOn() {
-            return enabled != null ? enabled : bundle != null;
-        }
-    }
-
-    /** Parsed here, since the binder would escape a password's escapes again. */
-    public record Url(URI uri) {
-        public static Url of(String text) {
-            try {
-                return new Url(new URI(text.strip()));
-            } catch (URISyntaxException e) {
-                throw new IllegalArgumentException(
-                        "write redis://user:password@host:6379, with special characters percent-encoded");
-            }
+            return new Ssl(Text.flag(enabled), null, true);
         }
     }
 
@@ -60,91 +55,92 @@ record RedisServerProperties(
             @Nullable String username,
             @Nullable String password) {}
 
-    record Cluster(@DefaultValue List<String> nodes) {}
+    record Nodes(@DefaultValue List<String> nodes) {}
 
-    /** Boot 2.7 has them under {@code spring.redis}. */
-    static RedisServerProperties from(Environment environment) {
+    /** The running Boot line's own first. */
+    private static final List<String> PREFIXES =
+            String.valueOf(SpringBootVersion.getVersion()).startsWith("2.")
+                    ? List.of("spring.redis", "spring.data.redis")
+                    : List.of("spring.data.redis", "spring.redis");
+
+    static Endpoint read(Environment environment, BeanFactory beans) {
+        String prefix = prefixInUse(environment).orElse(PREFIXES.get(0));
+        return Binder.get(environment)
+                .bindOrCreate(prefix, RedisServerProperties.class)
+                .toEndpoint(prefix, beans);
+    }
+
+    static Optional<String> prefixInUse(Environment environment) {
         Binder binder = Binder.get(environment);
-        return binder.bind("spring.data.redis", RedisServerProperties.class)
-                .orElseGet(() -> binder.bindOrCreate("spring.redis", RedisServerProperties.class));
+        return PREFIXES.stream()
+                .filter(prefix ->
+                        binder.bind(prefix, RedisServerProperties.class).isBound())
+                .findFirst();
     }
 
-    Config toConfig() {
-        // Few batches are in flight at a time, so one connection to each master and few threads carry all the traffic.
-        Config config = new Config().setNettyThreads(2).setThreads(1);
-        List<String> login = url == null || url.uri.getUserInfo() == null
-                ? List.of()
-                : List.of(url.uri.getUserInfo().split(":", 2));
-        config.setUsername(emptyAsNull(login.size() == 2 ? login.get(0) : username))
-                .setPassword(emptyAsNull(login.isEmpty() ? password : login.get(login.size() - 1)));
-        servers(config)
-                .setRetryAttempts(0)
-                .setConnectTimeout(2000)
-                // Bounds a handshake that gets no answer, and so the time to reconnect.
-                .setTimeout(1500)
-                .setPingConnectionInterval(5000)
-                .setReconnectionDelay(new ConstantDelay(Duration.ofMillis(250)));
-        return config;
-    }
-
-    private BaseConfig<?> servers(Config config) {
-        if (sentinel != null && !sentinel.nodes.isEmpty()) {
-            if (sentinel.master == null) {
-                throw new MisconfigurationException(
-                        "spring.data.redis.sentinel", "it has nodes but no master; name one");
-            }
-            return mastersOnly(config.useSentinelServers()
-                    .setMasterName(sentinel.master)
-                    .addSentinelAddress(addresses(sentinel.nodes))
-                    .setSentinelUsername(emptyAsNull(sentinel.username))
-                    .setSentinelPassword(emptyAsNull(sentinel.password))
-                    .setCheckSentinelsList(false)
-                    .setScanInterval(500)
-                    .setDatabase(databaseNumber()));
+    private Endpoint toEndpoint(String prefix, BeanFactory beans) {
+        Endpoint endpoint = new Endpoint();
+        endpoint.database = database;
+        endpoint.username = username;
+        endpoint.password = password;
+        endpoint.clientName = clientName;
+        endpoint.connectTimeout = connectTimeout;
+        endpoint.master = sentinel.master;
+        endpoint.sentinelUsername = sentinel.username;
+        endpoint.sentinelPassword = sentinel.password;
+        endpoint.tls = requireNonNullElse(ssl.enabled, hasText(ssl.bundle));
+        endpoint.verification = ssl.verifyHostname ? SslVerificationMode.STRICT : SslVerificationMode.CA_ONLY;
+        if (url != null && !url.isBlank()) {
+            applyUrl(prefix + ".url", url.strip(), endpoint);
         }
-        if (cluster != null && !cluster.nodes.isEmpty()) {
-            return mastersOnly(config.useClusterServers()
-                    .addNodeAddress(addresses(cluster.nodes))
-                    .setCheckSlotsCoverage(false)
-                    .setScanInterval(1000));
+        if (endpoint.tls && ssl.bundle != null && !ssl.bundle.isBlank()) {
+            endpoint.bundle = TlsBundle.named(ssl.bundle, beans);
         }
-        String name = url != null
-                ? url.uri.getHost()
-                : host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host.strip();
-        if (name == null) {
-            throw new MisconfigurationException(
-                    "spring.data.redis.url", "it has no valid host; write redis://host:6379");
+
+        if (hasText(sentinel.master) || !sentinel.nodes.isEmpty()) {
+            locate(endpoint, prefix + ".sentinel", Topology.SENTINEL, sentinel.nodes);
+        } else if (!cluster.nodes.isEmpty()) {
+            locate(endpoint, prefix + ".cluster.nodes", Topology.CLUSTER, cluster.nodes);
+        } else if (!masterreplica.nodes.isEmpty()) {
+            locate(endpoint, prefix + ".masterreplica.nodes", Topology.MASTER_REPLICA, masterreplica.nodes);
+        } else if (endpoint.nodes.isEmpty()) {
+            String origin = prefix + ".host and .port";
+            endpoint.locate(origin, Topology.STANDALONE, List.of(Node.of(origin, host, port)), database);
         }
-        return config.useSingleServer()
-                .setAddress(addresses(
-                        List.of(name + ":" + (url == null ? port : url.uri.getPort() < 0 ? 6379 : url.uri.getPort())))[
-                        0])
-                .setDatabase(databaseNumber())
-                .setConnectionPoolSize(1)
-                .setConnectionMinimumIdleSize(1)
-                .setSubscriptionConnectionMinimumIdleSize(0);
+        return endpoint;
     }
 
-    private static BaseConfig<?> mastersOnly(BaseMasterSlaveServersConfig<?> servers) {
-        return servers.setReadMode(ReadMode.MASTER)
-                .setMasterConnectionPoolSize(1)
-                .setMasterConnectionMinimumIdleSize(1)
-                .setSubscriptionConnectionMinimumIdleSize(0);
+    private static void locate(Endpoint endpoint, String origin, Topology topology, List<String> nodes) {
+        List<Node> parsed = nodes.stream().map(node -> Node.parse(origin, node)).toList();
+        endpoint.locate(origin, topology, parsed, endpoint.database);
     }
 
-    private String[] addresses(List<String> nodes) {
-        boolean tls = ssl.isOn() || (url != null && "rediss".equalsIgnoreCase(url.uri.getScheme()));
-        return nodes.stream()
-                .map(node -> (tls ? "rediss://" : "redis://") + node.strip())
-                .toArray(String[]::new);
-    }
-
-    private int databaseNumber() {
-        String path = url == null ? "" : requireNonNullElse(url.uri.getPath(), "");
-        return path.matches("/\\d{1,6}") ? Integer.parseInt(path.substring(1)) : database;
-    }
-
-    private static @Nullable String emptyAsNull(@Nullable String text) {
-        return StringUtils.hasLength(text) ? text : null;
+    /** What the URL leaves out still comes from the other properties. */
+    private static void applyUrl(String origin, String url, Endpoint endpoint) {
+        String form = "write redis://user:password@host:6379/0, or rediss:// for TLS,"
+                + " with special characters percent-encoded";
+        URI uri;
+        try {
+            uri = new URI(url);
+        } catch (URISyntaxException e) {
+            // Without the cause, whose message has the password.
+            throw new MisconfigurationException(origin, form);
+        }
+        if (uri.getHost() == null
+                || !String.valueOf(uri.getScheme()).matches("(?i)rediss?")
+                || !uri.getPath().matches("(/\\d{0,6})?")) {
+            throw new MisconfigurationException(origin, form);
+        }
+        endpoint.locate(
+                origin,
+                Topology.STANDALONE,
+                List.of(Node.of(origin, uri.getHost(), uri.getPort() < 0 ? 6379 : uri.getPort())),
+                uri.getPath().length() > 1 ? Integer.parseInt(uri.getPath().substring(1)) : endpoint.database);
+        endpoint.tls |= uri.getScheme().equalsIgnoreCase("rediss");
+        if (uri.getUserInfo() != null) {
+            String[] login = uri.getUserInfo().split(":", 2);
+            endpoint.username = login.length == 2 ? login[0] : endpoint.username;
+            endpoint.password = login[login.length - 1];
+        }
     }
 }

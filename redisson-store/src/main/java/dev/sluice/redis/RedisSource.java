@@ -1,5 +1,6 @@
 package dev.sluice.redis;
 
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.RedisConnection;
@@ -10,6 +11,11 @@ public interface RedisSource {
 
     /** The client. May block, and throws while Redis cannot be reached. */
     RedissonClient connect();
+
+    /** Where commands are handed to the client. */
+    default Executor sender() {
+        return Runnable::run;
+    }
 
     /** Says that a command for this key, sent at this {@link System#nanoTime}, got no reply or another's. */
     default void distrust(String key, long sentAt) {}

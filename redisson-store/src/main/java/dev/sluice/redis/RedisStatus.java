@@ -1,7 +1,6 @@
 package dev.sluice.redis;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.store.SharedStore;
@@ -33,8 +32,10 @@ final class RedisStatus {
 
     private final Set<Lane> unheard = new HashSet<>();
     private final LongAdder corruptValues = new LongAdder();
-    private final CompletableFuture<Lane> firstContact = new CompletableFuture<>();
+    private final CompletableFuture<@Nullable Void> firstContact = new CompletableFuture<>();
     private boolean silent;
+    private boolean rejected;
+    private volatile String lastFailure = "";
     private final Map<String, Integer> failedChores = new HashMap<>();
 
     volatile SharedStore.Watcher watcher = SharedStore.Watcher.NONE;
@@ -44,6 +45,13 @@ final class RedisStatus {
         try {
             firstContact.get(patience.toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
+            // A failover would have been over by now.
+            if (lastFailure.contains("READONLY")) {
+                throw new MisconfigurationException(
+                        "The Redis store",
+                        "Redis is a read-only replica; give the master's address, or masterreplica.nodes");
+            }
+            firstContact.complete(null);
             lost(this, new TimeoutException("no answer in " + patience.toSeconds() + " s"));
         } catch (ExecutionException e) {
             throw new MisconfigurationException(
@@ -64,19 +72,30 @@ final class RedisStatus {
     }
 
     synchronized void lost(Object part, Throwable cause) {
-        if (summary(cause).contains("sluice.redis.clock")) {
-            misconfigured(summary(cause));
-        }
+        lastFailure = summary(cause);
+        Rejections.explain(cause).ifPresent(this::rejected);
         if (cutOff.add(part) && cutOff.size() == 1 && !silent) {
             log.warn("Redis is unavailable, so limits are decided without it until it returns: " + summary(cause));
         }
     }
 
+    /** Stops start-up, or after that logs once for each outage. */
+    private void rejected(String explanation) {
+        String problem = "Redis rejects Sluice: " + explanation;
+        if (firstContact.completeExceptionally(new IllegalStateException(problem))) {
+            silent = true;
+        } else if (!rejected && !silent) {
+            log.error(problem);
+        }
+        rejected = true;
+    }
+
     synchronized void reached(Lane lane) {
         if (unheard.remove(lane) && unheard.isEmpty()) {
-            firstContact.complete(lane);
+            firstContact.complete(null);
         }
         if (cutOff.removeAll(List.of(lane, this)) && cutOff.isEmpty() && !silent) {
+            rejected = false;
             log.info("Redis is back, and decides limits again");
         }
     }
@@ -102,10 +121,7 @@ final class RedisStatus {
         corruptValues.add(values);
     }
 
-    /** Redisson appends the whole command to its messages. */
     static String summary(Throwable failure) {
-        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-        return requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName())
-                .split("(?i)\\.? (channel|command):", 2)[0];
+        return Rejections.text(NestedExceptionUtils.getMostSpecificCause(failure));
     }
 }

@@ -36,6 +36,8 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     private final Clock clock;
     private final RedisSource source;
     private final Fleet fleet;
+    private final Ownership ownership;
+    private final Evictions evictions;
     private final RedisBoard board;
     private final Standby standby;
     private final RefusalMemory memory;
@@ -55,12 +57,15 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         this.clock = clock;
         this.source = source;
         this.fleet = new Fleet(settings.instances());
+        this.ownership = new Ownership(settings.owner());
+        this.evictions = new Evictions(clock);
         this.board = new RedisBoard(clock, status);
         this.memory = new RefusalMemory(clock);
         this.standby = new Standby(local, memory, fleet::size);
         timer.execute(this::connect);
         try {
             status.awaitFirstContact(START_UP_WAIT);
+            ownership.verify();
         } catch (MisconfigurationException e) {
             close();
             throw e;
@@ -110,15 +115,13 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
     @Override
     public Map<String, Object> details() {
-        return Map.of(
-                "store",
-                "redis",
-                "available",
-                isAvailable(),
-                "instances",
-                instances(),
-                "corruptValues",
-                corruptValues());
+        Map<String, Object> details = new LinkedHashMap<>();
+        details.put("store", "redis");
+        details.put("available", isAvailable());
+        details.put("instances", instances());
+        details.put("corruptValues", corruptValues());
+        details.putAll(evictions.details());
+        return details;
     }
 
     @Override
@@ -154,7 +157,8 @@ public final class RedisStore implements SharedStore, AutoCloseable {
             List<Lane> opened = IntStream.range(0, script.isClustered() ? Keys.TAG_COUNT : 1)
                     .mapToObj(tag -> new Lane(script, standby, memory, clock, status, probe(tag)))
                     .toList();
-            Chores chores = new Chores(script.client, script.keys, settings, clock);
+            Chores chores = new Chores(script, settings, clock);
+            ownership.claim(chores);
             board.connect(chores);
             status.expect(opened);
             lanes = opened;
@@ -162,7 +166,8 @@ public final class RedisStore implements SharedStore, AutoCloseable {
             timer.scheduleWithFixedDelay(() -> opened.forEach(Lane::tick), 0, tick, TimeUnit.NANOSECONDS);
             timer.scheduleWithFixedDelay(() -> beat(chores), 0, 1, TimeUnit.SECONDS);
         } catch (LinkageError e) {
-            status.misconfigured("it needs Redisson 4, and the one on the class path lacks " + e.getMessage());
+            status.misconfigured(
+                    "it needs Redisson 3.49 or later, and the one on the class path lacks " + e.getMessage());
         } catch (RuntimeException e) {
             status.lost(status, e);
             timer.schedule(this::connect, 500, TimeUnit.MILLISECONDS);
@@ -171,6 +176,8 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
     /** An instance without traffic has only its heartbeat to tell it that Redis may be gone. */
     private void beat(Chores chores) {
+        ownership.claim(chores);
+        evictions.check(chores);
         var unused = fleet.beat(chores).whenComplete((heard, failure) -> {
             status.chore("heartbeats, by which instances count each other", failure);
             if (failure != null) {

@@ -10,9 +10,9 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.redisson.api.RScript;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.RedisConnection;
 import org.redisson.client.RedisResponseTimeoutException;
@@ -30,22 +30,43 @@ final class Script {
     /** Redisson's timers run on through a pause of this JVM, so for calls they only back up the lane's deadline. */
     private static final Duration CALL_TIMEOUT = Duration.ofMinutes(1);
 
-    final RedissonClient client;
     final Keys keys;
+
+    /** For probes and chores. */
+    final Lua background;
 
     private final AtomicLong serials = new AtomicLong();
     private final RedisSource source;
-    private final RScript calls;
-    private final RScript probes;
+    private final RedissonClient client;
+    private final Lua calls;
     private final boolean clientClock;
+    private final boolean clustered;
 
+    /** May block, and throws while Redis cannot be reached. */
     Script(RedisSource source, RedisSettings settings) {
         this.source = source;
         this.client = source.connect();
-        this.calls = Lua.runner(client, CALL_TIMEOUT.plus(settings.timeout()));
-        this.probes = Lua.runner(client, Lua.GRACE.plus(settings.timeout()));
+        this.calls = new Lua(client, source.sender(), CALL_TIMEOUT.plus(settings.timeout()));
+        this.background = new Lua(client, source.sender(), Lua.GRACE.plus(settings.timeout()));
         this.keys = new Keys(settings.namespace());
         this.clientClock = settings.clientClock();
+        this.clustered = client.getConfig().isClusterConfig() || refusesKeysOfSeveralSlots();
+    }
+
+    /** As a sharded Redis behind one address does. Redisson's own test uses keys that an ACL denies. */
+    private boolean refusesKeysOfSeveralSlots() {
+        List<Object> names = IntStream.range(0, Keys.TAG_COUNT)
+                .<Object>mapToObj(keys::unused)
+                .toList();
+        try {
+            background.run("return redis.call('MGET', unpack(KEYS))", names).join();
+            return false;
+        } catch (CompletionException e) {
+            if (RedisStatus.summary(e).matches("(?is).*(CROSSSLOT|same (hash )?slot).*")) {
+                return true;
+            }
+            throw e;
+        }
     }
 
     CompletableFuture<List<byte[]>> send(Batch batch, long now, boolean probe) {
@@ -54,9 +75,8 @@ final class Script {
         long sentAt = System.nanoTime();
         byte[] argument = Argument.of(batch, serial, now, clientClock);
         RedisConnection connection = probe ? null : source.connectionFor((String) names.get(0));
-        Supplier<CompletableFuture<Object>> throughClient = () -> (probe ? probes : calls)
-                .evalAsync(RScript.Mode.READ_WRITE, SOURCE, RScript.ReturnType.LIST, names, argument)
-                .toCompletableFuture();
+        Supplier<CompletableFuture<Object>> throughClient =
+                () -> (probe ? background : calls).run(SOURCE, names, argument);
         return (connection == null ? throughClient.get() : SHORTCUT.run(connection, names, argument, throughClient))
                 .handle((reply, failure) -> {
                     if (isReplyTo(serial, reply)) {
@@ -91,10 +111,15 @@ final class Script {
     }
 
     boolean isClustered() {
-        return client.getConfig().isClusterConfig();
+        return clustered;
     }
 
     void deleteAll() {
-        client.getKeys().unlinkByPattern(keys.pattern());
+        if (clustered && !client.getConfig().isClusterConfig()) {
+            // Redisson does not know to delete slot by slot.
+            IntStream.range(0, Keys.TAG_COUNT).forEach(tag -> client.getKeys().unlinkByPattern(keys.pattern(tag)));
+        } else {
+            client.getKeys().unlinkByPattern(keys.pattern());
+        }
     }
 }

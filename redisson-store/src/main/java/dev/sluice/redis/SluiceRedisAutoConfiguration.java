@@ -5,50 +5,89 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.autoconfigure.SharedStoreFactory;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.SluiceProperties;
+import dev.sluice.store.Store;
 import java.time.Clock;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
-import org.redisson.config.Config;
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
 
 /** Makes Redis the store, unless {@code sluice.store} says {@code memory}. */
 @AutoConfiguration
 public class SluiceRedisAutoConfiguration {
 
+    /** Ahead of all beans, since the application's own client may be the first to meet a link error. */
+    @Bean
+    static BeanFactoryPostProcessor sluiceRedissonVersionCheck() {
+        return beans -> RedissonVersions.verify(beans.getBeanClassLoader());
+    }
+
     @Bean
     SharedStoreFactory sluiceRedisStoreFactory(
-            ObjectProvider<RedissonClient> clients, Environment environment, BeanFactory beans) {
+            ObjectProvider<RedissonClient> clients, Environment environment, ConfigurableListableBeanFactory beans) {
         return (properties, clock, local) -> {
-            // Sluice's own client is no bean, so it never displaces or satisfies the application's.
-            RedissonClient own = clients.getIfUnique();
-            if (own == null && clients.stream().findAny().isPresent()) {
+            RedisSettings settings = settings(properties, environment, beans);
+            // On Redis's time, remembered refusals must age as fast as that does.
+            Clock time = settings.clientClock() ? clock : Clock.systemUTC();
+            RedissonClient client = clients.getIfUnique();
+            if (client != null) {
+                return new RedisStore(new ApplicationClient(client), settings, time, local);
+            }
+            if (clients.stream().findAny().isPresent()) {
                 throw new MisconfigurationException(
                         "The Redis store", "there are several RedissonClient beans; mark the one for Sluice @Primary");
             }
-            RedisSource source = own != null ? () -> own : RedisSource.of(config(environment, beans));
-            String namespace = requireNonNullElse(
-                    properties.namespace(), environment.getProperty("spring.application.name", "application"));
-            boolean clientClock = properties.redis().clock() == SluiceProperties.TimeSource.CLIENT;
-            RedisSettings settings = new RedisSettings(
-                    namespace,
-                    properties.redis().answerTime(),
-                    clientClock,
-                    properties.redis().fleetSize());
-            // On Redis's time, remembered refusals must age as fast as that does.
-            return new RedisStore(source, settings, clientClock ? clock : Clock.systemUTC(), local);
+            return withOwnClient(new EndpointResolver(environment, beans).resolve(), settings, time, local);
         };
     }
 
-    private static Config config(Environment environment, BeanFactory beans) {
-        RedisServerProperties server = RedisServerProperties.from(environment);
-        Config config = server.toConfig();
-        String bundle = server.ssl().bundle();
-        if (bundle != null) {
-            TlsBundle.apply(bundle, config, beans);
+    /** That client is no bean, so it never displaces or satisfies the application's. */
+    private static Store withOwnClient(Endpoint endpoint, RedisSettings settings, Clock clock, Store local) {
+        LogFactory.getLog(RedisStore.class).info("Limits are kept in Redis at " + endpoint);
+        RedisStore store = new RedisStore(RedisSource.of(ClientConfig.of(endpoint)), settings, clock, local);
+        try {
+            if (!store.isAvailable()) {
+                TlsCheck.verify(endpoint);
+            }
+            return store;
+        } catch (MisconfigurationException e) {
+            store.close();
+            throw e;
         }
-        return config;
+    }
+
+    private static RedisSettings settings(
+            SluiceProperties properties, Environment environment, ConfigurableListableBeanFactory beans) {
+        String name = properties.namespace() != null
+                ? properties.namespace()
+                : environment.getProperty("spring.application.name");
+        return new RedisSettings(
+                requireNonNullElse(name, "application"),
+                properties.redis().answerTime(),
+                properties.redis().clock() == SluiceProperties.TimeSource.CLIENT,
+                properties.redis().fleetSize(),
+                StringUtils.hasText(name) ? null : applicationClass(beans));
+    }
+
+    /** Unlike its limits or its jar, this stays the same from one deploy to the next. */
+    private static @Nullable String applicationClass(ConfigurableListableBeanFactory beans) {
+        return Stream.of(SpringBootConfiguration.class, EnableAutoConfiguration.class)
+                .flatMap(annotation -> Stream.of(beans.getBeanNamesForAnnotation(annotation)))
+                .map(beans::getType)
+                .filter(Objects::nonNull)
+                .map(type -> ClassUtils.getUserClass(type).getName())
+                .findFirst()
+                .orElse(null);
     }
 }

@@ -4,4 +4,4 @@ local now = tonumber(ARGV[2]) or tonumber(redis.call('TIME')[1])
 redis.call('ZADD', KEYS[1], now, ARGV[1])
 redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now - 5)
 redis.call('PEXPIRE', KEYS[1], 60000)
-return redis.call('ZCARD', KEYS[1])
+return { tostring(redis.call('ZCARD', KEYS[1])) }

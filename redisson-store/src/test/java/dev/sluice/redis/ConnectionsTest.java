@@ -12,6 +12,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -27,15 +31,15 @@ import org.redisson.config.Config;
 import org.springframework.beans.BeanUtils;
 import org.springframework.boot.actuate.health.HealthIndicator;
 import org.springframework.boot.actuate.health.Status;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 
 /** Each way of reaching Redis, through the auto-configuration. */
 class ConnectionsTest {
 
-    private static final String COMMANDS =
+    static final int KEYS = 100;
+
+    static final String COMMANDS =
             "+evalsha +eval +script|load +mget +set +del +pttl +pexpire +zadd +zremrangebyscore +zcard +hget +hset +hdel +hgetall +ping +select";
 
     private final ApplicationContextRunner application =
@@ -120,63 +124,132 @@ class ConnectionsTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void tlsWithABundle(boolean cluster, @TempDir Path folder) throws Exception {
-        String key = folder.resolve("key.pem").toString();
-        String certificate = folder.resolve("certificate.pem").toString();
-        Process openssl = new ProcessBuilder(
-                        "openssl",
-                        "req",
-                        "-x509",
-                        "-newkey",
-                        "rsa:2048",
-                        "-nodes",
-                        "-subj",
-                        "/CN=test",
-                        "-addext",
-                        "subjectAltName=IP:127.0.0.1",
-                        "-keyout",
-                        key,
-                        "-out",
-                        certificate)
-                .start();
-        assertThat(openssl.waitFor()).isZero();
-        int port = RedisServer.freePort();
-        try (RedisServer server = RedisServer.start(
-                "--tls-port",
-                String.valueOf(port),
-                "--tls-cert-file",
-                certificate,
-                "--tls-key-file",
-                key,
-                "--tls-auth-clients",
-                "no",
-                "--tls-ca-cert-file",
-                certificate,
-                "--tls-cluster",
-                "yes",
-                "--cluster-enabled",
-                cluster ? "yes" : "no",
-                "--cluster-announce-ip",
-                "127.0.0.1",
-                "--cluster-port",
-                String.valueOf(RedisServer.freePort()))) {
-            if (cluster) {
-                server.cli(Stream.concat(
-                                Stream.of("CLUSTER", "ADDSLOTS"),
-                                IntStream.range(0, 16384).mapToObj(String::valueOf))
-                        .toArray(String[]::new));
-                await().until(() -> server.cli("CLUSTER", "INFO").contains("cluster_state:ok"));
-            }
-            application
-                    .withConfiguration(AutoConfigurations.of(SslAutoConfiguration.class))
+        Tls tls = Tls.create(folder);
+        try (RedisServer server =
+                cluster ? RedisServer.startSharded(tls.options()) : RedisServer.start(tls.options())) {
+            tls.trustedBy(application)
                     .withPropertyValues(
-                            "spring.ssl.bundle.pem.redis.truststore.certificate=file:" + certificate,
                             "spring.data.redis.ssl.bundle=redis",
                             "spring.data.redis.host=127.0.0.1",
                             cluster
-                                    ? "spring.data.redis.cluster.nodes=127.0.0.1:" + port
-                                    : "spring.data.redis.port=" + port)
+                                    ? "spring.data.redis.cluster.nodes=127.0.0.1:" + tls.port()
+                                    : "spring.data.redis.port=" + tls.port())
                     .run(ConnectionsTest::limitsOnRedis);
             assertThat(server.cli("KEYS", "*:test:*")).isNotEmpty();
+        }
+    }
+
+    @Test
+    void tlsWithoutCheckingTheHostName(@TempDir Path folder) throws Exception {
+        Tls tls = Tls.create(folder);
+        try (RedisServer server = RedisServer.start(tls.options())) {
+            var app = tls.trustedBy(application)
+                    .withPropertyValues(
+                            "spring.data.redis.ssl.bundle=redis",
+                            "spring.data.redis.host=localhost",
+                            "spring.data.redis.port=" + tls.port());
+            app.run(context -> assertThat(context).getFailure().hasStackTraceContaining("check the certificates"));
+            app.withPropertyValues("spring.data.redis.ssl.verify-hostname=false")
+                    .run(ConnectionsTest::limitsOnRedis);
+            assertThat(holdsTheUsage(server)).isTrue();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ssl.enabled=false,ssl.bundle=",
+                "ssl.enabled=false,ssl.bundle=absent",
+                "ssl.bundle=",
+                "url=",
+                "sentinel.master=,sentinel.nodes=,cluster.nodes=",
+                "username=unused,password="
+            })
+    void settingsThatAreEmptyOrOff(String settings) {
+        try (RedisServer server = RedisServer.start()) {
+            application
+                    .withPropertyValues("spring.data.redis.host=127.0.0.1", "spring.data.redis.port=" + server.port())
+                    .withPropertyValues(Stream.of(settings.split(","))
+                            .map("spring.data.redis."::concat)
+                            .toArray(String[]::new))
+                    .run(ConnectionsTest::limitsOnRedis);
+        }
+    }
+
+    @Test
+    void theClientHasTheApplicationsClientName() {
+        try (RedisServer server = RedisServer.start()) {
+            application
+                    .withPropertyValues("spring.data.redis.url=" + server.url(), "spring.data.redis.client-name=shop")
+                    .run(context -> assertThat(server.cli("CLIENT", "LIST")).contains("name=shop"));
+        }
+    }
+
+    @Test
+    void theMasterIsFoundAmongItsReplicasAndFollowed() {
+        try (RedisServer master = RedisServer.start("--repl-diskless-sync-delay", "0");
+                RedisServer replica = RedisServer.start("--replicaof", "127.0.0.1", String.valueOf(master.port()))) {
+            application
+                    .withPropertyValues("spring.data.redis.masterreplica.nodes=127.0.0.1:%d,127.0.0.1:%d"
+                            .formatted(replica.port(), master.port()))
+                    .run(context -> {
+                        limitsOnRedis(context);
+                        await().until(() -> holdsTheUsage(replica));
+                        master.kill();
+                        Limiter limiter = context.getBean(Limiters.class).get("test");
+                        assertThat(limiter.tryAcquire("other").allowed()).isTrue();
+                        replica.cli("REPLICAOF", "NO", "ONE");
+                        await().atMost(Duration.ofSeconds(20))
+                                .until(((RedisStore) context.getBean(Store.class))::isAvailable);
+                        assertThat(limiter.peek("k").allowed()).isFalse();
+                    });
+        }
+    }
+
+    @Test
+    void aSentinelWithAPasswordBeforeAMasterWithout() throws IOException {
+        try (RedisSentinel redis = new RedisSentinel("requirepass s3cret")) {
+            var app = application.withPropertyValues(redis.properties());
+            app.withPropertyValues("spring.data.redis.sentinel.password=s3cret").run(ConnectionsTest::limitsOnRedis);
+            assertThat(holdsTheUsage(redis.master)).isTrue();
+        }
+    }
+
+    @Test
+    void aShardedRedisBehindOneAddressIsExactUnderTheDocumentedAcl() throws IOException {
+        try (RedisServer server = RedisServer.startSharded()) {
+            server.cli(("ACL SETUSER app on >pass ~sluice:* +time +scan +unlink " + COMMANDS).split(" ", -1));
+            application
+                    .withPropertyValues(
+                            "spring.data.redis.url=redis://app:pass@127.0.0.1:" + server.port(),
+                            "sluice.redis.timeout=10s",
+                            "sluice.limits.test.on-store-failure=deny")
+                    .run(context -> {
+                        Limiters limiters = context.getBean(Limiters.class);
+                        assertThat(admitted(limiters.get("test"), key -> {})).isEqualTo(5 * KEYS);
+                        limiters.resetAll();
+                        assertThat(server.cli("KEYS", "*:test:*")).isEmpty();
+                    });
+        }
+    }
+
+    /** Twenty calls for each key, from many threads at once. */
+    static long admitted(Limiter limiter, IntConsumer beforeCall) {
+        ExecutorService threads = Executors.newFixedThreadPool(16);
+        try {
+            return IntStream.range(0, 20 * KEYS)
+                    .mapToObj(i -> CompletableFuture.supplyAsync(
+                            () -> {
+                                beforeCall.accept(i);
+                                return limiter.tryAcquire("k" + i % KEYS).allowed();
+                            },
+                            threads))
+                    .toList()
+                    .stream()
+                    .filter(CompletableFuture::join)
+                    .count();
+        } finally {
+            threads.shutdown();
         }
     }
 
@@ -207,11 +280,11 @@ class ConnectionsTest {
         await().atMost(Duration.ofSeconds(40)).until(() -> !limiter.peek("k").allowed());
     }
 
-    private static boolean holdsTheUsage(RedisServer server) {
+    static boolean holdsTheUsage(RedisServer server) {
         return server.cli("KEYS", "*:test:*").startsWith("sluice");
     }
 
-    private static void limitsOnRedis(ApplicationContext context) {
+    static void limitsOnRedis(ApplicationContext context) {
         Limiter limiter = context.getBean(Limiters.class).get("test");
         assertThat(IntStream.range(0, 9).filter(i -> limiter.tryAcquire("k").allowed()))
                 .hasSize(5);

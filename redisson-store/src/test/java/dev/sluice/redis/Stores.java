@@ -10,6 +10,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
+import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.mock.env.MockEnvironment;
 
@@ -21,7 +22,7 @@ final class Stores {
     static Config config(String... properties) {
         MockEnvironment environment = new MockEnvironment();
         TestPropertyValues.of(properties).applyTo(environment);
-        return RedisServerProperties.from(environment).toConfig();
+        return ClientConfig.of(RedisServerProperties.read(environment, new StaticListableBeanFactory()));
     }
 
     static Config config(RedisServer server) {

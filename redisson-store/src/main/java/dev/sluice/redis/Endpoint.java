@@ -1,0 +1,95 @@
+package dev.sluice.redis;
+
+import dev.sluice.settings.MisconfigurationException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.redisson.config.SslVerificationMode;
+
+/** Where the application's Redis is, and how to sign in. Properties fill it in, and beans may then overwrite parts. */
+final class Endpoint {
+
+    enum Topology {
+        STANDALONE,
+        SENTINEL,
+        CLUSTER,
+        MASTER_REPLICA
+    }
+
+    /** @param host an IPv6 address is in brackets */
+    record Node(String host, int port) {
+
+        /** @param origin names the setting in an error, which omits the value since that might hold a password */
+        static Node of(String origin, @Nullable String host, int port) {
+            String name = host == null ? "" : host.strip();
+            if (!name.matches("[^\\s/@]+") || port < 1 || port > 65535) {
+                throw new MisconfigurationException(origin, "it needs a host name or address, and a port up to 65535");
+            }
+            return new Node(name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name, port);
+        }
+
+        static Node parse(String origin, String text) {
+            String node = text.strip();
+            if (!node.matches(".+:\\d{1,5}")) {
+                throw new MisconfigurationException(origin, "write each node as host:port");
+            }
+            int colon = node.lastIndexOf(':');
+            return of(origin, node.substring(0, colon), Integer.parseInt(node.substring(colon + 1)));
+        }
+
+        @Override
+        public String toString() {
+            return host + ":" + port;
+        }
+    }
+
+    /** The properties or the bean that gave the nodes. */
+    String origin = "";
+
+    Topology topology = Topology.STANDALONE;
+    List<Node> nodes = List.of();
+    int database;
+
+    @Nullable
+    String username;
+
+    @Nullable
+    String password;
+
+    @Nullable
+    String master;
+
+    @Nullable
+    String sentinelUsername;
+
+    @Nullable
+    String sentinelPassword;
+
+    boolean tls;
+    SslVerificationMode verification = SslVerificationMode.STRICT;
+
+    /** An {@code SslBundle}, a type that Boot 2.7 lacks. */
+    @Nullable
+    Object bundle;
+
+    @Nullable
+    String clientName;
+
+    @Nullable
+    Duration connectTimeout;
+
+    void locate(String origin, Topology topology, List<Node> nodes, int database) {
+        if (nodes.isEmpty()) {
+            throw new MisconfigurationException(origin, "it has no nodes; list at least one host and port");
+        }
+        this.origin = origin;
+        this.topology = topology;
+        this.nodes = nodes;
+        this.database = database;
+    }
+
+    @Override
+    public String toString() {
+        return nodes + ", from " + origin;
+    }
+}

@@ -1,0 +1,10 @@
+-- Replies "evictions", then this server's id and how many keys it has evicted, unless it will not tell.
+-- KEYS[1] only chooses the server.
+local function info(section, field)
+  local text = redis.pcall('INFO', section)
+  return type(text) == 'string' and text:match('\n' .. field .. ':(%w+)')
+end
+
+local evicted = info('stats', 'evicted_keys')
+if not evicted then return { 'evictions' } end
+return { 'evictions', info('server', 'run_id') or '', evicted }
