@@ -33,7 +33,7 @@ public record Rate(long count, long period, int months) {
         if (months == 0) {
             return Micros.text(period);
         }
-        return period == months * 30 * Micros.DAY ? months + "mo" : months / 12 + "y";
+        return period == months * 30L * Micros.DAY ? months + "mo" : months / 12 + "y";
     }
 
     /** Permits in a microsecond. */

@@ -184,10 +184,6 @@ final class Lane {
         }
     }
 
-    void clear() {
-        script.deleteAll();
-    }
-
     boolean isUp() {
         return health.state() == State.UP;
     }

@@ -12,6 +12,8 @@ final class Pending extends CompletableFuture<Verdict> {
     /** What Redis is asked: the request, or only a look at its accounts while Redis cannot write. */
     Request asked;
 
+    private boolean onlyLooks;
+
     /** Whether it comes from the standby, and not from a caller. */
     boolean writesBack;
 
@@ -28,11 +30,12 @@ final class Pending extends CompletableFuture<Verdict> {
     }
 
     boolean onlyLooks() {
-        return asked != request;
+        return onlyLooks;
     }
 
     void lookOnly() {
         asked = Request.peek(request.claims());
+        onlyLooks = true;
     }
 
     /**

@@ -62,12 +62,9 @@ final class ResetNews {
     }
 
     private void hear(List<String> reply, BiConsumer<String, Long> listener) {
-        if (!reply.get(0).equals("resets")) {
-            throw new IllegalStateException(RedisStatus.OUT_OF_STEP);
-        }
-        heard = reply.get(1);
+        heard = reply.get(0);
         reply.stream()
-                .skip(2)
+                .skip(1)
                 .flatMap(post -> Stream.of(post.split(" ")))
                 .map(news -> news.split(":", 2))
                 .forEach(parts -> listener.accept(parts[1], Long.parseLong(parts[0])));

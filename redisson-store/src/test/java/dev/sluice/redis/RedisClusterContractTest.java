@@ -72,10 +72,12 @@ class RedisClusterContractTest extends StoreContract {
         Request flooder = Request.acquire(List.of(everyone, new Claim(each, "flooder", 1)));
         assertThat(OutageTest.passed(store, flooder, 9)).isEqualTo(5);
         for (int other = 0; other < 10; other++) {
-            IntStream.range(0, 128).forEach(i -> store.submit(flooder));
+            List<CompletableFuture<Verdict>> flood =
+                    Stream.generate(() -> store.submit(flooder)).limit(128).toList();
             assertThat(submit(Request.acquire(List.of(everyone, new Claim(each, "user" + other, 1))))
                             .allowed())
                     .isTrue();
+            assertThat(flood).noneMatch(call -> call.join().allowed());
         }
         submit(flooder);
         assertThat(Stream.generate(() -> store.submit(flooder)).limit(128)).allMatch(CompletableFuture::isDone);
