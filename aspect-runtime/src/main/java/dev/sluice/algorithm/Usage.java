@@ -49,7 +49,7 @@ public sealed interface Usage permits Blockable, Bucket, FixedWindow, SlidingLog
     /** The same usage by a clock that was set back so far. */
     Usage rewind(Quota quota, long step);
 
-    /** A bucket's {@link Pace} code; 0 for a window. */
+    /** A bucket's {@link dev.sluice.store.Pace} code; 0 for a window. */
     default long pace() {
         return 0;
     }

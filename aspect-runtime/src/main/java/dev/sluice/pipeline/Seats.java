@@ -10,11 +10,13 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Bounds how many calls wait, and shares the seats out. When all are taken, a newcomer gets the newest seat of the key
- * that holds the most, if that holds at least two more than its own. The waiting room's lock guards it.
+ * that holds the most, if that holds at least two more than its own. The waiting room's lock guards all but
+ * reservations.
  */
 public final class Seats {
     private record Holder(String key, Deque<Waiter> waiters) {}
@@ -22,37 +24,50 @@ public final class Seats {
     private final Map<String, Holder> byKey = new HashMap<>();
     private final NavigableSet<Holder> bySize = new TreeSet<>(
             Comparator.<Holder>comparingInt(holder -> holder.waiters.size()).thenComparing(Holder::key));
-    private int free;
+    private final Semaphore free;
 
     public Seats(int count) {
-        this.free = count;
+        this.free = new Semaphore(count);
+    }
+
+    /** Keeps a free seat for a call that may turn out not to need it. */
+    boolean reserve() {
+        return free.tryAcquire();
+    }
+
+    void cancelReservation() {
+        free.release();
     }
 
     /** Seats a call if it can, and returns who is left without a seat: nobody, the call itself, or another. */
     @Nullable
-    Waiter take(Waiter waiter) {
+    Waiter take(Waiter waiter, boolean reserved) {
         Holder own = requireNonNullElseGet(byKey.get(waiter.key), () -> new Holder(waiter.key, new ArrayDeque<>(2)));
         Waiter unseated = null;
-        if (free == 0) {
+        if (!reserved && !reserve()) {
             if (bySize.isEmpty() || bySize.last().waiters.size() < own.waiters.size() + 2) {
                 return waiter;
             }
             unseated = bySize.last().waiters.getLast();
-            leave(unseated);
+            vacate(unseated);
         }
         bySize.remove(own);
         own.waiters.add(waiter);
         bySize.add(own);
         byKey.put(own.key, own);
         waiter.seated = true;
-        free--;
+
         return unseated;
     }
 
     void leave(Waiter waiter) {
-        if (!waiter.seated) {
-            return;
+        if (waiter.seated) {
+            vacate(waiter);
+            free.release();
         }
+    }
+
+    private void vacate(Waiter waiter) {
         Holder holder = requireNonNull(byKey.get(waiter.key));
         bySize.remove(holder);
         // Nearly always the oldest or the newest.
@@ -67,6 +82,5 @@ public final class Seats {
             bySize.add(holder);
         }
         waiter.seated = false;
-        free++;
     }
 }

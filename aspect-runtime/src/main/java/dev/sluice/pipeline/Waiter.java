@@ -57,8 +57,13 @@ final class Waiter {
                 .orElse(claims.get(0).account().ledger());
     }
 
-    boolean mayGetTurn() {
-        return claims.stream().anyMatch(claim -> isLeaky(claim) && claim.patience() > 0);
+    static boolean mayGetTurn(List<Claim> claims) {
+        for (int i = 0; i < claims.size(); i++) {
+            if (isLeaky(claims.get(i)) && claims.get(i).patience() > 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** A leaky bucket's calls wait inside it, never for room in it. */

@@ -10,13 +10,15 @@ import dev.sluice.store.Standing;
 import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds calls until their turn or a permit comes, without a thread.
@@ -34,7 +36,7 @@ final class WaitingRoom {
 
     private final Store store;
     private final Scheduler scheduler;
-    private final Map<WaitingLine.Id, WaitingLine> lines = new HashMap<>();
+    private final Map<WaitingLine.Id, WaitingLine> lines = new ConcurrentHashMap<>();
     private List<Runnable> afterwards = new ArrayList<>();
 
     WaitingRoom(Store store, Scheduler scheduler) {
@@ -49,8 +51,58 @@ final class WaitingRoom {
      */
     CompletableFuture<Verdict> acquire(
             List<Claim> claims, Seats seats, CompletableFuture<Void> abandoned, LongConsumer waits) {
-        Waiter waiter = new Waiter(claims, seats, scheduler.now());
-        locked(() -> arrive(waiter));
+        // A seat comes first, so that nobody is charged for a turn they are not allowed to wait for.
+        boolean needsSeat = Waiter.mayGetTurn(claims);
+        if (lineFor(claims) != null || (needsSeat && !seats.reserve())) {
+            return enter(new Waiter(claims, seats, scheduler.now()), this::arrive, abandoned, waits);
+        }
+        // Most calls never wait, and so never take the lock.
+        CompletableFuture<Verdict> first = store.submit(Request.acquire(claims));
+        if (first.isDone() && !first.isCompletedExceptionally() && passesAtOnce(first.join())) {
+            if (needsSeat) {
+                seats.cancelReservation();
+            }
+            return first;
+        }
+        long arrival = scheduler.now();
+        return first.whenComplete((verdict, failure) -> {
+                    if (needsSeat && (failure != null || passesAtOnce(verdict))) {
+                        seats.cancelReservation();
+                    }
+                })
+                .thenCompose(verdict -> passesAtOnce(verdict)
+                        ? first
+                        : enter(
+                                new Waiter(claims, seats, arrival),
+                                waiter -> {
+                                    if (needsSeat) {
+                                        seats.take(waiter, true);
+                                    }
+                                    answered(waiter, verdict, false);
+                                },
+                                abandoned,
+                                waits));
+    }
+
+    private static boolean passesAtOnce(Verdict verdict) {
+        return verdict.allowed() && verdict.turn() == 0;
+    }
+
+    private @Nullable WaitingLine lineFor(List<Claim> claims) {
+        return lines.isEmpty()
+                ? null
+                : claims.stream()
+                        .filter(Waiter::waitsForRoom)
+                        .map(claim -> lines.get(WaitingLine.Id.of(claim)))
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    private CompletableFuture<Verdict> enter(
+            Waiter waiter, Consumer<Waiter> firstStep, CompletableFuture<Void> abandoned, LongConsumer waits) {
+        locked(() -> firstStep.accept(waiter));
+
         var unused = abandoned.thenRun(() -> locked(() -> finish(waiter, () -> waiter.result.cancel(false))));
         return waiter.result.whenComplete((verdict, failure) -> {
             if (waiter.waited > 0) {
@@ -70,17 +122,10 @@ final class WaitingRoom {
     }
 
     private void arrive(Waiter waiter) {
-        WaitingLine line = lines.isEmpty()
-                ? null
-                : waiter.claims.stream()
-                        .filter(Waiter::waitsForRoom)
-                        .map(claim -> lines.get(WaitingLine.Id.of(claim)))
-                        .filter(Objects::nonNull)
-                        .findFirst()
-                        .orElse(null);
+        WaitingLine line = lineFor(waiter.claims);
         if (line == null) {
-            // The seat is taken first, so that nobody is charged for a turn they are not allowed to wait for.
-            if (waiter.mayGetTurn()) {
+            if (Waiter.mayGetTurn(waiter.claims)) {
+
                 seat(waiter);
             }
             ask(waiter, false);
@@ -97,7 +142,7 @@ final class WaitingRoom {
     }
 
     private void seat(Waiter waiter) {
-        Waiter unseated = waiter.seated ? null : waiter.seats.take(waiter);
+        Waiter unseated = waiter.seated ? null : waiter.seats.take(waiter, false);
         if (unseated != null && unseated != waiter) {
             review(unseated);
         }

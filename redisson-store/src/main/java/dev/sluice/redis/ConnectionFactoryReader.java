@@ -47,6 +47,7 @@ final class ConnectionFactoryReader {
 
     void readServers(String origin, Endpoint endpoint) {
         endpoint.tls = factory.get("useSsl", Boolean.class);
+        List<Node> before = endpoint.nodes;
         RedisConfiguration configuration = configuration();
         if (configuration instanceof RedisSentinelConfiguration sentinel) {
             endpoint.locate(origin, Topology.SENTINEL, nodes(origin, sentinel.getSentinels()), sentinel.getDatabase());
@@ -71,8 +72,11 @@ final class ConnectionFactoryReader {
                             + "; use a host and port, or define a RedissonClient bean");
         }
         RedisConfiguration.WithPassword login = (RedisConfiguration.WithPassword) configuration;
-        endpoint.username = login.getUsername();
-        endpoint.password = text(login.getPassword());
+        // Without a password it may sign in by other means, such as a credentials provider. The properties' may do.
+        if (login.getPassword().isPresent() || !before.equals(endpoint.nodes)) {
+            endpoint.username = login.getUsername();
+            endpoint.password = text(login.getPassword());
+        }
     }
 
     private RedisConfiguration configuration() {

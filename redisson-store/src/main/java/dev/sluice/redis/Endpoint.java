@@ -3,8 +3,10 @@ package dev.sluice.redis;
 import dev.sluice.settings.MisconfigurationException;
 import java.time.Duration;
 import java.util.List;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.redisson.config.SslVerificationMode;
+import org.springframework.util.StringUtils;
 
 /** Where the application's Redis is, and how to sign in. Properties fill it in, and beans may then overwrite parts. */
 final class Endpoint {
@@ -24,6 +26,9 @@ final class Endpoint {
             String name = host == null ? "" : host.strip();
             if (!name.matches("[^\\s/@]+") || port < 1 || port > 65535) {
                 throw new MisconfigurationException(origin, "it needs a host name or address, and a port up to 65535");
+            }
+            if (name.matches("[^:]*:[^:]*")) {
+                throw new MisconfigurationException(origin, "the host has a port in it; set the port by itself");
             }
             return new Node(name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name, port);
         }
@@ -86,6 +91,22 @@ final class Endpoint {
         this.topology = topology;
         this.nodes = nodes;
         this.database = database;
+    }
+
+    /** Gets round a rejection that Spring's own client would not meet, or would ignore. False if it is no such thing. */
+    boolean concede(String rejection) {
+        if (rejection.contains("without any password configured") && !StringUtils.hasLength(username)) {
+            // An open Redis takes any password for this user, which is how Lettuce signs in.
+            username = "default";
+            return true;
+        }
+        if (clientName != null && rejection.matches("(?is).*(client\\|setname|['`]client['`]).*")) {
+            LogFactory.getLog(RedisStore.class)
+                    .warn("Redis does not allow CLIENT SETNAME, so Sluice's connections have no name");
+            clientName = null;
+            return true;
+        }
+        return false;
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.sluice.redis;
 import dev.sluice.settings.MisconfigurationException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -34,7 +35,11 @@ final class EndpointResolver {
         details.ifPresent(bean -> ConnectionDetailsReader.read(origin(bean), bean.getBeanInstance(), endpoint));
 
         boolean located = details.isPresent()
-                || RedisServerProperties.prefixInUse(environment).isPresent();
+                || endpoint.topology != Endpoint.Topology.STANDALONE
+                || RedisServerProperties.prefixInUse(environment)
+                        .filter(prefix -> Stream.of(".url", ".host", ".port")
+                                .anyMatch(name -> environment.containsProperty(prefix + name)))
+                        .isPresent();
         primary(SPRING_DATA + "RedisConnectionFactory", located)
                 .filter(bean -> FACTORIES.stream()
                         .anyMatch(name -> load(name)

@@ -69,6 +69,10 @@ final class Lanes {
         all.forEach(action);
     }
 
+    boolean areOpen() {
+        return !all.isEmpty();
+    }
+
     boolean areAllUp() {
         return !all.isEmpty() && all.stream().allMatch(Lane::isUp);
     }

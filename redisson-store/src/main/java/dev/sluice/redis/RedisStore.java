@@ -87,20 +87,24 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     public void clear() {
         // Refunds and strikes are sent without waiting, and must not land afterwards.
         lanes.forEach(Lane::awaitEarlier);
+        if (!lanes.areAllUp()) {
+            throw new CapacityExceededException(
+                    "resetAll", "The rate limits cannot be reset while Redis is unavailable.");
+        }
         standby.clear();
         memory.clear();
         known.clear();
         steadyClock.reset();
-        if (!isAvailable()) {
-            throw new CapacityExceededException(
-                    "resetAll", "The rate limits cannot be reset while Redis is unavailable.");
-        }
         lanes.deleteAll();
     }
 
     @Override
     public boolean isAvailable() {
         return lanes.areAllUp() && standby.isEmpty();
+    }
+
+    boolean hasConnected() {
+        return lanes.areOpen();
     }
 
     @Override

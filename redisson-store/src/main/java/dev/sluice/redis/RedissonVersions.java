@@ -44,11 +44,7 @@ final class RedissonVersions {
         if (core == null) {
             return;
         }
-        if (Arrays.compare(numbers(core), numbers(OLDEST)) < 0) {
-            throw new MisconfigurationException(
-                    "The Redis store",
-                    "Redisson " + core + " is too old; use " + OLDEST + " or later for all org.redisson dependencies");
-        }
+
         versions.forEach((artifact, version) -> {
             String fix = "; give all org.redisson dependencies one version, for example by adding"
                     + " org.redisson:redisson:" + version + " to your own dependencies";
@@ -61,6 +57,16 @@ final class RedissonVersions {
                         .warn(artifact + " " + version + " may not work with Redisson " + core + fix);
             }
         });
+    }
+
+    /** Matters only if Sluice itself is to use Redisson. */
+    static void requireRecent(@Nullable ClassLoader loader) {
+        String core = artifacts(loader).get("redisson");
+        if (core != null && Arrays.compare(numbers(core), numbers(OLDEST)) < 0) {
+            throw new MisconfigurationException(
+                    "The Redis store",
+                    "Redisson " + core + " is too old; use " + OLDEST + " or later for all org.redisson dependencies");
+        }
     }
 
     private static int[] numbers(String version) {

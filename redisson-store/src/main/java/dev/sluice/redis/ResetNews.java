@@ -15,7 +15,8 @@ final class ResetNews {
     /** In place of a name: any key may have been reset, and its time is not known. */
     static final String ANY_KEY = "*";
 
-    private static final int MOST_NAMED = 1000;
+    private static final int MOST_IN_A_POST = 1000;
+    private static final int MOST_UNTOLD = 20_000;
 
     private final Set<String> untold = new HashSet<>();
     private volatile String heard = "";
@@ -28,7 +29,7 @@ final class ResetNews {
 
     private synchronized void queue(List<String> news) {
         untold.addAll(news);
-        if (untold.size() > MOST_NAMED) {
+        if (untold.size() > MOST_UNTOLD) {
             untold.clear();
             untold.add("0:" + ANY_KEY);
         }
@@ -49,8 +50,8 @@ final class ResetNews {
     private CompletableFuture<Void> send(Chores chores, BiConsumer<String, Long> listener) {
         List<String> own;
         synchronized (this) {
-            own = List.copyOf(untold);
-            untold.clear();
+            own = untold.stream().limit(MOST_IN_A_POST).toList();
+            own.forEach(untold::remove);
         }
         return chores.resets(heard, String.join(" ", own))
                 .thenAccept(reply -> hear(reply, listener))

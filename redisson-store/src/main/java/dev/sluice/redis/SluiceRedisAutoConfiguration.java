@@ -39,6 +39,7 @@ public class SluiceRedisAutoConfiguration {
     SharedStoreFactory sluiceRedisStoreFactory(
             ObjectProvider<RedissonClient> clients, Environment environment, ConfigurableListableBeanFactory beans) {
         return (properties, clock) -> {
+            RedissonVersions.requireRecent(beans.getBeanClassLoader());
             RedisSettings settings = settings(properties, environment, beans);
             // On Redis's time, remembered refusals must age as fast as that does.
             Clock time = settings.clientClock() ? clock : Clock.systemUTC();
@@ -56,16 +57,26 @@ public class SluiceRedisAutoConfiguration {
                 throw new MisconfigurationException(
                         "The Redis store", "there are several RedissonClient beans; mark the one for Sluice @Primary");
             }
-            return withOwnClient(new EndpointResolver(environment, beans).resolve(), store);
+            Endpoint endpoint = new EndpointResolver(environment, beans).resolve();
+            LogFactory.getLog(RedisStore.class).info("Limits are kept in Redis at " + endpoint);
+            return withOwnClient(endpoint, store);
         };
     }
 
     /** That client is no bean, so it never displaces or satisfies the application's. */
     private static Store withOwnClient(Endpoint endpoint, Function<RedisSource, RedisStore> factory) {
-        LogFactory.getLog(RedisStore.class).info("Limits are kept in Redis at " + endpoint);
-        RedisStore store = factory.apply(RedisSource.of(ClientConfig.of(endpoint)));
+        RedisStore store;
         try {
-            if (!store.isAvailable()) {
+            store = factory.apply(RedisSource.of(ClientConfig.of(endpoint)));
+        } catch (MisconfigurationException e) {
+            if (!endpoint.concede(String.valueOf(e.getMessage()))) {
+                throw e;
+            }
+            return withOwnClient(endpoint, factory);
+        }
+
+        try {
+            if (!store.hasConnected()) {
                 TlsCheck.verify(endpoint);
             }
             return store;

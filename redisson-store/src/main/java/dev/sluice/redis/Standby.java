@@ -93,10 +93,15 @@ final class Standby {
     synchronized CompletableFuture<Verdict> takeBack(Request request, boolean unsent) {
         Claim claim = request.claims().get(0);
         long now = clock.redisNow();
-        if (shares.find(claim.account(), claim.quota(), now) == null) {
+        List<Missed> waiting = missed.get(claim.account());
+        // A caller's own reset has no age. If one is waiting, it was made after this request left.
+        boolean wasReset = waiting != null
+                && waiting.get(0).request.kind() == Request.Kind.RESET
+                && waiting.get(0).request.age() == 0;
+        if (!wasReset && shares.find(claim.account(), claim.quota(), now) == null) {
             return submit(request, unsent);
         }
-        if (unsent) {
+        if (unsent && !wasReset) {
             queue(new Missed(request, now, true));
         }
         return CompletableFuture.completedFuture(new Verdict(true, List.of()));

@@ -194,7 +194,8 @@ class ConnectionBeansTest {
                             "a", LettuceConnectionFactory.class, () -> new LettuceConnectionFactory(standalone(other)))
                     .withBean(
                             "b", LettuceConnectionFactory.class, () -> new LettuceConnectionFactory(standalone(other)));
-            several.run(context -> assertThat(context).getFailure().rootCause().hasMessageContaining("@Primary"));
+            several.withPropertyValues("spring.data.redis.client-name=shop")
+                    .run(context -> assertThat(context).getFailure().rootCause().hasMessageContaining("@Primary"));
             uses(server, several.withPropertyValues("spring.data.redis.url=" + server.url()));
             uses(
                     server,

@@ -36,8 +36,8 @@ class RejectionsTest {
             CONFIG SET requirepass right  | database=0                                   | NOAUTH
             CONFIG SET requirepass right  | password=hunter2 cluster.nodes=ADDRESS       | WRONGPASS
             CONFIG SET requirepass right  | password=hunter2 masterreplica.nodes=ADDRESS | WRONGPASS
-            PING                          | password=hunter2                             | check the username and password
             PING                          | database=99                                  | choose a database
+            PING                          | host=ADDRESS                                 | set the port by itself
             PING                          | cluster.nodes=ADDRESS                        | not cluster.nodes
             ACL SETUSER default -evalsha  | database=0                                   | grant the user
             ACL SETUSER default -set      | database=0                                   | grant the user
@@ -105,6 +105,17 @@ class RejectionsTest {
                         .containsOnlyOnce("Redis rejects Sluice")
                         .doesNotContain(PASSWORD);
             });
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PING, password=hunter2", "ACL SETUSER default -client, client-name=shop"})
+    void whatSpringsOwnClientGetsAwayWithStopsNothing(String command, String setting) {
+        try (RedisServer server = RedisServer.start()) {
+            server.cli(command.split(" ", -1));
+            at(server.port(), setting)
+                    .withPropertyValues("sluice.limits.test.rate=5/1h")
+                    .run(ConnectionsTest::limitsOnRedis);
         }
     }
 

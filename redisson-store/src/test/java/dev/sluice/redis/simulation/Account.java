@@ -141,7 +141,7 @@ final class Account {
     private double drainFastest(double level, long time, List<Numbers> inForce) {
         double burst = inForce.stream().mapToLong(Numbers::count).min().orElseThrow();
         double speed = inForce.stream().mapToDouble(Numbers::speed).max().orElseThrow();
-        double early = Math.min(time, Math.max(0, level - burst) / fastest);
+        double early = Math.min((double) time, Math.max(0, level - burst) / fastest);
         return Math.max(0, level - early * fastest - (time - early) * speed);
     }
 

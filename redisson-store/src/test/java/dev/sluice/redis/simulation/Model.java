@@ -200,7 +200,7 @@ final class Model {
                 || (other.end + SETTLED < strike.start
                         && (outage == null
                                 || (other.instance == strike.instance
-                                        && history.outage(other) == outage
+                                        && outage.equals(history.outage(other))
                                         && outage.fault() == Fault.AWAY
                                         && strike.end < outage.mended())));
         double used = account.least(
