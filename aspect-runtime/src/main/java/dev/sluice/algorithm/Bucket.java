@@ -31,31 +31,43 @@ public record Bucket(long at, long used, double fraction, long pace, long taken,
 
     @Override
     public Bucket advance(Quota quota, long now) {
-        if (now <= at && pace == quota.pace() && fraction == (double) progress(quota) / quota.period()) {
-            return this;
+        if (pace != quota.pace()) {
+            return advanceFromAnotherPace(quota, Math.max(now, at));
         }
-        long time = Math.max(now, at);
-        long elapsed = time - at;
         long progress = progress(quota);
+        return now <= at && fraction == (double) progress / quota.period()
+                ? this
+                : drain(quota, Math.max(now, at), Math.max(0, now - at), used, progress);
+    }
+
+    private Bucket advanceFromAnotherPace(Quota quota, long time) {
+        long elapsed = time - at;
         long foreign = foreign(quota);
-        if (foreign > 0) {
-            long needed = timeAtPace(foreign);
-            if (elapsed < needed) {
-                double drained = fraction + elapsed / Pace.micros(pace);
-                long whole = Math.min((long) drained, foreign - 1);
-                long part = Math.min((long) ((drained - whole) * quota.period()), quota.period() - 1);
-                return level(quota, time, used - whole, part, taken);
-            }
-            elapsed -= needed;
-            progress = 0;
+        if (foreign == 0) {
+            return drain(quota, time, elapsed, used, progress(quota));
         }
+        long needed = timeAtPace(foreign);
+        if (elapsed >= needed) {
+            return drain(quota, time, elapsed - needed, used - foreign, 0);
+        }
+        double drained = fraction + elapsed / Pace.micros(pace);
+        long whole = Math.min((long) drained, foreign - 1);
+        return level(
+                quota,
+                time,
+                used - whole,
+                Math.min((long) ((drained - whole) * quota.period()), quota.period() - 1),
+                taken);
+    }
+
+    private Bucket drain(Quota quota, long time, long elapsed, long from, long progress) {
         Division drained = Division.of(elapsed, quota.count(), progress, quota.period());
-        return level(quota, time, used - foreign - drained.quotient(), drained.remainder(), taken);
+        return level(quota, time, from - drained.quotient(), drained.remainder(), taken);
     }
 
     /** How many of the permits in use drain at the recorded pace, where that is not the quota's. */
     private long foreign(Quota quota) {
-        if (pace == quota.pace() || pace == Pace.UNKNOWN) {
+        if (pace == Pace.UNKNOWN) {
             return 0;
         }
         return pace > quota.pace() ? used : Math.max(0, used - quota.capacity());
@@ -67,15 +79,16 @@ public record Bucket(long at, long used, double fraction, long pace, long taken,
 
     @Override
     public long timeToFree(Quota quota, long permits) {
-        long foreign = Math.min(permits, foreign(quota));
-        long first = foreign > 0 ? timeAtPace(foreign) : 0;
-        if (foreign == permits) {
-            return first;
+        long foreign = pace == quota.pace() ? 0 : Math.min(permits, foreign(quota));
+        if (foreign == 0) {
+            return timeAtRate(quota, permits, progress(quota));
         }
-        long firstPermit = quota.period() - (foreign > 0 ? 0 : progress(quota));
-        return first
-                + Division.of(permits - foreign - 1, quota.period(), firstPermit + quota.count() - 1, quota.count())
-                        .quotient();
+        return timeAtPace(foreign) + (foreign < permits ? timeAtRate(quota, permits - foreign, 0) : 0);
+    }
+
+    private static long timeAtRate(Quota quota, long permits, long progress) {
+        return Division.of(permits - 1, quota.period(), quota.period() - progress + quota.count() - 1, quota.count())
+                .quotient();
     }
 
     @Override

@@ -49,12 +49,10 @@ public final class Judge {
             Request request, int index, boolean allowed, Usage before, @Nullable Usage[] usages, long now) {
         Claim claim = request.claims().get(index);
         if (request.kind() == Request.Kind.RESET) {
-            Usage rest = request.age() > 0 && claim.quota().count() > 0
-                    ? before.after(claim.quota(), now - request.age())
-                    : null;
-            usages[index] = rest;
-            return standing(claim, advance(claim.quota(), rest, now), 0, 0);
+            usages[index] = afterReset(claim.quota(), before, request.age(), now);
+            return standing(claim, advance(claim.quota(), usages[index], now), 0, 0);
         }
+
         if (!allowed || request.kind() == Request.Kind.PEEK) {
             if (request.kind() == Request.Kind.ACQUIRE && takesOver(claim, usages[index])) {
                 usages[index] = before;
@@ -69,6 +67,10 @@ public final class Judge {
         return standing(claim, after, 0, request.kind() == Request.Kind.ACQUIRE ? turn(claim, before) : 0);
     }
 
+    private static @Nullable Usage afterReset(Quota quota, Usage usage, long age, long now) {
+        return age > 0 && quota.count() > 0 ? usage.after(quota, now - age) : null;
+    }
+
     /** Whether even a refusal of the claim changes the usage: a bucket drains at a faster rate from its first call on. */
     public static boolean takesOver(Claim claim, @Nullable Usage usage) {
         return usage != null
@@ -79,7 +81,7 @@ public final class Judge {
 
     /** How long after {@code now} a store must still have this usage. */
     public static long timeToLive(Quota quota, Usage usage, long now) {
-        Usage current = usage.advance(quota, now);
+        Usage current = usage.at() >= now ? usage : usage.advance(quota, now);
         return current.at() - now + current.timeToIdle(quota) + quota.retention();
     }
 
@@ -89,6 +91,9 @@ public final class Judge {
 
     private static Usage change(Request request, Claim claim, Usage usage) {
         Quota quota = claim.quota();
+        if (request.kind() == Request.Kind.ACQUIRE) {
+            return usage.take(quota, claim.cost());
+        }
         if (request.kind() == Request.Kind.REFUND) {
             return usage.refund(quota, claim.cost(), request.receipt());
         }

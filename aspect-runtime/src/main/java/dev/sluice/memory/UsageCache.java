@@ -8,6 +8,7 @@ import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.RemovalCause;
 import dev.sluice.algorithm.Judge;
 import dev.sluice.algorithm.Usage;
+import dev.sluice.annotation.Algorithm;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import java.util.Collection;
@@ -70,17 +71,21 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
             recently = now;
         }
         if (quota.isBlock()) {
-            S block = blocks.getIfPresent(key);
-            return block != null ? block : evictedBlocks.get(key);
+            return find(key, blocks, evictedBlocks);
         }
+
         S slot = all.policy().getIfPresentQuietly(key);
         if (slot != null && slot.noticed != (int) recently) {
             // Telling the cache of a use costs as much as the decision, so a busy key tells it ten times a second.
             slot.noticed = (int) recently;
             var unused = all.getIfPresent(key);
         }
-        slot = slot != null ? slot : refused.getIfPresent(key);
-        return slot != null ? slot : evicted.get(key);
+        return slot != null ? slot : find(key, refused, evicted);
+    }
+
+    private @Nullable S find(K key, Cache<K, S> cache, RecentEvictions<K, S> secondChance) {
+        S slot = cache.getIfPresent(key);
+        return slot != null ? slot : secondChance.get(key);
     }
 
     /** Holds a slot, new or changed, until its usage has run out under this quota. */
@@ -90,22 +95,28 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
             return;
         }
         long timeToLive = Judge.timeToLive(quota, usage, now);
-        int bytes = ENTRY_BYTES + slot.bytes();
+        // Only a sliding log grows.
+        int bytes = slot.weight > 0 && quota.algorithm() != Algorithm.SLIDING_WINDOW ? 0 : ENTRY_BYTES + slot.bytes();
         if (now + timeToLive > slot.expiry || bytes > slot.weight || slot.evictedWeight > 0) {
-            if (slot.evictedWeight > 0) {
-                (quota.isBlock() ? evictedBlocks : evicted).remove(key);
-            }
             // Both with some to spare, so that a busy key is rarely put again.
-            slot.expiry = Math.max(slot.expiry, now + timeToLive + timeToLive / 8 + Micros.SECOND);
-            slot.weight = budget.weigh(bytes + bytes / 8);
-            (quota.isBlock() ? blocks : all).put(key, slot);
-            if (slot.wasRefused) {
-                refused.asMap().replace(key, slot);
-            }
+            put(key, slot, quota, now + timeToLive + timeToLive / 8 + Micros.SECOND, bytes + bytes / 8);
         }
+
         if (wasRefused && !quota.isBlock() && refused.getIfPresent(key) == null) {
             slot.wasRefused = true;
             refused.put(key, slot);
+        }
+    }
+
+    private void put(K key, S slot, Quota quota, long expiry, int bytes) {
+        if (slot.evictedWeight > 0) {
+            (quota.isBlock() ? evictedBlocks : evicted).remove(key);
+        }
+        slot.expiry = Math.max(slot.expiry, expiry);
+        slot.weight = bytes > 0 ? budget.weigh(bytes) : slot.weight;
+        (quota.isBlock() ? blocks : all).put(key, slot);
+        if (slot.wasRefused) {
+            refused.asMap().replace(key, slot);
         }
     }
 

@@ -80,10 +80,12 @@ public final class Attempt {
         try {
             Verdict result = verdict.get();
             int position = 0;
+            boolean open = false;
             for (Demand demand = first; demand != null; demand = demand.next) {
                 position = demand.isEnforced() ? demand.stand(result, position) : position;
+                open |= demand.isOpen();
             }
-            return result.allowed() ? protect() : overLimit(result.retryAfter());
+            return result.allowed() ? protect(open ? this::settleOpenCharges : null) : overLimit(result.retryAfter());
         } catch (ExecutionException e) {
             if (e.getCause() instanceof CallRejectedException rejection) {
                 return refusal(rejection);
@@ -152,8 +154,7 @@ public final class Attempt {
         return new Refusal(rejection, fallback);
     }
 
-    private Admission protect() {
-        Permit.Charges charges = openCharges();
+    private Admission protect(Permit.@Nullable Charges charges) {
         Protection protection = guard.protection();
         if (protection == null) {
             withinLimits(true);
@@ -174,14 +175,7 @@ public final class Attempt {
         return refusal(rejection, null, protection.fallback());
     }
 
-    private Permit.@Nullable Charges openCharges() {
-        for (Demand demand = first; demand != null; demand = demand.next) {
-            if (demand.isOpen()) {
-                return outcome -> Demand.from(first)
-                        .filter(Demand::isOpen)
-                        .forEach(open -> open.settle(pipeline.store(), call, outcome));
-            }
-        }
-        return null;
+    private void settleOpenCharges(@Nullable Outcome outcome) {
+        Demand.from(first).filter(Demand::isOpen).forEach(open -> open.settle(pipeline.store(), call, outcome));
     }
 }

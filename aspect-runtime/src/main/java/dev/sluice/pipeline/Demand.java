@@ -36,7 +36,8 @@ final class Demand {
     /** Whether its strike is counted only once the call has got past the breaker, or has ended. */
     private boolean strikesLater;
 
-    private volatile boolean tierIsLate;
+    /** Set before {@link #tier} completes, and read after. */
+    private boolean tierIsLate;
 
     Demand(Limit limit, String key, Call call) {
         this.limit = limit;
@@ -98,12 +99,15 @@ final class Demand {
         return requireNonNull(claim).quota();
     }
 
-    /** Those claims, and then its own. */
-    List<Claim> after(List<Claim> earlier) {
+    /** Returns the list with its claims added. A list of one is immutable, since most calls have no more. */
+    List<Claim> appendClaimsTo(List<Claim> earlier) {
         if (earlier.isEmpty() && strike == null) {
             return List.of(requireNonNull(claim));
         }
-        List<Claim> claims = new ArrayList<>(earlier);
+        List<Claim> claims = earlier.size() > 1 ? earlier : new ArrayList<>(4);
+        if (earlier.size() == 1) {
+            claims.add(earlier.get(0));
+        }
         claims.add(requireNonNull(claim));
         if (strike != null) {
             claims.add(strike);

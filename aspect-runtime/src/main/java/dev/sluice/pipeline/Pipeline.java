@@ -114,7 +114,7 @@ public final class Pipeline {
         boolean shadows = false;
         for (Demand demand = first; demand != null; demand = demand.next) {
             demand.resolve(guard.protection() != null);
-            claims = demand.isEnforced() ? demand.after(claims) : claims;
+            claims = demand.isEnforced() ? demand.appendClaimsTo(claims) : claims;
             shadows |= demand.isShadow();
         }
         CompletableFuture<Verdict> verdict;
@@ -138,7 +138,7 @@ public final class Pipeline {
     private CompletableFuture<Verdict> countShadows(@Nullable Demand first, Verdict verdict) {
         CompletableFuture<?>[] counts = Demand.from(first)
                 .filter(demand -> demand.isShadow() && verdict.allowed())
-                .map(demand -> store.submit(Request.acquire(demand.after(List.of())))
+                .map(demand -> store.submit(Request.acquire(demand.appendClaimsTo(List.of())))
                         .thenAccept(counted -> demand.stand(counted, 0)))
                 .toArray(CompletableFuture<?>[]::new);
         return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);

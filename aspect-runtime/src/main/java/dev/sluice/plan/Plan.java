@@ -14,6 +14,7 @@ import dev.sluice.settings.Settings;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,6 +33,9 @@ public final class Plan {
     private final Overrides overrides;
     private final Map<Site, GuardBuilder> guards = new LinkedHashMap<>();
     private final Map<String, PlannedLimit> plannedLimits = new TreeMap<>();
+    /** The same, for the look-up that every call of a limiter makes. */
+    private final Map<String, PlannedLimit> limitsById = new HashMap<>();
+
     private final Map<String, Rule> plannedBreakers = new TreeMap<>();
     private final List<Catalog.Entry> idle = new ArrayList<>();
 
@@ -51,6 +55,7 @@ public final class Plan {
             declared.put(site, site.declaredUnder(settings));
         }
         planLimits(Naming.uses(declared, Declaration::limits), earlier);
+        limitsById.putAll(plannedLimits);
         planBreakers(
                 Naming.uses(declared, one -> Stream.ofNullable(one.breaker()).toList()));
     }
@@ -138,7 +143,7 @@ public final class Plan {
 
     /** Throws {@link IllegalArgumentException} if there is none of that name. */
     public PlannedLimit limit(String id, String name) {
-        PlannedLimit found = plannedLimits.get(id);
+        PlannedLimit found = limitsById.get(id);
         if (found == null) {
             throw new IllegalArgumentException("There is no limit named " + name + "; set sluice.limits." + name
                     + ".rate, or use one of "

@@ -23,8 +23,9 @@ public final class BlockKeeper implements Store {
 
     @Override
     public CompletableFuture<Verdict> submit(Request request) {
-        for (int i = 0; i < request.claims().size(); i++) {
-            if (request.claims().get(i).quota().block() != null) {
+        List<Claim> claims = request.claims();
+        for (int i = claims.size() - 1; i >= 0; i--) {
+            if (claims.get(i).quota().block() != null) {
                 return withBlocks(request);
             }
         }

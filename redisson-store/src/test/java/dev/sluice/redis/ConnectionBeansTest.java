@@ -1,5 +1,7 @@
 package dev.sluice.redis;
 
+import org.junit.jupiter.api.Tag;
+
 import static dev.sluice.redis.ConnectionsTest.holdsTheUsage;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,6 +31,7 @@ import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** Beans that say where the application's Redis is. The properties always name another server. */
+@Tag("slow")
 class ConnectionBeansTest {
 
     private static final String HOST = "127.0.0.1";

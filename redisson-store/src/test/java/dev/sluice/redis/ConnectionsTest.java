@@ -1,5 +1,7 @@
 package dev.sluice.redis;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -35,6 +37,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 
 /** Each way of reaching Redis, through the auto-configuration. */
+@Tag("slow")
 class ConnectionsTest {
 
     static final int KEYS = 100;

@@ -1,5 +1,7 @@
 package dev.sluice.redis;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.aop.Applications;
@@ -21,6 +23,7 @@ import org.redisson.config.Config;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 /** Other versions of Redisson's jars, which the build copies to {@code target/redisson}. */
+@Tag("slow")
 class RedissonVersionsTest {
 
     @ParameterizedTest

@@ -1,5 +1,7 @@
 package dev.sluice.redis;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -20,6 +22,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Settings that can never reach Redis stop start-up, and no message shows the password. */
 @ExtendWith(OutputCaptureExtension.class)
+@Tag("slow")
 class RejectionsTest {
 
     private static final String PASSWORD = "hunter2";

@@ -31,7 +31,7 @@ class SpringDataRedisIT {
 
             server.kill();
 
-            assertThat(app.get("/client").statuses(3)).containsExactly(200, 200, 429);
+            assertThat(app.get("/client").statuses(2)).as("one of two is used").containsExactly(200, 429);
             Reply away = health.send();
             assertThat(away.status()).isEqualTo(200);
             assertThat(away.body()).contains("\"status\":\"UP\"", "\"available\":false");

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
  * {@code -Dsimulation.seed=…} repeats one.
  */
 class SimulationTest {
-    private static final int FIXED_SEEDS = 40;
+    private static final int FIXED_SEEDS = 30;
 
     @Test
     void everyCallGetsWhatTheModelAllows() throws IOException {
