@@ -27,6 +27,11 @@ class WaitingCallsTest {
             return Mono.just(user);
         }
 
+        @RateLimited(algo = Algorithm.TOKEN_BUCKET, rate = "200/s", burst = 1, maxWait = "1m")
+        Mono<Integer> numbered(int call) {
+            return Mono.just(call);
+        }
+
         @RateLimited(algo = Algorithm.LEAKY_BUCKET, rate = "1000/s", burst = 2, blockFor = "1h")
         Mono<String> paced() {
             return Mono.just("ok");
@@ -39,6 +44,20 @@ class WaitingCallsTest {
     }
 
     private final ApplicationContextRunner application = Applications.with(Service.class);
+
+    @Test
+    void aNewcomerDoesNotOvertakeThoseWhoWait() {
+        application.withBean(Clock.class, TestClock::new).run(context -> {
+            Service service = context.getBean(Service.class);
+            TestClock clock = (TestClock) context.getBean(Clock.class);
+            service.numbered(0).block();
+            CompletableFuture<Integer> waiting = service.numbered(1).toFuture();
+            clock.advance(Duration.ofSeconds(1));
+            CompletableFuture<Integer> newcomer = service.numbered(2).toFuture();
+            assertThat(CompletableFuture.anyOf(waiting, newcomer).join()).isEqualTo(1);
+            newcomer.cancel(false);
+        });
+    }
 
     @Test
     void oneKeyCannotTakeEverySeat() {

@@ -28,6 +28,9 @@ final class Share extends UsageCache.Slot {
     /** Whether it has a charge that Redis may carry out at any time. */
     boolean hasDoubtfulCharge;
 
+    /** Whether it has given out requests for Redis, and so already counts any that come back. */
+    boolean hasWrittenBack;
+
     Share(Claim claim, Usage known, int instances) {
         this.claim = claim;
         this.instances = instances;
@@ -98,6 +101,7 @@ final class Share extends UsageCache.Slot {
                 current.blockedFor() > inRedis.advance(claim.quota(), now).blockedFor();
         long difference = difference(now);
         inRedis = current;
+        hasWrittenBack = true;
         if (claim.quota().isBlock()) {
             return newBlock && chargedAt > lastReset ? List.of(Request.block(claim, current.blockedFor())) : List.of();
         }

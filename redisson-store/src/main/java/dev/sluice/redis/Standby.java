@@ -98,7 +98,8 @@ final class Standby {
         boolean wasReset = waiting != null
                 && waiting.get(0).request.kind() == Request.Kind.RESET
                 && waiting.get(0).request.age() == 0;
-        if (!wasReset && shares.find(claim.account(), claim.quota(), now) == null) {
+        Share share = shares.find(claim.account(), claim.quota(), now);
+        if (!wasReset && (share == null || !share.hasWrittenBack)) {
             return submit(request, unsent);
         }
         if (unsent && !wasReset) {

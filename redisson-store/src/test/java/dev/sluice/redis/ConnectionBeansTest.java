@@ -1,7 +1,5 @@
 package dev.sluice.redis;
 
-import org.junit.jupiter.api.Tag;
-
 import static dev.sluice.redis.ConnectionsTest.holdsTheUsage;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.autoconfigure.AutoConfigurations;

@@ -10,13 +10,15 @@ import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Request;
 import dev.sluice.store.TestClock;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StandbyTest {
-    private final SteadyClock clock = new SteadyClock(new TestClock());
+    private final TestClock time = new TestClock();
+    private final SteadyClock clock = new SteadyClock(time);
     private final MemoryBudget budget = MemoryBudget.ofKeys(1000);
     private final Standby standby = new Standby(clock, new LastKnown(new Keys("test"), budget, 0), () -> 3, budget);
     private final Claim claim = new Claim(new Quota("limit", Algorithm.SLIDING_WINDOW, Times.rate("300/1d")), "k", 50);
@@ -34,7 +36,10 @@ class StandbyTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aWriteBackThatFailsIsNeitherLostNorCountedTwice(boolean forget) {
-        standby.submit(Request.acquire(List.of(claim)), true).join();
+        for (int hour = 0; hour < 2; hour++) {
+            standby.submit(Request.acquire(List.of(claim.withCost(25))), true).join();
+            time.advance(Duration.ofHours(1));
+        }
         standby.takeUnsent(claim, forget)
                 .forEach(request -> standby.takeBack(request, true).join());
 
@@ -44,6 +49,9 @@ class StandbyTest {
                         .get(0)
                         .remaining())
                 .isEqualTo(50);
-        assertThat(standby.takeUnsent(claim, true)).containsExactly(Request.adjust(claim));
+        assertThat(standby.takeUnsent(claim, true))
+                .containsExactly(
+                        Request.adjust(claim.withCost(25), 7200 * Micros.SECOND),
+                        Request.adjust(claim.withCost(25), 3600 * Micros.SECOND));
     }
 }

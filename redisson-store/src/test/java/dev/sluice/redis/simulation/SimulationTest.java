@@ -17,6 +17,9 @@ import org.junit.jupiter.api.Test;
 class SimulationTest {
     private static final int FIXED_SEEDS = 30;
 
+    /** Seeds that reach rare paths: a slow Redis under a crowd, and a write-back that fails halfway. */
+    private static final long[] RARE_SEEDS = {88, 1819659886889575922L};
+
     @Test
     void everyCallGetsWhatTheModelAllows() throws IOException {
         Long only = Long.getLong("simulation.seed");
@@ -28,7 +31,8 @@ class SimulationTest {
         try (Servers servers = new Servers()) {
             for (long fixed : only != null
                     ? new long[] {only}
-                    : LongStream.range(0, FIXED_SEEDS).toArray()) {
+                    : LongStream.concat(LongStream.range(0, FIXED_SEEDS), LongStream.of(RARE_SEEDS))
+                            .toArray()) {
                 check(fixed, servers);
                 runs++;
             }
