@@ -23,6 +23,9 @@ final class Share extends UsageCache.Slot {
     /** The usage as Redis has it. Time frees permits of both alike, so Redis lacks the difference from {@code usage}. */
     private Usage inRedis;
 
+    /** The last charge. Writing back under a later, smaller quota, such as a refused call's, could start a block. */
+    private Claim charged;
+
     private long chargedAt;
 
     /** Whether it has a charge that Redis may carry out at any time. */
@@ -33,6 +36,7 @@ final class Share extends UsageCache.Slot {
 
     Share(Claim claim, Usage known, int instances) {
         this.claim = claim;
+        this.charged = claim;
         this.instances = instances;
         this.inRedis = known;
         this.usage = known;
@@ -51,6 +55,7 @@ final class Share extends UsageCache.Slot {
         Request scaled = Request.adjust(claim.withCost(permits * instances), age);
         usage = after(scaled, requireNonNull(usage), now);
         inRedis = unsent ? inRedis.advance(claim.quota(), now) : after(scaled, inRedis, now);
+        charged = permits > 0 ? claim : charged;
         hasDoubtfulCharge |= !unsent && permits > 0;
         chargedAt = permits > 0 ? Math.max(chargedAt, now - age) : chargedAt;
     }
@@ -96,6 +101,7 @@ final class Share extends UsageCache.Slot {
      * @param lastReset what was charged before this time is void
      */
     List<Request> takeUnsent(long now, long lastReset) {
+        claim = charged;
         Usage current = requireNonNull(usage).advance(claim.quota(), now);
         boolean newBlock =
                 current.blockedFor() > inRedis.advance(claim.quota(), now).blockedFor();
