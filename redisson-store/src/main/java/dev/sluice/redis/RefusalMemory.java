@@ -117,6 +117,7 @@ final class RefusalMemory {
         for (Batch.Entry entry : batch.entries()) {
             if (entry.mayRefuse) {
                 seen.put(entry.claim.account(), new Seen(entry.usage, batch.redisTime, sentAt));
+                changes.incrementAndGet();
             } else {
                 forget(entry.claim.account());
             }
@@ -126,6 +127,7 @@ final class RefusalMemory {
     private void forget(Account account) {
         if (seen.asMap().containsKey(account)) {
             seen.invalidate(account);
+            changes.incrementAndGet();
         }
     }
 

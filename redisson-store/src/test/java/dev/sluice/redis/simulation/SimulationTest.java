@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Test;
 class SimulationTest {
     private static final int FIXED_SEEDS = 30;
 
-    /** Seeds that reach rare paths: a slow Redis under a crowd, and write-backs beside a tier or that fail halfway. */
-    private static final long[] RARE_SEEDS = {88, 1234, 1819659886889575922L};
+    /** Seeds that reach rare paths, such as a slow Redis under a crowd, or a write-back that fails halfway. */
+    private static final long[] RARE_SEEDS = {88, 1234, 1819659886889575922L, 1295317106455832642L};
 
     @Test
     void everyCallGetsWhatTheModelAllows() throws IOException {
