@@ -72,8 +72,7 @@ public final class SlidingLog implements Usage {
     @Override
     public SlidingLog take(Quota quota, long permits) {
         int length = entries.length;
-        boolean exact = quota.count() <= EXACT_ENTRIES && length < 2 * EXACT_ENTRIES;
-        boolean merge = length > 0 && (exact ? entries[length - 2] == at : together(quota, entries[length - 2], at));
+        boolean merge = length > 0 && holds(quota, length - 2, at);
         long[] next = Arrays.copyOf(entries, merge ? length : length + 2);
         next[next.length - 2] = at;
         next[next.length - 1] += permits;
@@ -151,10 +150,15 @@ public final class SlidingLog implements Usage {
         while (entry < entries.length && entries[entry] < receipt.at()) {
             entry += 2;
         }
-        boolean held = entry < entries.length
-                && receipt.at() + quota.period() > at
-                && together(quota, entries[entry], receipt.at());
+        boolean held =
+                entry < entries.length && receipt.at() + quota.period() > at && holds(quota, entry, receipt.at());
         return held ? reduce(entry, cost) : this;
+    }
+
+    /** Whether a charge at this time belongs to the entry. In an exact log, no refund after a reset takes another's. */
+    private boolean holds(Quota quota, int entry, long time) {
+        boolean exact = quota.count() <= EXACT_ENTRIES && entries.length < 2 * EXACT_ENTRIES;
+        return exact ? entries[entry] == time : together(quota, entries[entry], time);
     }
 
     private static boolean together(Quota quota, long time, long other) {

@@ -150,6 +150,18 @@ public abstract class StoreContract {
 
     @ParameterizedTest
     @MethodSource("algorithms")
+    void refundsNothingOfAChargeThatWasReset(Algorithm algorithm) {
+        Quota quota = quota(algorithm, "5/15m");
+        Verdict charged = acquire(quota, 1);
+        submit(Request.reset(claim(quota, 1)));
+        clock.advance(SECOND);
+        acquire(quota, 5);
+        refund(quota, 1, charged);
+        assertThat(remaining(quota)).isZero();
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
     void adjustsIntoDebtAndOutOfIt(Algorithm algorithm) {
         Quota quota = quota(algorithm, "5/1h");
         submit(Request.adjust(claim(quota, 9)));

@@ -27,6 +27,10 @@ local function slidingLog()
     return time - time % slice == other - other % slice
   end
 
+  local function holds(u, q, charged, time)
+    return charged == time or (q.count > 100 or #u.entries >= 1600) and together(q, charged, time)
+  end
+
   local function takeLate(u, q, permits, time)
     local entries, after = u.entries, #u.entries
     local before = after
@@ -46,7 +50,7 @@ local function slidingLog()
     u.used = u.used + permits
     if length > 0 then
       local charged, before = read('<dd', entries, length - 15)
-      if charged == u.at or (q.count > 100 or length >= 1600) and together(q, charged, u.at) then
+      if holds(u, q, charged, u.at) then
         entries, permits = entries:sub(1, -17), permits + before
       end
     end
@@ -69,7 +73,7 @@ local function slidingLog()
     for entry = 1, #u.entries, 16 do
       local charged = read('<d', u.entries, entry)
       if charged >= at then
-        if together(q, charged, at) then reduce(u, entry, cost) end
+        if holds(u, q, charged, at) then reduce(u, entry, cost) end
         return
       end
     end

@@ -62,6 +62,14 @@ final class Account {
         return rule.refunds && event.notModified && event.answer == Answer.ADMITTED;
     }
 
+    /** Whether it is a sliding window that is ever large enough to merge neighbouring charges. */
+    boolean merges() {
+        return rule.algo.startsWith("sliding")
+                && settings.stream()
+                        .flatMap(setting -> setting.numbers().stream())
+                        .anyMatch(numbers -> numbers.count() >= 100);
+    }
+
     double slowest() {
         return slowest;
     }

@@ -234,8 +234,17 @@ final class Model {
         return account.events.stream()
                 .filter(which)
                 .filter(other -> isCertain(account, other) && !mayBeReset(account, other, call))
+                .filter(other -> !mayLoseToARefund(account, other))
                 .map(other -> charge(account, other, weight.applyAsInt(other)))
                 .toList();
+    }
+
+    /** In a log that merges, the refund of a charge from before a reset may free one made just after. */
+    private boolean mayLoseToARefund(Account account, Event charge) {
+        return account.rule.refunds
+                && account.merges()
+                && account.resets()
+                        .anyMatch(reset -> charge.end >= reset.start && charge.start <= latest(reset) + LONGEST_LINE);
     }
 
     private boolean isCertain(Account account, Event event) {
@@ -273,8 +282,11 @@ final class Model {
             default -> sharded && (history.outage(other) != null || !isHopeless(other));
         };
         // A bucket may keep part of a refunded charge, and an outage may not know of the refund.
+        // So may a log in which a larger quota merged it with the next charge.
+        boolean merged = account.ask(other).numbers().count() <= 100 && account.merges();
         return (refunded
                         && (recent
+                                || merged
                                 || account.rule.isBucket()
                                 || history.outage(other) != null
                                 || history.outage(call) != null))
