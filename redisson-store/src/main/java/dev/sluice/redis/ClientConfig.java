@@ -19,10 +19,10 @@ final class ClientConfig {
 
     private ClientConfig() {}
 
-    static Config of(Endpoint endpoint) {
+    static Config of(Endpoint endpoint, Endpoint.Topology topology) {
         // Few batches are in flight at a time, so one connection to each master and few threads carry all the traffic.
         Config config = new Config().setNettyThreads(2).setThreads(1);
-        BaseConfig<?> servers = servers(endpoint, config);
+        BaseConfig<?> servers = servers(endpoint, topology, config);
         Duration connect = endpoint.connectTimeout;
         servers.setRetryAttempts(0)
                 .setConnectTimeout(connect != null && connect.toMillis() > 0 ? (int) connect.toMillis() : 2000)
@@ -55,14 +55,14 @@ final class ClientConfig {
         return settings;
     }
 
-    private static BaseConfig<?> servers(Endpoint endpoint, Config config) {
+    private static BaseConfig<?> servers(Endpoint endpoint, Endpoint.Topology topology, Config config) {
         String[] addresses = endpoint.nodes.stream()
                 .map(node -> (endpoint.tls ? "rediss://" : "redis://") + node)
                 .toArray(String[]::new);
-        if (endpoint.topology == Endpoint.Topology.SENTINEL && !hasText(endpoint.master)) {
+        if (topology == Endpoint.Topology.SENTINEL && !hasText(endpoint.master)) {
             throw new MisconfigurationException(endpoint.origin, "it has nodes but no master; name one");
         }
-        return switch (endpoint.topology) {
+        return switch (topology) {
             case STANDALONE ->
                 config.useSingleServer()
                         .setAddress(addresses[0])

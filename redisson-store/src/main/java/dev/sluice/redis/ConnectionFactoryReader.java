@@ -72,7 +72,7 @@ final class ConnectionFactoryReader {
                             + "; use a host and port, or define a RedissonClient bean");
         }
         RedisConfiguration.WithPassword login = (RedisConfiguration.WithPassword) configuration;
-        // Without a password it may sign in by other means, such as a credentials provider. The properties' may do.
+        // A factory without a password may use a credentials provider. For the same server, keep the properties' login.
         if (login.getPassword().isPresent() || !before.equals(endpoint.nodes)) {
             endpoint.username = login.getUsername();
             endpoint.password = text(login.getPassword());

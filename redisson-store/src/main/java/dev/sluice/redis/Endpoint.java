@@ -93,8 +93,8 @@ final class Endpoint {
         this.database = database;
     }
 
-    /** Gets round a rejection that Spring's own client would not meet, or would ignore. False if it is no such thing. */
-    boolean concede(String rejection) {
+    /** Changes a setting that Redis rejected, if Spring's own client would connect in spite of it. True if it did. */
+    boolean workAround(String rejection) {
         if (rejection.contains("without any password configured") && !StringUtils.hasLength(username)) {
             // An open Redis takes any password for this user, which is how Lettuce signs in.
             username = "default";

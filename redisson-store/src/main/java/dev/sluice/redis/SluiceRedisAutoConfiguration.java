@@ -67,9 +67,12 @@ public class SluiceRedisAutoConfiguration {
     private static Store withOwnClient(Endpoint endpoint, Function<RedisSource, RedisStore> factory) {
         RedisStore store;
         try {
-            store = factory.apply(RedisSource.of(ClientConfig.of(endpoint)));
+            store = factory.apply(
+                    endpoint.topology == Endpoint.Topology.CLUSTER && endpoint.nodes.size() == 1
+                            ? new SingleAddressCluster(endpoint)
+                            : new OwnClient(ClientConfig.of(endpoint, endpoint.topology)));
         } catch (MisconfigurationException e) {
-            if (!endpoint.concede(String.valueOf(e.getMessage()))) {
+            if (!endpoint.workAround(String.valueOf(e.getMessage()))) {
                 throw e;
             }
             return withOwnClient(endpoint, factory);

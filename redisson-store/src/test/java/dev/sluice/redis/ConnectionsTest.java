@@ -7,6 +7,7 @@ import dev.sluice.Decision;
 import dev.sluice.Limiter;
 import dev.sluice.Limiters;
 import dev.sluice.aop.Applications;
+import dev.sluice.store.SharedStore;
 import dev.sluice.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -231,6 +232,41 @@ class ConnectionsTest {
                         assertThat(admitted(limiters.get("test"), key -> {})).isEqualTo(5 * KEYS);
                         limiters.resetAll();
                         assertThat(server.cli("KEYS", "*:test:*")).isEmpty();
+                    });
+        }
+    }
+
+    @Test
+    void aClusterOfOneNodeIsUsedThoughItDoesNotKnowItsOwnAddress() throws IOException {
+        try (RedisServer server = RedisServer.startSharded("--cluster-announce-ip", "")) {
+            application
+                    .withPropertyValues(
+                            "spring.data.redis.cluster.nodes=127.0.0.1:" + server.port(),
+                            "sluice.redis.timeout=10s",
+                            "sluice.limits.test.on-store-failure=deny")
+                    .run(context -> assertThat(
+                                    admitted(context.getBean(Limiters.class).get("test"), key -> {}))
+                            .isEqualTo(5 * KEYS));
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aClusterThatIsFormedAfterStartUpIsUsed() throws IOException {
+        try (RedisServer server = RedisServer.startSharded("--cluster-announce-ip", "")) {
+            server.cli("CLUSTER", "FLUSHSLOTS");
+            application
+                    .withPropertyValues(
+                            "spring.data.redis.cluster.nodes=127.0.0.1:" + server.port(),
+                            "sluice.redis.timeout=10s",
+                            "sluice.limits.test.on-store-failure=deny")
+                    .run(context -> {
+                        SharedStore store = (SharedStore) context.getBean(Store.class);
+                        assertThat(store.isAvailable()).isFalse();
+                        server.takeAllSlots();
+                        await().until(store::isAvailable);
+                        assertThat(admitted(context.getBean(Limiters.class).get("test"), key -> {}))
+                                .isEqualTo(5 * KEYS);
                     });
         }
     }

@@ -46,12 +46,16 @@ public final class RedisServer implements AutoCloseable {
         all.addAll(List.of("--cluster-port", String.valueOf(freePort())));
         all.addAll(List.of(options));
         RedisServer server = start(all.toArray(String[]::new));
-        server.cli(Stream.concat(
+        server.takeAllSlots();
+        return server;
+    }
+
+    void takeAllSlots() {
+        cli(Stream.concat(
                         Stream.of("CLUSTER", "ADDSLOTS"),
                         IntStream.range(0, 16384).mapToObj(String::valueOf))
                 .toArray(String[]::new));
-        Awaitility.await().until(() -> server.cli("CLUSTER", "INFO").contains("cluster_state:ok"));
-        return server;
+        Awaitility.await().until(() -> cli("CLUSTER", "INFO").contains("cluster_state:ok"));
     }
 
     public static int freePort() throws IOException {

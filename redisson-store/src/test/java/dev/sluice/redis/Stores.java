@@ -19,7 +19,8 @@ final class Stores {
     static Config config(String... properties) {
         MockEnvironment environment = new MockEnvironment();
         TestPropertyValues.of(properties).applyTo(environment);
-        return ClientConfig.of(RedisServerProperties.read(environment, new StaticListableBeanFactory()));
+        Endpoint endpoint = RedisServerProperties.read(environment, new StaticListableBeanFactory());
+        return ClientConfig.of(endpoint, endpoint.topology);
     }
 
     static Config config(RedisServer server) {

@@ -1,0 +1,64 @@
+package dev.sluice.redis;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.client.RedisConnection;
+import org.redisson.client.RedisConnectionException;
+import org.redisson.client.codec.StringCodec;
+import org.redisson.client.protocol.RedisCommands;
+
+/**
+ * A Cluster that is given by one address, and may have no other node. A node learns its own address from the others, so
+ * a lone one reports none and Redisson finds no master. Such a node is reached as one sharded server instead.
+ */
+final class SingleAddressCluster implements RedisSource {
+
+    private final OwnClient asCluster;
+    private final OwnClient asServer;
+    private volatile OwnClient inUse;
+
+    SingleAddressCluster(Endpoint endpoint) {
+        this.asCluster = new OwnClient(ClientConfig.of(endpoint, Endpoint.Topology.CLUSTER));
+        this.asServer = new OwnClient(ClientConfig.of(endpoint, Endpoint.Topology.STANDALONE));
+        this.inUse = asCluster;
+    }
+
+    @Override
+    public RedissonClient connect() {
+        try {
+            return inUse.connect();
+        } catch (RedisConnectionException e) {
+            // Without a cause, the node answered and named no master. So does one whose Cluster is yet to be formed.
+            if (e.getCause() != null || !hasEverySlotAlone()) {
+                throw e;
+            }
+            inUse = asServer;
+            return asServer.connect();
+        }
+    }
+
+    private boolean hasEverySlotAlone() {
+        var commands = ((Redisson) asServer.connect()).getCommandExecutor();
+        Map<String, String> info =
+                commands.get(commands.readAsync("", StringCodec.INSTANCE, RedisCommands.CLUSTER_INFO));
+        return "1".equals(info.get("cluster_known_nodes")) && "16384".equals(info.get("cluster_slots_assigned"));
+    }
+
+    @Override
+    public @Nullable RedisConnection connectionFor(String key) {
+        return inUse.connectionFor(key);
+    }
+
+    @Override
+    public void distrust(String key, long sentAt) {
+        inUse.distrust(key, sentAt);
+    }
+
+    @Override
+    public void close() {
+        asCluster.close();
+        asServer.close();
+    }
+}
