@@ -34,10 +34,11 @@ final class Chores {
                 .thenApply(reply -> Long.valueOf(reply.get(0)));
     }
 
+    /** Completes with the board's version, and then its notices if they have changed. */
     CompletableFuture<List<String>> board(List<String> arguments) {
         Stream<String> all =
                 Stream.concat(Stream.of(clientClock ? Long.toString(clock.millis()) : ""), arguments.stream());
-        return run(BOARD, keys.board(), all);
+        return run(BOARD, keys.board(), all).thenApply(reply -> marked("board", reply));
     }
 
     /** Posts this instance's resets. Completes with the count of posts, and then those that it had not heard. */

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +28,6 @@ final class Lane {
     /** In ticks. With the time it takes to notice, a call waits two timeouts at most. */
     private static final int LONGEST_WAIT = 16;
 
-    private static final long LONGEST_HOLD = TimeUnit.MICROSECONDS.toNanos(30);
-
     /** What the lanes of one store share. */
     record Parts(
             Standby standby,
@@ -46,11 +43,11 @@ final class Lane {
     private final Claim probe;
     private final Courier courier = new Courier();
     private final Backlog waiting;
+    private final BatchDelay delay;
     private final LaneHealth health;
 
     private @Nullable Flight flight;
     private boolean departing;
-    private volatile boolean crowded;
 
     private volatile long ticks;
 
@@ -60,6 +57,7 @@ final class Lane {
         this.parts = parts;
         this.probe = probe;
         this.waiting = new Backlog(script.keys);
+        this.delay = new BatchDelay(waiting);
         this.health = new LaneHealth(parts.scheduler, parts.instances);
     }
 
@@ -231,39 +229,13 @@ final class Lane {
     }
 
     private void depart() {
-        letCallersIn();
+        delay.letCallersIn();
         Flight next;
         synchronized (this) {
             departing = false;
             next = flight == null ? board() : null;
         }
         send(next);
-    }
-
-    /**
-     * A batch costs as much as a dozen calls. So where calls have been coming together, threads that are waiting for this
-     * core go first, and theirs join the batch. With a core to spare, or a lone caller, nothing waits.
-     */
-    @SuppressWarnings("ThreadPriorityCheck") // Only a hint: nothing depends on it.
-    private void letCallersIn() {
-        if (crowded) {
-            Thread.yield();
-        }
-    }
-
-    /** Holds the next batch while the callers of the last keep coming back, but for less than a round trip takes. */
-    private void letCallersReturn(int answered) {
-        if (answered == 1) {
-            return;
-        }
-        long start = System.nanoTime();
-        int seen = waiting.size();
-        for (int quiet = 0; seen < answered && quiet < 2 && System.nanoTime() - start < LONGEST_HOLD; ) {
-            letCallersIn();
-            int arrived = waiting.size();
-            quiet = arrived == seen ? quiet + 1 : 0;
-            seen = arrived;
-        }
     }
 
     private @Nullable Flight board() {
@@ -299,8 +271,7 @@ final class Lane {
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
         try {
             replay(landed, values, sentAt);
-            // Unless Redis decides, its usage is not the whole story: the standby may have a reset, or allow every
-            // call.
+            // Unless Redis decides, its usage is not the whole story: the standby may have a reset.
             if (isUp()) {
                 parts.memory.learn(landed.batch, sentAt);
             }
@@ -308,10 +279,10 @@ final class Lane {
             // A light batch costs little but its round trip, so callers who come straight back should be in the next.
             // After a heavy one, Redis should have work while this thread hands out verdicts.
             boolean light = landed.batch.isLight();
-            crowded = landed.batch.calls > 1;
+            delay.answered(landed.batch.calls);
             if (light) {
                 complete(landed.batch);
-                letCallersReturn(landed.batch.calls);
+                delay.letCallersReturn(landed.batch.calls);
             }
             Flight next;
             synchronized (this) {

@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** The board as one hash in Redis. Reading it costs one short script call unless it has changed. */
 final class RedisBoard implements Board {
 
-    private static final String MARK = "board";
-
     private record Copy(long version, Map<String, Notice> notices) {}
 
     private final Clock clock;
@@ -71,16 +69,13 @@ final class RedisBoard implements Board {
     }
 
     private CompletableFuture<Void> take(List<String> reply, Copy known) {
-        if (!reply.get(0).equals(MARK)) {
-            throw new IllegalStateException(RedisStatus.OUT_OF_STEP);
-        }
-        long version = Long.parseLong(reply.get(1));
+        long version = Long.parseLong(reply.get(0));
         if (version < known.version && (version > 0 || !notices().isEmpty())) {
             return restore();
         }
         if (version != known.version) {
             Map<String, Notice> notices = new HashMap<>();
-            for (int i = 2; i < reply.size(); i += 3) {
+            for (int i = 1; i < reply.size(); i += 3) {
                 notices.put(
                         reply.get(i),
                         new Notice(reply.get(i + 1), clock.instant().plusMillis(Long.parseLong(reply.get(i + 2)))));

@@ -134,7 +134,7 @@ final class RefusalMemory {
     /** Recalls nothing of an account until a change to it has been made. */
     CompletableFuture<Verdict> during(Account account, Supplier<CompletableFuture<Verdict>> change) {
         changing.merge(account, 1, Integer::sum);
-        forget(account);
+        seen.invalidate(account);
         changes.incrementAndGet();
         return change.get()
                 .whenComplete(

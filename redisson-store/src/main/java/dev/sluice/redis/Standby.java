@@ -1,7 +1,6 @@
 package dev.sluice.redis;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.CapacityExceededException;
 import dev.sluice.algorithm.Judge;
@@ -10,6 +9,7 @@ import dev.sluice.annotation.Algorithm;
 import dev.sluice.memory.Evictions;
 import dev.sluice.memory.MemoryBudget;
 import dev.sluice.memory.UsageCache;
+import dev.sluice.redis.MissedChanges.Change;
 import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
@@ -20,40 +20,21 @@ import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
 import dev.sluice.store.Verdict;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 import org.springframework.util.CompositeIterator;
 
 /**
  * Decides in Redis's place while Redis is away, and keeps what Redis must be told afterwards: the charges and blocks
- * in each account's {@link Share}, and the resets and refunds that it missed.
+ * in each account's {@link Share}, and the {@link MissedChanges}.
  */
 final class Standby {
     /** The wait after a refusal that only this instance's share causes. By then Redis may be back. */
     private static final long RETRY_SHARE = 5 * Micros.SECOND;
 
-    private static final int MISSED_BYTES = 400;
     private static final Receipt UNCHARGED = new Receipt(0, 0, true);
-
-    /** @param dated false if it is to apply as of when it arrives */
-    private record Missed(Request request, long at, boolean dated) {
-        Claim claim() {
-            return request.claims().get(0);
-        }
-
-        Request asOf(long now) {
-            long age = dated ? request.age() + now - at : 0;
-            return switch (request.kind()) {
-                case ADJUST -> Request.adjust(claim(), age);
-                case RESET -> Request.reset(claim(), age);
-                default -> request;
-            };
-        }
-    }
 
     final Evictions evictions = new Evictions();
     private final SteadyClock clock;
@@ -61,11 +42,9 @@ final class Standby {
     private final IntSupplier instances;
     private final UsageCache<Account, Share> shares;
 
-    /** To be sent before the account's share. They are refused past a bound, as evicting one would lose it unseen. */
-    private final Map<Account, List<Missed>> missed = new HashMap<>();
+    /** To be sent before the account's share. */
+    private final MissedChanges missed;
 
-    private final long mostMissed;
-    private int missedCount;
     private volatile boolean empty = true;
 
     Standby(SteadyClock clock, LastKnown known, IntSupplier instances, MemoryBudget budget) {
@@ -73,7 +52,7 @@ final class Standby {
         this.known = known;
         this.instances = instances;
         this.shares = new UsageCache<>(budget.tenths(8), clock.nowInBackground(), evictions);
-        this.mostMissed = budget.tenths(2).bytes() / MISSED_BYTES;
+        this.missed = new MissedChanges(budget.tenths(2));
     }
 
     /** @param unsent false if Redis may have carried the request out, and so must not be told of it again */
@@ -93,17 +72,15 @@ final class Standby {
     synchronized CompletableFuture<Verdict> takeBack(Request request, boolean unsent) {
         Claim claim = request.claims().get(0);
         long now = clock.redisNow();
-        List<Missed> waiting = missed.get(claim.account());
+        Request reset = missed.reset(claim.account());
         // A caller's own reset has no age. If one is waiting, it was made after this request left.
-        boolean wasReset = waiting != null
-                && waiting.get(0).request.kind() == Request.Kind.RESET
-                && waiting.get(0).request.age() == 0;
+        boolean wasReset = reset != null && reset.age() == 0;
         Share share = shares.find(claim.account(), claim.quota(), now);
         if (!wasReset && (share == null || !share.hasWrittenBack)) {
             return submit(request, unsent);
         }
         if (unsent && !wasReset) {
-            queue(new Missed(request, now, true));
+            putBack(new Change(request, now, true));
         }
         return CompletableFuture.completedFuture(new Verdict(true, List.of()));
     }
@@ -177,20 +154,19 @@ final class Standby {
     private Standing change(Request request, boolean unsent, long now) {
         Claim claim = request.claims().get(0);
         if (request.kind() == Request.Kind.RESET) {
-            missedCount -= requireNonNullElse(missed.remove(claim.account()), List.of())
-                    .size();
+            missed.remove(claim.account());
             // A charge that Redis carries out late would pass for one that came after the reset.
-            miss(new Missed(request, now, !share(claim, now).hasDoubtfulCharge), unsent);
+            miss(new Change(request, now, !share(claim, now).hasDoubtfulCharge), unsent);
             known.announceReset(claim.account(), now - request.age());
             shares.remove(claim.account());
         } else if (request.kind() == Request.Kind.REFUND) {
-            miss(new Missed(request, now, true), unsent);
+            miss(new Change(request, now, true), unsent);
         } else {
             Share share = share(claim, now);
             // What is given back beyond this instance's own charges comes off Redis's.
             long own = Math.max(claim.cost(), -share.unsent(now));
             if (own != claim.cost()) {
-                miss(new Missed(Request.adjust(claim.withCost(claim.cost() - own)), now, true), unsent);
+                miss(new Change(Request.adjust(claim.withCost(claim.cost() - own)), now, true), unsent);
             }
             charge(share, own, request.age(), unsent, now);
             charge(share, claim.cost() - own, 0, false, now);
@@ -219,22 +195,15 @@ final class Standby {
         return Request.adjust(claim.withCost(-Math.max(0, held)));
     }
 
-    private void miss(Missed change, boolean unsent) {
-        if (!unsent) {
-            return;
+    private void miss(Change change, boolean unsent) {
+        if (unsent) {
+            missed.add(change);
+            empty = false;
         }
-        if (missedCount >= mostMissed) {
-            throw new CapacityExceededException(
-                    change.claim().quota().name(), "Too many changes are waiting for Redis.");
-        }
-        queue(change);
     }
 
-    private void queue(Missed change) {
-        missed.computeIfAbsent(change.claim().account(), account -> new ArrayList<>(1))
-                .add(change);
-
-        missedCount++;
+    private void putBack(Change change) {
+        missed.putBack(change);
         empty = false;
     }
 
@@ -264,9 +233,7 @@ final class Standby {
 
     /** The usage in Redis, as far as this instance knows. */
     private Usage start(Claim claim, long now) {
-        List<Missed> changes = missed.get(claim.account());
-        Usage usage =
-                changes != null && changes.get(0).request.kind() == Request.Kind.RESET ? null : known.of(claim, now);
+        Usage usage = missed.reset(claim.account()) != null ? null : known.of(claim, now);
         return usage != null ? usage : Usage.none(claim.quota(), now);
     }
 
@@ -290,10 +257,7 @@ final class Standby {
     /** A claim on each account that it has something of. They may change while they are read, and repeat. */
     synchronized Iterator<Claim> accounts() {
         List<Iterator<Claim>> parts = new ArrayList<>();
-        parts.add(missed.values().stream()
-                .map(changes -> changes.get(0).claim())
-                .toList()
-                .iterator());
+        parts.add(missed.accounts().iterator());
         shares.slots()
                 .forEach(slots ->
                         parts.add(slots.stream().map(share -> share.claim).iterator()));
@@ -312,14 +276,13 @@ final class Standby {
         long now = clock.redisNow();
         List<Request> requests = new ArrayList<>();
         long lastReset = known.lastReset(claim.account());
-        for (Missed change : requireNonNullElse(missed.remove(claim.account()), List.<Missed>of())) {
-            missedCount--;
+        for (Change change : missed.remove(claim.account())) {
             if (!forget
-                    && change.request.kind() == Request.Kind.ADJUST
+                    && change.request().kind() == Request.Kind.ADJUST
                     && change.claim().cost() < 0) {
                 // It may give back what another instance has yet to write.
-                queue(change);
-            } else if (change.at >= lastReset) {
+                putBack(change);
+            } else if (change.at() >= lastReset) {
                 requests.add(change.asOf(now));
             }
         }
@@ -337,7 +300,7 @@ final class Standby {
     synchronized void clear() {
         shares.clear();
         missed.clear();
-        missedCount = 0;
+
         empty = true;
     }
 }

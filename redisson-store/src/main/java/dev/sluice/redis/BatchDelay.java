@@ -1,0 +1,47 @@
+package dev.sluice.redis;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Delays a lane's next batch for a moment, so that more calls join it: a batch costs as much as a dozen calls. With a
+ * core to spare, or a lone caller, nothing waits.
+ */
+final class BatchDelay {
+
+    private static final long LONGEST = TimeUnit.MICROSECONDS.toNanos(30);
+
+    private final Backlog waiting;
+    private volatile boolean crowded;
+
+    BatchDelay(Backlog waiting) {
+        this.waiting = waiting;
+    }
+
+    /** Notes how many calls the last batch had. */
+    void answered(int calls) {
+        crowded = calls > 1;
+    }
+
+    /** Where calls have been coming together, threads that are waiting for this core go first. */
+    @SuppressWarnings("ThreadPriorityCheck") // Only a hint: nothing depends on it.
+    void letCallersIn() {
+        if (crowded) {
+            Thread.yield();
+        }
+    }
+
+    /** Waits while the callers of the last batch keep coming back, but for less than a round trip takes. */
+    void letCallersReturn(int answered) {
+        if (answered == 1) {
+            return;
+        }
+        long start = System.nanoTime();
+        int seen = waiting.size();
+        for (int quiet = 0; seen < answered && quiet < 2 && System.nanoTime() - start < LONGEST; ) {
+            letCallersIn();
+            int arrived = waiting.size();
+            quiet = arrived == seen ? quiet + 1 : 0;
+            seen = arrived;
+        }
+    }
+}

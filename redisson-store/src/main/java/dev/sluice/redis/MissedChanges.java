@@ -1,0 +1,93 @@
+package dev.sluice.redis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.CapacityExceededException;
+import dev.sluice.memory.MemoryBudget;
+import dev.sluice.store.Account;
+import dev.sluice.store.Claim;
+import dev.sluice.store.Request;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The resets, refunds and adjustments that wait for Redis to return, in order for each account. Past a bound new ones
+ * are refused, since evicting one would lose it unseen. The {@link Standby}'s lock guards it.
+ */
+final class MissedChanges {
+
+    private static final int CHANGE_BYTES = 400;
+
+    /**
+     * @param at when it was missed, by Redis's clock
+     * @param dated false if it is to apply as of when it arrives
+     */
+    record Change(Request request, long at, boolean dated) {
+
+        Claim claim() {
+            return request.claims().get(0);
+        }
+
+        Request asOf(long now) {
+            long age = dated ? request.age() + now - at : 0;
+            return switch (request.kind()) {
+                case ADJUST -> Request.adjust(claim(), age);
+                case RESET -> Request.reset(claim(), age);
+                default -> request;
+            };
+        }
+    }
+
+    private final Map<Account, List<Change>> byAccount = new HashMap<>();
+    private final long capacity;
+    private int size;
+
+    MissedChanges(MemoryBudget budget) {
+        this.capacity = budget.bytes() / CHANGE_BYTES;
+    }
+
+    /** Throws {@link CapacityExceededException} if there is no room. */
+    void add(Change change) {
+        if (size >= capacity) {
+            throw new CapacityExceededException(
+                    change.claim().quota().name(), "Too many changes are waiting for Redis.");
+        }
+        putBack(change);
+    }
+
+    /** Adds a change even past the bound, since its caller has already been answered. */
+    void putBack(Change change) {
+        byAccount
+                .computeIfAbsent(change.claim().account(), account -> new ArrayList<>(1))
+                .add(change);
+        size++;
+    }
+
+    List<Change> remove(Account account) {
+        List<Change> changes = requireNonNullElse(byAccount.remove(account), List.of());
+        size -= changes.size();
+        return changes;
+    }
+
+    /** The reset that the account's changes start with, if any. */
+    @Nullable
+    Request reset(Account account) {
+        List<Change> changes = byAccount.get(account);
+        return changes != null && changes.get(0).request.kind() == Request.Kind.RESET ? changes.get(0).request : null;
+    }
+
+    /** A claim on each account that has changes. */
+    List<Claim> accounts() {
+        return byAccount.values().stream()
+                .map(changes -> changes.get(0).claim())
+                .toList();
+    }
+
+    void clear() {
+        byAccount.clear();
+        size = 0;
+    }
+}
