@@ -4,20 +4,14 @@ import dev.sluice.breaker.Breaker;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.control.Directive.Kind;
 import dev.sluice.plan.Overrides;
-import dev.sluice.plan.TierPeriods;
 import dev.sluice.settings.Text;
-import dev.sluice.settings.Times;
 import dev.sluice.store.Board;
-import dev.sluice.store.Micros;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
@@ -29,29 +23,25 @@ public final class Obedience {
 
     private static final Log log = LogFactory.getLog(Obedience.class);
 
-    /** A few hours. */
-    private static final int TICKS_PER_RENEWAL = 50_000;
-
     final String instance = UUID.randomUUID().toString().substring(0, 8);
 
     private final Board board;
     private final IntSupplier instances;
     private final Overrides overrides;
     private final Breakers breakers;
+    private final TierPeriodSharing periods;
 
     private Map<String, String> rates = Map.of();
 
     /** The last order that each breaker obeyed. */
     private Map<String, String> obeyed = Map.of();
 
-    private final Set<TierPeriods.Period> posted = ConcurrentHashMap.newKeySet();
-    private int ticksToRenewal;
-
     public Obedience(Board board, IntSupplier instances, Overrides overrides, Breakers breakers) {
         this.board = board;
         this.instances = instances;
         this.overrides = overrides;
         this.breakers = breakers;
+        this.periods = new TierPeriodSharing(board, overrides.periods());
     }
 
     /** Waits so long for news. Without any, what was last heard stands until it expires. */
@@ -66,7 +56,7 @@ public final class Obedience {
     synchronized void obey() {
         List<Directive> directives = Directive.on(board);
         obeyRates(directives.stream().filter(one -> one.kind() == Kind.RATE).toList());
-        sharePeriods(
+        periods.exchange(
                 directives.stream().filter(one -> one.kind() == Kind.PERIOD).toList());
         Map<String, List<Directive>> byName = directives.stream().collect(Collectors.groupingBy(Directive::name));
         Map<String, String> orders = new HashMap<>();
@@ -107,41 +97,6 @@ public final class Obedience {
             }
         }
         overrides.replace(all);
-    }
-
-    /** A notice lasts well beyond its period, and is renewed for as long as an instance that saw the period runs. */
-    private void sharePeriods(List<Directive> directives) {
-        Set<TierPeriods.Period> shared = new HashSet<>();
-        for (Directive directive : directives) {
-            try {
-                shared.add(new TierPeriods.Period(directive.name(), Times.rate(directive.target())));
-            } catch (IllegalArgumentException e) {
-                log.debug("Ignoring a period that Sluice did not write", e);
-            }
-        }
-        overrides.periods().replaceShared(shared);
-        if (--ticksToRenewal < 0) {
-            ticksToRenewal = TICKS_PER_RENEWAL;
-            posted.clear();
-        }
-        for (TierPeriods.Period period : overrides.periods().own()) {
-            if (posted.add(period)) {
-                Duration life = Micros.toDuration(Math.min(period.rate().period() * 11 / 10, Micros.CENTURY))
-                        .plusDays(30);
-                var unused = board.post(
-                                Directive.subject(
-                                        Kind.PERIOD,
-                                        period.limit(),
-                                        period.rate().toString()),
-                                "- -",
-                                life)
-                        .whenComplete((done, failure) -> {
-                            if (failure != null) {
-                                posted.remove(period);
-                            }
-                        });
-            }
-        }
     }
 
     /** An order to open holds while it is there. An order to close acts once, and so does the end of one to open. */

@@ -53,6 +53,7 @@ public final class Operator {
 
     public String reset(String name, String typed) {
         String key = desk.key(name, typed);
+        // Another instance may just have posted a tier's period, which the reset must cover.
         desk.obedience().catchUp(Duration.ofSeconds(1));
         desk.limiter(name, key).reset(key);
         return did("reset " + describe(name, fingerprint(key)));
