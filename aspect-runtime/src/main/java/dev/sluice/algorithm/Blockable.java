@@ -50,11 +50,11 @@ public record Blockable(long until, Usage usage) implements Usage {
     }
 
     @Override
-    public @Nullable Blockable after(Quota quota, long time) {
+    public @Nullable Blockable keepAfter(Quota quota, long time) {
         if (until - quota.blockFor() > time) {
             return this;
         }
-        Usage rest = usage.after(quota, time);
+        Usage rest = usage.keepAfter(quota, time);
         return rest == null ? null : new Blockable(0, rest);
     }
 

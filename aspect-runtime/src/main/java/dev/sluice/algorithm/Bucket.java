@@ -42,16 +42,16 @@ public record Bucket(long at, long used, double fraction, long pace, long taken,
 
     private Bucket advanceFromAnotherPace(Quota quota, long time) {
         long elapsed = time - at;
-        long foreign = foreign(quota);
-        if (foreign == 0) {
+        long atOldPace = permitsAtOldPace(quota);
+        if (atOldPace == 0) {
             return drain(quota, time, elapsed, used, progress(quota));
         }
-        long needed = timeAtPace(foreign);
+        long needed = timeAtPace(atOldPace);
         if (elapsed >= needed) {
-            return drain(quota, time, elapsed - needed, used - foreign, 0);
+            return drain(quota, time, elapsed - needed, used - atOldPace, 0);
         }
         double drained = fraction + elapsed / Pace.micros(pace);
-        long whole = Math.min((long) drained, foreign - 1);
+        long whole = Math.min((long) drained, atOldPace - 1);
         return level(
                 quota,
                 time,
@@ -66,7 +66,7 @@ public record Bucket(long at, long used, double fraction, long pace, long taken,
     }
 
     /** How many of the permits in use drain at the recorded pace, where that is not the quota's. */
-    private long foreign(Quota quota) {
+    private long permitsAtOldPace(Quota quota) {
         if (pace == Pace.UNKNOWN) {
             return 0;
         }
@@ -79,11 +79,11 @@ public record Bucket(long at, long used, double fraction, long pace, long taken,
 
     @Override
     public long timeToFree(Quota quota, long permits) {
-        long foreign = pace == quota.pace() ? 0 : Math.min(permits, foreign(quota));
-        if (foreign == 0) {
+        long atOldPace = pace == quota.pace() ? 0 : Math.min(permits, permitsAtOldPace(quota));
+        if (atOldPace == 0) {
             return timeAtRate(quota, permits, progress(quota));
         }
-        return timeAtPace(foreign) + (foreign < permits ? timeAtRate(quota, permits - foreign, 0) : 0);
+        return timeAtPace(atOldPace) + (atOldPace < permits ? timeAtRate(quota, permits - atOldPace, 0) : 0);
     }
 
     private static long timeAtRate(Quota quota, long permits, long progress) {

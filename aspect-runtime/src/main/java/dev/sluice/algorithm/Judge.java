@@ -68,7 +68,7 @@ public final class Judge {
     }
 
     private static @Nullable Usage afterReset(Quota quota, Usage usage, long age, long now) {
-        return age > 0 && quota.count() > 0 ? usage.after(quota, now - age) : null;
+        return age > 0 && quota.count() > 0 ? usage.keepAfter(quota, now - age) : null;
     }
 
     /** Whether even a refusal of the claim changes the usage: a bucket drains at a faster rate from its first call on. */

@@ -100,7 +100,7 @@ public final class SlidingLog implements Usage {
     }
 
     @Override
-    public @Nullable SlidingLog after(Quota quota, long time) {
+    public @Nullable SlidingLog keepAfter(Quota quota, long time) {
         SlidingLog log = this;
         while (log.entries.length > 0 && log.entries[0] <= time) {
             log = log.reduce(0, log.entries[1]);

@@ -41,8 +41,8 @@ public sealed interface Usage permits Blockable, Bucket, FixedWindow, SlidingLog
         return take(quota, permits);
     }
 
-    /** What is known to have come after a time; null for nothing. */
-    default @Nullable Usage after(Quota quota, long time) {
+    /** Only the usage that is known to have been charged after a time; null if there is none. */
+    default @Nullable Usage keepAfter(Quota quota, long time) {
         return null;
     }
 

@@ -76,13 +76,12 @@ public final class PlannedLimiter implements Limiter {
 
     @Override
     public Decision adjust(String key, long permits) {
-        return parts.threads.await(
-                submit(tiered(key).map(Quota::forAdjustments), key, permits, Request::adjust), "Limiter.adjust");
+        return parts.threads.await(adjusting(key, permits), "Limiter.adjust");
     }
 
     @Override
     public CompletionStage<Decision> adjustAsync(String key, long permits) {
-        return forCaller(submit(tiered(key).map(Quota::forAdjustments), key, permits, Request::adjust));
+        return forCaller(adjusting(key, permits));
     }
 
     @Override
@@ -101,6 +100,10 @@ public final class PlannedLimiter implements Limiter {
 
     private CompletableFuture<Decision> peeking(String key) {
         return submit(tiered(key), key, 1, claim -> Request.peek(List.of(claim)));
+    }
+
+    private CompletableFuture<Decision> adjusting(String key, long permits) {
+        return submit(tiered(key).map(Quota::forAdjustments), key, permits, Request::adjust);
     }
 
     /** A window's tiers have usage of their own if their periods differ. */

@@ -63,7 +63,7 @@ public final class ClientAddresses {
             }
             client = hop;
         }
-        return (grouped && client.isIPv6() ? client.toPrefixBlock(ipv6Prefix) : client).toCanonicalString();
+        return grouped ? keyOf(client) : client.toCanonicalString();
     }
 
     /**
@@ -81,7 +81,11 @@ public final class ClientAddresses {
             throw new IllegalArgumentException(
                     "key: that block is many clients, each with its own quota; give one address");
         }
-        return Optional.of((address.isIPv6() ? address.toPrefixBlock(ipv6Prefix) : address).toCanonicalString());
+        return Optional.of(keyOf(address));
+    }
+
+    private String keyOf(IPAddress address) {
+        return (address.isIPv6() ? address.toPrefixBlock(ipv6Prefix) : address).toCanonicalString();
     }
 
     private boolean isTrusted(IPAddress address) {

@@ -3,7 +3,6 @@ package dev.sluice.memory;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 final class RecentEvictions<K, S extends UsageCache.Slot> {
     private final Map<K, S> slots = new LinkedHashMap<>();
     private final long room;
-    private final Consumer<K> onLoss;
+    private final Runnable onLoss;
     private volatile long weight;
 
-    /** @param onLoss is told of each key that it drops */
-    RecentEvictions(long room, Consumer<K> onLoss) {
+    /** @param onLoss runs for each key that it drops */
+    RecentEvictions(long room, Runnable onLoss) {
         this.room = room;
         this.onLoss = onLoss;
     }
@@ -29,9 +28,8 @@ final class RecentEvictions<K, S extends UsageCache.Slot> {
         slots.put(key, slot);
         weight += slot.weight;
         while (weight > room) {
-            K oldest = slots.keySet().iterator().next();
-            remove(oldest);
-            onLoss.accept(oldest);
+            remove(slots.keySet().iterator().next());
+            onLoss.run();
         }
     }
 

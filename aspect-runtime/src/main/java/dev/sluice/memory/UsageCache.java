@@ -59,8 +59,8 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
         this.budget = budget;
         this.recently = now;
         long twentieth = budget.bytes() / 20;
-        this.evicted = new RecentEvictions<>(4 * twentieth, key -> onEviction.run());
-        this.evictedBlocks = new RecentEvictions<>(twentieth, key -> onEviction.run());
+        this.evicted = new RecentEvictions<>(4 * twentieth, onEviction);
+        this.evictedBlocks = new RecentEvictions<>(twentieth, onEviction);
         this.all = cache(12 * twentieth, evicted);
         this.refused = cache(2 * twentieth, evicted);
         this.blocks = cache(twentieth, evictedBlocks);

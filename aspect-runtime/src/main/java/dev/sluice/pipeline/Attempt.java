@@ -34,7 +34,7 @@ public final class Attempt {
     private final @Nullable CompletableFuture<Void> abandoned;
 
     /** Whether the limits were only looked at, because the breaker was open. */
-    private final boolean uncharged;
+    private final boolean onlyPeeked;
 
     Attempt(
             Pipeline pipeline,
@@ -43,8 +43,8 @@ public final class Attempt {
             @Nullable Demand first,
             CompletableFuture<Verdict> verdict,
             @Nullable CompletableFuture<Void> abandoned,
-            boolean uncharged) {
-        this.uncharged = uncharged;
+            boolean onlyPeeked) {
+        this.onlyPeeked = onlyPeeked;
         this.pipeline = pipeline;
         this.guard = guard;
         this.call = call;
@@ -119,17 +119,17 @@ public final class Attempt {
                 cause.limit.fallback());
     }
 
-    /** @param charged false if the call gets a 503, and so costs nothing */
-    private void withinLimits(boolean charged) {
+    /** @param paid false if the call gets a 503, and so costs nothing */
+    private void withinLimits(boolean paid) {
         for (Demand demand = first; demand != null; demand = demand.next) {
-            if (charged) {
+            if (paid) {
                 demand.confirm(pipeline.store());
-            } else if (!uncharged) {
+            } else if (!onlyPeeked) {
                 demand.refund(pipeline.store());
             }
             Standing standing = demand.standing();
             if (standing != null) {
-                call.caller().report(demand.limit, demand.quota(), standing, charged);
+                call.caller().report(demand.limit, demand.quota(), standing, paid);
                 demand.limit.tally().count(standing.fits() ? Tally.Fate.ALLOWED : Tally.Fate.SHADOW_REFUSED);
             }
         }
@@ -160,8 +160,9 @@ public final class Attempt {
             withinLimits(true);
             return charges == null ? Permit.UNWATCHED : new Permit(null, null, charges);
         }
-        Breaker.Entry entry =
-                uncharged ? protection.breaker().refuse() : protection.breaker().enter();
+        Breaker.Entry entry = onlyPeeked
+                ? protection.breaker().refuse()
+                : protection.breaker().enter();
         if (!(entry instanceof Breaker.Denied denied)) {
             withinLimits(true);
             return new Permit(protection, (Breaker.Ticket) entry, charges);

@@ -6,7 +6,7 @@ local function buckets()
   end
 
   -- How many of the permits drain at a recorded pace that is not the quota's, and that pace in microseconds.
-  local function foreign(q, pace, used)
+  local function permitsAtOldPace(q, pace, used)
     if pace == UNKNOWN_PACE then return 0, 0 end
     local code = pace - UNKNOWN_PACE
     return pace > q.pace and used or max(0, used - q.capacity), math.ldexp(2 ^ 32 + code % 2 ^ 32, floor(code / 2 ^ 32) - 64)
@@ -29,7 +29,7 @@ local function buckets()
     if pace ~= q.pace then
       pace = max(pace, UNKNOWN_PACE)
       u.pace = min(pace, q.pace)
-      local permits, micros = foreign(q, pace, used)
+      local permits, micros = permitsAtOldPace(q, pace, used)
       if permits > 0 then
         local needed = min(math.ceil((permits - fraction) * micros), 73050 * DAY)
         if elapsed < needed then
@@ -82,7 +82,7 @@ local function buckets()
     local used, period = u.used, q.period
     local life = used * period / q.count
     if u.pace ~= q.pace then
-      local permits, micros = foreign(q, u.pace, used)
+      local permits, micros = permitsAtOldPace(q, u.pace, used)
       life = min(permits * micros + (used - permits) * period / q.count, 73050 * DAY)
     end
     return pack('<dddddd', u.at, used, u.progress / period, u.pace, u.taken, u.since), life
