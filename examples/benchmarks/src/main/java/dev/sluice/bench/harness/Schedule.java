@@ -43,11 +43,6 @@ public record Schedule(Duration warmUp, Duration heat, int rounds) {
         return board;
     }
 
-    /** For work that runs through much more code than a limiter has. */
-    public Schedule warmingFor(int times) {
-        return new Schedule(warmUp.multipliedBy(times), heat, rounds);
-    }
-
     /** Servers take far longer to warm up, and wrk counts in whole seconds. */
     public Schedule forServers() {
         return new Schedule(Duration.ofSeconds(rounds == 1 ? 10 : 16), Duration.ofSeconds(3), rounds);

@@ -18,11 +18,11 @@ public final class Scoreboard {
     private final Map<Measure, List<Sample>> rows = new LinkedHashMap<>();
 
     /** @param contenders Sluice, then any other ways to call it, whose names begin alike, then its peers */
-    Scoreboard(List<String> contenders) {
+    public Scoreboard(List<String> contenders) {
         this.contenders = contenders;
     }
 
-    void add(String contender, Score score) {
+    public void add(String contender, Score score) {
         rows.computeIfAbsent(
                         score.measure(),
                         measure -> contenders.stream().map(name -> new Sample()).toList())

@@ -1,7 +1,9 @@
 package dev.sluice.bench.http;
 
+import dev.sluice.bench.harness.Child;
 import dev.sluice.bench.harness.Schedule;
 import dev.sluice.bench.harness.Score;
+import dev.sluice.bench.harness.Scoreboard;
 import dev.sluice.bench.http.GatewayApp.Work;
 import dev.sluice.redis.RedisServer;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
@@ -12,7 +14,9 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpMethod;
@@ -27,10 +31,12 @@ import reactor.netty.resources.LoopResources;
 
 /**
  * Races breakers on a route. Requests go through the whole gateway, on one event loop, but through no socket, whose noise
- * would drown so small a cost.
+ * would drown so small a cost. Each round has a new JVM: within one, either gateway can be a microsecond ahead in every
+ * heat, which is as much as a breaker adds.
  */
 public final class RouteRace {
 
+    private static final List<Work> WORKS = List.of(Work.BARE, Work.BREAKER, Work.TIMEOUT);
     private static final int IN_FLIGHT = 64;
     private static final Duration PAST_THE_TIMEOUT = Duration.ofMillis(1300);
     private static final URI ROOT = URI.create("http://127.0.0.1/");
@@ -48,41 +54,77 @@ public final class RouteRace {
         }
     }
 
-    private final GatewayApp stock;
-    private double bare;
-
-    private RouteRace(GatewayApp stock) {
-        this.stock = stock;
-    }
+    private RouteRace() {}
 
     public static String run(Schedule schedule) {
-        try (RedisServer redis = RedisServer.start();
-                GatewayApp sluice = new GatewayApp(true, redis.url(), "no://op", WithUpstream.class);
-                GatewayApp stock = new GatewayApp(false, redis.url(), "no://op", WithUpstream.class)) {
-            List<Work> works = List.of(Work.BARE, Work.BREAKER, Work.TIMEOUT);
-            works.forEach(work -> List.of(sluice, stock).forEach(gateway -> requireTimedAsAsked(work, gateway)));
-            return schedule.warmingFor(3)
-                    .run(works, List.of(sluice, stock), new RouteRace(stock)::heat)
-                    .toMarkdown();
+        Scoreboard board = new Scoreboard(List.of(GatewayApp.name(true), GatewayApp.name(false)));
+        String warmUp = schedule.warmUp().multipliedBy(3).toString();
+        try (RedisServer redis = RedisServer.start()) {
+            for (int round = 1; round <= schedule.rounds(); round++) {
+                System.err.println("Round " + round + " of " + schedule.rounds());
+                try (Child jvm = new Child(
+                        "The round's JVM",
+                        RouteRace.class,
+                        redis.url(),
+                        warmUp,
+                        schedule.heat().toString())) {
+                    score(
+                            Stream.of(jvm.greeting().split(" "))
+                                    .map(Double::valueOf)
+                                    .toList(),
+                            board);
+                }
+            }
         }
+        return board.toMarkdown();
     }
 
     /** Time is added to the same round's bare route in the gateway that has no Sluice in it. */
-    private List<Score> heat(Work work, GatewayApp gateway, Duration length) {
+    private static void score(List<Double> nanos, Scoreboard board) {
+        double bare = nanos.get(1);
+        for (int i = 0; i < nanos.size(); i++) {
+            Score score = switch (WORKS.get(i / 2)) {
+                case BREAKER -> Score.cost("A breaker: ns added", nanos.get(i) - bare);
+                case TIMEOUT -> Score.cost("A breaker with a timeout: ns added", nanos.get(i) - bare);
+                default -> Score.cost("A bare route: ns", nanos.get(i));
+            };
+            board.add(GatewayApp.name(i % 2 == 0), score);
+        }
+    }
+
+    /** @param args Redis's URL, and the lengths of a warm-up and of a heat */
+    public static void main(String[] args) {
+        List<GatewayApp> gateways = Stream.of(true, false)
+                .map(sluice -> new GatewayApp(sluice, args[0], "no://op", WithUpstream.class))
+                .toList();
+        WORKS.forEach(work -> gateways.forEach(gateway -> requireTimedAsAsked(work, gateway)));
+        var unused = round(gateways, Duration.parse(args[1]));
+        Child.serve(round(gateways, Duration.parse(args[2])), order -> {});
+    }
+
+    /** The nanoseconds for a request, between spaces: for each work, in Sluice's gateway and then in the other. */
+    private static String round(List<GatewayApp> gateways, Duration length) {
+        StringJoiner nanos = new StringJoiner(" ");
+        WORKS.forEach(work -> gateways.forEach(gateway -> nanos.add(String.valueOf(heat(work, gateway, length)))));
+        return nanos.toString();
+    }
+
+    private static double heat(Work work, GatewayApp gateway, Duration length) {
         gateway.choose(work);
         var breakers = gateway.context.getBean(CircuitBreakerRegistry.class);
         breakers.getAllCircuitBreakers().forEach(CircuitBreaker::reset);
+        // Nobody pays for another's garbage.
+        System.gc();
         double nanos = nanosPerRequest(gateway.context.getBean(HttpHandler.class), length);
-        if (work == Work.BARE) {
-            bare = gateway.equals(stock) ? nanos : bare;
-            return List.of(Score.cost("A bare route: ns", nanos));
-        }
-        var breaker = breakers.find(work.name().toLowerCase(Locale.ROOT)).orElseThrow();
-        if (breaker.getMetrics().getNumberOfSuccessfulCalls() == 0) {
+        if (work != Work.BARE
+                && breakers.find(work.name().toLowerCase(Locale.ROOT))
+                                .orElseThrow()
+                                .getMetrics()
+                                .getNumberOfSuccessfulCalls()
+                        == 0) {
             throw new IllegalStateException("The breaker of " + gateway.name() + " saw no call");
         }
-        String title = work == Work.BREAKER ? "A breaker" : "A breaker with a timeout";
-        return List.of(Score.cost(title + ": ns added", nanos - bare));
+        return nanos;
     }
 
     private static double nanosPerRequest(HttpHandler handler, Duration length) {
