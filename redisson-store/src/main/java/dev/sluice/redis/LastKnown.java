@@ -12,6 +12,8 @@ import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** What Redis last told this instance of each account, from which an outage starts. */
@@ -26,6 +28,9 @@ final class LastKnown {
 
     /** When other instances last reset keys, by Redis's clock. */
     private final Cache<String, Long> resets;
+
+    /** The limits of which it has ever kept usage. The others' keys are not even looked up. */
+    private final Set<String> limits = ConcurrentHashMap.newKeySet();
 
     final ResetNews news = new ResetNews();
 
@@ -47,19 +52,27 @@ final class LastKnown {
     void learn(Batch batch) {
         for (Batch.Entry entry : batch.entries()) {
             String name = (String) batch.names.get(entry.index);
-            Quota quota = entry.claim.quota();
-            Usage usage = entry.usage;
-            Slot slot = cache.find(name, quota, batch.redisTime);
-            // Usage that runs out within a second is not worth its place.
-            if (slot != null || (usage != null && usage.timeToIdle(quota) > Micros.SECOND)) {
-                slot = slot != null ? slot : new Slot();
-                slot.usage = usage;
-                cache.keep(name, slot, quota, entry.exhausted, batch.redisTime);
-            }
+            learn(name, entry, batch.redisTime);
+
             if (entry.wasReset) {
                 news.tell(name, batch.redisTime);
             }
         }
+    }
+
+    private void learn(String name, Batch.Entry entry, long now) {
+        Quota quota = entry.claim.quota();
+        Slot slot = limits.contains(quota.name()) ? cache.find(name, quota, now) : null;
+        if (slot == null) {
+            // Usage that runs out within a second is not worth its place.
+            if (entry.usage == null || entry.usage.timeToIdle(quota) <= Micros.SECOND) {
+                return;
+            }
+            limits.add(quota.name());
+            slot = new Slot();
+        }
+        slot.usage = entry.usage;
+        cache.keep(name, slot, quota, entry.exhausted, now);
     }
 
     /** For a reset that Redis has yet to carry out. */
