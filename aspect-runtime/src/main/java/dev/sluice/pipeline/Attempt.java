@@ -33,8 +33,8 @@ public final class Attempt {
     private final CompletableFuture<Verdict> verdict;
     private final @Nullable CompletableFuture<Void> abandoned;
 
-    /** Whether the limits were only looked at, because the breaker was open. */
-    private final boolean onlyPeeked;
+    /** Whether the limits are only looked at, because the breaker was open. */
+    private final boolean onlyPeeks;
 
     Attempt(
             Pipeline pipeline,
@@ -43,8 +43,8 @@ public final class Attempt {
             @Nullable Demand first,
             CompletableFuture<Verdict> verdict,
             @Nullable CompletableFuture<Void> abandoned,
-            boolean onlyPeeked) {
-        this.onlyPeeked = onlyPeeked;
+            boolean onlyPeeks) {
+        this.onlyPeeks = onlyPeeks;
         this.pipeline = pipeline;
         this.guard = guard;
         this.call = call;
@@ -124,7 +124,7 @@ public final class Attempt {
         for (Demand demand = first; demand != null; demand = demand.next) {
             if (paid) {
                 demand.confirm(pipeline.store());
-            } else if (!onlyPeeked) {
+            } else if (!onlyPeeks) {
                 demand.refund(pipeline.store());
             }
             Standing standing = demand.standing();
@@ -160,9 +160,8 @@ public final class Attempt {
             withinLimits(true);
             return charges == null ? Permit.UNWATCHED : new Permit(null, null, charges);
         }
-        Breaker.Entry entry = onlyPeeked
-                ? protection.breaker().refuse()
-                : protection.breaker().enter();
+        Breaker.Entry entry =
+                onlyPeeks ? protection.breaker().refuse() : protection.breaker().enter();
         if (!(entry instanceof Breaker.Denied denied)) {
             withinLimits(true);
             return new Permit(protection, (Breaker.Ticket) entry, charges);

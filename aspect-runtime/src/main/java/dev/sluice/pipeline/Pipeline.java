@@ -86,14 +86,14 @@ public final class Pipeline {
         Demand demands = first;
         Protection protection = guard.protection();
         // A call that is bound to get a 503 is not charged at all. A refund would come too late for other calls.
-        boolean uncharged = first != null
+        boolean onlyPeeks = first != null
                 && protection != null
                 && protection.breaker().isOpen()
                 && !protection.answered().test(CircuitOpenException.class);
         CompletableFuture<Verdict> verdict = tiers == UNLIMITED
-                ? decide(guard, demands, uncharged, blocking, abandoned)
-                : tiers.thenCompose(known -> decide(guard, demands, uncharged, blocking, abandoned));
-        return new Attempt(this, guard, call, demands, verdict, abandoned, uncharged);
+                ? decide(guard, demands, onlyPeeks, blocking, abandoned)
+                : tiers.thenCompose(known -> decide(guard, demands, onlyPeeks, blocking, abandoned));
+        return new Attempt(this, guard, call, demands, verdict, abandoned, onlyPeeks);
     }
 
     private CompletableFuture<?> inTime(Demand demand) {
@@ -106,7 +106,7 @@ public final class Pipeline {
     private CompletableFuture<Verdict> decide(
             Guard guard,
             @Nullable Demand first,
-            boolean uncharged,
+            boolean onlyPeeks,
             boolean blocking,
             @Nullable CompletableFuture<Void> abandoned) {
         List<Claim> claims = List.of();
@@ -120,7 +120,7 @@ public final class Pipeline {
         CompletableFuture<Verdict> verdict;
         if (claims.isEmpty()) {
             verdict = UNLIMITED;
-        } else if (uncharged) {
+        } else if (onlyPeeks) {
             verdict = store.submit(Request.peek(claims));
         } else if (abandoned == null) {
             verdict = store.submit(Request.acquire(claims));
@@ -131,7 +131,7 @@ public final class Pipeline {
                     abandoned,
                     micros -> Demand.from(first).forEach(demand -> demand.countWait(micros)));
         }
-        return shadows && !uncharged ? verdict.thenCompose(result -> countShadows(first, result)) : verdict;
+        return shadows && !onlyPeeks ? verdict.thenCompose(result -> countShadows(first, result)) : verdict;
     }
 
     /** Each by itself and after the rest, so that no shadow can make another limit's charge fail. */

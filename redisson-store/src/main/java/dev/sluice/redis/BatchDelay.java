@@ -11,7 +11,7 @@ final class BatchDelay {
     private static final long LONGEST = TimeUnit.MICROSECONDS.toNanos(30);
 
     private final Backlog waiting;
-    private volatile boolean crowded;
+    private volatile int answered;
 
     BatchDelay(Backlog waiting) {
         this.waiting = waiting;
@@ -19,19 +19,19 @@ final class BatchDelay {
 
     /** Notes how many calls the last batch had. */
     void answered(int calls) {
-        crowded = calls > 1;
+        answered = calls;
     }
 
     /** Where calls have been coming together, threads that are waiting for this core go first. */
     @SuppressWarnings("ThreadPriorityCheck") // Only a hint: nothing depends on it.
     void letCallersIn() {
-        if (crowded) {
+        if (answered > 1) {
             Thread.yield();
         }
     }
 
     /** Waits while the callers of the last batch keep coming back, but for less than a round trip takes. */
-    void letCallersReturn(int answered) {
+    void letCallersReturn() {
         if (answered == 1) {
             return;
         }

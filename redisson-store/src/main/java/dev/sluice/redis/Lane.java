@@ -271,7 +271,8 @@ final class Lane {
     private void deliver(Flight landed, List<byte[]> values, long sentAt) {
         try {
             replay(landed, values, sentAt);
-            // Unless Redis decides, its usage is not the whole story: the standby may have a reset.
+            // Unless Redis decides, its usage is not the whole story: the standby may have a reset, or
+            // allow every call.
             if (isUp()) {
                 parts.memory.learn(landed.batch, sentAt);
             }
@@ -282,7 +283,7 @@ final class Lane {
             delay.answered(landed.batch.calls);
             if (light) {
                 complete(landed.batch);
-                delay.letCallersReturn(landed.batch.calls);
+                delay.letCallersReturn();
             }
             Flight next;
             synchronized (this) {

@@ -74,7 +74,7 @@ final class MissedChanges {
 
     /** The reset that the account's changes start with, if any. */
     @Nullable
-    Request reset(Account account) {
+    Request pendingReset(Account account) {
         List<Change> changes = byAccount.get(account);
         return changes != null && changes.get(0).request.kind() == Request.Kind.RESET ? changes.get(0).request : null;
     }

@@ -30,7 +30,7 @@ final class SingleAddressCluster implements RedisSource {
         try {
             return inUse.connect();
         } catch (RedisConnectionException e) {
-            // Without a cause, the node answered and named no master. So does one whose Cluster is yet to be formed.
+            // No cause means that the node answered but named no master: it is alone, or its Cluster is not formed yet.
             if (e.getCause() != null || !hasEverySlotAlone()) {
                 throw e;
             }

@@ -70,7 +70,7 @@ public class SluiceRedisAutoConfiguration {
             store = factory.apply(
                     endpoint.topology == Endpoint.Topology.CLUSTER && endpoint.nodes.size() == 1
                             ? new SingleAddressCluster(endpoint)
-                            : new OwnClient(ClientConfig.of(endpoint, endpoint.topology)));
+                            : RedisSource.of(ClientConfig.of(endpoint, endpoint.topology)));
         } catch (MisconfigurationException e) {
             if (!endpoint.workAround(String.valueOf(e.getMessage()))) {
                 throw e;

@@ -72,7 +72,7 @@ final class Standby {
     synchronized CompletableFuture<Verdict> takeBack(Request request, boolean unsent) {
         Claim claim = request.claims().get(0);
         long now = clock.redisNow();
-        Request reset = missed.reset(claim.account());
+        Request reset = missed.pendingReset(claim.account());
         // A caller's own reset has no age. If one is waiting, it was made after this request left.
         boolean wasReset = reset != null && reset.age() == 0;
         Share share = shares.find(claim.account(), claim.quota(), now);
@@ -233,7 +233,7 @@ final class Standby {
 
     /** The usage in Redis, as far as this instance knows. */
     private Usage start(Claim claim, long now) {
-        Usage usage = missed.reset(claim.account()) != null ? null : known.of(claim, now);
+        Usage usage = missed.pendingReset(claim.account()) != null ? null : known.of(claim, now);
         return usage != null ? usage : Usage.none(claim.quota(), now);
     }
 
