@@ -54,23 +54,33 @@ public final class RouteRace {
         }
     }
 
+    /** What a round's JVM reports of one heat. */
+    private record Timing(Work work, String gateway, double nanos) {
+        static Timing parse(String text) {
+            String[] fields = text.split(",", 3);
+            return new Timing(Work.valueOf(fields[0]), fields[1], Double.parseDouble(fields[2]));
+        }
+
+        String text() {
+            return work + "," + gateway + "," + nanos;
+        }
+    }
+
     private RouteRace() {}
 
     public static String run(Schedule schedule) {
         Scoreboard board = new Scoreboard(List.of(GatewayApp.name(true), GatewayApp.name(false)));
         String warmUp = schedule.warmUp().multipliedBy(3).toString();
+        String heat = schedule.heat().toString();
         try (RedisServer redis = RedisServer.start()) {
             for (int round = 1; round <= schedule.rounds(); round++) {
                 System.err.println("Round " + round + " of " + schedule.rounds());
-                try (Child jvm = new Child(
-                        "The round's JVM",
-                        RouteRace.class,
-                        redis.url(),
-                        warmUp,
-                        schedule.heat().toString())) {
+                String sluiceFirst = String.valueOf(round % 2 == 1);
+                try (Child jvm =
+                        new Child("The round's JVM", RouteRace.class, redis.url(), warmUp, heat, sluiceFirst)) {
                     score(
-                            Stream.of(jvm.greeting().split(" "))
-                                    .map(Double::valueOf)
+                            Stream.of(jvm.greeting().split(";"))
+                                    .map(Timing::parse)
                                     .toList(),
                             board);
                 }
@@ -80,33 +90,42 @@ public final class RouteRace {
     }
 
     /** Time is added to the same round's bare route in the gateway that has no Sluice in it. */
-    private static void score(List<Double> nanos, Scoreboard board) {
-        double bare = nanos.get(1);
-        for (int i = 0; i < nanos.size(); i++) {
-            Score score = switch (WORKS.get(i / 2)) {
-                case BREAKER -> Score.cost("A breaker: ns added", nanos.get(i) - bare);
-                case TIMEOUT -> Score.cost("A breaker with a timeout: ns added", nanos.get(i) - bare);
-                default -> Score.cost("A bare route: ns", nanos.get(i));
+    private static void score(List<Timing> round, Scoreboard board) {
+        double bare = round.stream()
+                .filter(timing -> timing.work == Work.BARE && timing.gateway.equals(GatewayApp.name(false)))
+                .findFirst()
+                .orElseThrow()
+                .nanos;
+        for (Timing timing : round) {
+            Score score = switch (timing.work) {
+                case BREAKER -> Score.cost("A breaker: ns added", timing.nanos - bare);
+                case TIMEOUT -> Score.cost("A breaker with a timeout: ns added", timing.nanos - bare);
+                default -> Score.cost("A bare route: ns", timing.nanos);
             };
-            board.add(GatewayApp.name(i % 2 == 0), score);
+            board.add(timing.gateway, score);
         }
     }
 
-    /** @param args Redis's URL, and the lengths of a warm-up and of a heat */
+    /** @param args Redis's URL, the lengths of a warm-up and of a heat, and whether Sluice goes first */
     public static void main(String[] args) {
-        List<GatewayApp> gateways = Stream.of(true, false)
-                .map(sluice -> new GatewayApp(sluice, args[0], "no://op", WithUpstream.class))
-                .toList();
-        WORKS.forEach(work -> gateways.forEach(gateway -> requireTimedAsAsked(work, gateway)));
-        var unused = round(gateways, Duration.parse(args[1]));
-        Child.serve(round(gateways, Duration.parse(args[2])), order -> {});
+        boolean sluiceFirst = Boolean.parseBoolean(args[3]);
+        try (GatewayApp first = new GatewayApp(sluiceFirst, args[0], "no://op", WithUpstream.class);
+                GatewayApp second = new GatewayApp(!sluiceFirst, args[0], "no://op", WithUpstream.class)) {
+            List<GatewayApp> gateways = List.of(first, second);
+            WORKS.forEach(work -> gateways.forEach(gateway -> requireTimedAsAsked(work, gateway)));
+            var unused = round(gateways, Duration.parse(args[1]));
+            Child.serve(round(gateways, Duration.parse(args[2])), order -> {});
+        }
     }
 
-    /** The nanoseconds for a request, between spaces: for each work, in Sluice's gateway and then in the other. */
     private static String round(List<GatewayApp> gateways, Duration length) {
-        StringJoiner nanos = new StringJoiner(" ");
-        WORKS.forEach(work -> gateways.forEach(gateway -> nanos.add(String.valueOf(heat(work, gateway, length)))));
-        return nanos.toString();
+        StringJoiner timings = new StringJoiner(";");
+        for (Work work : WORKS) {
+            for (GatewayApp gateway : gateways) {
+                timings.add(new Timing(work, gateway.name(), heat(work, gateway, length)).text());
+            }
+        }
+        return timings.toString();
     }
 
     private static double heat(Work work, GatewayApp gateway, Duration length) {
