@@ -29,8 +29,8 @@ final class LastKnown {
     /** When other instances last reset keys, by Redis's clock. */
     private final Cache<String, Long> resets;
 
-    /** The limits of which it has ever kept usage. The others' keys are not even looked up. */
-    private final Set<String> limits = ConcurrentHashMap.newKeySet();
+    /** Spares a look-up for each call to a limit whose usage never lasts. */
+    private final Set<String> limitsEverKept = ConcurrentHashMap.newKeySet();
 
     final ResetNews news = new ResetNews();
 
@@ -62,15 +62,20 @@ final class LastKnown {
 
     private void learn(String name, Batch.Entry entry, long now) {
         Quota quota = entry.claim.quota();
-        Slot slot = limits.contains(quota.name()) ? cache.find(name, quota, now) : null;
+        // Usage that runs out within a second is not worth its place.
+        boolean lasts = entry.usage != null && entry.usage.timeToIdle(quota) > Micros.SECOND;
+        if (!lasts && !limitsEverKept.contains(quota.name())) {
+            return;
+        }
+        Slot slot = cache.find(name, quota, now);
         if (slot == null) {
-            // Usage that runs out within a second is not worth its place.
-            if (entry.usage == null || entry.usage.timeToIdle(quota) <= Micros.SECOND) {
+            if (!lasts) {
                 return;
             }
-            limits.add(quota.name());
+            limitsEverKept.add(quota.name());
             slot = new Slot();
         }
+
         slot.usage = entry.usage;
         cache.keep(name, slot, quota, entry.exhausted, now);
     }

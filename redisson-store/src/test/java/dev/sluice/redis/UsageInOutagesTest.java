@@ -68,6 +68,20 @@ class UsageInOutagesTest {
     }
 
     @Test
+    void aShareDoesNotStartFromUsageThatWasGivenBack() {
+        with(
+                1,
+                () -> {
+                    api(0).tryAcquire("k", 290);
+                    api(0).adjust("k", -290);
+                    stopRedis();
+                    assertThat(passed(api(0), 400, "k")).isEqualTo(300);
+                },
+                "rate=300/30d",
+                "algo=token-bucket");
+    }
+
+    @Test
     void aLoginGuardIsNotDividedAndItsBlockOutlastsTheOutage() {
         with(
                 3,
