@@ -90,7 +90,8 @@ final class Endpoint {
         this.origin = origin;
         this.topology = topology;
         this.nodes = nodes;
-        this.database = database;
+        // A Cluster has one database, and Spring's clients ignore the setting there.
+        this.database = topology == Topology.CLUSTER ? 0 : database;
     }
 
     /** Changes a setting that Redis rejected, if Spring's own client would connect in spite of it. True if it did. */

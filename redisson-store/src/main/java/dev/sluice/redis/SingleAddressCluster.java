@@ -18,6 +18,7 @@ final class SingleAddressCluster implements RedisSource {
     private final OwnClient asCluster;
     private final OwnClient asServer;
     private volatile OwnClient inUse;
+    private boolean hasChosen;
 
     SingleAddressCluster(Endpoint endpoint) {
         this.asCluster = new OwnClient(ClientConfig.of(endpoint, Endpoint.Topology.CLUSTER));
@@ -27,15 +28,26 @@ final class SingleAddressCluster implements RedisSource {
 
     @Override
     public RedissonClient connect() {
+        if (!hasChosen) {
+            boolean alone = isLoneNode();
+            inUse = alone ? asServer : asCluster;
+            hasChosen = true;
+            (alone ? asCluster : asServer).close();
+        }
+        return inUse.connect();
+    }
+
+    /** Throws while that cannot be told. */
+    private boolean isLoneNode() {
         try {
-            return inUse.connect();
+            asCluster.connect();
+            return false;
         } catch (RedisConnectionException e) {
             // No cause means that the node answered but named no master: it is alone, or its Cluster is not formed yet.
             if (e.getCause() != null || !hasEverySlotAlone()) {
                 throw e;
             }
-            inUse = asServer;
-            return asServer.connect();
+            return true;
         }
     }
 

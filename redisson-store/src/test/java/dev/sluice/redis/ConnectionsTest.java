@@ -251,6 +251,35 @@ class ConnectionsTest {
     }
 
     @Test
+    void aClusterOfOneNodeIgnoresTheDatabaseAndWorksUnderTheDocumentedAcl() throws IOException {
+        try (RedisServer server = RedisServer.startSharded("--cluster-announce-ip", "")) {
+            underTheClusterAcl(List.of(server));
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aClusterGivenByOneAddressIgnoresTheDatabaseAndWorksUnderTheDocumentedAcl() throws IOException {
+        try (RedisCluster cluster = new RedisCluster(0)) {
+            underTheClusterAcl(cluster.nodes);
+        }
+    }
+
+    private void underTheClusterAcl(List<RedisServer> nodes) {
+        String user = "ACL SETUSER app on >pass ~sluice:* +time +cluster|nodes +cluster|info +asking " + COMMANDS;
+        nodes.forEach(node -> node.cli(user.split(" ", -1)));
+        application
+                .withPropertyValues(
+                        "spring.data.redis.cluster.nodes=127.0.0.1:"
+                                + nodes.get(0).port(),
+                        "spring.data.redis.database=1",
+                        "spring.data.redis.username=app",
+                        "spring.data.redis.password=pass")
+                .run(ConnectionsTest::limitsOnRedis);
+        await().until(() -> !nodes.get(0).cli("CLIENT", "LIST").contains("user=app"));
+    }
+
+    @Test
     @Tag("slow")
     void aClusterThatIsFormedAfterStartUpIsUsed() throws IOException {
         try (RedisServer server = RedisServer.startSharded("--cluster-announce-ip", "")) {
