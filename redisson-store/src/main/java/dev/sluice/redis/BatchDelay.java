@@ -11,7 +11,7 @@ final class BatchDelay {
     private static final long LONGEST = TimeUnit.MICROSECONDS.toNanos(30);
 
     private final Backlog waiting;
-    private volatile int answered;
+    private volatile int lastBatchSize;
 
     BatchDelay(Backlog waiting) {
         this.waiting = waiting;
@@ -19,26 +19,26 @@ final class BatchDelay {
 
     /** Notes how many calls the last batch had. */
     void answered(int calls) {
-        answered = calls;
+        lastBatchSize = calls;
     }
 
     /** Where calls have been coming together, threads that are waiting for this core go first. */
     @SuppressWarnings("ThreadPriorityCheck") // Only a hint: nothing depends on it.
-    void letCallersIn() {
-        if (answered > 1) {
+    void yieldIfBusy() {
+        if (lastBatchSize > 1) {
             Thread.yield();
         }
     }
 
     /** Waits while the callers of the last batch keep coming back, but for less than a round trip takes. */
-    void letCallersReturn() {
-        if (answered == 1) {
+    void awaitReturningCallers() {
+        if (lastBatchSize == 1) {
             return;
         }
         long start = System.nanoTime();
         int seen = waiting.size();
-        for (int quiet = 0; seen < answered && quiet < 2 && System.nanoTime() - start < LONGEST; ) {
-            letCallersIn();
+        for (int quiet = 0; seen < lastBatchSize && quiet < 2 && System.nanoTime() - start < LONGEST; ) {
+            yieldIfBusy();
             int arrived = waiting.size();
             quiet = arrived == seen ? quiet + 1 : 0;
             seen = arrived;

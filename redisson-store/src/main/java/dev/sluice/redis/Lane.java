@@ -229,7 +229,7 @@ final class Lane {
     }
 
     private void depart() {
-        delay.letCallersIn();
+        delay.yieldIfBusy();
         Flight next;
         synchronized (this) {
             departing = false;
@@ -283,7 +283,7 @@ final class Lane {
             delay.answered(landed.batch.calls);
             if (light) {
                 complete(landed.batch);
-                delay.letCallersReturn();
+                delay.awaitReturningCallers();
             }
             Flight next;
             synchronized (this) {

@@ -79,8 +79,7 @@ final class MissedChanges {
         return changes != null && changes.get(0).request.kind() == Request.Kind.RESET ? changes.get(0).request : null;
     }
 
-    /** A claim on each account that has changes. */
-    List<Claim> accounts() {
+    List<Claim> oneClaimPerAccount() {
         return byAccount.values().stream()
                 .map(changes -> changes.get(0).claim())
                 .toList();

@@ -257,7 +257,7 @@ final class Standby {
     /** A claim on each account that it has something of. They may change while they are read, and repeat. */
     synchronized Iterator<Claim> accounts() {
         List<Iterator<Claim>> parts = new ArrayList<>();
-        parts.add(missed.accounts().iterator());
+        parts.add(missed.oneClaimPerAccount().iterator());
         shares.slots()
                 .forEach(slots ->
                         parts.add(slots.stream().map(share -> share.claim).iterator()));
