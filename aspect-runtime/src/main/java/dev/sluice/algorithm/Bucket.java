@@ -98,6 +98,10 @@ public record Bucket(long at, long used, double fraction, long pace, long taken,
                 at, level, fraction, level <= quota.capacity() ? quota.pace() : pace, (taken + permits) % WRAP, since);
     }
 
+    Bucket withUsed(Quota quota, long level) {
+        return level == 0 ? empty(quota, at) : new Bucket(at, level, fraction, pace, taken, since);
+    }
+
     @Override
     public Bucket rewind(Quota quota, long step) {
         return new Bucket(at - step, used, fraction, pace, taken, since - step);

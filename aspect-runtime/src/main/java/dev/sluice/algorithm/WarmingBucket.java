@@ -1,5 +1,6 @@
 package dev.sluice.algorithm;
 
+import dev.sluice.store.Pace;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Receipt;
 
@@ -9,22 +10,35 @@ import dev.sluice.store.Receipt;
  *
  * <p>The bucket inside lives on a slower clock, which gathers pace with the warmth. So its arithmetic stays exact.
  *
+ * <p>The cold holds part of the capacity in reserve, and the bucket counts that as used. Its size depends on the quota,
+ * so it is recorded: another quota puts its own reserve in its place, and sees the same usage on top.
+ *
  * @param warmth from 0 to the warm-up time
- * @param used the bucket's, or the part of the capacity that the cold holds in reserve if that is more
  */
-public record WarmingBucket(long at, long warmth, Bucket bucket, long used) implements Usage {
+public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) implements Usage {
+
+    /** A reserve is rounded up to so many significant bits, so that it can be stored beside the {@link Pace}. */
+    public static final int RESERVE_BITS = 16;
 
     static WarmingBucket cold(Quota quota, long now) {
         return of(quota, now, 0, Bucket.empty(quota, now));
     }
 
+    /** With the quota's own reserve. */
     public static WarmingBucket of(Quota quota, long at, long warmth, Bucket bucket) {
-        return new WarmingBucket(at, warmth, bucket, Math.max(reserve(quota, warmth), bucket.used()));
+        return new WarmingBucket(at, warmth, reserve(quota, warmth), bucket);
     }
 
     private static long reserve(Quota quota, long warmth) {
         long twoThirds = quota.capacity() * 2 / 3;
-        return (long) (twoThirds * (1 - (double) Math.min(warmth, quota.warmUp()) / quota.warmUp()));
+        long exact = (long) (twoThirds * (1 - (double) Math.min(warmth, quota.warmUp()) / quota.warmUp()));
+        long step = Math.max(1, Long.highestOneBit(exact) >> (RESERVE_BITS - 1));
+        return (exact + step - 1) / step * step;
+    }
+
+    @Override
+    public long used() {
+        return Math.max(reserve, bucket.used());
     }
 
     @Override
@@ -33,17 +47,24 @@ public record WarmingBucket(long at, long warmth, Bucket bucket, long used) impl
         long full = quota.warmUp();
         long from = Math.min(warmth, full);
         // How long refilling takes at the present pace. Close enough, as it only moves the warmth.
-        double toRefill = Math.max(0, bucket.used() - reserve(quota, from));
+        double toRefill = Math.max(0, bucket.used() - reserve);
         double refilling = toRefill * quota.period() / Math.max(1, quota.count()) * (3.0 * full / (full + 2.0 * from));
         long busy = (long) Math.min((double) elapsed, refilling);
         long warmed = Math.max(0, Math.min(full, from + busy) - (elapsed - busy));
-        return of(quota, at + elapsed, warmed, bucket.advance(quota, bucket.at() + slowed(quota, elapsed)));
+        return of(
+                quota, at + elapsed, warmed, withReserveOf(quota).advance(quota, bucket.at() + slowed(quota, elapsed)));
+    }
+
+    private Bucket withReserveOf(Quota quota) {
+        long own = reserve(quota, warmth);
+        long level = bucket.used() > reserve ? bucket.used() - reserve + own : Math.min(bucket.used(), own);
+        return level == bucket.used() ? bucket : bucket.withUsed(quota, level);
     }
 
     /** The reserve keeps nobody waiting, or a call that costs more than a third could never warm it. */
     @Override
     public long timeToFree(Quota quota, long permits) {
-        long held = permits - (used - bucket.used());
+        long held = permits - (used() - bucket.used());
         long needed = held > 0 ? bucket.timeToFree(quota, held) : 0;
         long low = needed;
         long high = warmth >= quota.warmUp() || needed == 0 ? needed : needed + quota.warmUp();
@@ -60,7 +81,7 @@ public record WarmingBucket(long at, long warmth, Bucket bucket, long used) impl
 
     @Override
     public WarmingBucket take(Quota quota, long permits) {
-        return of(quota, at, warmth, bucket.take(quota, used - bucket.used() + permits));
+        return of(quota, at, warmth, bucket.take(quota, used() - bucket.used() + permits));
     }
 
     @Override
@@ -85,7 +106,7 @@ public record WarmingBucket(long at, long warmth, Bucket bucket, long used) impl
 
     @Override
     public WarmingBucket rewind(Quota quota, long step) {
-        return new WarmingBucket(at - step, warmth, bucket.rewind(quota, step), used);
+        return new WarmingBucket(at - step, warmth, reserve, bucket.rewind(quota, step));
     }
 
     @Override

@@ -12,6 +12,9 @@ public final class Pace {
     /** For usage that was stored without a pace, which drains at the rate of whoever looks at it. */
     public static final long UNKNOWN = 1L << 41;
 
+    /** A warming bucket's code is a multiple of this, and its reserve is stored in the rest. */
+    public static final long WARMING_STEP = 1L << 20;
+
     private static final int DROPPED_BITS = 20;
     private static final long FASTEST = Double.doubleToLongBits(0x1p-32);
 
@@ -21,6 +24,10 @@ public final class Pace {
     static long of(Rate rate) {
         long bits = Double.doubleToLongBits((double) rate.period() / Math.max(1, rate.count()));
         return UNKNOWN + ((bits - FASTEST + (1L << DROPPED_BITS) - 1) >> DROPPED_BITS);
+    }
+
+    static long ofWarming(Rate rate) {
+        return (of(rate) + WARMING_STEP - 1) / WARMING_STEP * WARMING_STEP;
     }
 
     public static double micros(long code) {

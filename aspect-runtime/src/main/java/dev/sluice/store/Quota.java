@@ -88,7 +88,7 @@ public final class Quota {
         this.retention = usual != null && usual.isBucket()
                 ? (long) ((double) usual.capacity * usual.period() / Math.max(1, usual.count()))
                 : 0;
-        this.pace = Pace.of(rate);
+        this.pace = warmUp() > 0 ? Pace.ofWarming(rate) : Pace.of(rate);
         this.calendar = algorithm == Algorithm.FIXED_WINDOW ? Calendar.of(rate, extras.zone) : null;
         Extras blocking = new Extras(extras.zone, 0, extras.blockFor, extras.onStoreFailure);
         Algorithm counting = algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm;

@@ -399,6 +399,39 @@ public abstract class StoreContract {
         assertThat(admitted).isBetween(60L, 62L);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "60/1h, 1, 30/1h, 9",
+        "60/1h, 10, 45/1h, 5",
+        "60/1h, 20, 105/1h, 15",
+        "60/1h, 20, 600/1h, 180",
+        "1000/s, 1, 20/1h, 6",
+        "20/1h, 7, 1000/s, 327",
+        "300000000/1h, 7, 60/1h, 13"
+    })
+    void aColdBucketKeepsItsUsageUnderAnotherRate(String first, int used, String second, int left) {
+        Quota.Extras warming = new Quota.Extras(ZoneOffset.UTC, 36_000 * SECOND, 0);
+        Quota before = quota(TOKEN_BUCKET, first).with(warming);
+        long cold = remaining(before);
+        assertThat(passed(before, used)).isEqualTo(used);
+
+        assertThat(passed(quota(TOKEN_BUCKET, second).with(warming), 400)).isEqualTo(left);
+        assertThat(remaining(before)).isEqualTo(Math.max(0, cold - used - left));
+    }
+
+    @Test
+    void aColdBucketKeepsItsUsageUnderAnotherBurstOrWarmUp() {
+        Rate rate = Times.rate("60/1h");
+        Quota.Extras warming = new Quota.Extras(ZoneOffset.UTC, 3600 * SECOND, 0);
+        assertThat(passed(new Quota("w", TOKEN_BUCKET, rate, 60).with(warming), 5))
+                .isEqualTo(5);
+        assertThat(passed(new Quota("w", TOKEN_BUCKET, rate, 30).with(warming), 2))
+                .isEqualTo(2);
+        Quota.Extras longer = new Quota.Extras(ZoneOffset.UTC, 7200 * SECOND, 0);
+        assertThat(passed(new Quota("w", TOKEN_BUCKET, rate, 300).with(longer), 400))
+                .isEqualTo(100 - 7);
+    }
+
     @Test
     void strikesBlockUntilTheirTimeIsUpOrAllIsCleared() {
         Quota strikes = quota(SLIDING_WINDOW, "2/1m")

@@ -27,9 +27,22 @@ final class Values {
             return new Blockable((long) numbers.get(), read(quota, numbers));
         }
         if (quota.warmUp() > 0) {
-            return WarmingBucket.of(quota, (long) numbers.get(), (long) numbers.get(), (Bucket) read(quota, numbers));
+            return warming(quota, (long) numbers.get(), (long) numbers.get(), (Bucket) read(quota, numbers));
         }
         return read(quota, numbers);
+    }
+
+    /** Takes the reserve out of the pace's low bits. Where none is stored, it is taken to be the quota's. */
+    private static Usage warming(Quota quota, long at, long warmth, Bucket stored) {
+        if (stored.pace() == Pace.UNKNOWN) {
+            return WarmingBucket.of(quota, at, warmth, stored);
+        }
+        long code = stored.pace() % Pace.WARMING_STEP;
+        long shift = Math.max(0, (code >> (WarmingBucket.RESERVE_BITS - 1)) - 1);
+        long reserve = (code - (shift << (WarmingBucket.RESERVE_BITS - 1))) << shift;
+        Bucket bucket = new Bucket(
+                stored.at(), stored.used(), stored.fraction(), stored.pace() - code, stored.taken(), stored.since());
+        return new WarmingBucket(at, warmth, reserve, bucket);
     }
 
     private static Usage read(Quota quota, DoubleBuffer numbers) {

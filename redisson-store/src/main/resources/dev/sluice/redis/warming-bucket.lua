@@ -1,4 +1,4 @@
--- The value is the time and the warmth, then a bucket on the slower clock.
+-- The value is the time and the warmth, then a bucket on the slower clock. The low 20 bits of its pace are the reserve.
 local function warming(inner)
   local warm = {}
 
@@ -7,22 +7,43 @@ local function warming(inner)
     return floor(ramp / 3 * (1 + ramp / q.warmUp)) + (warmth - ramp)
   end
 
+  -- By how many bits a reserve exceeds the 16 that are kept of it.
+  local function excessBits(permits) return max(0, select(2, math.frexp(permits)) - 16) end
+
   local function reserve(q, warmth)
-    return floor(floor(q.capacity * 2 / 3) * (1 - warmth / q.warmUp))
+    local exact = floor(floor(q.capacity * 2 / 3) * (1 - min(warmth, q.warmUp) / q.warmUp))
+    local step = 2 ^ excessBits(exact)
+    return math.ceil(exact / step) * step
+  end
+
+  local function encode(permits)
+    local shift = excessBits(permits)
+    return shift * 2 ^ 15 + permits / 2 ^ shift
+  end
+
+  local function decode(code)
+    local shift = max(0, floor(code / 2 ^ 15) - 1)
+    return (code - shift * 2 ^ 15) * 2 ^ shift
   end
 
   function warm.load(u, q, value, now)
-    local bucket, at, warmth, slow, held = {}, now, 0, now, 0
+    local bucket, at, warmth, slow, toRefill = {}, now, 0, now, 0
     if value then
       if #value ~= 64 then return false end
-      at, warmth, slow, held = read('<dddd', value)
-      if not (sound(at, 0) and warmth >= 0 and warmth < 4e15 and warmth % 1 == 0) then return false end
+      local held, fraction, pace
+      at, warmth, slow, held, fraction, pace = read('<dddddd', value)
+      if not (sound(at, held) and sound(0, pace) and warmth >= 0 and warmth < 4e15 and warmth % 1 == 0) then return false end
+      local own = reserve(q, warmth)
+      local stored = own
+      if pace > UNKNOWN_PACE then stored, pace = decode(pace % 2 ^ 20), pace - pace % 2 ^ 20 end
+      toRefill = max(0, held - stored)
+      value = pack('<dddd', slow, toRefill > 0 and toRefill + own or min(held, own), fraction, pace) .. value:sub(49)
     end
     local elapsed, full = max(0, now - at), q.warmUp
     slow = slow + (slowClock(q, warmth + elapsed) - slowClock(q, warmth))
-    if not inner.load(bucket, q, value and value:sub(17), slow) then return false end
+    if not inner.load(bucket, q, value, slow) then return false end
     local from = min(warmth, full)
-    local refilling = max(0, held - reserve(q, from)) * q.period / max(1, q.count) * (3 * full / (full + 2 * from))
+    local refilling = toRefill * q.period / max(1, q.count) * (3 * full / (full + 2 * from))
     local busy = floor(min(elapsed, refilling))
     u.at, u.bucket, u.warmth = at + elapsed, bucket, max(0, min(full, from + busy) - (elapsed - busy))
     u.used, u.pace, u.storedPace = max(reserve(q, u.warmth), bucket.used), bucket.pace, bucket.storedPace
@@ -37,7 +58,8 @@ local function warming(inner)
 
   function warm.save(u, q)
     local value, life = inner.save(u.bucket, q)
-    return pack('<dd', u.at, u.warmth) .. value, life + 2 * q.warmUp
+    local pace = pack('<d', u.bucket.pace + encode(reserve(q, u.warmth)))
+    return pack('<dd', u.at, u.warmth) .. value:sub(1, 24) .. pace .. value:sub(33), life + 2 * q.warmUp
   end
 
   return warm

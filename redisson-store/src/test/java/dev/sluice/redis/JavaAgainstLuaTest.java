@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.algorithm.Judge;
 import dev.sluice.algorithm.Usage;
-import dev.sluice.algorithm.WarmingBucket;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.settings.Times;
 import dev.sluice.store.Account;
@@ -152,15 +151,10 @@ class JavaAgainstLuaTest {
                 byte[] value = client.<byte[]>getBucket(
                                 new Keys(settings.namespace()).of(account), ByteArrayCodec.INSTANCE)
                         .get();
-                assertThat(stored(value == null ? null : Values.read(quota, value)))
+                assertThat(value == null ? null : Values.read(quota, value))
                         .as("%s", quota)
-                        .isEqualTo(stored(expected.get(account)));
+                        .isEqualTo(expected.get(account));
             });
-        }
-
-        /** A warming bucket's use is derived from the settings, not stored. */
-        private static Object stored(Usage usage) {
-            return usage instanceof WarmingBucket warm ? List.of(warm.at(), warm.warmth(), warm.bucket()) : usage;
         }
 
         private Verdict applyInJava(Request request) {
