@@ -46,18 +46,29 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
         long elapsed = Math.max(0, now - at);
         long full = quota.warmUp();
         long from = Math.min(warmth, full);
+        // A faster quota applies from now on, so until now the recorded pace and reserve did.
+        boolean faster = bucket.pace() > quota.pace();
+        double perPermit = faster ? Pace.micros(bucket.pace()) : (double) quota.period() / Math.max(1, quota.count());
         // How long refilling takes at the present pace. Close enough, as it only moves the warmth.
-        double toRefill = Math.max(0, bucket.used() - reserve);
-        double refilling = toRefill * quota.period() / Math.max(1, quota.count()) * (3.0 * full / (full + 2.0 * from));
+        double refilling = Math.max(0, bucket.used() - reserve) * perPermit * (3.0 * full / (full + 2.0 * from));
         long busy = (long) Math.min((double) elapsed, refilling);
         long warmed = Math.max(0, Math.min(full, from + busy) - (elapsed - busy));
-        return of(
-                quota, at + elapsed, warmed, withReserveOf(quota).advance(quota, bucket.at() + slowed(quota, elapsed)));
+        long slowNow = bucket.at() + slowed(quota, elapsed);
+        if (!faster) {
+            return of(
+                    quota,
+                    at + elapsed,
+                    warmed,
+                    replaceReserve(quota, bucket, reserve, from).advance(quota, slowNow));
+        }
+        long recorded = (long) (reserve * ((double) (full - warmed) / Math.max(1, full - from)));
+        return of(quota, at + elapsed, warmed, replaceReserve(quota, bucket.advance(quota, slowNow), recorded, warmed));
     }
 
-    private Bucket withReserveOf(Quota quota) {
+    /** Keeps what is used above the recorded reserve, on top of the quota's own. */
+    private static Bucket replaceReserve(Quota quota, Bucket bucket, long recorded, long warmth) {
         long own = reserve(quota, warmth);
-        long level = bucket.used() > reserve ? bucket.used() - reserve + own : Math.min(bucket.used(), own);
+        long level = bucket.used() > recorded ? bucket.used() - recorded + own : Math.min(bucket.used(), own);
         return level == bucket.used() ? bucket : bucket.withUsed(quota, level);
     }
 

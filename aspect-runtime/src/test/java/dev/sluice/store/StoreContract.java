@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store must do. */
 public abstract class StoreContract {
@@ -417,6 +418,19 @@ public abstract class StoreContract {
 
         assertThat(passed(quota(TOKEN_BUCKET, second).with(warming), 400)).isEqualTo(left);
         assertThat(remaining(before)).isEqualTo(Math.max(0, cold - used - left));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 30, 60, 600, 1800, 3000, 7200})
+    void aFasterRateLeavesAWarmingBucketAsAnyOtherCallWould(long seconds) {
+        Quota.Extras warming = new Quota.Extras(ZoneOffset.UTC, 60 * SECOND, 0);
+        Quota slow = quota(TOKEN_BUCKET, "60/1h").with(warming);
+        passed(slow, 20);
+        clock.advance(seconds * SECOND);
+        long left = remaining(slow);
+
+        assertThat(passed(quota(TOKEN_BUCKET, "600/1h").with(warming), 1)).isOne();
+        assertThat(remaining(slow)).isEqualTo(Math.max(0, left - 1));
     }
 
     @Test

@@ -1,15 +1,19 @@
 local function buckets()
-  local bucket = { load = 0, take = 0, release = 0, refund = 0, save = 0 }
+  local bucket = { micros = 0, load = 0, take = 0, release = 0, refund = 0, save = 0 }
 
   local function settle(u, q)
     if u.used <= 0 then u.used, u.progress, u.pace, u.taken, u.since = 0, 0, q.pace, 0, u.at end
   end
 
+  function bucket.micros(pace)
+    local code = pace - UNKNOWN_PACE
+    return math.ldexp(2 ^ 32 + code % 2 ^ 32, floor(code / 2 ^ 32) - 64)
+  end
+
   -- How many of the permits drain at a recorded pace that is not the quota's, and that pace in microseconds.
   local function permitsAtOldPace(q, pace, used)
     if pace == UNKNOWN_PACE then return 0, 0 end
-    local code = pace - UNKNOWN_PACE
-    return pace > q.pace and used or max(0, used - q.capacity), math.ldexp(2 ^ 32 + code % 2 ^ 32, floor(code / 2 ^ 32) - 64)
+    return pace > q.pace and used or max(0, used - q.capacity), bucket.micros(pace)
   end
 
   function bucket.load(u, q, value, now)

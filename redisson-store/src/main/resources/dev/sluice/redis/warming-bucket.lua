@@ -26,26 +26,35 @@ local function warming(inner)
     return (code - shift * 2 ^ 15) * 2 ^ shift
   end
 
+  local function replaceReserve(q, level, recorded, warmth)
+    local own = reserve(q, warmth)
+    return level > recorded and level - recorded + own or min(level, own)
+  end
+
   function warm.load(u, q, value, now)
-    local bucket, at, warmth, slow, toRefill = {}, now, 0, now, 0
+    local bucket, at, warmth, slow, held, fraction, pace = {}, now, 0, now, 0, 0, UNKNOWN_PACE
     if value then
       if #value ~= 64 then return false end
-      local held, fraction, pace
       at, warmth, slow, held, fraction, pace = read('<dddddd', value)
       if not (sound(at, held) and sound(0, pace) and warmth >= 0 and warmth < 4e15 and warmth % 1 == 0) then return false end
-      local own = reserve(q, warmth)
-      local stored = own
-      if pace > UNKNOWN_PACE then stored, pace = decode(pace % 2 ^ 20), pace - pace % 2 ^ 20 end
-      toRefill = max(0, held - stored)
-      value = pack('<dddd', slow, toRefill > 0 and toRefill + own or min(held, own), fraction, pace) .. value:sub(49)
     end
-    local elapsed, full = max(0, now - at), q.warmUp
-    slow = slow + (slowClock(q, warmth + elapsed) - slowClock(q, warmth))
-    if not inner.load(bucket, q, value, slow) then return false end
+    local recorded = reserve(q, warmth)
+    if pace > UNKNOWN_PACE then recorded, pace = decode(pace % 2 ^ 20), pace - pace % 2 ^ 20 end
+
+    local elapsed, full, faster = max(0, now - at), q.warmUp, pace > q.pace
     local from = min(warmth, full)
-    local refilling = toRefill * q.period / max(1, q.count) * (3 * full / (full + 2 * from))
-    local busy = floor(min(elapsed, refilling))
+    local perPermit = faster and inner.micros(pace) or q.period / max(1, q.count)
+    local busy = floor(min(elapsed, max(0, held - recorded) * perPermit * (3 * full / (full + 2 * from))))
     u.at, u.bucket, u.warmth = at + elapsed, bucket, max(0, min(full, from + busy) - (elapsed - busy))
+
+    if value then
+      value = pack('<dddd', slow, faster and held or replaceReserve(q, held, recorded, from), fraction, pace) .. value:sub(49)
+    end
+    if not inner.load(bucket, q, value, slow + (slowClock(q, warmth + elapsed) - slowClock(q, warmth))) then return false end
+    if faster then
+      recorded = floor(recorded * ((full - u.warmth) / max(1, full - from)))
+      inner.release(bucket, q, bucket.used - replaceReserve(q, bucket.used, recorded, u.warmth))
+    end
     u.used, u.pace, u.storedPace = max(reserve(q, u.warmth), bucket.used), bucket.pace, bucket.storedPace
     return true
   end
