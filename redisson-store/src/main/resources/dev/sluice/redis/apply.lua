@@ -35,6 +35,10 @@ local values, lives, usages, spoilt = { unpack(reply) }, { unpack(reply) }, { fa
 for key = 1, keyCount do lives[key] = false end
 local granted, corrupt = 0, 0
 
+-- Moving an expiry is an eighth of what a key costs. So it stays while the usage still ends in the same half second,
+-- which the key's spare second covers. A key's entry in lives is then false, though its value changes.
+local SLACK = 5e5
+
 -- The rate that last wrote a bucket may apply again, so another rate never shortens its key's life.
 local function outlive(key, life)
   lives[key] = max(life, call('PTTL', KEYS[key]) * 1000 - spare - 1e6)
@@ -44,10 +48,12 @@ while cursor < #input do
   local kind, calls, claims, key, quota, cost, patience
   kind, calls, claims, key, quota, cost, patience, cursor = read('<BHHHHdd', input, cursor)
   for i = 1, claims do
-    local u = usages[i] or { key = 0, quota = 0, cost = 0, at = 0, used = 0, progress = 0, taken = 0, since = 0, pace = 0, storedPace = 0 }
+    local u = usages[i] or {
+      key = 0, quota = 0, cost = 0, keptUntil = 0, at = 0, used = 0, progress = 0, taken = 0, since = 0, pace = 0, storedPace = 0,
+    }
     if i > 1 then key, quota, cost, patience, cursor = read('<HHdd', input, cursor) end
     local q = quotas[quota]
-    usages[i], u.key, u.quota, u.cost = u, key, q, cost
+    usages[i], u.key, u.quota, u.cost, u.keptUntil = u, key, q, cost, 0
     if not q.algorithm.load(u, q, values[key], now) then
       corrupt, spoilt[key], reply[key], values[key], lives[key] = corrupt + 1, true, false, false, 0
       q.algorithm.load(u, q, false, now)
@@ -85,8 +91,13 @@ while cursor < #input do
         algorithm.release(u, q, min(max(-cost, 0), u.used))
       end
       local value, life = algorithm.save(u, q)
-      values[key], lives[key] = value, life + u.at - now + q.retention
-      if q.drains and u.storedPace ~= q.pace then outlive(key, lives[key]) end
+      local needed, kept = u.at + life + q.retention, u.keptUntil
+      values[key] = value
+      if q.drains and u.storedPace ~= q.pace then
+        outlive(key, needed - now)
+      elseif lives[key] or needed > kept - kept % SLACK + SLACK or not ownClock then
+        lives[key] = needed - now
+      end
     elseif calls == 0 and q.drains and u.storedPace ~= q.pace and q.count > 0 then
       -- A refusal lets a faster rate take over. Under a slower one, the bucket drains for longer than its key would live.
       local value, life = algorithm.save(u, q)
@@ -116,6 +127,8 @@ for key = 1, keyCount do
   elseif life then
     local deleted = call('DEL', KEYS[key])
     if missing then corrupt = corrupt + deleted end
+  elseif values[key] ~= reply[key] then
+    call('SET', KEYS[key], values[key], 'KEEPTTL')
   end
 end
 

@@ -29,8 +29,9 @@ local function buckets()
     local time, period = now > at and now or at, q.period
     local elapsed, progress = time - at, fraction * period + 0.5
     progress = progress < period and progress - progress % 1 or period - 1
-    u.pace = pace
-    if pace ~= q.pace then
+    if pace == q.pace then
+      u.pace, u.keptUntil = pace, at + used * period / q.count
+    else
       pace = max(pace, UNKNOWN_PACE)
       u.pace = min(pace, q.pace)
       local permits, micros = permitsAtOldPace(q, pace, used)

@@ -43,6 +43,8 @@ local function sound(at, used)
 end
 
 -- Each algorithm works on a usage u under a quota q. load reads a value, or nothing, and advances it to now; it
--- returns true if the value makes sense. save returns the value and its time to live. Redis runs this whole script
--- for each batch, so an algorithm's functions are only made if the batch needs them, and tables are made at their full
--- size, since growing one costs more than a call does.
+-- returns true if the value makes sense. It may also set u.keptUntil, the time up to which the value's writer must have
+-- let the key live. save returns the value and its time to live.
+--
+-- Redis runs this whole script for each batch, so an algorithm's functions are only made if the batch needs them, and
+-- tables are made at their full size, since growing one costs more than a call does.

@@ -18,7 +18,7 @@ local function slidingLog()
       if charged + q.period > time then break end
       used, first = used - permits, first + 16
     end
-    u.at, u.used, u.entries = time, used, value:sub(first)
+    u.at, u.used, u.entries, u.keptUntil = time, used, value:sub(first), at + q.period
     return first < length or used == 0
   end
 

@@ -3,6 +3,7 @@ package dev.sluice.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.algorithm.Usage;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.settings.Times;
 import dev.sluice.store.Claim;
@@ -14,14 +15,21 @@ import dev.sluice.store.Verdict;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.redisson.Redisson;
+import org.redisson.api.RBucket;
+import org.redisson.api.RedissonClient;
+import org.redisson.client.codec.ByteArrayCodec;
 
 /** What the store costs Redis, on Redis's own clock. */
 class RedisStoreTest {
@@ -109,6 +117,49 @@ class RedisStoreTest {
         String key = server.cli("KEYS", "*limit*");
         assertThat(key).matches("sluice:v1:test:\\{\\w\\w}:limit:s1m:[\\w-]{22}");
         assertThat(Long.parseLong(server.cli("PTTL", key))).isBetween(50_000L, 62_000L);
+    }
+
+    /** A key's expiry is not moved at every charge. Two seconds use up all that it has to spare. */
+    @Test
+    void aKeyInSteadyUseKeepsEveryChargeAndOutlivesItsUsage() {
+        List<Quota> quotas = new ArrayList<>();
+        for (Algorithm algorithm : EnumSet.complementOf(EnumSet.of(Algorithm.DEFAULT))) {
+            Quota quota = new Quota("limit", algorithm, Times.rate("1000000/10y"), 1_000_000);
+            quotas.add(quota);
+        }
+        Quota quick = new Quota("quick", Algorithm.TOKEN_BUCKET, Times.rate("10/s"), 100_000);
+        Quota quicker = new Quota("quick", Algorithm.TOKEN_BUCKET, Times.rate("11/s"), 100_000);
+        Quota warming = quick.with(new Quota.Extras(ZoneOffset.UTC, Micros.SECOND, 0));
+        quotas.add(quota("1000000/10y")
+                .with(new Quota.Extras(ZoneOffset.UTC, 0, Micros.DAY))
+                .strikes());
+
+        RedissonClient client = Redisson.create(Stores.config(server));
+        try (RedisStore patient = Stores.patient(server)) {
+            long end = System.nanoTime() + Duration.ofSeconds(2).toNanos();
+            for (long charges = 1; System.nanoTime() - end < 0; charges++) {
+                for (Quota quota : quotas) {
+                    assertThat(chargeAndCheckExpiry(patient, client, quota).used())
+                            .as("%s", quota)
+                            .isEqualTo(charges);
+                }
+                chargeAndCheckExpiry(patient, client, charges % 40 == 0 ? quicker : quick);
+                chargeAndCheckExpiry(patient, client, warming);
+            }
+        } finally {
+            client.shutdown(0, 1, TimeUnit.SECONDS);
+        }
+    }
+
+    private static Usage chargeAndCheckExpiry(RedisStore store, RedissonClient client, Quota quota) {
+        Request request = request(quota, "k");
+        assertThat(store.submit(request).join().allowed()).isTrue();
+        RBucket<byte[]> key =
+                client.getBucket(new Keys("test").of(request.claims().get(0).account()), ByteArrayCodec.INSTANCE);
+        Usage usage = Values.read(quota, key.get());
+        long expiry = 1000 * key.remainTimeToLive() + Micros.now(Clock.systemUTC());
+        assertThat(expiry).as("%s", quota).isGreaterThan(usage.at() + usage.timeToIdle(quota) + Micros.SECOND / 4);
+        return usage;
     }
 
     private static Quota quota(String rate) {
