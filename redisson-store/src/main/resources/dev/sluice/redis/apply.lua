@@ -31,13 +31,14 @@ end
 local KEYS = KEYS
 local keyCount = #KEYS
 local reply = call('MGET', unpack(KEYS))
+-- A key's life is false while its expiry is to stay as it is.
 local values, lives, usages, spoilt = { unpack(reply) }, { unpack(reply) }, { false }, {}
 for key = 1, keyCount do lives[key] = false end
 local granted, corrupt = 0, 0
 
 -- Moving an expiry is an eighth of what a key costs. So it stays while the usage still ends in the same half second,
--- which the key's spare second covers. A key's entry in lives is then false, though its value changes.
-local SLACK = 5e5
+-- which the key's spare second covers.
+local EXPIRY_STEP = 5e5
 
 -- The rate that last wrote a bucket may apply again, so another rate never shortens its key's life.
 local function outlive(key, life)
@@ -91,12 +92,12 @@ while cursor < #input do
         algorithm.release(u, q, min(max(-cost, 0), u.used))
       end
       local value, life = algorithm.save(u, q)
-      local needed, kept = u.at + life + q.retention, u.keptUntil
+      local neededUntil, keptUntil = u.at + life + q.retention, u.keptUntil
       values[key] = value
       if q.drains and u.storedPace ~= q.pace then
-        outlive(key, needed - now)
-      elseif lives[key] or needed > kept - kept % SLACK + SLACK or not ownClock then
-        lives[key] = needed - now
+        outlive(key, neededUntil - now)
+      elseif lives[key] or neededUntil - neededUntil % EXPIRY_STEP ~= keptUntil - keptUntil % EXPIRY_STEP or not ownClock then
+        lives[key] = neededUntil - now
       end
     elseif calls == 0 and q.drains and u.storedPace ~= q.pace and q.count > 0 then
       -- A refusal lets a faster rate take over. Under a slower one, the bucket drains for longer than its key would live.

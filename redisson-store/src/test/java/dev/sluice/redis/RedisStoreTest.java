@@ -119,7 +119,7 @@ class RedisStoreTest {
         assertThat(Long.parseLong(server.cli("PTTL", key))).isBetween(50_000L, 62_000L);
     }
 
-    /** A key's expiry is not moved at every charge. Two seconds use up all that it has to spare. */
+    /** A key's expiry is not moved at every charge, so this runs for as long as a key can outlive its usage. */
     @Test
     void aKeyInSteadyUseKeepsEveryChargeAndOutlivesItsUsage() {
         List<Quota> quotas = new ArrayList<>();
@@ -149,6 +149,17 @@ class RedisStoreTest {
         } finally {
             client.shutdown(0, 1, TimeUnit.SECONDS);
         }
+    }
+
+    @Test
+    void aKeyWhoseUsageIsGivenBackSoonExpires() {
+        Quota daily = new Quota("daily", Algorithm.TOKEN_BUCKET, Times.rate("100/1d"));
+        try (RedisStore patient = Stores.patient(server)) {
+            patient.submit(Request.acquire(List.of(new Claim(daily, "k", 100)))).join();
+            patient.submit(Request.adjust(new Claim(daily, "k", -100))).join();
+        }
+        assertThat(Long.parseLong(server.cli("PTTL", server.cli("KEYS", "*daily*"))))
+                .isBetween(1L, 2000L);
     }
 
     private static Usage chargeAndCheckExpiry(RedisStore store, RedissonClient client, Quota quota) {
