@@ -10,30 +10,36 @@ import dev.sluice.store.Receipt;
  *
  * <p>The bucket inside lives on a slower clock, which gathers pace with the warmth. So its arithmetic stays exact.
  *
- * <p>The cold holds part of the capacity in reserve, and the bucket counts that as used. Its size depends on the quota,
- * so it is recorded: another quota puts its own reserve in its place, and sees the same usage on top.
+ * <p>The cold holds part of the capacity in reserve, and the bucket counts that as used. Warming lets it refill, after
+ * the caller's usage. It is recorded so that another rate can tell the two apart, and put its own reserve in its place.
  *
  * @param warmth from 0 to the warm-up time
+ * @param reserve what the cold holds back now, and what it held back earlier that has yet to refill
  */
 public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) implements Usage {
 
-    /** A reserve is rounded up to so many significant bits, so that it can be stored beside the {@link Pace}. */
+    /** A reserve is rounded to so many significant bits, so that it can be stored beside the {@link Pace}. */
     public static final int RESERVE_BITS = 16;
 
     static WarmingBucket cold(Quota quota, long now) {
-        return of(quota, now, 0, Bucket.empty(quota, now));
+        return of(quota, now, 0, 0, Bucket.empty(quota, now));
     }
 
-    /** With the quota's own reserve. */
-    public static WarmingBucket of(Quota quota, long at, long warmth, Bucket bucket) {
-        return new WarmingBucket(at, warmth, reserve(quota, warmth), bucket);
+    /** Keeps as much of the reserve as has not refilled, and at least what the cold holds back now. */
+    public static WarmingBucket of(Quota quota, long at, long warmth, long reserve, Bucket bucket) {
+        long left = Math.min(reserve, bucket.used());
+        return new WarmingBucket(at, warmth, Math.max(heldBack(quota, warmth), left - left % step(left)), bucket);
     }
 
-    private static long reserve(Quota quota, long warmth) {
+    private static long heldBack(Quota quota, long warmth) {
         long twoThirds = quota.capacity() * 2 / 3;
         long exact = (long) (twoThirds * (1 - (double) Math.min(warmth, quota.warmUp()) / quota.warmUp()));
-        long step = Math.max(1, Long.highestOneBit(exact) >> (RESERVE_BITS - 1));
+        long step = step(exact);
         return (exact + step - 1) / step * step;
+    }
+
+    private static long step(long reserve) {
+        return Math.max(1, Long.highestOneBit(reserve) >> (RESERVE_BITS - 1));
     }
 
     @Override
@@ -46,30 +52,25 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
         long elapsed = Math.max(0, now - at);
         long full = quota.warmUp();
         long from = Math.min(warmth, full);
-        // A faster quota applies from now on, so until now the recorded pace and reserve did.
-        boolean faster = bucket.pace() > quota.pace();
-        double perPermit = faster ? Pace.micros(bucket.pace()) : (double) quota.period() / Math.max(1, quota.count());
+        boolean sameRate = bucket.pace() == quota.pace() || bucket.pace() == Pace.UNKNOWN;
+        long least = heldBack(quota, from);
+        // The same rate may come with another burst, so its reserve must still be one that this quota could have.
+        long own = sameRate ? Math.max(least, Math.min(reserve, heldBack(quota, 0))) : least;
+        long level = bucket.used() > reserve ? bucket.used() - reserve + own : Math.min(bucket.used(), own);
+
+        // A faster rate applies from now on, so until now the recorded pace did.
+        double perPermit = bucket.pace() > quota.pace()
+                ? Pace.micros(bucket.pace())
+                : (double) quota.period() / Math.max(1, quota.count());
         // How long refilling takes at the present pace. Close enough, as it only moves the warmth.
-        double refilling = Math.max(0, bucket.used() - reserve) * perPermit * (3.0 * full / (full + 2.0 * from));
+        double refilling = Math.max(0, level - least) * perPermit * (3.0 * full / (full + 2.0 * from));
         long busy = (long) Math.min((double) elapsed, refilling);
         long warmed = Math.max(0, Math.min(full, from + busy) - (elapsed - busy));
-        long slowNow = bucket.at() + slowed(quota, elapsed);
-        if (!faster) {
-            return of(
-                    quota,
-                    at + elapsed,
-                    warmed,
-                    replaceReserve(quota, bucket, reserve, from).advance(quota, slowNow));
-        }
-        long recorded = (long) (reserve * ((double) (full - warmed) / Math.max(1, full - from)));
-        return of(quota, at + elapsed, warmed, replaceReserve(quota, bucket.advance(quota, slowNow), recorded, warmed));
-    }
 
-    /** Keeps what is used above the recorded reserve, on top of the quota's own. */
-    private static Bucket replaceReserve(Quota quota, Bucket bucket, long recorded, long warmth) {
-        long own = reserve(quota, warmth);
-        long level = bucket.used() > recorded ? bucket.used() - recorded + own : Math.min(bucket.used(), own);
-        return level == bucket.used() ? bucket : bucket.withUsed(quota, level);
+        Bucket drained = bucket.withUsed(quota, level).advance(quota, bucket.at() + slowed(quota, elapsed));
+        // Another rate sees the usage alone, on top of what the cold holds back by now.
+        long freed = sameRate ? 0 : Math.max(0, Math.min(own, drained.used()) - heldBack(quota, warmed));
+        return of(quota, at + elapsed, warmed, sameRate ? own : 0, drained.release(quota, freed));
     }
 
     /** The reserve keeps nobody waiting, or a call that costs more than a third could never warm it. */
@@ -92,17 +93,17 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
 
     @Override
     public WarmingBucket take(Quota quota, long permits) {
-        return of(quota, at, warmth, bucket.take(quota, used() - bucket.used() + permits));
+        return of(quota, at, warmth, reserve, bucket.take(quota, used() - bucket.used() + permits));
     }
 
     @Override
     public WarmingBucket release(Quota quota, long permits) {
-        return of(quota, at, warmth, bucket.release(quota, permits));
+        return of(quota, at, warmth, reserve, bucket.release(quota, permits));
     }
 
     @Override
     public WarmingBucket refund(Quota quota, long cost, Receipt receipt) {
-        return of(quota, at, warmth, bucket.refund(quota, cost, receipt));
+        return of(quota, at, warmth, reserve, bucket.refund(quota, cost, receipt));
     }
 
     @Override

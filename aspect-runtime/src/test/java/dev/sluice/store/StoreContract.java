@@ -28,7 +28,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store must do. */
 public abstract class StoreContract {
@@ -420,17 +419,38 @@ public abstract class StoreContract {
         assertThat(remaining(before)).isEqualTo(Math.max(0, cold - used - left));
     }
 
+    /** Of 20 calls, one drains each minute once the bucket is warm. It is cold again after two hours. */
     @ParameterizedTest
-    @ValueSource(longs = {1, 30, 60, 600, 1800, 3000, 7200})
-    void aFasterRateLeavesAWarmingBucketAsAnyOtherCallWould(long seconds) {
-        Quota.Extras warming = new Quota.Extras(ZoneOffset.UTC, 60 * SECOND, 0);
-        Quota slow = quota(TOKEN_BUCKET, "60/1h").with(warming);
+    @CsvSource({"1, 187, 0", "30, 380, 19", "60, 580, 39", "600, 589, 48", "1800, 600, 59", "7200, 200, 19"})
+    void aWarmingBucketKeepsItsUsageUnderAFasterRateAndBack(long seconds, long leftOfFast, long leftOfSlow) {
+        Quota slow = warming("60/1h", 60);
+        Quota fast = warming("600/1h", 60);
         passed(slow, 20);
         clock.advance(seconds * SECOND);
-        long left = remaining(slow);
 
-        assertThat(passed(quota(TOKEN_BUCKET, "600/1h").with(warming), 1)).isOne();
-        assertThat(remaining(slow)).isEqualTo(Math.max(0, left - 1));
+        assertThat(remaining(fast)).isEqualTo(leftOfFast);
+        assertThat(passed(fast, 1)).isOne();
+        assertThat(remaining(slow)).isEqualTo(leftOfSlow);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "6000/1h, 60, 100, 60, 60/1h, 25",
+        "6000/1h, 60, 100, 60, 12000/1h, 11965",
+        "60/1h, 36000, 20, 200, 120/1h, 100"
+    })
+    void aReserveThatHasYetToRefillIsNotUsageUnderAnotherRate(
+            String first, long warmUp, int used, long seconds, String second, long left) {
+        Quota before = warming(first, warmUp);
+        assertThat(passed(before, used)).isEqualTo(used);
+        clock.advance(seconds * SECOND);
+        assertThat(passed(before, 1)).isOne();
+
+        assertThat(remaining(warming(second, 60))).isEqualTo(left);
+    }
+
+    private static Quota warming(String rate, long seconds) {
+        return quota(TOKEN_BUCKET, rate).with(new Quota.Extras(ZoneOffset.UTC, seconds * SECOND, 0));
     }
 
     @Test

@@ -35,7 +35,7 @@ final class Values {
     /** Takes the reserve out of the pace's low bits. Where none is stored, it is taken to be the quota's. */
     private static Usage warming(Quota quota, long at, long warmth, Bucket stored) {
         if (stored.pace() == Pace.UNKNOWN) {
-            return WarmingBucket.of(quota, at, warmth, stored);
+            return WarmingBucket.of(quota, at, warmth, 0, stored);
         }
         long code = stored.pace() % Pace.WARMING_STEP;
         long shift = Math.max(0, (code >> (WarmingBucket.RESERVE_BITS - 1)) - 1);

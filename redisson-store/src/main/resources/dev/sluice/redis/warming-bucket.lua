@@ -10,7 +10,7 @@ local function warming(inner)
   -- By how many bits a reserve exceeds the 16 that are kept of it.
   local function excessBits(permits) return max(0, select(2, math.frexp(permits)) - 16) end
 
-  local function reserve(q, warmth)
+  local function heldBack(q, warmth)
     local exact = floor(floor(q.capacity * 2 / 3) * (1 - min(warmth, q.warmUp) / q.warmUp))
     local step = 2 ^ excessBits(exact)
     return math.ceil(exact / step) * step
@@ -18,7 +18,7 @@ local function warming(inner)
 
   local function encode(permits)
     local shift = excessBits(permits)
-    return shift * 2 ^ 15 + permits / 2 ^ shift
+    return shift * 2 ^ 15 + floor(permits / 2 ^ shift)
   end
 
   local function decode(code)
@@ -26,36 +26,32 @@ local function warming(inner)
     return (code - shift * 2 ^ 15) * 2 ^ shift
   end
 
-  local function replaceReserve(q, level, recorded, warmth)
-    local own = reserve(q, warmth)
-    return level > recorded and level - recorded + own or min(level, own)
-  end
-
   function warm.load(u, q, value, now)
-    local bucket, at, warmth, slow, held, fraction, pace = {}, now, 0, now, 0, 0, UNKNOWN_PACE
+    local bucket, at, warmth, slow, level, fraction, pace = {}, now, 0, now, 0, 0, UNKNOWN_PACE
     if value then
       if #value ~= 64 then return false end
-      at, warmth, slow, held, fraction, pace = read('<dddddd', value)
-      if not (sound(at, held) and sound(0, pace) and warmth >= 0 and warmth < 4e15 and warmth % 1 == 0) then return false end
+      at, warmth, slow, level, fraction, pace = read('<dddddd', value)
+      if not (sound(at, level) and sound(0, pace) and warmth >= 0 and warmth < 4e15 and warmth % 1 == 0) then return false end
     end
-    local recorded = reserve(q, warmth)
-    if pace > UNKNOWN_PACE then recorded, pace = decode(pace % 2 ^ 20), pace - pace % 2 ^ 20 end
-
-    local elapsed, full, faster = max(0, now - at), q.warmUp, pace > q.pace
+    local elapsed, full = max(0, now - at), q.warmUp
     local from = min(warmth, full)
-    local perPermit = faster and inner.micros(pace) or q.period / max(1, q.count)
-    local busy = floor(min(elapsed, max(0, held - recorded) * perPermit * (3 * full / (full + 2 * from))))
+    local least = heldBack(q, from)
+    local reserve = least
+    if pace > UNKNOWN_PACE then reserve, pace = decode(pace % 2 ^ 20), pace - pace % 2 ^ 20 end
+    local sameRate = pace == q.pace or pace <= UNKNOWN_PACE
+    local own = sameRate and max(least, min(reserve, heldBack(q, 0))) or least
+    level = level > reserve and level - reserve + own or min(level, own)
+
+    local perPermit = pace > q.pace and inner.micros(pace) or q.period / max(1, q.count)
+    local busy = floor(min(elapsed, max(0, level - least) * perPermit * (3 * full / (full + 2 * from))))
     u.at, u.bucket, u.warmth = at + elapsed, bucket, max(0, min(full, from + busy) - (elapsed - busy))
 
-    if value then
-      value = pack('<dddd', slow, faster and held or replaceReserve(q, held, recorded, from), fraction, pace) .. value:sub(49)
-    end
+    if value then value = pack('<dddd', slow, level, fraction, pace) .. value:sub(49) end
     if not inner.load(bucket, q, value, slow + (slowClock(q, warmth + elapsed) - slowClock(q, warmth))) then return false end
-    if faster then
-      recorded = floor(recorded * ((full - u.warmth) / max(1, full - from)))
-      inner.release(bucket, q, bucket.used - replaceReserve(q, bucket.used, recorded, u.warmth))
-    end
-    u.used, u.pace, u.storedPace = max(reserve(q, u.warmth), bucket.used), bucket.pace, bucket.storedPace
+    least = heldBack(q, u.warmth)
+    if not sameRate then inner.release(bucket, q, max(0, min(own, bucket.used) - least)) end
+    u.reserve = sameRate and min(own, bucket.used) or 0
+    u.used, u.pace, u.storedPace = max(least, bucket.used), bucket.pace, bucket.storedPace
     return true
   end
 
@@ -67,7 +63,7 @@ local function warming(inner)
 
   function warm.save(u, q)
     local value, life = inner.save(u.bucket, q)
-    local pace = pack('<d', u.bucket.pace + encode(reserve(q, u.warmth)))
+    local pace = pack('<d', u.bucket.pace + encode(max(heldBack(q, u.warmth), min(u.reserve, u.bucket.used))))
     return pack('<dd', u.at, u.warmth) .. value:sub(1, 24) .. pace .. value:sub(33), life + 2 * q.warmUp
   end
 
