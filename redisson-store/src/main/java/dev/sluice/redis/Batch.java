@@ -77,6 +77,7 @@ final class Batch {
             Claim claim = request.claims().get(i);
             own[i] = i == 0 ? first : entry(claim);
             own[i].latest = group;
+            own[i].slowestPace = Math.max(own[i].slowestPace, claim.quota().pace());
             if (!quotas.contains(claim.quota())) {
                 quotas.add(claim.quota());
             }
@@ -135,6 +136,9 @@ final class Batch {
 
         @Nullable
         Usage usage;
+
+        /** Of the quotas that claim it. The script lets a bucket's key live long enough for that one. */
+        long slowestPace;
 
         /** Whether the next call like the last would be refused. */
         boolean exhausted;

@@ -31,7 +31,14 @@ final class RefusalMemory {
     private static final int ENTRY_BYTES = 256;
     private static final int REPEATS = 256;
 
-    private record Seen(@Nullable Usage usage, long redisTime, long localTime) {}
+    private record Seen(@Nullable Usage usage, long slowestPace, long redisTime, long localTime) {
+
+        /** Redis must hear of a bucket's new rate: a faster one takes over, and under a slower one its key lives longer. */
+        boolean isNewRate(Claim claim) {
+            long pace = usage == null ? 0 : usage.pace();
+            return Judge.takesOver(claim, usage) || (pace > 0 && claim.quota().pace() > Math.max(pace, slowestPace));
+        }
+    }
 
     /** A refusal that will outlast its millisecond, within which a flood gets it again without being judged again. */
     private record Repeat(Request request, long millis, long changes, CompletableFuture<Verdict> refusal) {}
@@ -94,7 +101,7 @@ final class RefusalMemory {
                     ? null
                     : seen.getIfPresent(account);
 
-            if (entry == null || Judge.takesOver(claims.get(i), entry.usage)) {
+            if (entry == null || entry.isNewRate(claims.get(i))) {
                 return null;
             }
             if (usages == null) {
@@ -116,7 +123,7 @@ final class RefusalMemory {
     void learn(Batch batch, long sentAt) {
         for (Batch.Entry entry : batch.entries()) {
             if (entry.mayRefuse) {
-                seen.put(entry.claim.account(), new Seen(entry.usage, batch.redisTime, sentAt));
+                seen.put(entry.claim.account(), new Seen(entry.usage, entry.slowestPace, batch.redisTime, sentAt));
                 changes.incrementAndGet();
             } else {
                 forget(entry.claim.account());

@@ -99,10 +99,10 @@ while cursor < #input do
       elseif lives[key] or neededUntil - neededUntil % EXPIRY_STEP ~= keptUntil - keptUntil % EXPIRY_STEP or not ownClock then
         lives[key] = neededUntil - now
       end
-    elseif calls == 0 and q.drains and u.storedPace ~= q.pace and q.count > 0 then
+    elseif q.drains and u.storedPace ~= q.pace and q.count > 0 then
       -- A refusal lets a faster rate take over. Under a slower one, the bucket drains for longer than its key would live.
       local value, life = algorithm.save(u, q)
-      if u.pace < u.storedPace and cost > 0 then
+      if kind == ACQUIRE and u.pace < u.storedPace and cost > 0 then
         values[key] = value
         outlive(key, life + q.retention)
       elseif life > max(lives[key] or 0, call('PTTL', KEYS[key]) * 1000 + 1e6) then

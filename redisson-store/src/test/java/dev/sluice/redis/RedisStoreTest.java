@@ -162,6 +162,28 @@ class RedisStoreTest {
                 .isBetween(1L, 2000L);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aKeyOutlivesItsUsageUnderASlowerRateThatOnlyRefusesOrPeeks(boolean peek) {
+        Quota fast = new Quota("tiered", Algorithm.TOKEN_BUCKET, Times.rate("100/5s"));
+        List<Claim> slow = List.of(new Claim(new Quota("tiered", Algorithm.TOKEN_BUCKET, Times.rate("10/1m")), "k", 5));
+        assertThat(store.submit(Request.acquire(List.of(new Claim(fast, "k", 100))))
+                        .join()
+                        .allowed())
+                .isTrue();
+        assertThat(store.submit(peek ? Request.peek(slow) : Request.acquire(slow))
+                        .join()
+                        .allowed())
+                .isFalse();
+        assertThat(Long.parseLong(server.cli("PTTL", server.cli("KEYS", "*tiered*"))))
+                .isBetween(60_000L, 67_000L);
+
+        long before = server.scriptCalls();
+        assertThat(IntStream.range(0, 1000))
+                .noneMatch(i -> store.submit(Request.acquire(slow)).join().allowed());
+        assertThat(server.scriptCalls() - before).as("heartbeats at most").isLessThan(10);
+    }
+
     private static Usage chargeAndCheckExpiry(RedisStore store, RedissonClient client, Quota quota) {
         Request request = request(quota, "k");
         assertThat(store.submit(request).join().allowed()).isTrue();
