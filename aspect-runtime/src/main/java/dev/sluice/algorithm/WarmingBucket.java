@@ -25,7 +25,7 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
         return of(quota, now, 0, 0, Bucket.empty(quota, now));
     }
 
-    /** Keeps as much of the reserve as has not refilled, and at least what the cold holds back now. */
+    /** As it is stored: with as much of the reserve as has not refilled, and at least what the cold holds back now. */
     public static WarmingBucket of(Quota quota, long at, long warmth, long reserve, Bucket bucket) {
         long left = Math.min(reserve, bucket.used());
         return new WarmingBucket(at, warmth, Math.max(heldBack(quota, warmth), left - left % step(left)), bucket);
@@ -70,13 +70,14 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
         Bucket drained = bucket.withUsed(quota, level).advance(quota, bucket.at() + slowed(quota, elapsed));
         // Another rate sees the usage alone, on top of what the cold holds back by now.
         long freed = sameRate ? 0 : Math.max(0, Math.min(own, drained.used()) - heldBack(quota, warmed));
-        return of(quota, at + elapsed, warmed, sameRate ? own : 0, drained.release(quota, freed));
+        long kept = Math.max(heldBack(quota, warmed), Math.min(own, drained.used()) - freed);
+        return new WarmingBucket(at + elapsed, warmed, kept, drained.release(quota, freed));
     }
 
-    /** The reserve keeps nobody waiting, or a call that costs more than a third could never warm it. */
+    /** Only usage keeps a call waiting, or one that costs more than the reserve leaves could never warm the bucket. */
     @Override
     public long timeToFree(Quota quota, long permits) {
-        long held = permits - (used() - bucket.used());
+        long held = Math.min(permits, bucket.used() - reserve);
         long needed = held > 0 ? bucket.timeToFree(quota, held) : 0;
         long low = needed;
         long high = warmth >= quota.warmUp() || needed == 0 ? needed : needed + quota.warmUp();

@@ -449,6 +449,27 @@ public abstract class StoreContract {
         assertThat(remaining(warming(second, 60))).isEqualTo(left);
     }
 
+    @Test
+    void aCallMayCostTheWholeBurstOnceEarlierCallsHaveRefilled() {
+        Quota quota = warming("300/s", 30);
+        assertThat(passed(quota, 1)).isOne();
+        assertThat(acquire(quota, 300).retryAfter()).isBetween(9_990L, 10_010L);
+        clock.advance(SECOND);
+        assertThat(acquire(quota, 300).allowed()).isTrue();
+        assertThat(passed(quota, 1)).isZero();
+    }
+
+    @Test
+    void aCostlyCallUnderASlowerWarmingRateIsToldLongEnoughToWait() {
+        Quota slow = warming("10/1m", 600);
+        assertThat(passed(warming("1000/1m", 600), 1)).isOne();
+        clock.advance(10 * SECOND);
+        Verdict refusal = acquire(slow, 10);
+        assertThat(refusal.allowed()).isFalse();
+        clock.advance(refusal.retryAfter());
+        assertThat(acquire(slow, 10).allowed()).isTrue();
+    }
+
     private static Quota warming(String rate, long seconds) {
         return quota(TOKEN_BUCKET, rate).with(new Quota.Extras(ZoneOffset.UTC, seconds * SECOND, 0));
     }

@@ -7,7 +7,7 @@ local function fitting(u, q, cost, patience, calls)
   if q.count == 0 or q.blockFor and u.blockedUntil > u.at then return 0 end
   if cost == 0 then return calls end
   local room = q.capacity - u.used
-  if q.warmUp and cost > room and cost <= q.capacity - u.bucket.used then room = cost end
+  if q.warmUp and cost > room and cost <= q.capacity and u.bucket.used <= u.reserve then room = cost end
   if q.leaky and patience < PATIENT then
     room = min(room, divide(patience, q.count, u.progress, q.period) - u.used + cost)
   end

@@ -50,7 +50,7 @@ local function warming(inner)
     if not inner.load(bucket, q, value, slow + (slowClock(q, warmth + elapsed) - slowClock(q, warmth))) then return false end
     least = heldBack(q, u.warmth)
     if not sameRate then inner.release(bucket, q, max(0, min(own, bucket.used) - least)) end
-    u.reserve = sameRate and min(own, bucket.used) or 0
+    u.reserve = max(least, sameRate and min(own, bucket.used) or 0)
     u.used, u.pace, u.storedPace = max(least, bucket.used), bucket.pace, bucket.storedPace
     return true
   end

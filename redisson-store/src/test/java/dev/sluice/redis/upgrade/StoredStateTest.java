@@ -82,10 +82,10 @@ class StoredStateTest {
 
     @ParameterizedTest
     @CsvSource(textBlock = """
-            # limit, Ann's permits left, when she has all 30 again
+            # limit, Ann's permits left, when a call that costs 30 fits
             token,   24, 2027-01-04T19:00:00Z
             leaky,   24, 2027-01-04T19:00:00Z
-            warming,  3, 2027-01-05T16:20:00Z
+            warming,  3, 2027-01-04T23:20:00Z
             sliding, 23, 2027-01-05T18:30:00Z
             fixed,   23, 2027-01-04T18:00:00Z
             day,     23, 2027-01-04T23:00:00Z
