@@ -102,6 +102,11 @@ public record Bucket(long at, long used, double fraction, long pace, long taken,
         return level == 0 ? empty(quota, at) : new Bucket(at, level, fraction, pace, taken, since);
     }
 
+    /** At the quota's pace, with no part of a permit drained. */
+    Bucket restart(Quota quota) {
+        return new Bucket(at, used, 0, quota.pace(), taken, since);
+    }
+
     @Override
     public Bucket rewind(Quota quota, long step) {
         return new Bucket(at - step, used, fraction, pace, taken, since - step);

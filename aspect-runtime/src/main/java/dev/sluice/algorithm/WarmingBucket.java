@@ -62,9 +62,9 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
         double perPermit = bucket.pace() > quota.pace()
                 ? Pace.micros(bucket.pace())
                 : (double) quota.period() / Math.max(1, quota.count());
-        // How long refilling takes at the present pace. Close enough, as it only moves the warmth.
+        // Refilling is timed at the present pace, but ends once the bucket is surely full. It only moves the warmth.
         double refilling = Math.max(0, level - least) * perPermit * (3.0 * full / (full + 2.0 * from));
-        long busy = (long) Math.min((double) elapsed, refilling);
+        long busy = (long) Math.min((double) elapsed, Math.min(refilling, level * perPermit + full));
         long warmed = Math.max(0, Math.min(full, from + busy) - (elapsed - busy));
 
         Bucket drained = bucket.withUsed(quota, level).advance(quota, bucket.at() + slowed(quota, elapsed));
@@ -92,9 +92,14 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
         return low;
     }
 
+    /** A charge after a time without usage gains nothing from the reserve's refill: no part of a permit, nor its pace. */
     @Override
     public WarmingBucket take(Quota quota, long permits) {
-        return of(quota, at, warmth, reserve, bucket.take(quota, used() - bucket.used() + permits));
+        if (bucket.used() <= heldBack(quota, warmth)) {
+            return of(quota, at, warmth, reserve, bucket.restart(quota).take(quota, reserve - bucket.used() + permits));
+        }
+        long kept = bucket.used() == reserve && bucket.fraction() > 0 ? reserve - 1 : reserve;
+        return of(quota, at, warmth, kept, bucket.take(quota, permits));
     }
 
     @Override

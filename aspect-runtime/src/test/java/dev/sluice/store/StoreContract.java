@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store must do. */
 public abstract class StoreContract {
@@ -468,6 +469,39 @@ public abstract class StoreContract {
         assertThat(refusal.allowed()).isFalse();
         clock.advance(refusal.retryAfter());
         assertThat(acquire(slow, 10).allowed()).isTrue();
+    }
+
+    /** A small call and one of the whole burst are at least a permit's time apart, whenever the first is made. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 10, 120})
+    void whatRefilledOfTheReserveDoesNotShortenALaterCallsWait(long warmUp) {
+        for (long pause = 100_000; pause < 40 * SECOND; pause += 700_001) {
+            Quota quota = new Quota("w" + pause, TOKEN_BUCKET, Times.rate("60/1m"))
+                    .with(new Quota.Extras(ZoneOffset.UTC, warmUp * SECOND, 0));
+            assertThat(passed(quota, 2)).isEqualTo(2);
+            clock.advance(pause);
+            assertThat(passed(quota, 1)).isOne();
+            assertThat(acquire(quota, 60).retryAfter()).as("after %d", pause).isGreaterThanOrEqualTo(SECOND);
+        }
+    }
+
+    @Test
+    void aBucketIsColdAgainByTheTimeThatItIsForgotten() {
+        Quota quota = warming("60/1m", 10);
+        assertThat(acquire(quota, 60).allowed()).isTrue();
+        clock.advance(120 * SECOND);
+        assertThat(remaining(quota)).isEqualTo(20);
+    }
+
+    @Test
+    void aWholeBurstUnderASlowerWarmingRateRefillsAtThatRate() {
+        Quota slow = warming("60/1h", 600);
+        assertThat(passed(warming("600/1m", 600), 1)).isOne();
+        clock.advance(200 * SECOND);
+        assertThat(acquire(slow, 60).allowed()).isTrue();
+        clock.advance(600 * SECOND);
+        assertThat(remaining(slow)).isZero();
+        assertThat(acquire(slow, 1).retryAfter()).isGreaterThan(1800 * SECOND);
     }
 
     private static Quota warming(String rate, long seconds) {

@@ -43,7 +43,8 @@ local function warming(inner)
     level = level > reserve and level - reserve + own or min(level, own)
 
     local perPermit = pace > q.pace and inner.micros(pace) or q.period / max(1, q.count)
-    local busy = floor(min(elapsed, max(0, level - least) * perPermit * (3 * full / (full + 2 * from))))
+    local refilling = max(0, level - least) * perPermit * (3 * full / (full + 2 * from))
+    local busy = floor(min(elapsed, refilling, level * perPermit + full))
     u.at, u.bucket, u.warmth = at + elapsed, bucket, max(0, min(full, from + busy) - (elapsed - busy))
 
     if value then value = pack('<dddd', slow, level, fraction, pace) .. value:sub(49) end
@@ -55,7 +56,15 @@ local function warming(inner)
     return true
   end
 
-  function warm.take(u, q, permits) inner.take(u.bucket, q, u.used - u.bucket.used + permits) end
+  function warm.take(u, q, permits)
+    local bucket = u.bucket
+    if bucket.used <= heldBack(q, u.warmth) then
+      bucket.progress, bucket.pace = 0, q.pace
+    elseif bucket.used == u.reserve and bucket.progress > 0 then
+      u.reserve = u.reserve - 1
+    end
+    inner.take(bucket, q, u.used - bucket.used + permits)
+  end
 
   function warm.release(u, q, permits) inner.release(u.bucket, q, permits) end
 
