@@ -501,7 +501,7 @@ public abstract class StoreContract {
         assertThat(acquire(slow, 60).allowed()).isTrue();
         clock.advance(600 * SECOND);
         assertThat(remaining(slow)).isZero();
-        assertThat(acquire(slow, 1).retryAfter()).isGreaterThan(1800 * SECOND);
+        assertThat(acquire(slow, 60).retryAfter()).as("the rest of the hour").isGreaterThanOrEqualTo(3000 * SECOND);
     }
 
     private static Quota warming(String rate, long seconds) {
