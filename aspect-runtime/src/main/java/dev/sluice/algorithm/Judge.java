@@ -81,8 +81,9 @@ public final class Judge {
 
     /** How long after {@code now} a store must still have this usage. */
     public static long timeToLive(Quota quota, Usage usage, long now) {
-        Usage current = usage.at() >= now ? usage : usage.advance(quota, now);
-        return current.at() - now + current.timeToIdle(quota) + quota.retention();
+        long ahead = usage.at() - now;
+        Usage current = ahead >= 0 ? usage : usage.advance(quota, now);
+        return Math.max(0, ahead) + current.timeToIdle(quota) + quota.retention();
     }
 
     private static Usage advance(Quota quota, @Nullable Usage usage, long now) {
@@ -122,8 +123,9 @@ public final class Judge {
 
     private static Standing standing(Claim claim, Usage usage, long retryAfter, long turn) {
         Quota quota = claim.quota();
-        long room = quota.capacity() - usage.used();
-        long reset = usage.used() == 0 || quota.count() == 0 ? 0 : usage.timeToFree(quota, Math.max(1, 1 - room));
+        long used = usage.used();
+        long room = quota.capacity() - used;
+        long reset = used == 0 || quota.count() == 0 ? 0 : usage.timeToFree(quota, Math.max(1, 1 - room));
         long blocked = usage.blockedFor();
         if (blocked > 0) {
             return new Standing(

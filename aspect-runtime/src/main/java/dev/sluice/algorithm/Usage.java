@@ -78,6 +78,7 @@ public sealed interface Usage permits Blockable, Bucket, FixedWindow, SlidingLog
 
     /** The time until nothing is in use, after which a store may forget it. */
     default long timeToIdle(Quota quota) {
-        return used() == 0 ? 0 : timeToFree(quota, used());
+        long used = used();
+        return used == 0 ? 0 : timeToFree(quota, used);
     }
 }
