@@ -28,17 +28,18 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
     /** As it is stored: with as much of the reserve as has not refilled, and at least what the cold holds back now. */
     public static WarmingBucket of(Quota quota, long at, long warmth, long reserve, Bucket bucket) {
         long left = Math.min(reserve, bucket.used());
-        return new WarmingBucket(at, warmth, Math.max(heldBack(quota, warmth), left - left % step(left)), bucket);
+        return new WarmingBucket(
+                at, warmth, Math.max(heldBack(quota, warmth), left - left % roundingStep(left)), bucket);
     }
 
     private static long heldBack(Quota quota, long warmth) {
         long twoThirds = quota.capacity() * 2 / 3;
         long exact = (long) (twoThirds * (1 - (double) Math.min(warmth, quota.warmUp()) / quota.warmUp()));
-        long step = step(exact);
+        long step = roundingStep(exact);
         return (exact + step - 1) / step * step;
     }
 
-    private static long step(long reserve) {
+    private static long roundingStep(long reserve) {
         return Math.max(1, Long.highestOneBit(reserve) >> (RESERVE_BITS - 1));
     }
 
@@ -53,28 +54,32 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
         long full = quota.warmUp();
         long from = Math.min(warmth, full);
         boolean sameRate = bucket.pace() == quota.pace() || bucket.pace() == Pace.UNKNOWN;
-        long least = heldBack(quota, from);
+        long heldBefore = heldBack(quota, from);
         // The same rate may come with another burst, so its reserve must still be one that this quota could have.
-        long own = sameRate ? Math.max(least, Math.min(reserve, heldBack(quota, 0))) : least;
-        long level = bucket.used() > reserve ? bucket.used() - reserve + own : Math.min(bucket.used(), own);
+        long ownReserve = sameRate ? Math.max(heldBefore, Math.min(reserve, heldBack(quota, 0))) : heldBefore;
+        long level =
+                bucket.used() > reserve ? bucket.used() - reserve + ownReserve : Math.min(bucket.used(), ownReserve);
 
         // A faster rate applies from now on, so until now the recorded pace did.
         double perPermit = bucket.pace() > quota.pace()
                 ? Pace.micros(bucket.pace())
                 : (double) quota.period() / Math.max(1, quota.count());
         // Refilling is timed at the present pace, but ends once the bucket is surely full. It only moves the warmth.
-        double refilling = Math.max(0, level - least) * perPermit * (3.0 * full / (full + 2.0 * from));
+        double refilling = Math.max(0, level - heldBefore) * perPermit * (3.0 * full / (full + 2.0 * from));
         long busy = (long) Math.min((double) elapsed, Math.min(refilling, level * perPermit + full));
         long warmed = Math.max(0, Math.min(full, from + busy) - (elapsed - busy));
 
         Bucket drained = bucket.withUsed(quota, level).advance(quota, bucket.at() + slowed(quota, elapsed));
+        long heldAfter = heldBack(quota, warmed);
+        long reserveLeft = Math.min(ownReserve, drained.used());
+        if (sameRate || reserveLeft <= heldAfter) {
+            return new WarmingBucket(at + elapsed, warmed, Math.max(heldAfter, reserveLeft), drained);
+        }
         // Another rate sees the usage alone, on top of what the cold holds back by now.
-        long freed = sameRate ? 0 : Math.max(0, Math.min(own, drained.used()) - heldBack(quota, warmed));
-        long kept = Math.max(heldBack(quota, warmed), Math.min(own, drained.used()) - freed);
-        return new WarmingBucket(at + elapsed, warmed, kept, drained.release(quota, freed));
+        return new WarmingBucket(at + elapsed, warmed, heldAfter, drained.release(quota, reserveLeft - heldAfter));
     }
 
-    /** Only usage keeps a call waiting, or one that costs more than the reserve leaves could never warm the bucket. */
+    /** A call waits for usage only. If it waited for the reserve too, a costly call could never warm a cold bucket. */
     @Override
     public long timeToFree(Quota quota, long permits) {
         long held = Math.min(permits, bucket.used() - reserve);
@@ -92,7 +97,10 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
         return low;
     }
 
-    /** A charge after a time without usage gains nothing from the reserve's refill: no part of a permit, nor its pace. */
+    /**
+     * While the caller had no usage, it was the reserve that refilled. A new charge must not inherit that part of a permit,
+     * nor an earlier tier's pace. So the bucket restarts, or the part-refilled permit is counted as usage.
+     */
     @Override
     public WarmingBucket take(Quota quota, long permits) {
         if (bucket.used() <= heldBack(quota, warmth)) {

@@ -363,7 +363,7 @@ public abstract class StoreContract {
 
     @Test
     void aColdBucketClimbsFromAThirdAndCoolsWhenIdle() {
-        Quota quota = quota(TOKEN_BUCKET, "30/s").with(new Quota.Extras(ZoneOffset.UTC, 4 * SECOND, 0));
+        Quota quota = warming("30/s", 4);
         assertThat(passed(quota, 99)).isEqualTo(10);
         List<Long> perSecond = new ArrayList<>();
         for (int second = 0; second < 6; second++) {
@@ -383,7 +383,7 @@ public abstract class StoreContract {
 
     @Test
     void onlySteadyUseWarmsABucket() {
-        Quota quick = quota(TOKEN_BUCKET, "300/s").with(new Quota.Extras(ZoneOffset.UTC, 30 * SECOND, 0));
+        Quota quick = warming("300/s", 30);
         for (int i = 0; i < 20; i++) {
             acquire(quick, 1);
             clock.advance(3 * SECOND);
@@ -411,12 +411,11 @@ public abstract class StoreContract {
         "300000000/1h, 7, 60/1h, 13"
     })
     void aColdBucketKeepsItsUsageUnderAnotherRate(String first, int used, String second, int left) {
-        Quota.Extras warming = new Quota.Extras(ZoneOffset.UTC, 36_000 * SECOND, 0);
-        Quota before = quota(TOKEN_BUCKET, first).with(warming);
+        Quota before = warming(first, 36_000);
         long cold = remaining(before);
         assertThat(passed(before, used)).isEqualTo(used);
 
-        assertThat(passed(quota(TOKEN_BUCKET, second).with(warming), 400)).isEqualTo(left);
+        assertThat(passed(warming(second, 36_000), 400)).isEqualTo(left);
         assertThat(remaining(before)).isEqualTo(Math.max(0, cold - used - left));
     }
 

@@ -137,7 +137,7 @@ final class Batch {
         @Nullable
         Usage usage;
 
-        /** Of the quotas that claim it. The script lets a bucket's key live long enough for that one. */
+        /** The slowest pace among the batch's claims on it. The script keeps a bucket's key long enough for that pace. */
         long slowestPace;
 
         /** Whether the next call like the last would be refused. */

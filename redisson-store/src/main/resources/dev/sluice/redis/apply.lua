@@ -100,7 +100,8 @@ while cursor < #input do
         lives[key] = neededUntil - now
       end
     elseif q.drains and u.storedPace ~= q.pace and q.count > 0 then
-      -- A refusal lets a faster rate take over. Under a slower one, the bucket drains for longer than its key would live.
+      -- Nothing is charged, but the rate is new. A refusal lets a faster one take over. Under a slower one, even a peek
+      -- extends the key's life, since the bucket now drains for longer.
       local value, life = algorithm.save(u, q)
       if kind == ACQUIRE and u.pace < u.storedPace and cost > 0 then
         values[key] = value

@@ -35,24 +35,28 @@ local function warming(inner)
     end
     local elapsed, full = max(0, now - at), q.warmUp
     local from = min(warmth, full)
-    local least = heldBack(q, from)
-    local reserve = least
+    local heldBefore = heldBack(q, from)
+    local reserve = heldBefore
     if pace > UNKNOWN_PACE then reserve, pace = decode(pace % 2 ^ 20), pace - pace % 2 ^ 20 end
     local sameRate = pace == q.pace or pace <= UNKNOWN_PACE
-    local own = sameRate and max(least, min(reserve, heldBack(q, 0))) or least
-    level = level > reserve and level - reserve + own or min(level, own)
+    local ownReserve = sameRate and max(heldBefore, min(reserve, heldBack(q, 0))) or heldBefore
+    level = level > reserve and level - reserve + ownReserve or min(level, ownReserve)
 
     local perPermit = pace > q.pace and inner.micros(pace) or q.period / max(1, q.count)
-    local refilling = max(0, level - least) * perPermit * (3 * full / (full + 2 * from))
+    local refilling = max(0, level - heldBefore) * perPermit * (3 * full / (full + 2 * from))
     local busy = floor(min(elapsed, refilling, level * perPermit + full))
     u.at, u.bucket, u.warmth = at + elapsed, bucket, max(0, min(full, from + busy) - (elapsed - busy))
 
     if value then value = pack('<dddd', slow, level, fraction, pace) .. value:sub(49) end
     if not inner.load(bucket, q, value, slow + (slowClock(q, warmth + elapsed) - slowClock(q, warmth))) then return false end
-    least = heldBack(q, u.warmth)
-    if not sameRate then inner.release(bucket, q, max(0, min(own, bucket.used) - least)) end
-    u.reserve = max(least, sameRate and min(own, bucket.used) or 0)
-    u.used, u.pace, u.storedPace = max(least, bucket.used), bucket.pace, bucket.storedPace
+    local heldAfter, reserveLeft = heldBack(q, u.warmth), min(ownReserve, bucket.used)
+    if sameRate or reserveLeft <= heldAfter then
+      u.reserve = max(heldAfter, reserveLeft)
+    else
+      u.reserve = heldAfter
+      inner.release(bucket, q, reserveLeft - heldAfter)
+    end
+    u.used, u.pace, u.storedPace = max(u.reserve, bucket.used), bucket.pace, bucket.storedPace
     return true
   end
 
