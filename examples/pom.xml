@@ -25,6 +25,7 @@
     <module>scenarios/spring-data</module>
     <module>scenarios/config-server</module>
     <module>tests</module>
+    <module>neighbours</module>
   </modules>
 
   <properties>

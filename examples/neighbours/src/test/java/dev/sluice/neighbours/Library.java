@@ -1,0 +1,24 @@
+package dev.sluice.neighbours;
+
+import java.util.regex.Pattern;
+
+/** A library on the tests' class path, whose auto-configuration runs only in the applications that ask for it. */
+public enum Library {
+    ACTUATOR("actuat|health|metrics|micrometer|observation|endpoint|management"),
+    FEIGN("openfeign"),
+    GATEWAY("gateway"),
+    GRAPHQL("graphql"),
+    RESILIENCE4J("resilience4j"),
+    SECURITY("security"),
+    WEBSOCKET("websocket");
+
+    private final Pattern names;
+
+    Library(String names) {
+        this.names = Pattern.compile(names, Pattern.CASE_INSENSITIVE);
+    }
+
+    boolean owns(String autoConfiguration) {
+        return names.matcher(autoConfiguration).find();
+    }
+}
