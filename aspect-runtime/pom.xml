@@ -90,6 +90,12 @@
       <artifactId>spring-cloud-context</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Only for the compiler to read Boot's filter registration; the servlet API itself is called by name. -->
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.springframework.graphql</groupId>
       <artifactId>spring-graphql</artifactId>

@@ -175,6 +175,11 @@
       </activation>
       <dependencies>
         <dependency>
+          <groupId>org.springframework.security</groupId>
+          <artifactId>spring-security-access</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-webmvc-test</artifactId>
           <scope>test</scope>

@@ -10,6 +10,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -35,6 +36,14 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
             + "|org\\.springframework\\.(context|beans\\.factory|core|boot|aop)\\..*"
             + "|(javax|jakarta)\\.annotation\\.P(ostConstruct|reDestroy)");
 
+    private static final List<String> OTHER_HANDLERS = List.of(
+            "org.springframework.graphql.data.method.annotation.SchemaMapping",
+            "org.springframework.graphql.data.method.annotation.BatchMapping",
+            "org.springframework.graphql.data.federation.EntityMapping",
+            "org.springframework.messaging.handler.annotation.MessageMapping",
+            "org.springframework.messaging.simp.annotation.SubscribeMapping",
+            "org.springframework.messaging.rsocket.service.RSocketExchange");
+
     private final Map<Class<?>, Set<Method>> found = new ConcurrentHashMap<>();
 
     @Override
@@ -44,19 +53,30 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
     }
 
     Set<Method> of(Class<?> type) {
-        return found.computeIfAbsent(ClassUtils.getUserClass(type), AnnotatedMethods::find);
+        return found.computeIfAbsent(userClass(type), AnnotatedMethods::find);
     }
 
     /** The method that a call reaches; for a class that is itself a JDK proxy, the interface's. */
     static Method implementation(Method method, Class<?> type) {
-        return Proxy.isProxyClass(type) ? method : AopUtils.getMostSpecificMethod(method, type);
+        return Proxy.isProxyClass(type) ? method : AopUtils.getMostSpecificMethod(method, userClass(type));
     }
 
-    /** The class that a method's limits are named after. */
+    /** The type whose annotations cover the method: the bean's class, or for a JDK proxy the interface that it offers. */
     static Class<?> owner(Method method, Class<?> type) {
-        return type.isInterface() || Proxy.isProxyClass(type)
-                ? method.getDeclaringClass()
-                : ClassUtils.getUserClass(type);
+        return !Proxy.isProxyClass(type)
+                ? userClass(type)
+                : Stream.of(type.getInterfaces())
+                        .filter(method.getDeclaringClass()::isAssignableFrom)
+                        .reduce((wider, other) -> wider.isAssignableFrom(other) ? other : wider)
+                        .orElse(method.getDeclaringClass());
+    }
+
+    /** The class that the application wrote, behind a subclass that Spring or Mockito made. */
+    static Class<?> userClass(Class<?> type) {
+        if (!type.getName().contains("$MockitoMock$")) {
+            return ClassUtils.getUserClass(type);
+        }
+        return type.getSuperclass() == Object.class ? type.getInterfaces()[0] : userClass(type.getSuperclass());
     }
 
     /** Whether the annotations of the method's class apply to it. */
@@ -69,7 +89,9 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
             return false;
         }
         if (isController(owner)) {
-            return isHandler(method, owner) && !Modifier.isPrivate(modifiers) && !isFallback(method, owner);
+            return (isHandler(method, owner) || OTHER_HANDLERS.stream().anyMatch(marker -> has(method, marker)))
+                    && !Modifier.isPrivate(modifiers)
+                    && !isFallback(method, owner);
         }
         return Modifier.isPublic(modifiers)
                 && !has(owner, Configuration.class.getName())
@@ -77,6 +99,7 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
                 && !isFallback(method, owner);
     }
 
+    /** Of HTTP requests. */
     static boolean isHandler(Method method, Class<?> owner) {
         return isController(owner)
                 && (has(method, "org.springframework.web.bind.annotation.RequestMapping")

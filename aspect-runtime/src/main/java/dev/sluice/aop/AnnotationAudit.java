@@ -11,7 +11,6 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.util.ClassUtils;
 
 /** Finds the annotations and properties that nothing would enforce. */
 public final class AnnotationAudit {
@@ -21,22 +20,23 @@ public final class AnnotationAudit {
 
     private final AnnotatedMethods annotated;
     private final ConfigurableListableBeanFactory beans;
+    private final DefinedBeans defined;
     private final boolean bridged;
 
     /** @param bridged whether anything guards routes */
-    public AnnotationAudit(SluiceAdvisor advisor, ConfigurableListableBeanFactory beans, boolean bridged) {
+    public AnnotationAudit(SluiceAdvisor advisor, DefinedBeans defined, boolean bridged) {
         this.annotated = advisor.annotated;
-        this.beans = beans;
+        this.defined = defined;
+        this.beans = defined.factory();
         this.bridged = bridged;
     }
 
     public void run() {
-        for (String name : beans.getBeanDefinitionNames()) {
-            Class<?> type = GuardedMethods.typeOf(name, beans);
-            if (type != null) {
-                audit(name, ClassUtils.getUserClass(type));
+        defined.types().forEach((name, type) -> {
+            if (!defined.isReplaced(name)) {
+                audit(name, AnnotatedMethods.userClass(type));
             }
-        }
+        });
     }
 
     /** Returns the settings, unless they name routes that nothing guards. */

@@ -1,6 +1,7 @@
 package dev.sluice.aop;
 
 import dev.sluice.http.Outcomes;
+import dev.sluice.http.Settlement;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
 import dev.sluice.pipeline.Caller;
@@ -10,6 +11,8 @@ import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.Refusal;
 import java.lang.reflect.Method;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** For methods that have their result when they return. The decision is awaited on the calling thread. */
@@ -30,7 +33,7 @@ public final class BlockingFlow implements Flow {
 
     @Override
     public @Nullable Object run(Invocation invocation) throws Throwable {
-        Caller caller = threads.requests().current();
+        Caller caller = threads.caller();
         Attempt attempt = pipeline.begin(invocation.guard(), invocation.by(caller), true);
         Admission admission = threads.await(attempt, invocation);
         if (admission instanceof Refusal refusal) {
@@ -40,19 +43,39 @@ public final class BlockingFlow implements Flow {
         if (!permit.isWatched()) {
             return invocation.proceed();
         }
+        Settlement settlement = Settlement.start(permit, caller, invocation.role(caller));
         Outcome outcome;
         try {
-            outcome = invocation.outcome(invocation.proceed(), caller);
+            Object result = invocation.proceed();
+            if (result instanceof CompletionStage<?> later) {
+                watch(later, permit, settlement);
+                return result;
+            }
+            outcome = invocation.outcome(result, caller);
         } catch (Throwable e) {
             outcome = Outcomes.ofException(e);
         }
-        Failure failure = permit.settle(outcome);
-        if (failure != null && invocation.canAnswer(failure)) {
+        Failure failure = settlement.returned(outcome, invocation::canAnswer);
+        if (failure != null) {
             return invocation.fallBack(failure.fallback(), failure.exception());
         }
         if (outcome.exception() != null) {
             throw outcome.exception();
         }
         return outcome.result();
+    }
+
+    /** A future of the application's own type cannot be replaced, so it gets no timeout and no fallback. */
+    private static void watch(CompletionStage<?> later, Permit permit, Settlement settlement) {
+        var unused = later.whenComplete((value, exception) -> {
+            if (exception instanceof CancellationException) {
+                permit.cancel();
+            } else {
+                Outcome outcome = exception == null
+                        ? Outcomes.ofResult(value, 200)
+                        : Outcomes.ofException(Outcome.unwrapped(exception));
+                settlement.returned(outcome, failure -> false);
+            }
+        });
     }
 }

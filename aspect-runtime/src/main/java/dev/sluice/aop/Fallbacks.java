@@ -1,5 +1,6 @@
 package dev.sluice.aop;
 
+import dev.sluice.plan.Declaration;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -9,14 +10,13 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** The methods of one name that can answer in a guarded method's place. */
 final class Fallbacks {
 
-    private record Candidate(Method method, boolean takesArguments, boolean takesCause) {
+    private record Candidate(Method method, boolean guarded, boolean takesArguments, boolean takesCause) {
 
         Class<?> handles() {
             List<Class<?>> types = Suspension.parameters(method);
@@ -66,7 +66,7 @@ final class Fallbacks {
                 && Throwable.class.isAssignableFrom(types.get(types.size() - 1));
         List<Class<?>> rest = takesCause ? types.subList(0, types.size() - 1) : types;
         return rest.isEmpty() || rest.equals(arguments)
-                ? Optional.of(new Candidate(method, !rest.isEmpty(), takesCause))
+                ? Optional.of(new Candidate(method, Declaration.existsOn(method), !rest.isEmpty(), takesCause))
                 : Optional.empty();
     }
 
@@ -78,9 +78,24 @@ final class Fallbacks {
         return find(cause).isPresent();
     }
 
-    /** Calls the bean itself, not its proxy, whose fields are empty. */
-    @Nullable
-    Object answer(Object bean, @Nullable Object[] arguments, Throwable cause) throws Throwable {
+    /** The fallback for one cause, with its arguments. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Choice(Method method, boolean guarded, @Nullable Object[] arguments, Throwable cause) {
+
+        /** Fallbacks that name each other end with the cause, when one would be tried a second time. */
+        @Nullable
+        Object run(Object bean, GuardInterceptor guard, List<Method> earlier) throws Throwable {
+            if (earlier.contains(method)) {
+                throw cause;
+            }
+            // As for the guarded method itself, this gives a publisher for a suspend function.
+            return new FallbackInvocation(bean, method, arguments, guarded ? List.of(guard) : List.of(), earlier)
+                    .proceed();
+        }
+    }
+
+    /** Throws the cause if no fallback takes it. */
+    Choice choose(@Nullable Object[] arguments, Throwable cause) throws Throwable {
         Candidate candidate = find(cause.getClass()).orElseThrow(() -> cause);
         Object[] values = Arrays.copyOf(arguments, candidate.method.getParameterCount());
         int last = values.length - 1;
@@ -91,8 +106,7 @@ final class Fallbacks {
         if (candidate.takesCause) {
             values[last] = cause;
         }
-        // As for the guarded method itself, this gives a publisher for a suspend function.
-        return AopUtils.invokeJoinpointUsingReflection(bean, candidate.method, values);
+        return new Choice(candidate.method, candidate.guarded, values, cause);
     }
 
     private Optional<Candidate> find(Class<?> cause) {

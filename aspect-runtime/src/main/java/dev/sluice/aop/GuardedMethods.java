@@ -3,93 +3,112 @@ package dev.sluice.aop;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.plan.Declaration;
+import dev.sluice.plan.Place;
 import dev.sluice.plan.Planner;
 import dev.sluice.plan.Site;
 import dev.sluice.settings.MisconfigurationException;
 import java.lang.reflect.Method;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import org.aopalliance.intercept.MethodInvocation;
-import org.jspecify.annotations.Nullable;
-import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
-import org.springframework.aop.scope.ScopedProxyUtils;
-import org.springframework.beans.factory.config.BeanDefinition;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.MethodClassKey;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** Every guarded method. Those of all known beans are declared together, so that their names never depend on timing. */
 public final class GuardedMethods {
+
+    /** Stands for the name of an object that has no bean definition. */
+    static final String UNNAMED = "";
+
+    private record Key(String bean, Class<?> owner, Method method) {}
 
     private final AnnotatedMethods annotated;
     private final Planner planner;
     private final List<Flow> flows;
     private final List<MethodRule> rules;
-    private final Map<MethodClassKey, GuardedMethod> declared = new HashMap<>();
-    private final Map<Class<?>, Map<Method, GuardedMethod>> called = new ConcurrentHashMap<>();
+    private final Map<Class<?>, Set<String>> beansByOwner = new HashMap<>();
+    private final Map<Key, MethodPlace> places = new HashMap<>();
+    private final Map<Place, Site> sites = new HashMap<>();
 
     /** @param flows in the order in which they are offered a method */
     public GuardedMethods(
-            SluiceAdvisor advisor,
-            Planner planner,
-            List<Flow> flows,
-            List<MethodRule> rules,
-            ConfigurableListableBeanFactory beans) {
+            SluiceAdvisor advisor, Planner planner, List<Flow> flows, List<MethodRule> rules, DefinedBeans beans) {
         this.annotated = advisor.annotated;
         this.planner = planner;
         this.flows = flows;
         this.rules = rules;
-        for (String name : beans.getBeanDefinitionNames()) {
-            Class<?> type = typeOf(name, beans);
-            if (type != null) {
-                annotated.of(type).forEach(method -> declare(method, type));
-            }
-        }
+        Map<String, Class<?>> types = beans.types();
+        types.forEach((bean, type) -> keys(bean, type).forEach(this::noteOwner));
+        types.forEach((bean, type) -> declare(keys(bean, type), beans.isReplaced(bean)));
         advisor.ready = this;
     }
 
-    GuardedMethod of(MethodInvocation invocation) {
-        Class<?> type = requireNonNull(invocation.getThis()).getClass();
-        Map<Method, GuardedMethod> methods = called.get(type);
-        GuardedMethod method = methods == null ? null : methods.get(invocation.getMethod());
-        if (method == null) {
-            method = declare(AnnotatedMethods.implementation(invocation.getMethod(), type), type);
-            called.computeIfAbsent(type, key -> new ConcurrentHashMap<>()).put(invocation.getMethod(), method);
-        }
-        return method;
+    /** For a bean whose class is known only now. If it is faulty, this throws and nothing else is affected. */
+    synchronized void declare(String bean, Class<?> type) {
+        declare(keys(bean, type), false);
     }
 
-    private synchronized GuardedMethod declare(Method method, Class<?> type) {
-        Class<?> owner = AnnotatedMethods.owner(method, type);
-        return declared.computeIfAbsent(new MethodClassKey(method, owner), key -> {
-            Suspension.objection(method).ifPresent(objection -> {
-                throw new MisconfigurationException(MethodPlace.describe(owner, method), objection);
-            });
-            Flow flow = Flow.of(method, flows);
-            MethodPlace place = new MethodPlace(owner, method, flow instanceof BlockingFlow);
-            for (MethodRule rule : rules) {
-                rule.objection(method, place.isHandler()).ifPresent(objection -> {
-                    throw new MisconfigurationException(place.toString(), objection);
-                });
+    synchronized GuardedMethod of(String bean, Class<?> type, Method called) {
+        Key key = key(bean, type, AnnotatedMethods.implementation(called, type));
+        declare(List.of(key), false);
+        MethodPlace place = requireNonNull(places.get(key));
+        return new GuardedMethod(type, requireNonNull(sites.get(place)), place, Flow.of(key.method, flows));
+    }
+
+    private List<Key> keys(String bean, Class<?> type) {
+        return annotated.of(type).stream()
+                .map(method -> key(bean, type, method))
+                .toList();
+    }
+
+    private static Key key(String bean, Class<?> type, Method method) {
+        return new Key(bean, AnnotatedMethods.owner(method, type), method);
+    }
+
+    private Set<String> noteOwner(Key key) {
+        Set<String> beans = beansByOwner.computeIfAbsent(key.owner, owner -> new TreeSet<>());
+        beans.add(key.bean);
+        return beans;
+    }
+
+    /** @param replaced whether a mock stands in for the bean. Other beans may still use the limits that it names. */
+    private void declare(Collection<Key> keys, boolean replaced) {
+        Map<Key, MethodPlace> added = new HashMap<>();
+        Map<Place, Declaration> declarations = new LinkedHashMap<>();
+        for (Key key : keys) {
+            if (!places.containsKey(key)) {
+                MethodPlace place = place(key);
+                added.put(key, place);
+                declarations.put(replaced ? new MockedPlace(place) : place, declaration(key, place));
             }
-            Declaration ofClass = AnnotatedMethods.isCovered(method, owner)
-                    ? Declaration.on(owner, owner.getName())
-                    : Declaration.NONE;
-            Site site = planner.addMethod(
-                    place, Declaration.on(method, place.toString()).within(ofClass));
-            return new GuardedMethod(site, place, flow);
-        });
+        }
+        if (!added.isEmpty()) {
+            sites.putAll(planner.addMethods(declarations));
+            places.putAll(added);
+        }
     }
 
-    /** The bean's own class, behind any proxy, found without making the bean. */
-    static @Nullable Class<?> typeOf(String name, ConfigurableListableBeanFactory beans) {
-        BeanDefinition definition = beans.getMergedBeanDefinition(name);
-        if (definition.isAbstract() || beans.containsBean(ScopedProxyUtils.getTargetBeanName(name))) {
-            return null;
+    private MethodPlace place(Key key) {
+        String distinction = noteOwner(key).size() > 1 ? key.bean : "";
+        Suspension.objection(key.method).ifPresent(objection -> {
+            throw new MisconfigurationException(MethodPlace.describe(key.owner, key.method), objection);
+        });
+        boolean blocking = Flow.of(key.method, flows) instanceof BlockingFlow;
+        MethodPlace place = new MethodPlace(key.owner, distinction, key.method, blocking);
+        for (MethodRule rule : rules) {
+            rule.objection(key.method, place.isHandler()).ifPresent(objection -> {
+                throw new MisconfigurationException(place.toString(), objection);
+            });
         }
-        return definition.getAttribute(AutoProxyUtils.ORIGINAL_TARGET_CLASS_ATTRIBUTE) instanceof Class<?> original
-                ? original
-                : beans.getType(name, false);
+        return place;
+    }
+
+    private static Declaration declaration(Key key, MethodPlace place) {
+        Declaration ofClass = AnnotatedMethods.isCovered(key.method, key.owner)
+                ? Declaration.on(key.owner, key.owner.getName())
+                : Declaration.NONE;
+        return Declaration.on(key.method, place.toString()).within(ofClass);
     }
 }

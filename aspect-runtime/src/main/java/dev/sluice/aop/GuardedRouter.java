@@ -13,7 +13,10 @@ public final class GuardedRouter {
     /** The object whose methods are its fallbacks. */
     final Supplier<Object> owner;
 
-    GuardedRouter(Site site, RouterPlace place, Flow flow, Supplier<Object> owner) {
+    final GuardInterceptor ownersGuard;
+
+    GuardedRouter(Site site, RouterPlace place, Flow flow, Supplier<Object> owner, GuardInterceptor ownersGuard) {
+        this.ownersGuard = ownersGuard;
         this.site = site;
         this.place = place;
         this.flow = flow;

@@ -58,17 +58,19 @@ public final class GuardedRouters<R> implements BeanPostProcessor {
         Method factory = origin.factory();
         String maker = origin.maker();
         GuardedRouter router = factory == null || Declaration.existsOn(origin.type())
-                ? declare(name, declared, origin.type(), () -> bean)
+                ? declare(name, declared, origin.type(), name, () -> bean)
                 : declare(
                         name,
                         declared,
                         factory.getDeclaringClass(),
+                        requireNonNullElse(maker, GuardedMethods.UNNAMED),
                         () -> maker != null ? beans.getBean(maker) : beans.getBean(factory.getDeclaringClass()));
         return filter.apply(type.cast(bean), router);
     }
 
     /** The planner and the flows are looked up only now, since a post-processor must not drag beans along. */
-    private GuardedRouter declare(String name, Declaration declared, Class<?> ownerType, Supplier<Object> owner) {
+    private GuardedRouter declare(
+            String name, Declaration declared, Class<?> ownerType, String ownerName, Supplier<Object> owner) {
         Planner planner = beans.getBean(Planner.class);
         Flow flow = Flow.of(
                 handler, beans.getBeanProvider(Flow.class).orderedStream().toList());
@@ -78,7 +80,12 @@ public final class GuardedRouters<R> implements BeanPostProcessor {
                 handler,
                 flow instanceof BlockingFlow);
         Site site = sites.computeIfAbsent(name, key -> planner.addMethod(place, declared));
-        return new GuardedRouter(site, place, flow, SingletonSupplier.of(() -> behindProxy(owner.get())));
+        return new GuardedRouter(
+                site,
+                place,
+                flow,
+                SingletonSupplier.of(() -> behindProxy(owner.get())),
+                new GuardInterceptor(beans.getBean(SluiceAdvisor.class), ownerName));
     }
 
     private static Object behindProxy(Object bean) {

@@ -1,11 +1,13 @@
 package dev.sluice.aop;
 
+import dev.sluice.http.Settlement;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
 import java.lang.reflect.Method;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a guarded method or handler function, as a flow sees it. Its text names the place in messages. */
@@ -23,6 +25,13 @@ public interface Invocation {
     Method method();
 
     Call by(Caller caller);
+
+    Settlement.Role role(Caller caller);
+
+    /** The future for the call's result, if the method returns one. */
+    default CompletableFuture<@Nullable Object> newFuture() {
+        return new CompletableFuture<>();
+    }
 
     /** Runs the method, once, before the flow returns. */
     @Nullable

@@ -3,12 +3,15 @@ package dev.sluice.aop;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.http.Outcomes;
+import dev.sluice.http.Settlement;
+import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
 import java.lang.reflect.Method;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
@@ -19,11 +22,13 @@ final class MethodCall implements Invocation {
     private final Guard guard;
     private final MethodPlace place;
     private final ProxyMethodInvocation call;
+    private final GuardInterceptor interceptor;
 
-    MethodCall(Guard guard, MethodPlace place, ProxyMethodInvocation call) {
-        this.guard = guard;
-        this.place = place;
+    MethodCall(GuardedMethod method, ProxyMethodInvocation call, GuardInterceptor interceptor) {
+        this.guard = method.site().guard();
+        this.place = method.place();
         this.call = call;
+        this.interceptor = interceptor;
     }
 
     @Override
@@ -39,6 +44,18 @@ final class MethodCall implements Invocation {
     @Override
     public Call by(Caller caller) {
         return new Call(call.getArguments(), caller);
+    }
+
+    @Override
+    public Settlement.Role role(Caller caller) {
+        return place.isHandler() && caller instanceof WebCaller request && request.isMappedTo(method(), bean())
+                ? Settlement.Role.HANDLER
+                : Settlement.Role.INNER;
+    }
+
+    @Override
+    public CompletableFuture<@Nullable Object> newFuture() {
+        return AsyncCalls.futureOf(call);
     }
 
     @Override
@@ -61,13 +78,19 @@ final class MethodCall implements Invocation {
         if (fallback == null) {
             throw cause;
         }
-        return place.fallbacks(fallback).answer(requireNonNull(call.getThis()), call.getArguments(), cause);
+        return place.fallbacks(fallback)
+                .choose(call.getArguments(), cause)
+                .run(bean(), interceptor, FallbackInvocation.methodsUpTo(call, place.method()));
     }
 
     @Override
     public Outcome outcome(@Nullable Object result, Caller caller) {
         // A handler can also set its status on the response.
         return Outcomes.ofResult(result, place.declaredStatus().orElse(place.isHandler() ? caller.status() : 200));
+    }
+
+    private Object bean() {
+        return requireNonNull(call.getThis());
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.sluice.aop;
 import dev.sluice.expression.Scope;
 import dev.sluice.http.Outcomes;
 import dev.sluice.plan.Causes;
+import dev.sluice.plan.Declaration;
 import dev.sluice.plan.Place;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Text;
@@ -23,16 +24,21 @@ final class MethodPlace implements Place {
 
     /** Results whose work goes on, unseen, after the method has returned. */
     private static final Pattern UNWATCHABLE = Pattern.compile(
-            "java\\.util\\.concurrent\\.(Callable|Future)|kotlinx\\.coroutines\\.flow\\.Flow|org\\.springframework\\..*\\.(ListenableFuture|DeferredResult|WebAsyncTask|\\w+Emitter|StreamingResponseBody)");
+            "java\\.util\\.concurrent\\.(Callable|Future|Flow\\$Publisher)"
+                    + "|kotlinx\\.coroutines\\.(flow\\.Flow|Deferred)|(reactor|io\\.reactivex|io\\.smallrye\\.mutiny|rx)\\..*"
+                    + "|org\\.springframework\\..*\\.(ListenableFuture|DeferredResult|WebAsyncTask|\\w+Emitter|StreamingResponseBody)");
 
     private final Class<?> owner;
+    private final String bean;
     private final boolean blocking;
     private final Method method;
     private final OptionalInt declaredStatus;
     private final boolean handler;
     private final Map<String, Fallbacks> fallbacks = new ConcurrentHashMap<>();
 
-    MethodPlace(Class<?> owner, Method method, boolean blocking) {
+    /** @param bean its name if other beans have the same owner, or else empty */
+    MethodPlace(Class<?> owner, String bean, Method method, boolean blocking) {
+        this.bean = bean;
         this.blocking = blocking;
         this.owner = owner;
         this.method = method;
@@ -43,13 +49,20 @@ final class MethodPlace implements Place {
 
     @Override
     public String name() {
-        String type = owner.isAnonymousClass() ? ClassUtils.getShortName(owner) : owner.getSimpleName();
+        Class<?> named = namesake();
+        String type = named.isAnonymousClass() ? ClassUtils.getShortName(named) : named.getSimpleName();
         return Text.dashed(type) + "-" + Text.dashed(method.getName());
     }
 
     @Override
     public String identity() {
-        return owner.getName() + "." + method.getName() + Arrays.toString(method.getParameterTypes());
+        return owner.getName() + "." + method.getName() + Arrays.toString(method.getParameterTypes()) + bean;
+    }
+
+    /** A client's inherited method goes by the interface in which it is annotated. */
+    private Class<?> namesake() {
+        boolean annotatedAbove = Declaration.existsOn(method) || Declaration.existsOn(method.getDeclaringClass());
+        return owner.isInterface() && annotatedAbove ? method.getDeclaringClass() : owner;
     }
 
     @Override
@@ -73,11 +86,15 @@ final class MethodPlace implements Place {
 
     @Override
     public void requireOutcome(String watcher) {
-        if (UNWATCHABLE.matcher(method.getReturnType().getName()).matches()) {
+        // A handler's response shows how it ends, whatever it returns.
+        if (blocking
+                && !handler
+                && UNWATCHABLE.matcher(method.getReturnType().getName()).matches()) {
             throw new MisconfigurationException(
                     toString(),
                     watcher + " cannot see how a " + method.getReturnType().getSimpleName()
-                            + " ends; return a CompletionStage, a Mono or a Flux, or annotate the method that does the work");
+                            + " ends; return a CompletionStage, a Mono or a Flux, or annotate the method that does the work."
+                            + " RxJava 3 and Mutiny need io.projectreactor:reactor-core");
         }
     }
 
@@ -88,6 +105,10 @@ final class MethodPlace implements Place {
 
     Fallbacks fallbacks(String name) {
         return fallbacks.computeIfAbsent(name, key -> new Fallbacks(owner, method, name));
+    }
+
+    Method method() {
+        return method;
     }
 
     OptionalInt declaredStatus() {

@@ -3,12 +3,14 @@ package dev.sluice.aop;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.http.Outcomes;
+import dev.sluice.http.Settlement;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
 import java.lang.reflect.Method;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
 
@@ -51,6 +53,11 @@ public class RouterCall implements Invocation {
     }
 
     @Override
+    public Settlement.Role role(Caller caller) {
+        return Settlement.Role.HANDLER;
+    }
+
+    @Override
     public @Nullable Object proceed() throws Throwable {
         return handler.run();
     }
@@ -72,7 +79,10 @@ public class RouterCall implements Invocation {
         if (fallback == null) {
             throw cause;
         }
-        return router.place.fallbacks(fallback).answer(router.owner.get(), new Object[] {request}, cause);
+        return router.place
+                .fallbacks(fallback)
+                .choose(new Object[] {request}, cause)
+                .run(router.owner.get(), router.ownersGuard, List.of());
     }
 
     @Override

@@ -9,22 +9,26 @@ import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.core.Ordered;
 
-/** Puts the pipeline before annotated methods. */
+/** Has a proxy made for each bean with annotated methods. {@link AdvisorChains} then gives the bean its own advisor. */
 public final class SluiceAdvisor implements PointcutAdvisor, Ordered {
 
-    /** Inside method security, so that no fallback answers a caller who may not call; outside transactions. */
+    /** Inside method security and outside transactions, at their usual orders. */
     private static final int ORDER = 1000;
 
     final AnnotatedMethods annotated = new AnnotatedMethods();
-    private final MethodInterceptor interceptor;
+    private final Supplier<GuardedMethods> methods;
+    private final MethodInterceptor interceptor = new GuardInterceptor(this, GuardedMethods.UNNAMED);
 
     /** Set at start-up, so that no first call has to look it up under a lock, perhaps on an event loop. */
     volatile @Nullable GuardedMethods ready;
 
+    /** @param methods asked only at a call, since advisors are made before other beans and must not drag any along */
     public SluiceAdvisor(Supplier<GuardedMethods> methods) {
-        // Advisors are made before other beans, and must not drag any along.
-        this.interceptor = invocation ->
-                requireNonNullElseGet(ready, methods).of(invocation).invoke(invocation);
+        this.methods = methods;
+    }
+
+    GuardedMethods methods() {
+        return requireNonNullElseGet(ready, methods);
     }
 
     @Override

@@ -14,6 +14,9 @@ import java.util.concurrent.Executor;
  */
 public record Threads(Requests requests, EventLoops eventLoops, Executor workers) {
 
+    /** The caller on an {@code @Async} method's thread, if no request started it. */
+    static final Caller BACKGROUND = (fact, name) -> null;
+
     /** Knows the request that a thread is serving. */
     public interface Requests {
         /** {@link Caller#NOBODY} if there is none. */
@@ -23,6 +26,26 @@ public record Threads(Requests requests, EventLoops eventLoops, Executor workers
     /** Knows the threads that must never block. */
     public interface EventLoops {
         boolean isCurrent();
+    }
+
+    /** On whose behalf this thread is working. */
+    public Caller caller() {
+        Caller brought = Snapshots.broughtCaller();
+        return brought != null ? brought : requests.current();
+    }
+
+    /** Whether this thread is the caller's own, so that waiting on it keeps the call's context and harms no other. */
+    public boolean mayHoldFor(Caller caller) {
+        return caller != Caller.NOBODY && !eventLoops.isCurrent();
+    }
+
+    public ThreadContext context() {
+        return Snapshots.capture(caller());
+    }
+
+    /** The workers, with what this thread knows now. */
+    public Executor workersInContext() {
+        return context().on(workers);
     }
 
     /** Concludes the attempt on this thread, unless that would block an event loop. */

@@ -1,7 +1,9 @@
 package dev.sluice.autoconfigure;
 
+import dev.sluice.aop.AdvisorChains;
 import dev.sluice.aop.AnnotationAudit;
 import dev.sluice.aop.BlockingFlow;
+import dev.sluice.aop.DefinedBeans;
 import dev.sluice.aop.Flow;
 import dev.sluice.aop.GuardedMethods;
 import dev.sluice.aop.MethodRule;
@@ -46,6 +48,7 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Enforces the annotations on beans' methods. Needs nothing but this module. */
 @AutoConfiguration
@@ -70,6 +73,17 @@ public class SluiceAutoConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static SluiceAdvisor sluiceAdvisor(ObjectProvider<GuardedMethods> methods) {
         return new SluiceAdvisor(methods::getObject);
+    }
+
+    @Bean
+    static DefinedBeans sluiceDefinedBeans() {
+        return new DefinedBeans();
+    }
+
+    @Bean
+    static AdvisorChains sluiceAdvisorChains(
+            SluiceAdvisor advisor, ConfigurableListableBeanFactory beans, ObjectProvider<Threads> threads) {
+        return new AdvisorChains(advisor, beans, SingletonSupplier.of(threads::getObject));
     }
 
     @Bean
@@ -155,13 +169,14 @@ public class SluiceAutoConfiguration {
             Planner planner,
             List<Flow> flows,
             ObjectProvider<MethodRule> rules,
-            ConfigurableListableBeanFactory beans) {
+            DefinedBeans beans) {
         return new GuardedMethods(advisor, planner, flows, rules.stream().toList(), beans);
     }
 
     @Bean
-    AnnotationAudit sluiceAnnotationAudit(SluiceAdvisor advisor, ConfigurableListableBeanFactory beans) {
-        return new AnnotationAudit(advisor, beans, beans.getBeanNamesForType(RouteBridge.class).length > 0);
+    AnnotationAudit sluiceAnnotationAudit(
+            SluiceAdvisor advisor, DefinedBeans defined, ConfigurableListableBeanFactory beans) {
+        return new AnnotationAudit(advisor, defined, beans.getBeanNamesForType(RouteBridge.class).length > 0);
     }
 
     @Bean
@@ -170,7 +185,7 @@ public class SluiceAutoConfiguration {
         return new StartUpStep(0, () -> {
             audit.run();
             audit.checked(settings);
-            planner.warnOfIdleSettings();
+            planner.endStartUp();
         });
     }
 

@@ -184,6 +184,9 @@ public final class Breaker {
         /** Only a probe can be recorded twice: when it answers, and when it ends. */
         private final @Nullable AtomicBoolean recorded;
 
+        private final @Nullable Slot slot = bulkhead == null ? null : new Slot(bulkhead);
+        private @Nullable LongSupplier excluded;
+
         private Ticket(Phase issuedIn) {
             this.issuedIn = issuedIn;
             this.recorded = issuedIn.state == State.HALF_OPEN ? new AtomicBoolean() : null;
@@ -191,21 +194,50 @@ public final class Breaker {
 
         /** The call began its answer, which may go on for hours. That is how long it took, and enough for a probe. */
         public void answered() {
-            timeToAnswer = Math.max(1, nanos.getAsLong() - start);
+            stopClock();
             if (issuedIn.state == State.HALF_OPEN) {
                 record(Result.SUCCESS, null, timeToAnswer);
             }
         }
 
-        public void close(Result result, @Nullable Throwable cause) {
-            long duration = timeToAnswer > 0 ? timeToAnswer : nanos.getAsLong() - start;
-            if (bulkhead != null) {
-                if (result == Result.SUCCESS || cause instanceof CallTimeoutException) {
-                    bulkhead.sample(start, duration, cause != null);
-                }
-                bulkhead.leave();
+        public void stopClock() {
+            timeToAnswer = elapsed();
+        }
+
+        /** To be called before the call runs. */
+        public void excludeFromTime(LongSupplier waited) {
+            excluded = waited;
+        }
+
+        public boolean isSlow() {
+            return duration() > policy.slowCall().toNanos();
+        }
+
+        public void freeSlot() {
+            if (slot != null) {
+                slot.free();
             }
+        }
+
+        public Runnable keepSlot() {
+            return slot == null ? () -> {} : slot.keep();
+        }
+
+        public void close(Result result, @Nullable Throwable cause) {
+            long duration = duration();
+            if (bulkhead != null && (result == Result.SUCCESS || cause instanceof CallTimeoutException)) {
+                bulkhead.sample(start, duration, cause != null);
+            }
+            freeSlot();
             record(result, cause, duration);
+        }
+
+        private long duration() {
+            return timeToAnswer > 0 ? timeToAnswer : elapsed();
+        }
+
+        private long elapsed() {
+            return Math.max(1, nanos.getAsLong() - start - (excluded == null ? 0 : excluded.getAsLong()));
         }
 
         private void record(Result result, @Nullable Throwable cause, long duration) {

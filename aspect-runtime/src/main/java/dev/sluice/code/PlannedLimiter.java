@@ -61,7 +61,7 @@ public final class PlannedLimiter implements Limiter {
     @Override
     public CompletionStage<Decision> tryAcquireAsync(String key, long cost) {
         Code caller = new Code();
-        return begin(key, cost, caller, false).concludeOn(parts.threads.workers(), caller::decision);
+        return begin(key, cost, caller, false).concludeOn(parts.threads::workersInContext, caller::decision);
     }
 
     @Override
@@ -140,7 +140,9 @@ public final class PlannedLimiter implements Limiter {
 
     /** The caller's callbacks must not run on the store's thread. */
     private CompletionStage<Decision> forCaller(CompletableFuture<Decision> future) {
-        return future.isDone() ? future : future.whenCompleteAsync((decision, failure) -> {}, parts.threads.workers());
+        return future.isDone()
+                ? future
+                : future.whenCompleteAsync((decision, failure) -> {}, parts.threads.workersInContext());
     }
 
     /** Takes the report that a request would get. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -25,13 +26,14 @@ public final class Outcomes {
     /** Marks a response as Sluice's refusal, so that a breaker downstream does not count it as a failure. */
     public static final String REFUSED_HEADER = "Sluice-Refused";
 
-    private static final int HUNG_UP = 499;
+    private static final int DEEPEST_CAUSE = 16;
+
+    /** Libraries whose exceptions, when they have a cause and no status, only pass that cause on. */
+    private static final Pattern WRAPPERS = Pattern.compile("(org\\.springframework|feign|reactor|io\\.reactivex"
+            + "|io\\.smallrye|io\\.github\\.resilience4j|com\\.google\\.common|jakarta|javax"
+            + "|java\\.(lang\\.reflect|util\\.concurrent))\\..*");
 
     private static final Map<String, Integer> CALLERS_FAULTS = Map.of(
-            "org.apache.catalina.connector.ClientAbortException",
-            HUNG_UP,
-            "org.springframework.web.context.request.async.AsyncRequestNotUsableException",
-            HUNG_UP,
             "jakarta.validation.ConstraintViolationException",
             400,
             "javax.validation.ConstraintViolationException",
@@ -55,7 +57,7 @@ public final class Outcomes {
                             "status",
                             "statusCode",
                             "value"),
-                    getter(type, "getResponseHeaders", "getHeaders", "headers"),
+                    getter(type, "getResponseHeaders", "responseHeaders", "getHeaders", "headers"),
                     Throwable.class.isAssignableFrom(type) ? exceptionStatus(type) : 0);
         }
     };
@@ -72,15 +74,44 @@ public final class Outcomes {
     }
 
     public static Outcome ofException(Throwable exception) {
-        Throwable cause = Outcome.unwrapped(exception);
-        if (cause instanceof CallRejectedException rejection) {
-            return new Outcome(null, exception, rejection.status(), !(cause instanceof CallTimeoutException));
+        CallRejectedException rejection = Rejections.in(exception);
+        if (rejection != null) {
+            return new Outcome(null, exception, rejection.status(), !(rejection instanceof CallTimeoutException));
         }
-        int fixed = SHAPES.get(cause.getClass()).fixed;
-        int status = statusOf(cause, fixed);
-        // A client that could not decode a good response throws with that response's status.
-        return new Outcome(
-                null, exception, status < 300 ? fixed : status, status == HUNG_UP || isRefusal(cause, status));
+        if (causes(exception).anyMatch(ClientFaults::isOne)) {
+            return new Outcome(null, exception, ClientFaults.STATUS, true);
+        }
+        int status = unwrapped(exception)
+                .mapToInt(Outcomes::statusOfException)
+                .filter(known -> known > 0)
+                .findFirst()
+                .orElse(500);
+        return new Outcome(null, exception, status, causes(exception).anyMatch(cause -> isRefusal(cause, status)));
+    }
+
+    /** The exception, and its causes. */
+    public static Stream<Throwable> causes(Throwable exception) {
+        return Stream.iterate(exception, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
+    }
+
+    /** The exception, and what it merely wraps. An application's exception with words of its own wraps nothing. */
+    private static Stream<Throwable> unwrapped(Throwable exception) {
+        return Stream.iterate(exception, Objects::nonNull, outer -> isWrapper(outer) ? outer.getCause() : null)
+                .limit(DEEPEST_CAUSE);
+    }
+
+    private static boolean isWrapper(Throwable exception) {
+        String type = exception.getClass().getName();
+        return WRAPPERS.matcher(type).matches()
+                || (type.startsWith("java.")
+                        && String.valueOf(exception.getCause()).equals(exception.getMessage()));
+    }
+
+    /** Zero if it has none. A client that could not decode a good response throws with that response's status. */
+    private static int statusOfException(Throwable exception) {
+        int fixed = SHAPES.get(exception.getClass()).fixed;
+        int status = statusOf(exception, fixed);
+        return status < 300 ? fixed : status;
     }
 
     /** The status in an element's {@code @ResponseStatus}. */
@@ -105,6 +136,9 @@ public final class Outcomes {
     private static boolean isRefusal(Object answer, int status) {
         Method getter = status == 429 || status == 503 ? SHAPES.get(answer.getClass()).headers : null;
         Object headers = getter == null ? null : ReflectionUtils.invokeMethod(getter, answer);
+        if (headers instanceof Map<?, ?> byName) {
+            return byName.keySet().stream().anyMatch(name -> REFUSED_HEADER.equalsIgnoreCase(String.valueOf(name)));
+        }
         Method first =
                 headers == null ? null : ClassUtils.getMethodIfAvailable(headers.getClass(), "getFirst", String.class);
         if (first == null) {
@@ -120,7 +154,7 @@ public final class Outcomes {
                         .map(ancestor -> CALLERS_FAULTS.get(ancestor.getName()))
                         .filter(Objects::nonNull)
                         .findFirst()
-                        .orElse(500));
+                        .orElse(0));
     }
 
     /** Only the getters of HTTP libraries count: an application's own {@code getStatus} can mean anything. */

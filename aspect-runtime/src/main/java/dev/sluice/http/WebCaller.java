@@ -1,6 +1,7 @@
 package dev.sluice.http;
 
 import dev.sluice.pipeline.Caller;
+import java.lang.reflect.Method;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -38,11 +39,33 @@ public abstract class WebCaller implements Caller {
 
     protected abstract @Nullable String rawQuery();
 
+    protected abstract List<String> headerNames();
+
     protected abstract List<String> headers(String name);
 
     protected abstract @Nullable Object route();
 
     protected abstract @Nullable Object pathVariables();
+
+    /** Null where nothing follows the response, as in a test without filters. */
+    protected @Nullable OpenResponse response() {
+        return null;
+    }
+
+    /** Null unless an exception handler is written for this exception, and can still answer. */
+    protected @Nullable ExceptionHandling handlingOf(Throwable exception) {
+        return null;
+    }
+
+    /** Whether this is the handler that the request was mapped to, and not one that other code calls. */
+    public boolean isMappedTo(Method method, Object bean) {
+        return false;
+    }
+
+    /** For use after the request has ended. It has no response. */
+    public Caller copy() {
+        return new RequestCopy(this, addresses);
+    }
 
     @Override
     public final @Nullable String get(Fact fact, String name) {

@@ -18,6 +18,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,9 +64,9 @@ public final class Attempt {
     }
 
     /** Concludes it without blocking: at once if it is decided, else later on the executor. */
-    public <T> CompletableFuture<T> concludeOn(Executor executor, Function<Admission, T> then) {
+    public <T> CompletableFuture<T> concludeOn(Supplier<Executor> executor, Function<Admission, T> then) {
         BiFunction<@Nullable Verdict, @Nullable Throwable, T> step = (result, failure) -> then.apply(conclude());
-        return isDecided() ? verdict.handle(step) : verdict.handleAsync(step, executor);
+        return isDecided() ? verdict.handle(step) : verdict.handleAsync(step, executor.get());
     }
 
     /** The caller gave up. It stops waiting; what it was charged stays charged. */

@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Outcome(@Nullable Object result, @Nullable Throwable exception, int status, boolean refused) {
 
+    public Outcome withStatus(int other) {
+        return other == status ? this : new Outcome(result, exception, other, refused);
+    }
+
     /** What a future failed with. */
     public static Throwable unwrapped(Throwable exception) {
         boolean wrapper = exception instanceof CompletionException || exception instanceof ExecutionException;

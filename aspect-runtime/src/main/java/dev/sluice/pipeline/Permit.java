@@ -9,6 +9,7 @@ import dev.sluice.breaker.Breaker;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The call may run, and must then be settled or cancelled. Only the first of those counts. */
@@ -60,45 +61,87 @@ public final class Permit implements Admission {
         return !answering && settled == 0;
     }
 
-    /** A stream gave an element. That ends its timing and its probe, and no fallback can follow. */
+    /** A stream gave an element, or a response was committed. That ends its timing and its probe, and no fallback can follow. */
     public void answering() {
-        if (ticket != null && !answering) {
+        if (ticket != null && isSilent()) {
             answering = true;
             ticket.answered();
         }
     }
 
-    /** Records how the call ended, and returns the failure if a fallback is to answer it. */
+    /** Its time ends here, unless it has begun its answer, or this is called again. */
+    public void stopClock() {
+        if (ticket != null && !answering) {
+            ticket.stopClock();
+        }
+    }
+
+    /** @param waited the nanoseconds that it has so far spent waiting for its caller */
+    public void excludeFromTime(LongSupplier waited) {
+        if (ticket != null) {
+            ticket.excludeFromTime(waited);
+        }
+    }
+
+    /** Leaves the count of calls in flight before it is settled. */
+    public void freeSlot() {
+        if (ticket != null) {
+            ticket.freeSlot();
+        }
+    }
+
+    /** Stays among the calls in flight, even once it is settled, until the returned task has run. */
+    public Runnable keepSlot() {
+        return ticket == null ? () -> {} : ticket.keepSlot();
+    }
+
+    public boolean isFailure(Outcome outcome) {
+        return protection != null && protection.failures().judge(outcome) == Breaker.Result.FAILURE;
+    }
+
+    /** The failure that a fallback would be given if the call ended so. Asking records nothing. */
+    public @Nullable Failure failureOf(Outcome outcome) {
+        return protection == null || protection.fallback() == null || answering || !isFailure(outcome)
+                ? null
+                : new Failure(cause(outcome), protection.fallback());
+    }
+
     public @Nullable Failure settle(Outcome outcome) {
+        return settle(outcome, outcome.status());
+    }
+
+    /**
+     * Records how the call ended, and returns the failure if a fallback is to answer it.
+     *
+     * @param told the status that its caller got, which is the one that {@code refundIf} sees
+     */
+    public @Nullable Failure settle(Outcome outcome, int told) {
         if (!isWatched() || !SETTLED.compareAndSet(this, 0, 1)) {
             return null;
         }
-        Failure failure = protection == null || ticket == null ? null : record(outcome, protection, ticket);
+        boolean failed = false;
+        if (protection != null && ticket != null) {
+            Breaker.Result result = protection.failures().judge(outcome);
+            failed = result == Breaker.Result.FAILURE;
+            ticket.close(result, failed ? cause(outcome) : null);
+        }
         if (charges != null) {
-            charges.settle(outcome);
+            charges.settle(outcome.withStatus(told));
         }
-        return failure;
+        return failed ? failureOf(outcome) : null;
     }
 
-    private @Nullable Failure record(Outcome outcome, Protection protection, Breaker.Ticket ticket) {
-        Breaker.Result result = protection.failures().judge(outcome);
-        if (result != Breaker.Result.FAILURE) {
-            ticket.close(result, null);
-            return null;
-        }
-        Throwable cause =
-                requireNonNullElseGet(outcome.exception(), () -> new FailedResponseException(outcome.status()));
-        ticket.close(result, cause);
-        return protection.fallback() == null || answering ? null : new Failure(cause, protection.fallback());
+    private static Throwable cause(Outcome outcome) {
+        return requireNonNullElseGet(outcome.exception(), () -> new FailedResponseException(outcome.status()));
     }
 
-    /** The caller gave up, which says nothing against what was called. */
+    /** The caller gave up. That says nothing against what was called, unless it was slow already. */
     public void cancel() {
         if (!isWatched() || !SETTLED.compareAndSet(this, 0, 1)) {
             return;
         }
         if (ticket != null) {
-            ticket.close(answering ? Breaker.Result.SUCCESS : Breaker.Result.IGNORED, null);
+            ticket.close(answering || ticket.isSlow() ? Breaker.Result.SUCCESS : Breaker.Result.IGNORED, null);
         }
         if (charges != null) {
             charges.settle(null);

@@ -1,5 +1,6 @@
 package dev.sluice.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.sluice.breaker.Breakers;
@@ -33,6 +34,7 @@ public final class Planner {
     private final Set<String> usedByCode = ConcurrentHashMap.newKeySet();
     private List<Site> routes = List.of();
     private Map<String, PlannedLimit> lastLimits = Map.of();
+    private boolean started;
     private volatile Settings settings;
 
     /** Null while methods are waiting to be planned. */
@@ -45,12 +47,32 @@ public final class Planner {
         this.beans = beans;
     }
 
-    /** Adds a method, to be planned with the others. */
-    public synchronized Site addMethod(Place place, Declaration declaration) {
-        Site site = new Site(place, declaration, false, this);
-        methods.add(site);
-        plan = null;
-        return site;
+    public Site addMethod(Place place, Declaration declaration) {
+        return requireNonNull(addMethods(Map.of(place, declaration)).get(place));
+    }
+
+    /** During start-up they are planned later, with the others. After it they are planned now, or refused together. */
+    public synchronized Map<Place, Site> addMethods(Map<Place, Declaration> declared) {
+        Map<Place, Site> sites = new LinkedHashMap<>();
+        declared.forEach((place, declaration) -> sites.put(place, new Site(place, declaration, false, this)));
+        methods.addAll(sites.values());
+        if (!started) {
+            plan = null;
+            return sites;
+        }
+        try {
+            enforce(settings, routes);
+            return sites;
+        } catch (RuntimeException e) {
+            methods.removeAll(sites.values());
+            throw e;
+        }
+    }
+
+    /** Plans whatever is left. */
+    public synchronized void endStartUp() {
+        warnOfIdleSettings();
+        started = true;
     }
 
     /**
@@ -85,7 +107,7 @@ public final class Planner {
         watchers.add(watcher);
     }
 
-    /** Plans whatever is left, and says what the properties set in vain. */
+    /** Says what the properties set in vain. */
     public void warnOfIdleSettings() {
         plan().idle().stream()
                 .filter(entry -> !usedByCode.contains(Text.canonical(entry.name())))

@@ -1,6 +1,10 @@
 package dev.sluice.reactor;
 
+import dev.sluice.CallTimeoutException;
+import dev.sluice.aop.ThreadContext;
 import dev.sluice.http.Outcomes;
+import dev.sluice.http.Settlement;
+import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Permit;
 import java.time.Duration;
@@ -39,13 +43,23 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
 
     private final CoreSubscriber<Object> caller;
     private final Permit permit;
+    private final Settlement settlement;
+    private final ThreadContext context;
     private final Target target;
     private final boolean stream;
     private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.SILENT);
     private volatile @Nullable Disposable alarm;
     private long deadline;
 
-    PermitSubscriber(CoreSubscriber<Object> caller, Permit permit, Target target, boolean stream) {
+    PermitSubscriber(
+            CoreSubscriber<Object> caller,
+            Permit permit,
+            Caller by,
+            ThreadContext context,
+            Target target,
+            boolean stream) {
+        this.settlement = Settlement.start(permit, by, target.role());
+        this.context = context;
         this.caller = caller;
         this.permit = permit;
         this.target = target;
@@ -155,7 +169,11 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     private void end(@Nullable Object value, @Nullable Throwable error) {
         Throwable signal = settle(value, error);
         if (signal != null) {
-            caller.onError(signal);
+            if (signal instanceof Answerable || signal instanceof CallTimeoutException) {
+                context.run(() -> caller.onError(signal));
+            } else {
+                caller.onError(signal);
+            }
             return;
         }
         if (value != null) {
@@ -167,9 +185,11 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     /** Returns the error to signal, if any. */
     private @Nullable Throwable settle(@Nullable Object value, @Nullable Throwable error) {
         try {
-            Failure failure = permit.settle(error != null ? Outcomes.ofException(error) : target.outcome(value));
             boolean completedStream = stream && error == null;
-            return failure != null && !completedStream && target.canAnswer(failure) ? new Answerable(failure) : error;
+            Failure failure = settlement.returned(
+                    error != null ? Outcomes.ofException(error) : target.outcome(value),
+                    found -> !completedStream && target.canAnswer(found));
+            return failure != null ? new Answerable(failure) : error;
         } catch (Throwable e) {
             Exceptions.throwIfFatal(e);
             return e;

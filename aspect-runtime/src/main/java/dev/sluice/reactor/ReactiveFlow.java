@@ -2,8 +2,9 @@ package dev.sluice.reactor;
 
 import dev.sluice.aop.Flow;
 import dev.sluice.aop.Invocation;
-import dev.sluice.aop.Suspension;
 import dev.sluice.aop.Threads;
+import dev.sluice.http.Settlement;
+import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
@@ -19,16 +20,18 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
-/** For methods that return a {@code Mono} or a {@code Flux}, and suspend functions.
- * Each subscription is a call, and the method runs only once it is admitted. */
+/**
+ * For suspend functions, and methods that return a {@code Mono}, a {@code Flux} or a type that Spring can adapt to them.
+ * Each subscription is a call, and the method runs only once it is admitted.
+ */
 public final class ReactiveFlow implements Flow {
 
     private final ReactivePipeline pipeline;
     private final Threads threads;
     private final ContextCaller contextCaller;
 
-    /** Which suspend functions give a {@code Flow}. Kotlin's reflection is too slow to ask at each call. */
-    private final Map<Method, Boolean> streams = new ConcurrentHashMap<>();
+    /** Kotlin's reflection and the search for an adapter are too slow for each call. */
+    private final Map<Method, ResultType> resultTypes = new ConcurrentHashMap<>();
 
     public ReactiveFlow(ReactivePipeline pipeline, Threads threads, ContextCaller contextCaller) {
         this.pipeline = pipeline;
@@ -38,47 +41,44 @@ public final class ReactiveFlow implements Flow {
 
     @Override
     public boolean handles(Method method) {
-        return isReactive(method);
-    }
-
-    public static boolean isReactive(Method method) {
-        Class<?> type = method.getReturnType();
-        return type == Mono.class || type == Flux.class || type == Publisher.class || Suspension.isSuspending(method);
-    }
-
-    private boolean givesOne(Method method) {
-        Class<?> type = method.getReturnType();
-        return type == Mono.class || (type == Object.class && !streams.computeIfAbsent(method, Suspension::streams));
+        return ResultType.isReactors(method) || ResultType.adapterFor(method) != null;
     }
 
     @Override
     public Object run(Invocation invocation) {
         Guard guard = invocation.guard();
-        Caller servlet = threads.requests().current();
+        ResultType type = resultTypes.computeIfAbsent(invocation.method(), ResultType::of);
+        Caller known = threads.caller();
         // Waiting on a servlet request's own thread keeps its security context and MDC.
-        Thread requestThread = servlet == Caller.NOBODY ? null : Thread.currentThread();
+        Thread own = threads.mayHoldFor(known) ? Thread.currentThread() : null;
         Function<ContextView, Mono<Caller>> caller =
-                context -> servlet == Caller.NOBODY ? contextCaller.in(context, guard) : Mono.just(servlet);
-        return givesOne(invocation.method())
-                ? Mono.deferContextual(context -> caller.apply(context)
-                        .flatMap(by -> pipeline.mono(
-                                guard,
-                                ReactivePipeline.inContext(invocation.by(by), context),
-                                Thread.currentThread() == requestThread,
-                                new MethodTarget(invocation, by))))
-                : Flux.deferContextual(context -> caller.apply(context)
-                        .flatMapMany(by -> pipeline.flux(
-                                guard,
-                                ReactivePipeline.inContext(invocation.by(by), context),
-                                Thread.currentThread() == requestThread,
-                                new MethodTarget(invocation, by))));
+                context -> known instanceof WebCaller ? Mono.just(known) : contextCaller.in(context, guard);
+        return type.from(
+                type.single()
+                        ? Mono.deferContextual(context -> caller.apply(context)
+                                .flatMap(by -> pipeline.mono(
+                                        guard,
+                                        ReactivePipeline.inContext(invocation.by(by), context),
+                                        Thread.currentThread() == own,
+                                        new MethodTarget(invocation, by, type))))
+                        : Flux.deferContextual(context -> caller.apply(context)
+                                .flatMapMany(by -> pipeline.flux(
+                                        guard,
+                                        ReactivePipeline.inContext(invocation.by(by), context),
+                                        Thread.currentThread() == own,
+                                        new MethodTarget(invocation, by, type)))));
     }
 
-    private record MethodTarget(Invocation invocation, Caller caller) implements Target {
+    private record MethodTarget(Invocation invocation, Caller caller, ResultType type) implements Target {
 
         @Override
         public Publisher<?> call(Permit permit) {
             return publisher(invocation::proceedLater);
+        }
+
+        @Override
+        public Settlement.Role role() {
+            return invocation.role(caller);
         }
 
         @Override
@@ -96,9 +96,9 @@ public final class ReactiveFlow implements Flow {
             return publisher(() -> invocation.fallBack(fallback, cause));
         }
 
-        private static Publisher<?> publisher(Invocation.Step step) {
+        private Publisher<?> publisher(Invocation.Step step) {
             try {
-                return step.run() instanceof Publisher<?> publisher ? publisher : Mono.empty();
+                return type.toPublisher(step.run());
             } catch (Throwable e) {
                 return Mono.error(e);
             }

@@ -1,8 +1,11 @@
 package dev.sluice.reactor;
 
+import dev.sluice.aop.ThreadContext;
+import dev.sluice.aop.Threads;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
 import dev.sluice.pipeline.Call;
+import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Pipeline;
@@ -18,8 +21,10 @@ import reactor.util.context.ContextView;
 public final class ReactivePipeline {
 
     private final Pipeline pipeline;
+    private final Threads threads;
 
-    public ReactivePipeline(Pipeline pipeline) {
+    public ReactivePipeline(Pipeline pipeline, Threads threads) {
+        this.threads = threads;
         this.pipeline = pipeline;
     }
 
@@ -27,15 +32,15 @@ public final class ReactivePipeline {
     public Mono<Object> mono(Guard guard, Call call, boolean blocking, Target target) {
         Attempt attempt = pipeline.begin(guard, call, blocking);
         return blocking || attempt.isDecided()
-                ? one(attempt.conclude(), target)
-                : later(attempt).flatMap(decided -> one(decided.conclude(), target));
+                ? one(attempt.conclude(), call.caller(), target)
+                : later(attempt).flatMap(decided -> one(decided.conclude(), call.caller(), target));
     }
 
     public Flux<Object> flux(Guard guard, Call call, boolean blocking, Target target) {
         Attempt attempt = pipeline.begin(guard, call, blocking);
         return blocking || attempt.isDecided()
-                ? many(attempt.conclude(), target)
-                : later(attempt).flatMapMany(decided -> many(decided.conclude(), target));
+                ? many(attempt.conclude(), call.caller(), target)
+                : later(attempt).flatMapMany(decided -> many(decided.conclude(), call.caller(), target));
     }
 
     /** The call, with its subscriber's context for any {@code Mono} that its expressions give. */
@@ -44,15 +49,15 @@ public final class ReactivePipeline {
     }
 
     /** Leaves the store's thread. */
-    private static Mono<Attempt> later(Attempt attempt) {
-        Executor resume = Resumption.likeHere();
+    private Mono<Attempt> later(Attempt attempt) {
+        Executor resume = threads.context().on(Resumption.likeHere());
         return Mono.create(sink -> {
             sink.onCancel(attempt::abandon);
             attempt.whenDecided(resume, () -> sink.success(attempt));
         });
     }
 
-    private static Mono<Object> one(Admission admission, Target target) {
+    private Mono<Object> one(Admission admission, Caller by, Target target) {
         if (!(admission instanceof Permit permit)) {
             return Mono.from(refuse((Refusal) admission, target));
         }
@@ -62,7 +67,7 @@ public final class ReactivePipeline {
         Mono<Object> watched = new Mono<>() {
             @Override
             public void subscribe(CoreSubscriber<Object> caller) {
-                new PermitSubscriber(caller, permit, target, false).start();
+                new PermitSubscriber(caller, permit, by, contextFor(permit), target, false).start();
             }
         };
         return permit.hasFallback()
@@ -70,7 +75,7 @@ public final class ReactivePipeline {
                 : watched;
     }
 
-    private static Flux<Object> many(Admission admission, Target target) {
+    private Flux<Object> many(Admission admission, Caller by, Target target) {
         if (!(admission instanceof Permit permit)) {
             return Flux.from(refuse((Refusal) admission, target));
         }
@@ -80,12 +85,19 @@ public final class ReactivePipeline {
         Flux<Object> watched = new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<Object> caller) {
-                new PermitSubscriber(caller, permit, target, true).start();
+                new PermitSubscriber(caller, permit, by, contextFor(permit), target, true).start();
             }
         };
         return permit.hasFallback()
                 ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> answer(signal, target))
                 : watched;
+    }
+
+    /** An event loop's alarm rings on that same loop, whose thread-locals belong to no one call. */
+    private ThreadContext contextFor(Permit permit) {
+        return (permit.hasFallback() || permit.timeout().isPresent()) && !Resumption.isOnLoop()
+                ? threads.context()
+                : ThreadContext.NONE;
     }
 
     private static Publisher<?> refuse(Refusal refusal, Target target) {

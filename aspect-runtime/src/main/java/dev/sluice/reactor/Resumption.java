@@ -40,6 +40,10 @@ final class Resumption {
         return () -> scheduled.cancel(false);
     }
 
+    static boolean isOnLoop() {
+        return loop() != null;
+    }
+
     private static @Nullable ScheduledExecutorService loop() {
         return NETTY && Schedulers.isInNonBlockingThread() ? NettyLoops.current() : null;
     }

@@ -21,8 +21,8 @@ import reactor.core.scheduler.Schedulers;
 public class SluiceReactorAutoConfiguration {
 
     @Bean
-    ReactivePipeline sluiceReactivePipeline(Pipeline pipeline) {
-        return new ReactivePipeline(pipeline);
+    ReactivePipeline sluiceReactivePipeline(Pipeline pipeline, Threads threads) {
+        return new ReactivePipeline(pipeline, threads);
     }
 
     @Bean

@@ -1,5 +1,6 @@
 package dev.sluice.reactor;
 
+import dev.sluice.http.Settlement;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
@@ -10,6 +11,10 @@ import org.reactivestreams.Publisher;
 public interface Target {
 
     Publisher<?> call(Permit permit);
+
+    default Settlement.Role role() {
+        return Settlement.Role.INNER;
+    }
 
     /** @param result the value that the call gave, or null if it gave none */
     Outcome outcome(@Nullable Object result);

@@ -1,18 +1,24 @@
 package dev.sluice.servlet;
 
 import dev.sluice.http.Arrival;
-import dev.sluice.http.ClientAddresses;
+import dev.sluice.http.Cors;
+import dev.sluice.http.ExceptionHandling;
+import dev.sluice.http.OpenResponse;
 import dev.sluice.http.QuotaReport;
 import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Limit;
+import dev.sluice.security.SecurityContexts;
 import dev.sluice.servlet.ServletApi.Getter;
 import dev.sluice.settings.Settings;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Standing;
+import dev.sluice.web.ExceptionHandlers;
+import java.lang.reflect.Method;
 import java.security.Principal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.i18n.LocaleContextHolder;
 import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
@@ -21,48 +27,95 @@ import org.springframework.web.context.request.ServletRequestAttributes;
 final class ServletCaller extends WebCaller {
 
     private static final String MAPPING = "org.springframework.web.servlet.HandlerMapping.";
+    private static final String EXPOSED = Cors.class.getName();
     private static final String ROUTER = "org.springframework.web.servlet.function.RouterFunctions.";
 
     private final ServletRequestAttributes attributes;
     private final Object request;
+    private final @Nullable Object response;
     private final QuotaReport report;
+    private final ExceptionHandlers exceptionHandlers;
 
-    private ServletCaller(ServletRequestAttributes attributes, QuotaReport report, ClientAddresses addresses) {
-        super(addresses);
+    // Read at once, since a call may end on another thread, after its dispatch.
+    private final @Nullable Object mapped;
+    private final @Nullable OpenResponse watcher;
+
+    private ServletCaller(ServletRequestAttributes attributes, Settings settings, ExceptionHandlers exceptionHandlers) {
+        super(settings.addresses());
         this.attributes = attributes;
         this.request = ServletApi.request(attributes);
-        this.report = report;
+        this.response = ServletApi.response(attributes);
+        this.exceptionHandlers = exceptionHandlers;
+        this.report = attribute(REPORT) instanceof QuotaReport earlier ? earlier : firstReport(settings);
+        this.mapped = attribute(MAPPING + "bestMatchingHandler");
+        this.watcher = (OpenResponse) attribute(ServletResponseWatcher.ATTRIBUTE);
+        exposeHeaders();
     }
 
-    static Caller current(Settings settings) {
-        if (!(RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes attributes)) {
-            return Caller.NOBODY;
-        }
+    static Caller current(Settings settings, ExceptionHandlers exceptionHandlers) {
+        ServletRequestAttributes attributes =
+                RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes springs
+                        ? springs
+                        : RequestFilter.current();
         try {
-            if (attributes.getAttribute(REPORT, RequestAttributes.SCOPE_REQUEST) instanceof QuotaReport report) {
-                return new ServletCaller(attributes, report, settings.addresses());
-            }
-            QuotaReport report = new QuotaReport(settings.headers());
-            attributes.setAttribute(REPORT, report, RequestAttributes.SCOPE_REQUEST);
-            return new ServletCaller(attributes, report, settings.addresses());
+            return attributes == null ? Caller.NOBODY : new ServletCaller(attributes, settings, exceptionHandlers);
         } catch (IllegalStateException requestIsOver) {
             return Caller.NOBODY;
         }
+    }
+
+    private QuotaReport firstReport(Settings settings) {
+        QuotaReport first = new QuotaReport(settings.headers());
+        attributes.setAttribute(REPORT, first, RequestAttributes.SCOPE_REQUEST);
+        return first;
     }
 
     /** Headers are set now, since the handler may commit the response. */
     @Override
     public String report(Limit limit, Quota quota, Standing standing, boolean paid) {
         String label = report.add(limit, quota, standing, paid);
-        if (isActive()) {
-            report.write(name -> List.of(), (name, value) -> ServletApi.setHeader(attributes, name, value));
+        if (response != null && isActive()) {
+            report.write(name -> List.of(), (name, value) -> ServletApi.setHeader(response, name, value));
         }
         return label;
     }
 
+    /** Once for a request, at the first guarded call after CORS has allowed its origin. */
+    private void exposeHeaders() {
+        if (response != null && ServletApi.hasHeader(response, Cors.ALLOW_ORIGIN) && attribute(EXPOSED) == null) {
+            attributes.setAttribute(EXPOSED, true, RequestAttributes.SCOPE_REQUEST);
+            ServletApi.addHeader(response, Cors.EXPOSE_HEADERS, String.join(", ", Cors.HEADERS));
+        }
+    }
+
     @Override
     public int status() {
-        return isActive() ? ServletApi.status(attributes) : 200;
+        return response != null && isActive() ? ServletApi.status(response) : 200;
+    }
+
+    @Override
+    protected @Nullable OpenResponse response() {
+        return watcher;
+    }
+
+    @Override
+    public boolean isMappedTo(Method method, Object bean) {
+        return ExceptionHandlers.isMappedTo(mapped, method, bean);
+    }
+
+    @Override
+    protected @Nullable ExceptionHandling handlingOf(Throwable exception) {
+        boolean canAnswer = watcher != null ? watcher.isOpen() : isActive();
+        return !canAnswer || mapped == null || response == null || ServletApi.isCommitted(response)
+                ? null
+                : exceptionHandlers.find(
+                        exception,
+                        mapped,
+                        List.of(
+                                request,
+                                ServletApi.attributes(request, null),
+                                LocaleContextHolder.getLocale(),
+                                mapped));
     }
 
     /** A decision can outlast its request, whose response the container then gives to another. */
@@ -82,7 +135,10 @@ final class ServletCaller extends WebCaller {
 
     @Override
     protected @Nullable String user() {
-        return Getter.PRINCIPAL.of(request) instanceof Principal principal ? principal.getName() : null;
+        // Within a filter, the request is one from before Spring Security's wrapper.
+        return Getter.PRINCIPAL.of(request) instanceof Principal principal
+                ? principal.getName()
+                : SecurityContexts.user();
     }
 
     @Override
@@ -100,6 +156,11 @@ final class ServletCaller extends WebCaller {
     @Override
     protected String rawQuery() {
         return Getter.QUERY.text(request);
+    }
+
+    @Override
+    protected List<String> headerNames() {
+        return ServletApi.headerNames(request);
     }
 
     @Override

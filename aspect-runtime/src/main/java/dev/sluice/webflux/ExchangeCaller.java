@@ -1,6 +1,8 @@
 package dev.sluice.webflux;
 
 import dev.sluice.http.Arrival;
+import dev.sluice.http.ExceptionHandling;
+import dev.sluice.http.OpenResponse;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.QuotaReport;
 import dev.sluice.http.WebCaller;
@@ -9,6 +11,9 @@ import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Limit;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Standing;
+import dev.sluice.web.ExceptionHandlers;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -24,16 +29,14 @@ public class ExchangeCaller extends WebCaller {
 
     protected final ServerWebExchange exchange;
     private final Exchanges exchanges;
-    private final Arrival arrival;
+    private final ContextView context;
     private @Nullable String user;
 
     protected ExchangeCaller(Exchanges exchanges, ServerWebExchange exchange, ContextView context) {
         super(exchanges.settings.get().addresses());
         this.exchanges = exchanges;
         this.exchange = exchange;
-        this.arrival = context.<Original>getOrEmpty(Original.class)
-                .orElseGet(() -> exchanges.original(exchange.getRequest()))
-                .arrival();
+        this.context = context;
     }
 
     /** This caller, once it knows all that the guard will ask of it. */
@@ -59,6 +62,27 @@ public class ExchangeCaller extends WebCaller {
         return Outcomes.ofResult(exchange.getResponse(), 200).status();
     }
 
+    @Override
+    protected final @Nullable OpenResponse response() {
+        return context.getOrDefault(ExchangeWatcher.class, null);
+    }
+
+    @Override
+    public final boolean isMappedTo(Method method, Object bean) {
+        return ExceptionHandlers.isMappedTo(mapped(), method, bean);
+    }
+
+    @Override
+    protected final @Nullable ExceptionHandling handlingOf(Throwable exception) {
+        return exchange.getResponse().isCommitted()
+                ? null
+                : exchanges.exceptionHandlers.find(exception, mapped(), List.of(exchange, exchange.getRequest()));
+    }
+
+    private @Nullable Object mapped() {
+        return exchange.getAttribute(MAPPING + "bestMatchingHandler");
+    }
+
     /** Headers are written last, when an upstream's own are there to be merged. */
     private QuotaReport newReport() {
         QuotaReport report = new QuotaReport(exchanges.settings.get().headers());
@@ -73,7 +97,9 @@ public class ExchangeCaller extends WebCaller {
 
     @Override
     protected final Arrival arrival(String forwardedHeader) {
-        return arrival;
+        return context.<Original>getOrEmpty(Original.class)
+                .orElseGet(() -> exchanges.original(exchange.getRequest()))
+                .arrival();
     }
 
     @Override
@@ -94,6 +120,13 @@ public class ExchangeCaller extends WebCaller {
     @Override
     protected final @Nullable String rawQuery() {
         return exchange.getRequest().getURI().getRawQuery();
+    }
+
+    @Override
+    protected final List<String> headerNames() {
+        List<String> names = new ArrayList<>();
+        exchange.getRequest().getHeaders().forEach((name, values) -> names.add(name));
+        return names;
     }
 
     @Override

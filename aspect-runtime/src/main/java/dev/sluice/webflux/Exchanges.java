@@ -1,11 +1,13 @@
 package dev.sluice.webflux;
 
 import dev.sluice.CallRejectedException;
+import dev.sluice.http.Cors;
 import dev.sluice.http.Rejections;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.reactor.ContextCaller;
 import dev.sluice.settings.Settings;
+import dev.sluice.web.ExceptionHandlers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -22,9 +24,11 @@ import reactor.util.context.ContextView;
 public final class Exchanges implements ContextCaller {
 
     final Supplier<Settings> settings;
+    final ExceptionHandlers exceptionHandlers;
     private final Rejections rejections;
 
-    Exchanges(Supplier<Settings> settings, Rejections rejections) {
+    Exchanges(Supplier<Settings> settings, Rejections rejections, ExceptionHandlers exceptionHandlers) {
+        this.exceptionHandlers = exceptionHandlers;
         this.settings = settings;
         this.rejections = rejections;
     }
@@ -47,19 +51,40 @@ public final class Exchanges implements ContextCaller {
         return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
     }
 
-    /** Notes the connection before Spring's handling of forwarded headers can rewrite it. */
-    HttpHandler notingArrival(HttpHandler handler) {
+    /** Notes the connection before Spring's handling of forwarded headers can rewrite it, and follows the response. */
+    HttpHandler watching(HttpHandler handler) {
         return (request, response) -> {
             Original original = original(request);
-            return handler.handle(request, response).contextWrite(context -> context.put(Original.class, original));
+            ExchangeWatcher watcher = ExchangeWatcher.of(request, response);
+            if (request.getHeaders().getFirst(HttpHeaders.ORIGIN) != null) {
+                response.beforeCommit(() -> Mono.fromRunnable(() -> exposeHeaders(response.getHeaders())));
+            }
+            return watcher.around(handler)
+                    .contextWrite(
+                            context -> context.put(Original.class, original).put(ExchangeWatcher.class, watcher));
         };
+    }
+
+    /** It cannot go by the headers that are there, since the quota's are written after this. */
+    private static void exposeHeaders(HttpHeaders headers) {
+        if (headers.getFirst(Cors.ALLOW_ORIGIN) != null) {
+            headers.add(Cors.EXPOSE_HEADERS, String.join(", ", Cors.HEADERS));
+        }
     }
 
     /** Shows the exchange to guarded methods further in, and answers their rejections where no advice did. */
     Mono<Void> expose(ServerWebExchange exchange, WebFilterChain chain) {
         return chain.filter(exchange)
-                .onErrorResume(CallRejectedException.class, rejection -> reject(exchange, rejection))
+                .onErrorResume(exception -> answer(exchange, exception))
                 .contextWrite(context -> context.put(ServerWebExchange.class, exchange));
+    }
+
+    private Mono<Void> answer(ServerWebExchange exchange, Throwable exception) {
+        return Mono.deferContextual(context -> {
+            context.<ExchangeWatcher>getOrEmpty(ExchangeWatcher.class).ifPresent(watcher -> watcher.failed(exception));
+            CallRejectedException rejection = Rejections.in(exception);
+            return rejection == null ? Mono.error(exception) : reject(exchange, rejection);
+        });
     }
 
     Original original(ServerHttpRequest request) {

@@ -3,12 +3,14 @@ package dev.sluice.webflux;
 import dev.sluice.aop.MethodRule;
 import dev.sluice.http.Rejections;
 import dev.sluice.plan.Planner;
-import dev.sluice.reactor.ReactiveFlow;
+import dev.sluice.reactor.ResultType;
+import dev.sluice.web.ExceptionHandlers;
 import dev.sluice.web.SluiceWebAutoConfiguration;
 import java.util.Optional;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
@@ -22,22 +24,22 @@ import org.springframework.web.server.WebFilter;
 public class SluiceWebFluxAutoConfiguration {
 
     @Bean
-    Exchanges sluiceExchanges(Planner planner, Rejections rejections) {
-        return new Exchanges(planner::settings, rejections);
+    Exchanges sluiceExchanges(Planner planner, Rejections rejections, ApplicationContext context) {
+        return new Exchanges(planner::settings, rejections, new ExceptionHandlers(context));
     }
 
     /** Any other handler would have to block an event loop, and could not see its request. */
     @Bean
     MethodRule sluiceReactiveHandlers() {
-        return (method, handler) -> handler && !ReactiveFlow.isReactive(method)
+        return (method, handler) -> handler && !ResultType.isReactors(method)
                 ? Optional.of("a guarded WebFlux handler must return Mono or Flux, not "
                         + method.getReturnType().getSimpleName())
                 : Optional.empty();
     }
 
     @Bean
-    HttpHandlerDecoratorFactory sluiceArrivals(Exchanges exchanges) {
-        return exchanges::notingArrival;
+    HttpHandlerDecoratorFactory sluiceExchangeWatching(Exchanges exchanges) {
+        return exchanges::watching;
     }
 
     /** For guarded methods that the application's own filters call. */

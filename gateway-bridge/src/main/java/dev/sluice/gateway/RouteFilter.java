@@ -3,8 +3,8 @@ package dev.sluice.gateway;
 import dev.sluice.CallRejectedException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.http.Outcomes;
+import dev.sluice.http.Settlement;
 import dev.sluice.pipeline.Call;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
@@ -23,8 +23,6 @@ import reactor.core.publisher.Mono;
 
 /** Takes a route's requests through the pipeline. It holds no state, so routes can be rebuilt at any time. */
 final class RouteFilter implements GatewayFilter, Ordered {
-
-    private static final Call ANYONE = new Call(new Object[] {}, Caller.NOBODY);
 
     private final Site site;
     private final ReactivePipeline pipeline;
@@ -47,10 +45,6 @@ final class RouteFilter implements GatewayFilter, Ordered {
             return chain.filter(exchange);
         }
         Target upstream = new Upstream(exchange, chain);
-        if (guard.limits().isEmpty()) {
-            // A breaker asks nothing about the caller.
-            return Mono.defer(() -> empty(pipeline.mono(guard, ANYONE, false, upstream)));
-        }
         return Mono.deferContextual(context -> new RouteCaller(exchanges, exchange, context)
                 .readyFor(guard)
                 .flatMap(caller -> empty(pipeline.mono(
@@ -87,16 +81,12 @@ final class RouteFilter implements GatewayFilter, Ordered {
 
         @Override
         public Publisher<?> call(Permit permit) {
-            if (permit.isWatched()) {
-                // A WebSocket or a forward sends its headers long before the chain completes.
-                exchange.getResponse().beforeCommit(() -> {
-                    if (permit.isSilent()) {
-                        permit.settle(outcome(null));
-                    }
-                    return Mono.empty();
-                });
-            }
             return chain.filter(exchange);
+        }
+
+        @Override
+        public Settlement.Role role() {
+            return Settlement.Role.ROUTE;
         }
 
         @Override

@@ -1,0 +1,59 @@
+package dev.sluice.aop;
+
+import dev.sluice.http.WebCaller;
+import dev.sluice.pipeline.Caller;
+import dev.sluice.security.SecurityContexts;
+import io.micrometer.context.ContextRegistry;
+import io.micrometer.context.ContextSnapshot;
+import io.micrometer.context.ContextSnapshotFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
+
+/** Captures a {@link ThreadContext}, and knows which caller was brought to a thread. */
+final class Snapshots {
+
+    private static final ThreadLocal<@Nullable Caller> CALLER = new ThreadLocal<>();
+    private static final ContextSnapshotFactory REGISTERED =
+            ContextSnapshotFactory.builder().build();
+
+    /** Not in the global registry, where they would change what the rest of the application propagates. */
+    private static final ContextSnapshotFactory OWN = ContextSnapshotFactory.builder()
+            .contextRegistry(SecurityContexts.addTo(new ContextRegistry()
+                    .<Map<String, String>>registerThreadLocalAccessor(
+                            "mdc", MDC::getCopyOfContextMap, MDC::setContextMap, MDC::clear)))
+            .build();
+
+    private Snapshots() {}
+
+    static ThreadContext capture(Caller caller) {
+        ContextSnapshot own = OWN.captureAll();
+        ContextSnapshot registered = REGISTERED.captureAll();
+        Caller copy = copyOf(caller);
+        return task -> {
+            Caller previous = bring(copy);
+            try {
+                // The trace goes in last, since it writes to the MDC too.
+                own.wrap(registered.wrap(task)).run();
+            } finally {
+                bring(previous);
+            }
+        };
+    }
+
+    /** A server reuses a request's objects once it has ended, so only a copy may leave its thread. */
+    static @Nullable Caller copyOf(Caller caller) {
+        return caller instanceof WebCaller request ? request.copy() : null;
+    }
+
+    static @Nullable Caller broughtCaller() {
+        return CALLER.get();
+    }
+
+    /** Makes it this thread's caller, and returns the one to put back afterwards. */
+    static @Nullable Caller bring(@Nullable Caller caller) {
+        Caller previous = CALLER.get();
+        CALLER.set(caller);
+        return previous;
+    }
+}

@@ -1,0 +1,136 @@
+package dev.sluice.aop;
+
+import dev.sluice.http.Outcomes;
+import dev.sluice.http.Settlement;
+import dev.sluice.pipeline.Admission;
+import dev.sluice.pipeline.Attempt;
+import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Failure;
+import dev.sluice.pipeline.Outcome;
+import dev.sluice.pipeline.Permit;
+import dev.sluice.pipeline.Refusal;
+import dev.sluice.store.Micros;
+import dev.sluice.store.Scheduler;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of a method that returns a stage. The first of three things ends it: the stage, the timeout, or the caller.
+ * A timeout leaves the stage alone, since others may share it and cancelling would not stop its work.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Every path ends in the result.
+final class StageCall {
+
+    private final Invocation invocation;
+    private final Caller caller;
+    private final Threads threads;
+    private final CompletableFuture<@Nullable Object> result;
+
+    StageCall(Invocation invocation, Caller caller, Threads threads, CompletableFuture<@Nullable Object> result) {
+        this.invocation = invocation;
+        this.caller = caller;
+        this.threads = threads;
+        this.result = result;
+    }
+
+    /** Runs a step, and fails the call with what that throws. */
+    void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException | Error e) {
+            result.completeExceptionally(e);
+        }
+    }
+
+    void admit(Attempt attempt) {
+        if (result.isCancelled()) {
+            return;
+        }
+        Admission admission = attempt.conclude();
+        if (admission instanceof Refusal refusal) {
+            relay(() -> invocation.fallBack(refusal.fallback(), refusal.exception()));
+        } else if (admission instanceof Permit permit && permit.isWatched()) {
+            watch(permit);
+        } else {
+            relay(invocation::proceedLater);
+        }
+    }
+
+    private void watch(Permit permit) {
+        Settlement settlement = Settlement.start(permit, caller, invocation.role(caller));
+        ThreadContext context =
+                permit.hasFallback() || permit.timeout().isPresent() ? threads.context() : ThreadContext.NONE;
+        AtomicBoolean over = new AtomicBoolean();
+        Runnable workEnded = permit.keepSlot();
+        Scheduler.Task alarm = permit.timeout()
+                .map(timeout -> Scheduler.SYSTEM.after(Micros.of(timeout), () -> {
+                    if (!over.getAndSet(true)) {
+                        // The one timer thread is no place for a fallback.
+                        context.on(threads.workers()).execute(() -> end(settlement, null, permit.timedOut()));
+                    }
+                }))
+                .orElse(() -> {});
+
+        CompletionStage<?> call = stage(invocation::proceedLater);
+        call.whenComplete((value, failure) -> {
+            workEnded.run();
+            alarm.cancel();
+            if (!over.getAndSet(true)) {
+                context.run(() -> end(settlement, value, failure == null ? null : Outcome.unwrapped(failure)));
+            }
+        });
+        if (!over.get()) {
+            result.whenComplete((value, failure) -> {
+                if (!over.getAndSet(true)) {
+                    permit.cancel();
+                    passOnCancellation(call);
+                }
+            });
+        }
+    }
+
+    private void end(Settlement settlement, @Nullable Object value, @Nullable Throwable exception) {
+        attempt(() -> {
+            Outcome outcome = exception == null ? invocation.outcome(value, caller) : Outcomes.ofException(exception);
+            Failure failure = settlement.returned(outcome, invocation::canAnswer);
+            if (failure != null) {
+                relay(() -> invocation.fallBack(failure.fallback(), failure.exception()));
+            } else {
+                complete(value, exception);
+            }
+        });
+    }
+
+    private void relay(Invocation.Step step) {
+        CompletionStage<?> from = stage(step);
+        from.whenComplete(this::complete);
+        if (!result.isDone()) {
+            result.whenComplete((value, failure) -> passOnCancellation(from));
+        }
+    }
+
+    private void complete(@Nullable Object value, @Nullable Throwable exception) {
+        if (exception == null) {
+            result.complete(value);
+        } else {
+            result.completeExceptionally(Outcome.unwrapped(exception));
+        }
+    }
+
+    /** A minimal stage cannot be cancelled, but its copy can, harmlessly. */
+    private void passOnCancellation(CompletionStage<?> call) {
+        if (result.isCancelled()) {
+            call.toCompletableFuture().cancel(true);
+        }
+    }
+
+    private static CompletionStage<?> stage(Invocation.Step step) {
+        try {
+            return step.run() instanceof CompletionStage<?> stage ? stage : CompletableFuture.completedFuture(null);
+        } catch (Throwable e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+}

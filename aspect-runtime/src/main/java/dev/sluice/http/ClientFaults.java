@@ -1,0 +1,34 @@
+package dev.sluice.http;
+
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Knows how servers say that their client hung up, stalled or sent a broken body. By name, as any may be absent. */
+final class ClientFaults {
+
+    /** The status that stands for them, after nginx. */
+    static final int STATUS = 499;
+
+    private static final Pattern TYPES = Pattern.compile("org\\.apache\\.catalina\\.connector\\.ClientAbortException"
+            + "|org\\.eclipse\\.jetty\\.io\\.EofException"
+            + "|org\\.springframework\\.web\\.context\\.request\\.async\\.AsyncRequestNotUsableException");
+    private static final Pattern SERVER_CODE = Pattern.compile(
+            "(java|jdk|sun|org\\.apache\\.(catalina|coyote|tomcat)|org\\.eclipse\\.jetty|io\\.undertow|org\\.xnio)\\..*");
+    private static final Pattern CLIENT_STREAMS =
+            Pattern.compile(".*\\.(Coyote(In|Out)putStream|CoyoteReader|Http(In|Out)put|Servlet(In|Out)putStreamImpl)");
+
+    private ClientFaults() {}
+
+    static boolean isOne(Throwable exception) {
+        return TYPES.matcher(exception.getClass().getName()).matches() || arisesInClientStream(exception);
+    }
+
+    /** Most are plain {@code IOException}s, like a backend's. Only where they were thrown tells them apart. */
+    private static boolean arisesInClientStream(Throwable exception) {
+        return !(exception instanceof IllegalStateException)
+                && Stream.of(exception.getStackTrace())
+                        .map(StackTraceElement::getClassName)
+                        .takeWhile(SERVER_CODE.asMatchPredicate())
+                        .anyMatch(CLIENT_STREAMS.asMatchPredicate());
+    }
+}

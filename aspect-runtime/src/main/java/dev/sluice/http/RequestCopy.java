@@ -1,0 +1,82 @@
+package dev.sluice.http;
+
+import dev.sluice.pipeline.Caller;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What expressions can ask of a request, kept for another thread and for after the request has ended. */
+final class RequestCopy extends WebCaller {
+
+    private final Arrival arrival;
+    private final @Nullable String user;
+    private final String method;
+    private final String rawPath;
+    private final @Nullable String rawQuery;
+    private final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final @Nullable Object route;
+    private final @Nullable Object pathVariables;
+
+    RequestCopy(WebCaller request, ClientAddresses addresses) {
+        super(addresses);
+        arrival = request.arrival(addresses.header());
+        user = request.user();
+        method = request.method();
+        rawPath = request.rawPath();
+        rawQuery = request.rawQuery();
+        request.headerNames().forEach(name -> headers.put(name, request.headers(name)));
+        route = request.route();
+        pathVariables = request.pathVariables();
+    }
+
+    @Override
+    public Caller copy() {
+        return this;
+    }
+
+    @Override
+    protected Arrival arrival(String forwardedHeader) {
+        return arrival;
+    }
+
+    @Override
+    protected @Nullable String user() {
+        return user;
+    }
+
+    @Override
+    protected String method() {
+        return method;
+    }
+
+    @Override
+    protected String rawPath() {
+        return rawPath;
+    }
+
+    @Override
+    protected @Nullable String rawQuery() {
+        return rawQuery;
+    }
+
+    @Override
+    protected List<String> headerNames() {
+        return List.copyOf(headers.keySet());
+    }
+
+    @Override
+    protected List<String> headers(String name) {
+        return headers.getOrDefault(name, List.of());
+    }
+
+    @Override
+    protected @Nullable Object route() {
+        return route;
+    }
+
+    @Override
+    protected @Nullable Object pathVariables() {
+        return pathVariables;
+    }
+}

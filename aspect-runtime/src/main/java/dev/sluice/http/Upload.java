@@ -1,0 +1,67 @@
+package dev.sluice.http;
+
+/** The progress of a request's body, which tells a slow or faulty client from a slow or faulty backend. */
+public final class Upload {
+
+    private long demand;
+    private long waitingSince;
+    private long waited;
+    private boolean ended;
+    private boolean failed;
+
+    public synchronized void requested(long parts) {
+        if (demand == 0) {
+            waitingSince = System.nanoTime();
+        }
+        demand = ended ? 0 : Math.min(Integer.MAX_VALUE, demand + Math.min(Integer.MAX_VALUE, parts));
+    }
+
+    public synchronized void received() {
+        if (demand == 1) {
+            stopWaiting();
+        } else if (demand > 1) {
+            demand--;
+        }
+    }
+
+    /** Only the first end counts, since a second reader of the body gets an error that is not the client's. */
+    public synchronized void end(boolean inError) {
+        stopWaiting();
+        failed |= inError && !ended;
+        ended = true;
+    }
+
+    private void stopWaiting() {
+        waited = waited();
+        demand = 0;
+    }
+
+    /** The nanoseconds for which the server has wanted more than the client had sent. */
+    private synchronized long waited() {
+        return demand == 0 ? waited : waited + System.nanoTime() - waitingSince;
+    }
+
+    Share fromNow() {
+        return new Share();
+    }
+
+    /** The part of the upload that falls within one call. */
+    final class Share {
+        private final long start = System.nanoTime();
+        private final long waitedBefore = Upload.this.waited();
+
+        long waited() {
+            return Upload.this.waited() - waitedBefore;
+        }
+
+        boolean tookMostOfTheTime() {
+            return 2 * waited() > System.nanoTime() - start;
+        }
+
+        boolean failed() {
+            synchronized (Upload.this) {
+                return failed;
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.sluice.servlet;
+
+import dev.sluice.http.OpenResponse;
+import dev.sluice.http.Outcomes;
+import dev.sluice.pipeline.Outcome;
+import dev.sluice.store.Scheduler;
+import java.util.Map;
+import org.springframework.web.context.request.async.AsyncRequestTimeoutException;
+
+/** Follows a servlet response through its dispatches, to its end. */
+final class ServletResponseWatcher extends OpenResponse {
+
+    static final String ATTRIBUTE = ServletResponseWatcher.class.getName();
+
+    /** Where Spring MVC leaves an exception that a handler for it has dealt with. */
+    private static final String HANDLED = "org.springframework.web.servlet.DispatcherServlet.EXCEPTION";
+
+    private static final long FIRST_POLL_MICROS = 5_000;
+
+    private final Object request;
+    private final Object response;
+    private volatile boolean async;
+
+    ServletResponseWatcher(Object request, Object response) {
+        super(null);
+        this.request = request;
+        this.response = response;
+    }
+
+    /** A dispatch has left the filters without an exception. */
+    void returned() {
+        if (ServletApi.isAsyncStarted(request)) {
+            continueAsynchronously();
+            return;
+        }
+        // An emitter's stream ends with a timeout as a matter of course. Before a first byte, the status tells of it.
+        if (ServletApi.attribute(request, HANDLED) instanceof Throwable handled
+                && !(handled instanceof AsyncRequestTimeoutException)) {
+            thrown(handled);
+        }
+        ended(told(), async);
+    }
+
+    /** The container will answer 500, unless a status has been settled. */
+    void failed(Throwable exception) {
+        thrown(exception);
+        boolean settled = ServletApi.isCommitted(response) || ServletApi.status(response) >= 400;
+        ended(settled ? told() : Outcomes.ofResult(null, 500), async);
+    }
+
+    /** After an error or a timeout the container may complete the request with no further dispatch. */
+    private void continueAsynchronously() {
+        async = true;
+        ServletApi.addAsyncListener(
+                request, Map.of("onComplete", event -> ended(ServletApi.isCommitted(response) ? told() : null, true)));
+        pollForCommit(0);
+    }
+
+    /** The servlet API has no event for a response's first byte. It is noticed at most an eighth late. */
+    private synchronized void pollForCommit(long elapsed) {
+        if (!isPreparingBody()) {
+            return;
+        }
+        if (!ServletApi.isCommitted(response)) {
+            long delay = Math.max(FIRST_POLL_MICROS, elapsed / 8);
+            Scheduler.SYSTEM.after(delay, () -> pollForCommit(elapsed + delay));
+        } else if (ServletApi.status(response) < 300) {
+            committed(told());
+        }
+    }
+
+    private Outcome told() {
+        return Outcomes.ofResult(null, ServletApi.status(response));
+    }
+}

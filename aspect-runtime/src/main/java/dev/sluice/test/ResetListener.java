@@ -1,0 +1,17 @@
+package dev.sluice.test;
+
+import dev.sluice.Limiters;
+import org.springframework.test.context.TestContext;
+import org.springframework.test.context.TestContextAnnotationUtils;
+import org.springframework.test.context.TestExecutionListener;
+
+/** Starts each test under {@link AutoConfigureSluice} afresh. */
+final class ResetListener implements TestExecutionListener {
+
+    @Override
+    public void beforeTestMethod(TestContext test) {
+        if (TestContextAnnotationUtils.hasAnnotation(test.getTestClass(), AutoConfigureSluice.class)) {
+            test.getApplicationContext().getBean(Limiters.class).resetAll();
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.sluice.webflux;
+
+import dev.sluice.http.OpenResponse;
+import dev.sluice.http.Outcomes;
+import dev.sluice.http.Upload;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.HttpHandler;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Follows a WebFlux request's body and its response, from outside every filter and error handler. */
+final class ExchangeWatcher extends OpenResponse {
+
+    private final ServerHttpRequest request;
+    private final ServerHttpResponse response;
+
+    private ExchangeWatcher(ServerHttpRequest request, ServerHttpResponse response, @Nullable Upload upload) {
+        super(upload);
+        this.request = upload == null ? request : new WatchedRequest(request, upload);
+        this.response = response;
+    }
+
+    static ExchangeWatcher of(ServerHttpRequest request, ServerHttpResponse response) {
+        HttpHeaders headers = request.getHeaders();
+        boolean hasBody = !String.valueOf(request.getMethod()).equals("GET")
+                || headers.getFirst(HttpHeaders.CONTENT_LENGTH) != null
+                || headers.getFirst(HttpHeaders.TRANSFER_ENCODING) != null;
+        return new ExchangeWatcher(request, response, hasBody ? new Upload() : null);
+    }
+
+    /** Its calls are settled before the server hears of the end, and so before the connection's next request. */
+    Mono<Void> around(HttpHandler handler) {
+        return Mono.using(() -> this, watcher -> handler.handle(request, response), ExchangeWatcher::end, true);
+    }
+
+    /** Once the response is under way, this is how Reactor Netty says that the client has gone. */
+    void failed(Throwable exception) {
+        if (!(response.isCommitted() && exception.getClass().getSimpleName().equals("AbortedException"))) {
+            thrown(exception);
+        }
+    }
+
+    @Override
+    protected void onFirstHandler() {
+        response.beforeCommit(() -> {
+            committed(Outcomes.ofResult(response, 200));
+            return Mono.empty();
+        });
+    }
+
+    private void end() {
+        ended(hasCalls() && response.isCommitted() ? Outcomes.ofResult(response, 200) : null, true);
+    }
+
+    private static final class WatchedRequest extends ServerHttpRequestDecorator {
+        private final Upload upload;
+
+        WatchedRequest(ServerHttpRequest request, Upload upload) {
+            super(request);
+            this.upload = upload;
+        }
+
+        @Override
+        public Flux<DataBuffer> getBody() {
+            return super.getBody()
+                    .doOnEach(signal -> {
+                        if (signal.isOnNext()) {
+                            upload.received();
+                        } else {
+                            upload.end(signal.isOnError());
+                        }
+                    })
+                    .doOnRequest(upload::requested)
+                    .doOnCancel(() -> upload.end(false));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.sluice.neighbours.beans;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.annotation.RateLimited;
+import dev.sluice.neighbours.App;
+import dev.sluice.neighbours.Library;
+import dev.sluice.neighbours.Server;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.context.annotation.Bean;
+import org.springframework.security.access.prepost.PreAuthorize;
+import org.springframework.security.config.annotation.method.configuration.EnableGlobalMethodSecurity;
+import org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.core.userdetails.UserDetailsService;
+import org.springframework.security.provisioning.InMemoryUserDetailsManager;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** No fallback answers a user whom method security refuses, and such a user is not charged. */
+class MethodSecurityIT {
+
+    @RestController
+    static class Reports {
+        @GetMapping("/report")
+        @PreAuthorize("hasRole('ADMIN')")
+        @RateLimited(rate = "2/1h", fallback = "cached")
+        public String report() {
+            return "fresh";
+        }
+
+        String cached() {
+            return "cached";
+        }
+    }
+
+    static class Users {
+        @Bean
+        UserDetailsService users() {
+            return new InMemoryUserDetailsManager(
+                    User.withUsername("admin")
+                            .password("{noop}x")
+                            .roles("ADMIN")
+                            .build(),
+                    User.withUsername("guest")
+                            .password("{noop}x")
+                            .roles("GUEST")
+                            .build());
+        }
+    }
+
+    @SuppressWarnings({"deprecation", "removal"}) // Many applications still have it.
+    @EnableGlobalMethodSecurity(prePostEnabled = true)
+    static class Global {}
+
+    @EnableMethodSecurity
+    static class Current {}
+
+    @ParameterizedTest
+    @MethodSource
+    void aRefusedUserGetsNoFallbackAndUsesNoQuota(Class<?> security) {
+        try (App app = App.on(Server.TOMCAT, Reports.class, Users.class, security)
+                .with(Library.SECURITY)
+                .start()) {
+            assertThat(app.statuses(4, "/report", basic("guest"))).containsOnly(403);
+            assertThat(Stream.generate(() -> app.get("/report", basic("admin")).body())
+                            .limit(3))
+                    .containsExactly("fresh", "fresh", "cached");
+            assertThat(app.statuses(2, "/report", basic("guest"))).containsOnly(403);
+        }
+    }
+
+    static List<Class<?>> aRefusedUserGetsNoFallbackAndUsesNoQuota() {
+        return List.of(Global.class, Current.class);
+    }
+
+    private static String[] basic(String user) {
+        return new String[] {
+            "Authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":x").getBytes(UTF_8))
+        };
+    }
+}
