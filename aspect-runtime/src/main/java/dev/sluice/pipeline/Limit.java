@@ -60,7 +60,7 @@ public record Limit(
     }
 
     /** How long a call may wait, in microseconds. */
-    long patience() {
+    public long patience() {
         return maxWait.orElse(tiers.plain().algorithm() == Algorithm.LEAKY_BUCKET ? Claim.PATIENT : 0);
     }
 

@@ -16,6 +16,7 @@ import dev.sluice.settings.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ public final class Plan {
     private final Catalog breakers;
     private final Overrides overrides;
     private final Map<Site, GuardBuilder> guards = new LinkedHashMap<>();
+    private final Map<Site, List<String>> limitNames = new HashMap<>();
     private final Map<String, PlannedLimit> plannedLimits = new TreeMap<>();
     /** The same, for the look-up that every call of a limiter makes. */
     private final Map<String, PlannedLimit> limitsById = new HashMap<>();
@@ -54,7 +56,9 @@ public final class Plan {
             guards.put(site, new GuardBuilder(site.place, beans));
             declared.put(site, site.declaredUnder(settings));
         }
-        planLimits(Naming.uses(declared, Declaration::limits), earlier);
+        List<Use> limitUses = Naming.uses(declared, Declaration::limits);
+        planLimits(limitUses, earlier);
+        noteLimitNames(declared, limitUses);
         limitsById.putAll(plannedLimits);
         planBreakers(
                 Naming.uses(declared, one -> Stream.ofNullable(one.breaker()).toList()));
@@ -84,6 +88,17 @@ public final class Plan {
             Layers layers = limits.around(use.id(), List.of(use.source().checked(LimitAttributes.ALL)));
             builder(use).limit(use, requireNonNull(plannedLimits.get(use.id())), layers);
         }
+    }
+
+    private void noteLimitNames(Map<Site, Declaration> declared, List<Use> uses) {
+        // By identity, since two limits may be written alike.
+        IdentityHashMap<Source, String> names = new IdentityHashMap<>();
+        uses.forEach(use -> names.put(use.source(), use.name()));
+        declared.forEach((site, declaration) -> limitNames.put(
+                site,
+                declaration.limits().stream()
+                        .map(limit -> requireNonNull(names.get(limit)))
+                        .toList()));
     }
 
     private void planName(Rule rule, Layers layers, String place, Map<String, PlannedLimit> earlier) {
@@ -123,7 +138,7 @@ public final class Plan {
         Set<String> inUse = new HashSet<>();
         guards.forEach((site, builder) -> {
             Guard guard = builder.build(live);
-            site.enforce(guard);
+            site.enforce(guard, requireNonNull(limitNames.get(site)));
             if (guard.protection() != null) {
                 inUse.add(guard.protection().breaker().name());
             }

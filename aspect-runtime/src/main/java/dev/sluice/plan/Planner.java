@@ -70,6 +70,16 @@ public final class Planner {
         return sites;
     }
 
+    /** Throws what {@link #replaceRoutes} would, and changes nothing. */
+    public synchronized void checkRoutes(Map<? extends Place, Declaration> declared) {
+        Map<List<?>, Site> distinct = new LinkedHashMap<>();
+        declared.forEach(
+                (place, own) -> distinct.putIfAbsent(List.of(place.identity(), own), new Site(place, own, true, this)));
+        List<Site> sites =
+                Stream.concat(methods.stream(), distinct.values().stream()).toList();
+        var unused = new Plan(settings, sites, overrides, lastLimits, beans);
+    }
+
     public synchronized void replaceSettings(Settings next) {
         enforce(next, routes);
     }

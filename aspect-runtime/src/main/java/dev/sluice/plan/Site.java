@@ -13,11 +13,15 @@ import org.jspecify.annotations.Nullable;
 /** A place with what is declared on it, and the guard that the plan in force gives it. */
 public final class Site {
 
+    /** @param limitNames the name that the plan gives each declared limit, in the order of the declaration */
+    public record Planned(Guard guard, List<String> limitNames) {}
+
     final Place place;
     final Declaration declaration;
     private final boolean route;
     private final Planner planner;
     private volatile @Nullable Guard guard;
+    private volatile @Nullable Planned planned;
 
     Site(Place place, Declaration declaration, boolean route, Planner planner) {
         this.place = place;
@@ -32,6 +36,11 @@ public final class Site {
             planner.plan();
         }
         return requireNonNull(guard);
+    }
+
+    /** For a route, which may enforce its limits at several points. */
+    public Planned planned() {
+        return requireNonNull(planned);
     }
 
     /** Its own declaration, with the limits and the breaker whose {@code routes} match it. */
@@ -56,7 +65,8 @@ public final class Site {
         return matching.isEmpty() ? null : matching.get(0);
     }
 
-    void enforce(Guard planned) {
-        guard = planned;
+    void enforce(Guard next, List<String> limitNames) {
+        planned = new Planned(next, limitNames);
+        guard = next;
     }
 }
