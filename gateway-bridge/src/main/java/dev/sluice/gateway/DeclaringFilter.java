@@ -1,7 +1,6 @@
 package dev.sluice.gateway;
 
 import dev.sluice.annotation.RateLimited;
-import dev.sluice.plan.Declaration;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
@@ -13,40 +12,50 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
+import org.springframework.cloud.gateway.filter.OrderedGatewayFilter;
 import org.springframework.cloud.gateway.support.NameUtils;
-import org.springframework.core.Ordered;
+import org.springframework.context.ApplicationContext;
 import org.springframework.util.StringUtils;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /**
  * Carries the arguments of a {@code RateLimited} or {@code CircuitProtected} filter until its route is planned. It
- * does nothing itself, which is all that is left of it when Sluice is disabled.
+ * does nothing itself, which is all that is left of it when Sluice is disabled. It is not {@code Ordered}, so the
+ * gateway orders it by its position in the list.
+ *
+ * @param serial rises with each filter made; the gateway makes a route's default filters before its own
  */
-record DeclaringFilter(Class<? extends Annotation> kind, Map<String, Object> arguments)
-        implements GatewayFilter, Ordered {
+record DeclaringFilter(Class<? extends Annotation> kind, Map<String, Object> arguments, long serial)
+        implements GatewayFilter {
 
     private static final String SHORTCUT = Text.canonical(NameUtils.GENERATED_NAME_PREFIX);
+    private static final AtomicLong SERIALS = new AtomicLong();
 
-    /** What the filters of a route declare. Its own breaker comes after a default one, and replaces it. */
-    static Declaration declaredOn(RoutePlace place) {
-        Declaration declared = Declaration.NONE;
-        for (GatewayFilter filter : place.route.getFilters()) {
-            if (filter instanceof DeclaringFilter declaring) {
-                Source source = declaring.source("the filter " + declaring.kind.getSimpleName() + " of " + place);
-                declared = declaring.kind == RateLimited.class
-                        ? declared.within(new Declaration(List.of(source), null))
-                        : new Declaration(declared.limits(), source);
-            }
-        }
-        return declared;
+    DeclaringFilter(Class<? extends Annotation> kind, Map<String, Object> arguments) {
+        this(kind, arguments, SERIALS.incrementAndGet());
     }
 
-    private Source source(String place) {
+    /** The one inside the wrappers that give a filter its order, if the filter is one of Sluice's. */
+    static @Nullable DeclaringFilter in(GatewayFilter filter) {
+        if (filter instanceof OrderedGatewayFilter ordered) {
+            return in(ordered.getDelegate());
+        }
+        return filter instanceof DeclaringFilter declaring ? declaring : null;
+    }
+
+    boolean isLimit() {
+        return kind == RateLimited.class;
+    }
+
+    Source source(RoutePlace route) {
+        String place = "the filter " + kind.getSimpleName() + " of " + route;
         Map<String, String> attributes = Stream.of(kind.getDeclaredMethods())
                 .map(attribute -> Text.dashed(attribute.getName()))
                 .collect(Collectors.toMap(Text::canonical, name -> name));
@@ -86,7 +95,7 @@ record DeclaringFilter(Class<? extends Annotation> kind, Map<String, Object> arg
         if (shortcut.isEmpty()) {
             return;
         }
-        boolean limit = kind == RateLimited.class;
+        boolean limit = isLimit();
         String first = shortcut.get(0);
         if (shortcut.size() > (limit ? 2 : 1)
                 || (shortcut.size() > 1 && first.matches("\\d+"))
@@ -104,14 +113,14 @@ record DeclaringFilter(Class<? extends Annotation> kind, Map<String, Object> arg
         }
     }
 
+    /** With Sluice enabled, this runs only if another filter hid it from the plan. */
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
-        return chain.filter(exchange);
-    }
-
-    /** Being ordered keeps the gateway from wrapping it. */
-    @Override
-    public int getOrder() {
-        return 0;
+        ApplicationContext context = exchange.getApplicationContext();
+        return context != null && context.containsBean(SluiceGatewayAutoConfiguration.BRIDGE)
+                ? Mono.error(new MisconfigurationException(
+                        "the filter " + kind.getSimpleName() + " " + arguments,
+                        "it cannot run inside another filter; give it to the route itself"))
+                : chain.filter(exchange);
     }
 }

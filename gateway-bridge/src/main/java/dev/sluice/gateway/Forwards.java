@@ -1,7 +1,11 @@
 package dev.sluice.gateway;
 
 import java.net.URI;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.reactive.DispatcherHandler;
@@ -17,6 +21,9 @@ final class Forwards {
 
     private static final String FORWARDED = Forwards.class.getName();
 
+    private static final Log log = LogFactory.getLog(Forwards.class);
+
+    private final Set<String> warned = ConcurrentHashMap.newKeySet();
     private final Supplier<DispatcherHandler> dispatcher;
 
     Forwards(Supplier<DispatcherHandler> dispatcher) {
@@ -24,17 +31,27 @@ final class Forwards {
     }
 
     /** Only once, since the fallback's path may match a guarded route too. */
-    boolean isPossible(ServerWebExchange exchange) {
-        return !exchange.getResponse().isCommitted()
-                && !exchange.getAttributes().containsKey(FORWARDED);
+    boolean isPossible(ServerWebExchange exchange, String template) {
+        if (exchange.getResponse().isCommitted() || exchange.getAttributes().containsKey(FORWARDED)) {
+            return false;
+        }
+        boolean complete = FallbackPaths.expand(template, exchange) != null;
+        if (!complete && warned.add(template)) {
+            log.warn("The fallback forward:" + template
+                    + " is skipped for requests whose route gives no value for a variable in it");
+        }
+        return complete;
     }
 
-    Mono<Void> forward(ServerWebExchange exchange, String path, Throwable cause) {
+    Mono<Void> forward(ServerWebExchange exchange, String template, Throwable cause) {
         discardUpstreamResponse(exchange);
         exchange.getAttributes().put(FORWARDED, true);
         exchange.getAttributes().put(CAUSE, cause);
         exchange.getAttributes().remove(ServerWebExchangeUtils.GATEWAY_PREDICATE_PATH_CONTAINER_ATTR);
-        URI uri = URI.create(exchange.getRequest().getPath().contextPath().value() + path);
+        String query = exchange.getRequest().getURI().getRawQuery();
+        URI uri = URI.create(exchange.getRequest().getPath().contextPath().value()
+                + FallbackPaths.expand(template, exchange)
+                + (query == null ? "" : "?" + query));
         // CORS was settled for the original request.
         ServerHttpRequest request = exchange.getRequest()
                 .mutate()

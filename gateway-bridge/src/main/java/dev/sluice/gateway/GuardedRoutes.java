@@ -1,78 +1,92 @@
 package dev.sluice.gateway;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sluice.plan.Declaration;
-import dev.sluice.plan.Planner;
-import dev.sluice.plan.Site;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.springframework.cloud.gateway.filter.GatewayFilter;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.route.Route;
 import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.OrderUtils;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
- * All the gateway's routes, each with the filter that enforces what is declared for it. It stands between the
- * application's locators and the gateway's cache, so those beans stay as they are and every refresh is planned whole.
+ * All the gateway's routes, each with the filters that enforce what is declared for it. It stands between the
+ * application's locators and the gateway's cache, so those beans stay as they are.
  */
 final class GuardedRoutes implements RouteLocator {
 
-    private record Found(RoutePlace place, RouteSources.Origin origin) {}
+    private static final Log log = LogFactory.getLog(GuardedRoutes.class);
 
     private final List<RouteSources.Origin> origins;
-    private final Planner planner;
-    private final BiFunction<RoutePlace, Site, GatewayFilter> filters;
+    private final Supplier<Stream<GlobalFilter>> globalFilters;
+    private final RoutePlanner planner;
 
     GuardedRoutes(
-            List<RouteSources.Origin> origins, Planner planner, BiFunction<RoutePlace, Site, GatewayFilter> filters) {
+            List<RouteSources.Origin> origins, Supplier<Stream<GlobalFilter>> globalFilters, RoutePlanner planner) {
         this.origins = origins;
+        this.globalFilters = globalFilters;
         this.planner = planner;
-        this.filters = filters;
     }
 
     @Override
     public Flux<Route> getRoutes() {
-        return Flux.fromIterable(origins)
-                .flatMapSequential(origin -> origin.routes()
-                        .getRoutes()
-                        .index((position, route) -> new Found(new RoutePlace(route, origin.bean(), position), origin)))
+        return refresh(RouteLocator::getRoutes, route -> true);
+    }
+
+    /** A scoped refresh. The gateway would take an error for an empty list, and silently drop the scope's routes. */
+    @Override
+    public Flux<Route> getRoutesByMetadata(Map<String, Object> metadata) {
+        Predicate<Route> scope = route -> RouteLocator.matchMetadata(route.getMetadata(), metadata);
+        return refresh(locator -> locator.getRoutesByMetadata(metadata), scope).onErrorResume(error -> {
+            log.error(
+                    "The routes with the metadata " + metadata + " stay as they were, since their refresh failed",
+                    error);
+            return Flux.fromIterable(planner.inService().values()).filter(scope);
+        });
+    }
+
+    private Flux<Route> refresh(Function<RouteLocator, Flux<Route>> fetch, Predicate<Route> scope) {
+        return Mono.fromSupplier(this::globalOrders)
+                .flatMapMany(globalOrders -> Flux.fromIterable(origins)
+                        .flatMapSequential(origin -> fetch.apply(origin.routes())
+                                .zipWithIterable(
+                                        freePositions(origin, scope),
+                                        (route, position) -> new FoundRoute(
+                                                new RoutePlace(route, origin.bean(), position),
+                                                origin,
+                                                new FilterLayout(route, globalOrders)))))
                 .collectList()
-                .flatMapIterable(this::guard);
+                .flatMapIterable(found -> planner.replace(scope, found))
+                .filter(scope);
     }
 
-    private List<Route> guard(List<Found> routes) {
-        // An application may publish its annotated Route beans itself, and that copy would be unguarded.
-        Set<String> published = routes.stream()
-                .filter(found -> found.origin.single())
-                .map(found -> found.place.route.getId())
+    /** A route without an id is named by its position in its bean, so a scope's routes leave the others' alone. */
+    private Iterable<Long> freePositions(RouteSources.Origin origin, Predicate<Route> scope) {
+        Set<Long> taken = planner.inService().keySet().stream()
+                .filter(found -> found.origin().equals(origin) && !scope.test(found.route()))
+                .map(found -> found.place().position)
                 .collect(Collectors.toSet());
-        Map<RoutePlace, Declaration> declared = new LinkedHashMap<>();
-        routes.stream()
-                .filter(found -> found.origin.single() || !published.contains(found.place.route.getId()))
-                .forEach(found -> declared.put(
-                        found.place, DeclaringFilter.declaredOn(found.place).within(found.origin.declared())));
-        Map<RoutePlace, Site> sites = planner.replaceRoutes(declared);
-        return declared.keySet().stream()
-                .map(place -> with(place.route, filters.apply(place, requireNonNull(sites.get(place)))))
-                .toList();
+        return () -> LongStream.iterate(0, position -> position + 1)
+                .filter(position -> !taken.contains(position))
+                .iterator();
     }
 
-    private static Route with(Route route, GatewayFilter guard) {
-        return Route.async()
-                .id(route.getId())
-                .uri(route.getUri())
-                .order(route.getOrder())
-                .asyncPredicate(route.getPredicate())
-                .metadata(route.getMetadata())
-                .filter(guard)
-                .filters(route.getFilters().stream()
-                        .filter(filter -> !(filter instanceof DeclaringFilter))
-                        .toList())
-                .build();
+    private List<Integer> globalOrders() {
+        return globalFilters
+                .get()
+                .map(filter -> filter instanceof Ordered ordered
+                        ? ordered.getOrder()
+                        : OrderUtils.getOrder(filter.getClass(), Ordered.LOWEST_PRECEDENCE))
+                .toList();
     }
 }

@@ -13,14 +13,28 @@ import reactor.util.context.ContextView;
 /** An exchange on a route. */
 final class RouteCaller extends ExchangeCaller {
 
+    private static final String REFUNDED = RouteCaller.class.getName() + ".refunded.";
+
     RouteCaller(Exchanges exchanges, ServerWebExchange exchange, ContextView context) {
         super(exchanges, exchange, context);
     }
 
-    /** A forward can bring a request to a second route with the same limit. */
+    /** A retry or a forward can bring a request to the same limit again. After a refund it pays once more. */
     @Override
     public boolean hasPaid(Limit limit) {
-        return exchange.getAttribute(REPORT) instanceof QuotaReport report && report.hasPaid(limit);
+        return exchange.getAttribute(REPORT) instanceof QuotaReport report
+                && report.hasPaid(limit)
+                && exchange.getAttributes().remove(REFUNDED + limit.id()) == null;
+    }
+
+    void noteRefund(Limit limit) {
+        exchange.getAttributes().put(REFUNDED + limit.id(), true);
+    }
+
+    /** Whether Sluice refused the request, and no fallback answers it. */
+    boolean isRefused() {
+        OwnAnswer answer = OwnAnswer.of(exchange);
+        return answer != null && answer.outcome().refused() && !answer.forwarded();
     }
 
     @Override

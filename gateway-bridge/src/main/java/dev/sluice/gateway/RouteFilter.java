@@ -1,6 +1,9 @@
 package dev.sluice.gateway;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.CallRejectedException;
+import dev.sluice.FailedResponseException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.http.Outcomes;
 import dev.sluice.pipeline.Call;
@@ -9,32 +12,41 @@ import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
-import dev.sluice.plan.Site;
 import dev.sluice.reactor.ReactivePipeline;
 import dev.sluice.reactor.Target;
 import dev.sluice.webflux.Exchanges;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
-import org.springframework.core.Ordered;
+import org.springframework.cloud.gateway.filter.factory.RetryGatewayFilterFactory;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Takes a route's requests through the pipeline. It holds no state, so routes can be rebuilt at any time. */
-final class RouteFilter implements GatewayFilter, Ordered {
+/** Takes requests through the pipeline, at one stage of a route. It holds no state, so routes can be rebuilt at any time. */
+final class RouteFilter implements GatewayFilter {
 
     private static final Call ANYONE = new Call(new Object[] {}, Caller.NOBODY);
 
-    private final Site site;
+    /** More than any {@code Retry} filter allows, with room for it to count on. */
+    private static final int RETRIES_USED_UP = Integer.MAX_VALUE / 2;
+
+    private final Supplier<Guard> guards;
     private final ReactivePipeline pipeline;
     private final Exchanges exchanges;
     private final Forwards forwards;
     private final Runnable countRefusal;
 
-    RouteFilter(Site site, ReactivePipeline pipeline, Exchanges exchanges, Forwards forwards, Runnable countRefusal) {
+    RouteFilter(
+            Supplier<Guard> guards,
+            ReactivePipeline pipeline,
+            Exchanges exchanges,
+            Forwards forwards,
+            Runnable countRefusal) {
         this.countRefusal = countRefusal;
-        this.site = site;
+        this.guards = guards;
         this.pipeline = pipeline;
         this.exchanges = exchanges;
         this.forwards = forwards;
@@ -42,11 +54,16 @@ final class RouteFilter implements GatewayFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
-        Guard guard = site.guard();
+        Guard guard = guards.get();
         if (guard.limits().isEmpty() && guard.protection() == null) {
             return chain.filter(exchange);
         }
-        Target upstream = new Upstream(exchange, chain);
+        if (OwnAnswer.isSent(exchange)) {
+            // An application's own filter is retrying a refusal.
+            return Mono.empty();
+        }
+        boolean fallsBack = guard.protection() != null && guard.protection().fallback() != null;
+        Target upstream = new Upstream(fallsBack ? ReplayableRequest.on(exchange) : exchange, chain);
         if (guard.limits().isEmpty()) {
             // A breaker asks nothing about the caller.
             return Mono.defer(() -> empty(pipeline.mono(guard, ANYONE, false, upstream)));
@@ -65,12 +82,6 @@ final class RouteFilter implements GatewayFilter, Ordered {
         return (Mono<Void>) answer;
     }
 
-    /** First in its route, so ahead of retries and rewrites; behind the filter that writes the response. */
-    @Override
-    public int getOrder() {
-        return 0;
-    }
-
     @Override
     public String toString() {
         return "[Sluice]";
@@ -80,9 +91,13 @@ final class RouteFilter implements GatewayFilter, Ordered {
         private final ServerWebExchange exchange;
         private final GatewayFilterChain chain;
 
+        /** On a fallback's route, the answer that brought the request here. */
+        private final @Nullable OwnAnswer earlier;
+
         Upstream(ServerWebExchange exchange, GatewayFilterChain chain) {
             this.exchange = exchange;
             this.chain = chain;
+            this.earlier = OwnAnswer.of(exchange);
         }
 
         @Override
@@ -100,13 +115,17 @@ final class RouteFilter implements GatewayFilter, Ordered {
         }
 
         @Override
+        @SuppressWarnings("ReferenceEquality")
         public Outcome outcome(@Nullable Object result) {
-            return Outcomes.ofResult(exchange.getResponse(), 200);
+            OwnAnswer latest = OwnAnswer.of(exchange);
+            return latest != null && latest != earlier
+                    ? latest.outcome()
+                    : Outcomes.ofResult(exchange.getResponse(), 200);
         }
 
         @Override
         public boolean canAnswer(Failure failure) {
-            return forwards.isPossible(exchange);
+            return forwards.isPossible(exchange, failure.fallback());
         }
 
         @Override
@@ -114,12 +133,30 @@ final class RouteFilter implements GatewayFilter, Ordered {
             if (cause instanceof RateLimitExceededException) {
                 countRefusal.run();
             }
-            if (path != null && forwards.isPossible(exchange)) {
-                return forwards.forward(exchange, path, cause);
+            Outcome outcome = cause instanceof FailedResponseException ? outcome(null) : Outcomes.ofException(cause);
+            if (path != null && forwards.isPossible(exchange, path)) {
+                return answer(new OwnAnswer(outcome, true), direct -> forwards.forward(direct, path, cause));
             }
             return cause instanceof CallRejectedException rejection
-                    ? exchanges.reject(exchange, rejection)
+                    ? answer(new OwnAnswer(outcome, false), direct -> exchanges.reject(direct, rejection))
                     : Mono.error(cause);
+        }
+
+        /**
+         * Writes to the response as the web filters left it. A route's filters wrap it to rewrite or cache what the
+         * upstream sends, and this answer is not the upstream's.
+         */
+        private Mono<Void> answer(OwnAnswer answer, Function<ServerWebExchange, Mono<Void>> writer) {
+            answer.noteOn(exchange);
+            return Mono.deferContextual(context -> {
+                        ServerWebExchange unrouted =
+                                requireNonNull(context.getOrDefault(ServerWebExchange.class, exchange));
+                        return writer.apply(exchange.mutate()
+                                .response(unrouted.getResponse())
+                                .build());
+                    })
+                    .doOnSuccess(done -> exchange.getAttributes()
+                            .put(RetryGatewayFilterFactory.RETRY_ITERATION_KEY, RETRIES_USED_UP));
         }
     }
 }

@@ -4,9 +4,7 @@ import dev.sluice.expression.Scope;
 import dev.sluice.plan.Causes;
 import dev.sluice.plan.Place;
 import dev.sluice.settings.Text;
-import java.net.URI;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.cloud.gateway.route.Route;
 
@@ -16,14 +14,14 @@ final class RoutePlace implements Place {
     /** What the gateway makes up for a route without an id, differently on each instance. */
     private static final Pattern RANDOM_ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
-    private static final Pattern FORWARD = Pattern.compile("(?i)forward: ?(/[^\\s?#{}]*)");
-
     final Route route;
+    final long position;
     private final String bean;
     private final String name;
 
     RoutePlace(Route route, String bean, long position) {
         this.route = route;
+        this.position = position;
         this.bean = bean;
         this.name =
                 RANDOM_ID.matcher(route.getId()).matches() ? Text.dashed(bean) + "-" + (position + 1) : route.getId();
@@ -44,14 +42,10 @@ final class RoutePlace implements Place {
         return List.of();
     }
 
-    /** Returns the path. */
+    /** Returns the path's template. */
     @Override
     public String checkFallback(String fallback, Causes causes) {
-        Matcher forward = FORWARD.matcher(fallback);
-        if (!forward.matches()) {
-            throw new IllegalArgumentException("a route falls back to a path of this gateway; write forward:/busy");
-        }
-        return URI.create(forward.group(1)).toASCIIString();
+        return FallbackPaths.parse(fallback);
     }
 
     @Override

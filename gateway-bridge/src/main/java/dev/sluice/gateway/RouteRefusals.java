@@ -1,10 +1,13 @@
 package dev.sluice.gateway;
 
 /** Counts the requests that limits refuse, by route. */
-public interface RouteRefusals {
+public interface RouteRefusals extends RouteRemovalListener {
 
     RouteRefusals UNCOUNTED = route -> () -> {};
 
     /** What to run at each of the route's refusals. */
     Runnable counter(String route);
+
+    @Override
+    default void onRemoved(String route) {}
 }

@@ -17,6 +17,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.cloud.gateway.config.GatewayAutoConfiguration;
+import org.springframework.cloud.gateway.config.GatewayProperties;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.route.CachingRouteLocator;
 import org.springframework.cloud.gateway.route.RouteLocator;
@@ -32,6 +33,8 @@ import reactor.core.publisher.Mono;
 @ConditionalOnBean(Exchanges.class)
 public class SluiceGatewayAutoConfiguration {
 
+    static final String BRIDGE = "sluiceRouteBridge";
+
     private static final Duration START_UP_WAIT = Duration.ofSeconds(10);
 
     /** Takes the place of the gateway's bean of this name, which is the one that it routes by. */
@@ -46,17 +49,22 @@ public class SluiceGatewayAutoConfiguration {
             ObjectProvider<DispatcherHandler> dispatcher,
             ConfigurableListableBeanFactory beans,
             RouteBeans annotations,
+            GatewayProperties gateway,
+            ObjectProvider<GlobalFilter> globalFilters,
+            ObjectProvider<RouteRemovalListener> removalListeners,
             ObjectProvider<RouteRefusals> meters) {
         RouteRefusals refusals = meters.getIfAvailable(() -> RouteRefusals.UNCOUNTED);
         Forwards forwards = new Forwards(dispatcher::getObject);
         List<RouteSources.Origin> origins = new RouteSources(beans, annotations).of(inOrder, byName);
-        return new CachingRouteLocator(new GuardedRoutes(
-                origins,
+        RoutePlanner routes = new RoutePlanner(
                 planner,
-                (place, site) -> new RouteFilter(site, pipeline, exchanges, forwards, refusals.counter(place.name()))));
+                () -> !gateway.isFailOnRouteDefinitionError(),
+                (place, guard) -> new RouteFilter(guard, pipeline, exchanges, forwards, refusals.counter(place.name())),
+                route -> removalListeners.forEach(listener -> listener.onRemoved(route)));
+        return new CachingRouteLocator(new GuardedRoutes(origins, globalFilters::stream, routes));
     }
 
-    @Bean
+    @Bean(BRIDGE)
     RouteBridge sluiceRouteBridge() {
         return new RouteBridge() {};
     }

@@ -1,7 +1,6 @@
 package dev.sluice.gateway.metrics;
 
 import dev.sluice.gateway.RouteRefusals;
-import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -16,11 +15,6 @@ public class SluiceRouteMetricsAutoConfiguration {
     @Bean
     RouteRefusals sluiceRouteRefusals(ObjectProvider<MeterRegistry> registries) {
         MeterRegistry registry = registries.getIfUnique();
-        return registry == null
-                ? RouteRefusals.UNCOUNTED
-                : route -> Counter.builder("gateway.rate.limit.rejected")
-                        .description("Requests that a rate limit refused")
-                        .tag("route", route)
-                        .register(registry)::increment;
+        return registry == null ? RouteRefusals.UNCOUNTED : new RouteCounters(registry);
     }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.gateway.stock;
 
 import dev.sluice.gateway.RouteRefusals;
+import dev.sluice.gateway.RouteRemovalListener;
 import dev.sluice.pipeline.Call;
 import dev.sluice.reactor.ReactivePipeline;
 import java.util.Collections;
@@ -14,7 +15,8 @@ import org.springframework.core.Ordered;
 import reactor.core.publisher.Mono;
 
 /** Answers the {@code RequestRateLimiter} filter from the pipeline. */
-final class PipelineRateLimiter implements RateLimiter<RouteBucket>, ApplicationListener<FilterArgsEvent>, Ordered {
+final class PipelineRateLimiter
+        implements RateLimiter<RouteBucket>, RouteRemovalListener, ApplicationListener<FilterArgsEvent>, Ordered {
 
     private static final String GATEWAYS_OWN = "redisRateLimiter";
 
@@ -39,6 +41,11 @@ final class PipelineRateLimiter implements RateLimiter<RouteBucket>, Application
                     route,
                     RouteBucket.of(route, arguments, Headers.from(context.getEnvironment()), refusals.counter(route)));
         }
+    }
+
+    @Override
+    public void onRemoved(String route) {
+        buckets.remove(route);
     }
 
     /** Ahead of the gateway's own limiter, whose complaint about the same arguments would not name the route. */
