@@ -1,5 +1,6 @@
 package dev.sluice.http;
 
+import static java.util.Objects.requireNonNull;
 import dev.sluice.CallTimeoutException;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
@@ -98,7 +99,8 @@ public final class Settlement {
     }
 
     /** The response's status has been sent. */
-    void committed(Outcome told, @Nullable Throwable late) {
+    void committed(Outcome sent, @Nullable Throwable late) {
+        Outcome told = requireNonNull(request).behind(sent);
         Outcome outcome = own;
         if (isFinal(told) || late != null || (outcome != null && outcome.exception() != null)) {
             ended(told, late, true);

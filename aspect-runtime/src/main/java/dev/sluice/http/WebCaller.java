@@ -1,5 +1,6 @@
 package dev.sluice.http;
 
+import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Caller;
 import java.lang.reflect.Method;
 import java.net.URLDecoder;
@@ -55,6 +56,11 @@ public abstract class WebCaller implements Caller {
     /** Null unless an exception handler is written for this exception, and can still answer. */
     protected @Nullable ExceptionHandling handlingOf(Throwable exception) {
         return null;
+    }
+
+    /** How the call really ended, if Sluice has answered in its place further in; otherwise the response. */
+    protected Outcome behind(Outcome response) {
+        return response;
     }
 
     /** Whether this is the handler that the request was mapped to, and not one that other code calls. */

@@ -1,5 +1,6 @@
 package dev.sluice.gateway;
 
+import dev.sluice.pipeline.Outcome;
 import dev.sluice.http.QuotaReport;
 import dev.sluice.pipeline.Limit;
 import dev.sluice.webflux.ExchangeCaller;
@@ -13,14 +14,39 @@ import reactor.util.context.ContextView;
 /** An exchange on a route. */
 final class RouteCaller extends ExchangeCaller {
 
+    private static final String REFUNDED = RouteCaller.class.getName() + ".refunded.";
+
+    /** On a fallback's route, the answer that brought the request here. */
+    private final @Nullable OwnAnswer earlier;
+
     RouteCaller(Exchanges exchanges, ServerWebExchange exchange, ContextView context) {
         super(exchanges, exchange, context);
+        this.earlier = OwnAnswer.of(exchange);
     }
 
-    /** A forward can bring a request to a second route with the same limit. */
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    protected Outcome behind(Outcome response) {
+        OwnAnswer latest = OwnAnswer.of(exchange);
+        return latest != null && latest != earlier ? latest.outcome() : response;
+    }
+
+    /** A retry or a forward can bring a request to the same limit again. After a refund it pays once more. */
     @Override
     public boolean hasPaid(Limit limit) {
-        return exchange.getAttribute(REPORT) instanceof QuotaReport report && report.hasPaid(limit);
+        return exchange.getAttribute(REPORT) instanceof QuotaReport report
+                && report.hasPaid(limit)
+                && exchange.getAttributes().remove(REFUNDED + limit.id()) == null;
+    }
+
+    void noteRefund(Limit limit) {
+        exchange.getAttributes().put(REFUNDED + limit.id(), true);
+    }
+
+    /** Whether Sluice refused the request, and no fallback answers it. */
+    boolean isRefused() {
+        OwnAnswer answer = OwnAnswer.of(exchange);
+        return answer != null && answer.outcome().refused() && !answer.forwarded();
     }
 
     @Override

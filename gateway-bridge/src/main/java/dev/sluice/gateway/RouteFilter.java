@@ -1,6 +1,9 @@
 package dev.sluice.gateway;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.CallRejectedException;
+import dev.sluice.FailedResponseException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.Settlement;
@@ -9,30 +12,39 @@ import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
-import dev.sluice.plan.Site;
 import dev.sluice.reactor.ReactivePipeline;
 import dev.sluice.reactor.Target;
 import dev.sluice.webflux.Exchanges;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
-import org.springframework.core.Ordered;
+import org.springframework.cloud.gateway.filter.factory.RetryGatewayFilterFactory;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Takes a route's requests through the pipeline. It holds no state, so routes can be rebuilt at any time. */
-final class RouteFilter implements GatewayFilter, Ordered {
+/** Takes requests through the pipeline, at one stage of a route. It holds no state, so routes can be rebuilt at any time. */
+final class RouteFilter implements GatewayFilter {
 
-    private final Site site;
+    /** More than any {@code Retry} filter allows, with room for it to count on. */
+    private static final int RETRIES_USED_UP = Integer.MAX_VALUE / 2;
+
+    private final Supplier<Guard> guards;
     private final ReactivePipeline pipeline;
     private final Exchanges exchanges;
     private final Forwards forwards;
     private final Runnable countRefusal;
 
-    RouteFilter(Site site, ReactivePipeline pipeline, Exchanges exchanges, Forwards forwards, Runnable countRefusal) {
+    RouteFilter(
+            Supplier<Guard> guards,
+            ReactivePipeline pipeline,
+            Exchanges exchanges,
+            Forwards forwards,
+            Runnable countRefusal) {
         this.countRefusal = countRefusal;
-        this.site = site;
+        this.guards = guards;
         this.pipeline = pipeline;
         this.exchanges = exchanges;
         this.forwards = forwards;
@@ -40,29 +52,30 @@ final class RouteFilter implements GatewayFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
-        Guard guard = site.guard();
+        Guard guard = guards.get();
         if (guard.limits().isEmpty() && guard.protection() == null) {
             return chain.filter(exchange);
         }
-        Target upstream = new Upstream(exchange, chain);
-        return Mono.deferContextual(context -> new RouteCaller(exchanges, exchange, context)
-                .readyFor(guard)
-                .flatMap(caller -> empty(pipeline.mono(
-                        guard,
-                        ReactivePipeline.inContext(new Call(new Object[] {}, caller), context),
-                        false,
-                        upstream))));
+        if (OwnAnswer.isSent(exchange)) {
+            // An application's own filter is retrying a refusal.
+            return Mono.empty();
+        }
+        boolean fallsBack = guard.protection() != null && guard.protection().fallback() != null;
+        ServerWebExchange onward = fallsBack ? ReplayableRequest.on(exchange) : exchange;
+        return Mono.deferContextual(context -> {
+            RouteCaller caller = new RouteCaller(exchanges, exchange, context);
+            Call call = ReactivePipeline.inContext(new Call(new Object[] {}, caller), context);
+            Target upstream = new Upstream(onward, chain, caller);
+            return empty(
+                    guard.needsUser()
+                            ? caller.readyFor(guard).flatMap(ready -> pipeline.mono(guard, call, false, upstream))
+                            : pipeline.mono(guard, call, false, upstream));
+        });
     }
 
     @SuppressWarnings("unchecked") // Neither a chain nor a fallback of a route gives a value.
     private static Mono<Void> empty(Mono<?> answer) {
         return (Mono<Void>) answer;
-    }
-
-    /** First in its route, so ahead of retries and rewrites; behind the filter that writes the response. */
-    @Override
-    public int getOrder() {
-        return 0;
     }
 
     @Override
@@ -73,10 +86,12 @@ final class RouteFilter implements GatewayFilter, Ordered {
     private final class Upstream implements Target {
         private final ServerWebExchange exchange;
         private final GatewayFilterChain chain;
+        private final RouteCaller caller;
 
-        Upstream(ServerWebExchange exchange, GatewayFilterChain chain) {
+        Upstream(ServerWebExchange exchange, GatewayFilterChain chain, RouteCaller caller) {
             this.exchange = exchange;
             this.chain = chain;
+            this.caller = caller;
         }
 
         @Override
@@ -91,12 +106,12 @@ final class RouteFilter implements GatewayFilter, Ordered {
 
         @Override
         public Outcome outcome(@Nullable Object result) {
-            return Outcomes.ofResult(exchange.getResponse(), 200);
+            return caller.behind(Outcomes.ofResult(exchange.getResponse(), 200));
         }
 
         @Override
         public boolean canAnswer(Failure failure) {
-            return forwards.isPossible(exchange);
+            return forwards.isPossible(exchange, failure.fallback());
         }
 
         @Override
@@ -104,12 +119,30 @@ final class RouteFilter implements GatewayFilter, Ordered {
             if (cause instanceof RateLimitExceededException) {
                 countRefusal.run();
             }
-            if (path != null && forwards.isPossible(exchange)) {
-                return forwards.forward(exchange, path, cause);
+            Outcome outcome = cause instanceof FailedResponseException ? outcome(null) : Outcomes.ofException(cause);
+            if (path != null && forwards.isPossible(exchange, path)) {
+                return answer(new OwnAnswer(outcome, true), direct -> forwards.forward(direct, path, cause));
             }
             return cause instanceof CallRejectedException rejection
-                    ? exchanges.reject(exchange, rejection)
+                    ? answer(new OwnAnswer(outcome, false), direct -> exchanges.reject(direct, rejection))
                     : Mono.error(cause);
+        }
+
+        /**
+         * Writes to the response as the web filters left it. A route's filters wrap it to rewrite or cache what the
+         * upstream sends, and this answer is not the upstream's.
+         */
+        private Mono<Void> answer(OwnAnswer answer, Function<ServerWebExchange, Mono<Void>> writer) {
+            answer.noteOn(exchange);
+            return Mono.deferContextual(context -> {
+                        ServerWebExchange unrouted =
+                                requireNonNull(context.getOrDefault(ServerWebExchange.class, exchange));
+                        return writer.apply(exchange.mutate()
+                                .response(unrouted.getResponse())
+                                .build());
+                    })
+                    .doOnSuccess(done -> exchange.getAttributes()
+                            .put(RetryGatewayFilterFactory.RETRY_ITERATION_KEY, RETRIES_USED_UP));
         }
     }
 }
