@@ -116,8 +116,15 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    Breakers sluiceBreakers(ObjectProvider<CircuitBreakerRegistry> registries, Listeners listeners) {
-        return new Breakers(registries.getIfUnique(CircuitBreakerRegistry::ofDefaults), System::nanoTime, listeners);
+    Breakers sluiceBreakers(
+            ObjectProvider<CircuitBreakerRegistry> registries,
+            Listeners listeners,
+            ConfigurableListableBeanFactory beans) {
+        return new Breakers(
+                registries.getIfUnique(CircuitBreakerRegistry::ofDefaults),
+                new SpringCloudConfigs(beans),
+                System::nanoTime,
+                listeners);
     }
 
     @Bean

@@ -9,6 +9,7 @@ import dev.sluice.breaker.Phases.Cause;
 import dev.sluice.breaker.Phases.Phase;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -40,7 +41,8 @@ public final class Breaker {
 
     private final String name;
     private final BreakerPolicy policy;
-    private final CircuitBreaker circuit;
+    private final Baseline baseline;
+    private final Circuit circuit;
     private final LongSupplier nanos;
     private final @Nullable Bulkhead bulkhead;
     private final Phases phases;
@@ -51,22 +53,26 @@ public final class Breaker {
     Breaker(
             String name,
             BreakerPolicy policy,
-            CircuitBreaker circuit,
+            Baseline baseline,
+            Registration registration,
             LongSupplier nanos,
             SluiceListener listener,
             @Nullable Breaker predecessor) {
         this.name = name;
-        this.policy = policy;
-        this.circuit = circuit;
+        CircuitBreakerConfig config = policy.toConfig(baseline);
+        this.policy = policy.with(config);
+        this.baseline = baseline;
+        this.circuit =
+                new Circuit(registration, config, predecessor == null ? new CallCounts() : predecessor.calls(), nanos);
         this.nanos = nanos;
-        this.phases = new Phases(circuit, nanos, listener);
+        this.phases = new Phases(circuit, this.policy.openFor().toNanos(), nanos, listener);
         if (predecessor != null && Objects.equals(predecessor.policy.concurrency(), policy.concurrency())) {
             this.bulkhead = predecessor.bulkhead;
         } else {
             this.bulkhead = policy.concurrency() == null ? null : new Bulkhead(policy.concurrency(), nanos.getAsLong());
         }
         if (predecessor != null) {
-            phases.inherit(predecessor.phases.current(), policy.openFor().toNanos());
+            phases.inherit(predecessor.phases);
             refusedOpen.add(predecessor.refusedOpen());
             refusedFull.add(predecessor.refusedFull());
         }
@@ -80,7 +86,7 @@ public final class Breaker {
         boolean permitted = circuit.tryAcquirePermission();
         Phase current = phases.current();
         if (current.state == State.OPEN && current.cause != Cause.OWN_FAILURES && nanosLeft(current) <= 0) {
-            current = phases.change(State.OPEN::equals, circuit::transitionToHalfOpenState, Cause.OWN_FAILURES);
+            current = phases.change(State.OPEN::equals, circuit()::transitionToHalfOpenState, Cause.OWN_FAILURES);
             permitted = circuit.tryAcquirePermission();
         }
         if (current.state == State.HALF_OPEN) {
@@ -118,17 +124,26 @@ public final class Breaker {
 
     /** Refuses every call until it is closed. */
     public void forceOpen() {
-        phases.change(state -> state != State.FORCED_OPEN, circuit::transitionToForcedOpenState, Cause.OTHER_INSTANCES);
+        phases.change(
+                state -> state != State.FORCED_OPEN, circuit()::transitionToForcedOpenState, Cause.OTHER_INSTANCES);
     }
 
     /** Opens on other instances' evidence, if it is closed. It then probes as usual. */
     public void follow() {
-        phases.change(State.CLOSED::equals, circuit::transitionToOpenState, Cause.OTHER_INSTANCES);
+        phases.change(State.CLOSED::equals, circuit()::transitionToOpenState, Cause.OTHER_INSTANCES);
     }
 
     /** Closes, and forgets its calls. */
     public void close() {
-        phases.change(state -> true, circuit::reset, Cause.OWN_FAILURES);
+        phases.change(state -> true, circuit()::reset, Cause.OWN_FAILURES);
+    }
+
+    /** Sluice stops using it. It does not stay open, since no operator could close it any more. */
+    void retire() {
+        phases.silence();
+        if (isOpen()) {
+            close();
+        }
     }
 
     /** How much longer it is open because of failures on this instance; zero if it is not. */
@@ -147,7 +162,15 @@ public final class Breaker {
     }
 
     public CircuitBreaker circuit() {
-        return circuit;
+        return circuit.delegate;
+    }
+
+    public Baseline baseline() {
+        return baseline;
+    }
+
+    public CallCounts calls() {
+        return circuit.calls;
     }
 
     public State state() {
@@ -171,7 +194,7 @@ public final class Breaker {
     }
 
     private long nanosLeft(Phase open) {
-        return open.since + policy.openFor().toNanos() - nanos.getAsLong();
+        return open.openFor - (nanos.getAsLong() - open.since);
     }
 
     /** A call that passed. To be closed once. */

@@ -1,69 +1,88 @@
 package dev.sluice.breaker;
 
 import dev.sluice.SluiceListener;
-import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /** Sluice's breakers by name, each also in a Resilience4j registry. They outlive plans, and so keep their state. */
 public final class Breakers {
 
+    /** A breaker, and what it was made from. */
+    private record Made(
+            Breaker breaker, Registration registration, BreakerPolicy policy, Baseline.Properties properties) {}
+
     private final CircuitBreakerRegistry registry;
+    private final Function<String, List<CircuitBreakerConfig>> pending;
     private final LongSupplier nanos;
     private final SluiceListener listener;
-    private final Map<String, Breaker> breakers = new HashMap<>();
+    private final Map<String, Made> breakers = new HashMap<>();
 
     public Breakers(CircuitBreakerRegistry registry, LongSupplier nanos, SluiceListener listener) {
+        this(registry, name -> List.of(), nanos, listener);
+    }
+
+    /** @param pending for a name, what other code would register it with at its first call, strongest first */
+    public Breakers(
+            CircuitBreakerRegistry registry,
+            Function<String, List<CircuitBreakerConfig>> pending,
+            LongSupplier nanos,
+            SluiceListener listener) {
         this.registry = registry;
+        this.pending = pending;
         this.nanos = nanos;
         this.listener = listener;
     }
 
-    /** Makes a successor if the policy has changed, or if a refresh has made the registry anew. */
-    public synchronized Breaker get(String name, BreakerPolicy policy) {
-        Breaker known = breakers.get(name);
-        if (known != null
-                && known.policy().equals(policy)
-                && registry.find(name).equals(Optional.of(known.circuit()))) {
-            return known;
+    public Breaker get(String name, BreakerPolicy policy) {
+        return get(name, policy, Baseline.Properties.NONE);
+    }
+
+    /** Makes a successor if the settings have changed, or if a refresh has made the registry anew. */
+    public synchronized Breaker get(String name, BreakerPolicy policy, Baseline.Properties properties) {
+        Made known = breakers.get(name);
+        Registration registration;
+        if (known == null || !known.registration.isCurrent()) {
+            registration = new Registration(registry, name, properties, pending.apply(name));
+        } else if (known.policy.equals(policy) && known.properties.equals(properties)) {
+            return known.breaker;
+        } else {
+            registration = known.registration;
         }
-        Breaker made = new Breaker(name, policy, register(name, policy.toConfig()), nanos, listener, known);
-        breakers.put(name, made);
-        return made;
+        Breaker breaker = new Breaker(
+                name,
+                policy,
+                registration.baseline(properties),
+                registration,
+                nanos,
+                listener,
+                known == null ? null : known.breaker);
+        breakers.put(name, new Made(breaker, registration, policy, properties));
+        return breaker;
     }
 
     /** Removes all but these. */
     public synchronized void retain(Set<String> names) {
-        for (String name : List.copyOf(breakers.keySet())) {
+        Map.copyOf(breakers).forEach((name, made) -> {
             if (!names.contains(name)) {
                 breakers.remove(name);
-                registry.remove(name);
+                made.breaker.retire();
+                made.registration.cancel();
             }
-        }
+        });
     }
 
     public synchronized List<Breaker> all() {
-        return List.copyOf(breakers.values());
+        return breakers.values().stream().map(Made::breaker).toList();
     }
 
     /** Closes every breaker, and forgets its calls. */
     public void reset() {
         all().forEach(Breaker::close);
-    }
-
-    /** The registry ignores a new configuration for a name it knows. */
-    private CircuitBreaker register(String name, CircuitBreakerConfig config) {
-        if (registry.find(name).isEmpty()) {
-            return registry.circuitBreaker(name, config);
-        }
-        CircuitBreaker circuit = CircuitBreaker.of(name, config);
-        registry.replace(name, circuit);
-        return circuit;
     }
 }

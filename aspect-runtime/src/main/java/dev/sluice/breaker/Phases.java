@@ -1,7 +1,7 @@
 package dev.sluice.breaker;
 
 import dev.sluice.SluiceListener;
-import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import dev.sluice.breaker.Circuit.Opening;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -22,12 +22,16 @@ final class Phases {
     static final class Phase {
         final State state;
         final long since;
+        /** If it is open, for how long. That can differ from one opening to the next. */
+        final long openFor;
+
         final Cause cause;
         private final AtomicLong lastProbe;
 
-        Phase(State state, long since, Cause cause) {
+        Phase(State state, long since, long openFor, Cause cause) {
             this.state = state;
             this.since = since;
+            this.openFor = openFor;
             this.cause = cause;
             this.lastProbe = new AtomicLong(since);
         }
@@ -43,35 +47,49 @@ final class Phases {
         }
     }
 
-    private final CircuitBreaker circuit;
+    private final Circuit circuit;
+    private final long usualOpenFor;
     private final LongSupplier nanos;
-    private final SluiceListener listener;
+    private volatile SluiceListener listener;
     private volatile Phase phase;
 
-    Phases(CircuitBreaker circuit, LongSupplier nanos, SluiceListener listener) {
+    Phases(Circuit circuit, long usualOpenFor, LongSupplier nanos, SluiceListener listener) {
         this.circuit = circuit;
+        this.usualOpenFor = usualOpenFor;
         this.nanos = nanos;
         this.listener = listener;
-        this.phase = new Phase(circuit.getState(), nanos.getAsLong(), Cause.OWN_FAILURES);
+        this.phase = begin(circuit.delegate.getState(), Cause.OWN_FAILURES);
     }
 
     /** Takes over from a predecessor, before the first call. One that was probing probes again at once. */
-    void inherit(Phase last, long openFor) {
-        if (last.state == State.FORCED_OPEN) {
-            circuit.transitionToForcedOpenState();
-        } else if (last.state == State.OPEN || last.state == State.HALF_OPEN) {
-            circuit.transitionToOpenState();
+    void inherit(Phases predecessor) {
+        Phase last = predecessor.current();
+        predecessor.silence();
+        // Any other state is the initial one of a new configuration.
+        if (phase.state != State.CLOSED && phase.state != last.state) {
+            return;
         }
-        phase = new Phase(
-                circuit.getState(),
-                last.state == State.HALF_OPEN ? last.since - openFor : last.since,
-                last.cause == Cause.OTHER_INSTANCES ? last.cause : Cause.INHERITED);
+        if (last.state == State.FORCED_OPEN) {
+            circuit.delegate.transitionToForcedOpenState();
+        } else if (last.state == State.OPEN || last.state == State.HALF_OPEN) {
+            circuit.delegate.transitionToOpenState();
+        }
+        Phase next =
+                begin(circuit.delegate.getState(), last.cause == Cause.OTHER_INSTANCES ? last.cause : Cause.INHERITED);
+        phase = new Phase(next.state, last.since, last.state == State.HALF_OPEN ? 0 : next.openFor, next.cause);
+    }
+
+    /** Late results can still notice the circuit's transitions, which are then no longer this one's to tell. */
+    void silence() {
+        listener = new SluiceListener() {};
     }
 
     /** Notices transitions by looking, since a listener would make Resilience4j build an event for every call. */
     Phase current() {
         Phase current = phase;
-        return current.state == circuit.getState() ? current : change(state -> false, () -> {}, Cause.OWN_FAILURES);
+        return goesOn(current, circuit.delegate.getState())
+                ? current
+                : change(state -> false, () -> {}, Cause.OWN_FAILURES);
     }
 
     /** Makes a transition if the circuit's state calls for it, and tells the listener of any that has happened. */
@@ -80,19 +98,29 @@ final class Phases {
         Phase after;
         synchronized (this) {
             before = phase;
-            boolean forced = applies.test(circuit.getState());
+            boolean forced = applies.test(circuit.delegate.getState());
             if (forced) {
                 transition.run();
             }
-            State state = circuit.getState();
-            after = forced || state != before.state
-                    ? new Phase(state, nanos.getAsLong(), forced ? cause : Cause.OWN_FAILURES)
-                    : before;
+            State state = circuit.delegate.getState();
+            after = forced || !goesOn(before, state) ? begin(state, forced ? cause : Cause.OWN_FAILURES) : before;
             phase = after;
         }
         if (after.state != before.state) {
-            listener.onTransition(circuit.getName(), before.state, after.state);
+            listener.onTransition(circuit.delegate.getName(), before.state, after.state);
         }
         return after;
+    }
+
+    /** Between two looks, another user of the circuit can probe and open it again. */
+    private boolean goesOn(Phase last, State state) {
+        return last.state == state && !(state == State.OPEN && circuit.hasOpened());
+    }
+
+    private Phase begin(State state, Cause cause) {
+        Opening opening = state == State.OPEN ? circuit.takeOpening() : null;
+        return opening == null
+                ? new Phase(state, nanos.getAsLong(), usualOpenFor, cause)
+                : new Phase(state, opening.since(), opening.duration(), cause);
     }
 }

@@ -3,30 +3,45 @@ package dev.sluice.pipeline;
 import dev.sluice.CallTimeoutException;
 import dev.sluice.breaker.Breaker;
 import java.util.BitSet;
-import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an outcome says about the health of what was called.
  *
- * @param recorded if there are any, the only exceptions that are failures
+ * @param recorded if given, the only exceptions that are failures
+ * @param failedResults results that are failures whatever their status
  */
-public record FailureRule(BitSet statuses, List<Class<?>> recorded, List<Class<?>> ignored) {
+public record FailureRule(
+        BitSet statuses,
+        @Nullable Predicate<Throwable> recorded,
+        @Nullable Predicate<Throwable> ignored,
+        @Nullable Predicate<Object> failedResults) {
 
     Breaker.Result judge(Outcome outcome) {
         Throwable cause = outcome.exception() == null ? null : Outcome.unwrapped(outcome.exception());
         if (cause instanceof CallTimeoutException) {
             return Breaker.Result.FAILURE;
         }
-        if (outcome.refused() || (cause != null && isAny(cause, ignored))) {
+        if (outcome.refused() || matches(ignored, cause)) {
             return Breaker.Result.IGNORED;
         }
-        boolean failed = (cause != null && !recorded.isEmpty())
-                ? isAny(cause, recorded)
-                : statuses.get(outcome.status()) || (cause != null && outcome.status() >= 500);
+        boolean failed = (cause != null && recorded != null)
+                ? matches(recorded, cause)
+                : statuses.get(outcome.status())
+                        || (cause != null && outcome.status() >= 500)
+                        || matches(failedResults, outcome.result());
         return failed ? Breaker.Result.FAILURE : Breaker.Result.SUCCESS;
     }
 
-    private static boolean isAny(Throwable exception, List<Class<?>> types) {
-        return types.stream().anyMatch(type -> type.isInstance(exception));
+    /** An application's predicate may throw, say at a type that it did not expect. The permit must still be settled. */
+    private static <T> boolean matches(@Nullable Predicate<T> predicate, @Nullable T value) {
+        try {
+            return predicate != null && value != null && predicate.test(value);
+        } catch (RuntimeException e) {
+            System.getLogger(FailureRule.class.getName())
+                    .log(System.Logger.Level.DEBUG, "A breaker's predicate threw, so it does not match", e);
+            return false;
+        }
     }
 }

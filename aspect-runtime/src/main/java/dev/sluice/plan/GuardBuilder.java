@@ -10,6 +10,8 @@ import static dev.sluice.settings.LimitAttributes.ON_MISSING_KEY;
 import static dev.sluice.settings.LimitAttributes.SHADOW;
 import static dev.sluice.settings.LimitAttributes.TIER;
 
+import dev.sluice.breaker.Baseline;
+import dev.sluice.breaker.Breaker;
 import dev.sluice.breaker.BreakerPolicy;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.expression.Expressions;
@@ -26,6 +28,7 @@ import dev.sluice.settings.Catalog;
 import dev.sluice.settings.Layers;
 import dev.sluice.settings.LimitAttributes;
 import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.settings.Resilience4jSource;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
 import dev.sluice.store.KeyText;
@@ -135,18 +138,32 @@ final class GuardBuilder {
 
     void breaker(String name, BreakerPolicy policy, Layers layers) {
         place.requireOutcome("a breaker");
-        FailureRule failures = new FailureRule(
-                layers.get(BreakerAttributes.FAILURE_STATUSES).orElse(SERVER_ERRORS),
-                exceptions(layers, BreakerAttributes.RECORD_EXCEPTIONS),
-                exceptions(layers, BreakerAttributes.IGNORE_EXCEPTIONS));
+        Baseline.Properties inherited = Resilience4jSource.in(layers, beans.getBeanClassLoader());
+        Layers own = Resilience4jSource.excludedFrom(layers);
+        BitSet statuses = own.get(BreakerAttributes.FAILURE_STATUSES).orElse(SERVER_ERRORS);
+        List<Class<?>> recorded = exceptions(own, BreakerAttributes.RECORD_EXCEPTIONS);
+        List<Class<?>> ignored = exceptions(own, BreakerAttributes.IGNORE_EXCEPTIONS);
         Duration timeout = read(layers, BreakerAttributes.TIMEOUT, this::timeout)
                 .flatMap(time -> time)
                 .orElse(null);
         String fallback = fallback(layers, Causes.OF_A_BREAKER);
         Predicate<Class<?>> answered = fallback == null ? type -> false : place.causesAnswered(fallback);
         if (layers.get(ENABLED).orElse(true)) {
-            protection = breakers -> new Protection(breakers.get(name, policy), failures, timeout, fallback, answered);
+            protection = breakers -> {
+                Breaker breaker = breakers.get(name, policy, inherited);
+                Baseline baseline = breaker.baseline();
+                FailureRule failures = new FailureRule(
+                        statuses,
+                        recorded.isEmpty() ? baseline.recorded() : anyOf(recorded),
+                        ignored.isEmpty() ? baseline.ignored() : anyOf(ignored),
+                        baseline.failedResults());
+                return new Protection(breaker, failures, timeout, fallback, answered);
+            };
         }
+    }
+
+    private static Predicate<Throwable> anyOf(List<Class<?>> types) {
+        return exception -> types.stream().anyMatch(type -> type.isInstance(exception));
     }
 
     Guard build(Breakers breakers) {

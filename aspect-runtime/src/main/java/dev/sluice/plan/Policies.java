@@ -5,15 +5,21 @@ import static dev.sluice.settings.BreakerAttributes.FAILURE_RATE;
 import static dev.sluice.settings.BreakerAttributes.HALF_OPEN_CALLS;
 import static dev.sluice.settings.BreakerAttributes.MINIMUM_CALLS;
 import static dev.sluice.settings.BreakerAttributes.OPEN_FOR;
+import static dev.sluice.settings.BreakerAttributes.SLOW_CALL;
+import static dev.sluice.settings.BreakerAttributes.SLOW_CALL_RATE;
 import static dev.sluice.settings.BreakerAttributes.TRIPPING;
 import static dev.sluice.settings.BreakerAttributes.WINDOW;
 
 import dev.sluice.breaker.BreakerPolicy;
+import dev.sluice.breaker.BreakerPolicy.Part;
 import dev.sluice.settings.BreakerAttributes;
 import dev.sluice.settings.Layers;
+import dev.sluice.settings.Resilience4jSource;
 import dev.sluice.settings.Source;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the numbers of a breaker. */
@@ -21,12 +27,13 @@ final class Policies {
 
     private Policies() {}
 
-    static BreakerPolicy of(Layers layers) {
+    static BreakerPolicy of(Layers all) {
+        Layers layers = Resilience4jSource.excludedFrom(all);
         // Of these only the weakest says how it trips.
         Layers tripping = layers.downTo(TRIPPING);
         Duration openFor = layers.get(OPEN_FOR).orElse(Duration.ofSeconds(10));
-        Duration slowCall = layers.get(BreakerAttributes.SLOW_CALL).orElse(BreakerPolicy.NEVER_SLOW);
-        float slowCallRate = layers.get(BreakerAttributes.SLOW_CALL_RATE).orElse(50f);
+        Duration slowCall = layers.get(SLOW_CALL).orElse(BreakerPolicy.NEVER_SLOW);
+        float slowCallRate = layers.get(SLOW_CALL_RATE).orElse(50f);
         Optional<Source> consecutive = tripping.sourceOf(CONSECUTIVE_FAILURES);
         if (consecutive.isPresent()) {
             if (TRIPPING.stream().filter(consecutive.get()::sets).count() > 1) {
@@ -47,7 +54,8 @@ final class Policies {
                     slowCall,
                     slowCallRate,
                     concurrency(layers),
-                    quorum(layers));
+                    quorum(layers),
+                    unstated(layers, all));
         }
         BreakerPolicy.Window window = tripping.get(WINDOW).orElse(new BreakerPolicy.Window(100, false));
         int most = window.seconds() ? Integer.MAX_VALUE : window.size();
@@ -70,7 +78,31 @@ final class Policies {
                 slowCall,
                 slowCallRate,
                 concurrency(layers),
-                quorum(layers));
+                quorum(layers),
+                unstated(layers, all));
+    }
+
+    private static Set<Part> unstated(Layers own, Layers all) {
+        Set<Part> parts = EnumSet.noneOf(Part.class);
+        if (TRIPPING.stream().allMatch(attribute -> own.sourceOf(attribute).isEmpty())) {
+            parts.add(Part.TRIPPING);
+        }
+        if (own.get(OPEN_FOR).isEmpty()) {
+            parts.add(Part.OPEN_FOR);
+        }
+        if (own.get(HALF_OPEN_CALLS).isEmpty()
+                && own.downTo(TRIPPING).get(CONSECUTIVE_FAILURES).isEmpty()) {
+            parts.add(Part.HALF_OPEN_CALLS);
+        }
+        if (own.get(SLOW_CALL).isEmpty()) {
+            parts.add(Part.SLOW_CALL);
+        }
+        // Sluice's slow-call comes with Sluice's default rate, unless Resilience4j's properties state one.
+        if (own.get(SLOW_CALL_RATE).isEmpty()
+                && (own.get(SLOW_CALL).isEmpty() || all.sourceOf(SLOW_CALL_RATE).isPresent())) {
+            parts.add(Part.SLOW_CALL_RATE);
+        }
+        return parts;
     }
 
     private static BreakerPolicy.@Nullable Concurrency concurrency(Layers layers) {

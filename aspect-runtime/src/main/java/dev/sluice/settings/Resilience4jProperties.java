@@ -1,91 +1,117 @@
 package dev.sluice.settings;
 
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig.SlidingWindowType;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
-/** What an application already says under {@code resilience4j.circuitbreaker}, as the weakest source for a breaker. */
+/**
+ * What an application already says under {@code resilience4j.circuitbreaker}, as the weakest source for a breaker.
+ *
+ * @param backends an older name for {@code instances}
+ */
 public record Resilience4jProperties(
-        @Nullable Map<String, Block> configs, @Nullable Map<String, Block> instances) {
+        @Nullable Map<String, Block> configs,
+        @Nullable Map<String, Block> instances,
+        @Nullable Map<String, Block> backends) {
 
-    private static final String PREFIX = "resilience4j.circuitbreaker";
+    static final String PREFIX = "resilience4j.circuitbreaker";
 
-    /** The keys that have a counterpart in Sluice. A built configuration could not tell set from unset. */
+    /** A block that sets one of these keys does not inherit the others. */
+    private static final Map<String, List<String>> DISCARDS = Map.of(
+            "record-exceptions",
+            List.of("record-failure-predicate"),
+            "ignore-exceptions",
+            List.of("ignore-exception-predicate"),
+            "ring-buffer-size-in-closed-state",
+            List.of("sliding-window-type", "sliding-window-size", "minimum-number-of-calls"),
+            "ring-buffer-size-in-half-open-state",
+            List.of("permitted-number-of-calls-in-half-open-state"),
+            "wait-duration-in-open-state",
+            List.of("enable-exponential-backoff", "enable-randomized-wait"));
+
+    /** The keys of versions 1.7 to 2.4 that bear on what a breaker decides. */
     public record Block(
             @Nullable String baseConfig,
             @Nullable Float failureRateThreshold,
-            @Nullable String slidingWindowType,
+            @Nullable SlidingWindowType slidingWindowType,
             @Nullable Integer slidingWindowSize,
+            @Nullable Integer ringBufferSizeInClosedState,
             @Nullable Integer minimumNumberOfCalls,
             @Nullable Duration slowCallDurationThreshold,
             @Nullable Float slowCallRateThreshold,
             @Nullable Duration waitDurationInOpenState,
+            @Nullable Boolean enableExponentialBackoff,
+            @Nullable Double exponentialBackoffMultiplier,
+            @Nullable Duration exponentialMaxWaitDurationInOpenState,
+            @Nullable Boolean enableRandomizedWait,
+            @Nullable Double randomizedWaitFactor,
+            @Nullable Boolean automaticTransitionFromOpenToHalfOpenEnabled,
             @Nullable Integer permittedNumberOfCallsInHalfOpenState,
-            @Nullable List<String> recordExceptions,
-            @Nullable List<String> ignoreExceptions) {}
+            @Nullable Integer ringBufferSizeInHalfOpenState,
+            @Nullable Duration maxWaitDurationInHalfOpenState,
+            @Nullable String transitionToStateAfterWaitDuration,
+            @Nullable String initialState,
+            @Nullable Set<String> recordExceptions,
+            @Nullable Set<String> ignoreExceptions,
+            @Nullable String recordFailurePredicate,
+            @Nullable String ignoreExceptionPredicate,
+            @Nullable String recordResultPredicate,
+            @Nullable Boolean ignoreClassBindingExceptions) {}
 
     public static Resilience4jProperties from(Environment environment) {
         return Binder.get(environment).bindOrCreate(PREFIX, Resilience4jProperties.class);
     }
 
-    /** One source, in which an instance inherits key by key, as it does in Resilience4j. */
+    /** One source or none, in which an instance inherits key by key, as it does in Resilience4j 2. */
     List<Source> sourcesFor(String name) {
+        Optional<Map.Entry<String, Block>> instance = find(instances, name).or(() -> find(backends, name));
+        Optional<Map.Entry<String, Block>> config = instance.flatMap(own -> baseOf(own.getValue()))
+                .or(() -> find(configs, name))
+                .or(() -> find(configs, "default"));
         List<Block> blocks = new ArrayList<>();
-        Block block = find(instances, name);
-        String place = PREFIX + (block != null ? ".instances." + name : ".configs.default") + " (in Sluice's terms)";
-        while (block != null && !blocks.contains(block)) {
-            blocks.add(block);
-            block = block.baseConfig == null ? null : find(configs, block.baseConfig);
-        }
-        Optional.ofNullable(find(configs, "default")).ifPresent(blocks::add);
+        instance.ifPresent(own -> blocks.add(own.getValue()));
+        Stream.iterate(
+                        config,
+                        Optional::isPresent,
+                        child -> baseOf(child.orElseThrow().getValue()))
+                .limit(configs == null ? 0 : configs.size())
+                .forEach(base -> blocks.add(base.orElseThrow().getValue()));
+        Collections.reverse(blocks);
 
         Map<String, String> values = new HashMap<>();
-        BiConsumer<Attribute<?>, Optional<?>> put =
-                (attribute, value) -> value.ifPresent(set -> values.put(attribute.name(), set.toString()));
-        boolean seconds = first(blocks, Block::slidingWindowType)
-                .filter(type -> Text.canonical(type).equals("timebased"))
-                .isPresent();
-        Optional<Integer> size = first(blocks, Block::slidingWindowSize)
-                .or(() -> Optional.of(100).filter(any -> seconds));
-        int most = seconds ? Integer.MAX_VALUE : size.orElse(100);
-        put.accept(BreakerAttributes.WINDOW, size.map(number -> number + (seconds ? "s" : "")));
-        put.accept(
-                BreakerAttributes.MINIMUM_CALLS,
-                first(blocks, Block::minimumNumberOfCalls).map(calls -> Math.min(calls, most)));
-        put.accept(BreakerAttributes.FAILURE_RATE, first(blocks, Block::failureRateThreshold));
-        put.accept(BreakerAttributes.SLOW_CALL, first(blocks, Block::slowCallDurationThreshold));
-        put.accept(BreakerAttributes.SLOW_CALL_RATE, first(blocks, Block::slowCallRateThreshold));
-        put.accept(BreakerAttributes.OPEN_FOR, first(blocks, Block::waitDurationInOpenState));
-        put.accept(BreakerAttributes.HALF_OPEN_CALLS, first(blocks, Block::permittedNumberOfCallsInHalfOpenState));
-        put.accept(
-                BreakerAttributes.RECORD_EXCEPTIONS,
-                first(blocks, Block::recordExceptions).filter(names -> !names.isEmpty()));
-        put.accept(
-                BreakerAttributes.IGNORE_EXCEPTIONS,
-                first(blocks, Block::ignoreExceptions).filter(names -> !names.isEmpty()));
-        return List.of(new Source(place, values, true));
+        // Resilience4j reads this key from the default configuration, for all of them.
+        find(configs, "default")
+                .map(fallback -> fallback.getValue().ignoreClassBindingExceptions)
+                .ifPresent(ignore -> values.put("ignore-class-binding-exceptions", ignore.toString()));
+        for (Block block : blocks) {
+            Map<String, String> own = Source.of(block, PREFIX).values();
+            own.keySet().forEach(key -> DISCARDS.getOrDefault(key, List.of()).forEach(values::remove));
+            values.putAll(own);
+        }
+        String kind = instance.isPresent() ? ".instances." : ".configs.";
+        return instance.or(() -> config).map(Map.Entry::getKey).stream()
+                .map(key -> Resilience4jSource.of(PREFIX + kind + key, key, values))
+                .toList();
     }
 
-    private static <T> Optional<T> first(List<Block> blocks, Function<Block, @Nullable T> key) {
-        return blocks.stream().map(key).filter(Objects::nonNull).findFirst();
+    private Optional<Map.Entry<String, Block>> baseOf(Block block) {
+        return Optional.ofNullable(block.baseConfig).flatMap(base -> find(configs, base));
     }
 
-    private static @Nullable Block find(@Nullable Map<String, Block> blocks, String name) {
+    private static Optional<Map.Entry<String, Block>> find(@Nullable Map<String, Block> blocks, String name) {
         return Stream.ofNullable(blocks)
                 .flatMap(map -> map.entrySet().stream())
                 .filter(entry -> Text.canonical(entry.getKey()).equals(Text.canonical(name)))
-                .map(Map.Entry::getValue)
-                .findFirst()
-                .orElse(null);
+                .findFirst();
     }
 }
