@@ -34,9 +34,9 @@ final class PlanMeters {
     private final MeterRegistry registry;
     private final Planner planner;
     private final Breakers breakers;
-    private final @Nullable CircuitMeters resilience4j;
+    private final @Nullable Resilience4jMeters resilience4j;
 
-    /** For each tally and breaker that has meters, how to remove them. */
+    /** For each tally, breaker and circuit that has meters, how to remove them. */
     private final Map<Object, Runnable> metered = new HashMap<>();
 
     PlanMeters(MeterRegistry registry, Planner planner, Breakers breakers) {
@@ -44,17 +44,20 @@ final class PlanMeters {
         this.planner = planner;
         this.breakers = breakers;
         this.resilience4j =
-                ClassUtils.isPresent(PUBLISHER, getClass().getClassLoader()) ? new CircuitMeters(registry) : null;
+                ClassUtils.isPresent(PUBLISHER, getClass().getClassLoader()) ? new Resilience4jMeters(registry) : null;
     }
 
     void update() {
         Supplier<Set<String>> published =
-                SingletonSupplier.of(() -> registry.find("resilience4j.circuitbreaker.state").gauges().stream()
+                SingletonSupplier.of(() -> registry.find(CircuitMeters.STATE).gauges().stream()
                         .map(gauge -> gauge.getId().getTag("name"))
                         .collect(Collectors.toSet()));
         Map<Object, Supplier<Runnable>> wanted = new HashMap<>();
         planner.plan().limits().values().forEach(limit -> wanted.put(limit.tally(), () -> meter(limit)));
-        breakers.all().forEach(breaker -> wanted.put(breaker, () -> meter(breaker, published.get())));
+        for (Breaker breaker : breakers.all()) {
+            wanted.put(breaker, () -> meter(breaker));
+            wanted.put(breaker.circuit(), () -> meterCircuit(breaker, published.get()));
+        }
         for (Object gone : List.copyOf(metered.keySet())) {
             if (!wanted.containsKey(gone)) {
                 requireNonNull(metered.remove(gone)).run();
@@ -89,18 +92,20 @@ final class PlanMeters {
         return () -> meters.forEach(registry::remove);
     }
 
-    private Runnable meter(Breaker breaker, Set<String> published) {
+    private Runnable meter(Breaker breaker) {
         List<Meter> meters = List.of(
                 refusals(breaker, "open", Breaker::refusedOpen), refusals(breaker, "full", Breaker::refusedFull));
-        // Resilience4j's Boot binding, or the application, may publish its meters already; twice would double the
-        // calls.
-        Runnable unpublish = resilience4j == null || published.contains(breaker.name())
-                ? () -> {}
+        return () -> meters.forEach(registry::remove);
+    }
+
+    /** Resilience4j's Boot binding, or the application, may publish these already; twice would double the calls. */
+    private Runnable meterCircuit(Breaker breaker, Set<String> published) {
+        if (published.contains(breaker.name())) {
+            return () -> {};
+        }
+        return resilience4j == null
+                ? CircuitMeters.publish(breaker, registry)
                 : resilience4j.publish(breaker.circuit());
-        return () -> {
-            meters.forEach(registry::remove);
-            unpublish.run();
-        };
     }
 
     private Meter refusals(Breaker breaker, String reason, ToDoubleFunction<Breaker> count) {
