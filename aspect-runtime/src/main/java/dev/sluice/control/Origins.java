@@ -7,6 +7,7 @@ import dev.sluice.settings.Attribute;
 import dev.sluice.settings.BreakerAttributes;
 import dev.sluice.settings.Layers;
 import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.Placeholders;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import java.util.LinkedHashMap;
@@ -18,6 +19,15 @@ import java.util.TreeMap;
 final class Origins {
 
     public record Setting(String value, String source) {}
+
+    /** Unlike numbers and choices, these can hold a secret. */
+    private static final List<Attribute<?>> FREE_TEXT = List.of(
+            LimitAttributes.KEY,
+            LimitAttributes.COST,
+            LimitAttributes.CONDITION,
+            LimitAttributes.TIER,
+            LimitAttributes.REFUND_IF,
+            LimitAttributes.FALLBACK);
 
     private final Map<String, Setting> settings = new LinkedHashMap<>();
 
@@ -78,13 +88,24 @@ final class Origins {
     }
 
     /** For each place that uses the name, those that belong to the use. */
-    static Map<String, Map<String, Setting>> ofUses(Rule rule, List<Attribute<?>> all, List<Attribute<?>> ofName) {
+    static Map<String, Map<String, Setting>> ofUses(
+            Rule rule, List<Attribute<?>> all, List<Attribute<?>> ofName, Placeholders placeholders) {
         List<Attribute<?>> ofUse = all.stream()
                 .filter(attribute -> !ofName.contains(attribute) && !attribute.equals(LimitAttributes.NAME))
                 .toList();
         Map<String, Map<String, Setting>> uses = new LinkedHashMap<>();
-        rule.uses().forEach((place, layers) -> uses.put(place, new Origins().stated(layers, ofUse).settings));
+        rule.uses()
+                .forEach((place, layers) ->
+                        uses.put(place, new Origins().stated(layers, ofUse).concealed(layers, placeholders).settings));
         return uses;
+    }
+
+    private Origins concealed(Layers layers, Placeholders placeholders) {
+        for (Attribute<?> attribute : FREE_TEXT) {
+            layers.sourceOf(attribute)
+                    .ifPresent(winner -> effective(layers, attribute, winner.shown(attribute.name(), placeholders)));
+        }
+        return this;
     }
 
     private Origins effective(Layers layers, Attribute<?> attribute, Object value) {

@@ -10,6 +10,7 @@ import dev.sluice.plan.PlannedLimit;
 import dev.sluice.plan.Rule;
 import dev.sluice.settings.BreakerAttributes;
 import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.Placeholders;
 import dev.sluice.settings.Text;
 import dev.sluice.store.Store;
 import java.time.temporal.ChronoUnit;
@@ -66,6 +67,7 @@ public record Overview(
 
     public static Overview of(Desk desk, Store store, Breakers breakers, LiveSettings settings) {
         Plan plan = desk.planner().plan();
+        Placeholders placeholders = plan.placeholders();
         List<Directive> directives = Directive.on(desk.board());
         Map<String, Breaker> live =
                 breakers.all().stream().collect(Collectors.toMap(Breaker::name, breaker -> breaker));
@@ -74,10 +76,10 @@ public record Overview(
                 new TreeMap<>(store.details()),
                 settings.refusal(),
                 plan.limits().values().stream()
-                        .map(limit -> describe(limit, directives))
+                        .map(limit -> describe(limit, directives, placeholders))
                         .toList(),
                 plan.breakers().values().stream()
-                        .map(rule -> describe(rule, live.get(rule.name()), directives))
+                        .map(rule -> describe(rule, live.get(rule.name()), directives, placeholders))
                         .toList(),
                 directives.stream()
                         .filter(directive -> isStray(directive, plan))
@@ -92,7 +94,7 @@ public record Overview(
                 : directive.value().equals(Directive.OPEN) && !plan.breakers().containsKey(directive.name());
     }
 
-    private static OfLimit describe(PlannedLimit limit, List<Directive> directives) {
+    private static OfLimit describe(PlannedLimit limit, List<Directive> directives, Placeholders placeholders) {
         Map<String, Long> calls = new LinkedHashMap<>();
         for (Tally.Fate fate : Tally.Fate.values()) {
             calls.put(Lines.word(fate), limit.tally().calls(fate));
@@ -113,12 +115,13 @@ public record Overview(
                 rule.name(),
                 calls,
                 settings,
-                Origins.ofUses(rule, LimitAttributes.ALL, LimitAttributes.OF_NAME),
+                Origins.ofUses(rule, LimitAttributes.ALL, LimitAttributes.OF_NAME, placeholders),
                 overrides);
     }
 
-    private static OfBreaker describe(Rule rule, @Nullable Breaker breaker, List<Directive> directives) {
-        var uses = Origins.ofUses(rule, BreakerAttributes.ALL, BreakerAttributes.OF_NAME);
+    private static OfBreaker describe(
+            Rule rule, @Nullable Breaker breaker, List<Directive> directives, Placeholders placeholders) {
+        var uses = Origins.ofUses(rule, BreakerAttributes.ALL, BreakerAttributes.OF_NAME, placeholders);
         if (breaker == null) {
             return new OfBreaker(rule.name(), "disabled", -1, 0, null, Map.of(), uses);
         }

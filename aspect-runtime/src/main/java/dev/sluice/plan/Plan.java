@@ -10,6 +10,7 @@ import dev.sluice.settings.BreakerAttributes;
 import dev.sluice.settings.Catalog;
 import dev.sluice.settings.Layers;
 import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.Placeholders;
 import dev.sluice.settings.Settings;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
@@ -30,6 +31,7 @@ public final class Plan {
 
     private final Catalog limits;
     private final Catalog breakers;
+    private final Placeholders placeholders;
     private final Overrides overrides;
     private final Map<Site, GuardBuilder> guards = new LinkedHashMap<>();
     private final Map<String, PlannedLimit> plannedLimits = new TreeMap<>();
@@ -48,6 +50,7 @@ public final class Plan {
             ConfigurableBeanFactory beans) {
         this.limits = settings.limits();
         this.breakers = settings.breakers();
+        this.placeholders = settings.placeholders();
         this.overrides = overrides;
         Map<Site, Declaration> declared = new LinkedHashMap<>();
         for (Site site : sites) {
@@ -129,6 +132,11 @@ public final class Plan {
             }
         });
         live.retain(inUse);
+    }
+
+    /** Those that its settings were filled in from. */
+    public Placeholders placeholders() {
+        return placeholders;
     }
 
     /** By their canonical names. */

@@ -119,7 +119,8 @@ public final class Planner {
 
     private Plan enforce(Settings newSettings, List<Site> newRoutes) {
         List<Site> sites = Stream.concat(methods.stream(), newRoutes.stream()).toList();
-        Plan next = new Plan(newSettings, sites, overrides, lastLimits, beans);
+        Plan next =
+                newSettings.placeholders().concealing(() -> new Plan(newSettings, sites, overrides, lastLimits, beans));
         next.enforce(breakers);
         settings = newSettings;
         routes = newRoutes;

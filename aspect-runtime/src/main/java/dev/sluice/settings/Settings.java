@@ -2,33 +2,32 @@ package dev.sluice.settings;
 
 import dev.sluice.http.ClientAddresses;
 import dev.sluice.http.HeaderStyle;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
 import org.springframework.core.env.Environment;
 
 /**
  * The properties at one moment, read and checked as far as they can be without knowing what uses them.
- *
- * @param placeholders gives each text the value that it first had, whatever happens to the environment afterwards
  */
 public record Settings(
         SluiceProperties properties,
         Catalog limits,
         Catalog breakers,
         ClientAddresses addresses,
-        UnaryOperator<String> placeholders) {
+        Placeholders placeholders) {
 
     public static Settings from(Environment environment) {
+        Placeholders placeholders = new Placeholders(environment);
+        return placeholders.concealing(() -> read(environment, placeholders));
+    }
+
+    private static Settings read(Environment environment, Placeholders placeholders) {
         SluiceProperties properties = StrictBinding.bind(environment);
         SluiceProperties.Http http = properties.http();
-        Map<String, String> resolved = new ConcurrentHashMap<>();
         return new Settings(
                 properties,
                 Catalog.limits(properties),
                 Catalog.breakers(properties, Resilience4jProperties.from(environment)),
                 new ClientAddresses(http.proxies(), http.header(), http.ipv6Bits()),
-                text -> resolved.computeIfAbsent(text, environment::resolveRequiredPlaceholders));
+                placeholders);
     }
 
     public HeaderStyle headers() {

@@ -1,5 +1,7 @@
 package dev.sluice.settings;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.RecordComponent;
 import java.util.Collection;
 import java.util.HashMap;
@@ -8,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.util.ReflectionUtils;
@@ -23,6 +26,8 @@ import org.springframework.util.StringUtils;
 public record Source(String place, Map<String, String> values, boolean trusted) {
 
     public static final Source NONE = new Source("", Map.of(), true);
+
+    private static final Pattern QUOTED = Pattern.compile("(\\['[^']*'])|'[^']*'|\"[^\"]*\"");
 
     /** The attributes that an annotation sets, as written. */
     public static Source of(MergedAnnotation<?> annotation, String place) {
@@ -91,6 +96,21 @@ public record Source(String place, Map<String, String> values, boolean trusted) 
     public Source checked(List<? extends Attribute<?>> attributes) {
         attributes.forEach(this::get);
         return this;
+    }
+
+    /**
+     * The text of an attribute that it sets, for readers who must not see what its placeholders stand for. The gateway
+     * fills in a route definition's, so where those cannot be traced, all quoted text but names in brackets is hidden.
+     */
+    public String shown(String attribute, Placeholders placeholders) {
+        String text = requireNonNull(values.get(attribute));
+        return placeholders
+                .written(text)
+                .orElseGet(() -> trusted
+                        ? text
+                        : QUOTED.matcher(text)
+                                .replaceAll(
+                                        quoted -> quoted.group(1) != null ? "$1" : "'" + Placeholders.HIDDEN + "'"));
     }
 
     /** Where an attribute is written, such as {@code sluice.limits.orders.rate}. */

@@ -22,6 +22,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.convert.ConversionFailedException;
 import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -62,6 +63,16 @@ final class StrictBinding implements BindHandler {
                 && target.getType().toClass().isRecord()) {
             throw new MisconfigurationException(
                     name.toString(), "it takes no value of its own; " + advice(SluiceProperties.class, name, 1, false));
+        }
+        ConfigurationProperty property = context.getConfigurationProperty();
+        if (error instanceof ConversionFailedException
+                && property != null
+                && property.getValue().toString().contains("${")) {
+            // Without the cause, whose message has what the placeholder stands for.
+            throw new MisconfigurationException(
+                    name + " is \""
+                            + Placeholders.withoutDefaults(property.getValue().toString()) + "\"",
+                    "its value is no " + target.getType().toClass().getSimpleName());
         }
         throw error;
     }
