@@ -1,5 +1,6 @@
 package dev.sluice.http;
 
+import java.net.InetSocketAddress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,4 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param peer the address at the other end of the socket; null if it has none
  * @param forwarded the lines of the forwarded header
  */
-public record Arrival(@Nullable String peer, List<String> forwarded) {}
+public record Arrival(@Nullable String peer, List<String> forwarded) {
+
+    /** @param socket the peer's socket address, which has no IP address on a Unix socket */
+    public static Arrival from(@Nullable Object socket, List<String> forwarded) {
+        return new Arrival(
+                socket instanceof InetSocketAddress inet && inet.getAddress() != null
+                        ? inet.getAddress().getHostAddress()
+                        : null,
+                forwarded);
+    }
+}

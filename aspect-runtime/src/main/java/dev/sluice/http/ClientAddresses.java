@@ -10,16 +10,15 @@ import java.util.regex.Pattern;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.StringUtils;
 
 /** Finds the client's address, believing forwarded headers only as far as trusted proxies wrote them. */
 public final class ClientAddresses {
 
     private static final Log log = LogFactory.getLog(ClientAddresses.class);
 
-    /** An address, bare or as {@code Forwarded} has it, without quotes, brackets, zone or port. */
-    private static final Pattern HOP = Pattern.compile("(?i)(?:.*?\\bfor=)?\"?(?:"
-            + "\\[([\\da-f:.]+)(?:%[^]]*)?](?::\\w+)?|([\\d.]+)(?::\\w+)?|([\\da-f:.]+)(?:%[^;\"]*)?)\"?(?:;.*)?");
+    /** An address, without its quotes, brackets, zone or port. */
+    private static final Pattern HOP = Pattern.compile(
+            "(?i)\"?(?:" + "\\[([\\da-f:.]+)(?:%[^]]*)?](?::\\w+)?|([\\d.]+)(?::\\w+)?|([\\da-f:.]+)(?:%[^\"]*)?)\"?");
 
     private static final int LONGEST_HOP = 512;
 
@@ -39,6 +38,10 @@ public final class ClientAddresses {
         return header;
     }
 
+    public boolean trustsAny() {
+        return !trusted.isEmpty();
+    }
+
     /** @param grouped whether an IPv6 address stands for its whole prefix */
     @Nullable
     String of(Arrival arrival, boolean grouped) {
@@ -54,9 +57,9 @@ public final class ClientAddresses {
             log.warn("Ignoring " + header + " from a peer that is not trusted, so all its clients count as one ip. "
                     + "If it is your proxy, add it to sluice.http.trusted-proxies");
         }
-        String[] hops = StringUtils.tokenizeToStringArray(String.join(",", arrival.forwarded()), ",");
-        for (int i = hops.length - 1; i >= 0 && isTrusted(client); i--) {
-            IPAddress hop = parse(hops[i]);
+        List<String> hops = isTrusted(client) ? Hops.nearestFirst(arrival.forwarded()) : List.of();
+        for (int i = 0; i < hops.size() && isTrusted(client); i++) {
+            IPAddress hop = parse(hops.get(i));
             if (hop == null) {
                 // What lies beyond a hop that cannot be read may have been written by anyone.
                 break;

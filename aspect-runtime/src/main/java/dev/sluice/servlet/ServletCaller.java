@@ -1,6 +1,7 @@
 package dev.sluice.servlet;
 
 import dev.sluice.http.Arrival;
+import dev.sluice.http.Arrivals;
 import dev.sluice.http.ClientAddresses;
 import dev.sluice.http.QuotaReport;
 import dev.sluice.http.WebCaller;
@@ -77,7 +78,9 @@ final class ServletCaller extends WebCaller {
     @Override
     protected Arrival arrival(String forwardedHeader) {
         Object original = ServletApi.unwrap(request);
-        return new Arrival(Getter.REMOTE_ADDRESS.text(original), ServletApi.headers(original, forwardedHeader));
+        List<String> forwarded = ServletApi.headers(original, forwardedHeader);
+        Arrival arrival = Arrivals.of(original, forwarded);
+        return arrival != null ? arrival : new Arrival(Getter.REMOTE_ADDRESS.text(original), forwarded);
     }
 
     @Override

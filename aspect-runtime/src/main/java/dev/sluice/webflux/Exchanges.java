@@ -63,10 +63,8 @@ public final class Exchanges implements ContextCaller {
     }
 
     Original original(ServerHttpRequest request) {
-        return new Original(
-                request,
-                request.getRemoteAddress(),
-                lines(request.getHeaders(), settings.get().addresses().header()));
+        return Original.of(
+                request, lines(request.getHeaders(), settings.get().addresses().header()));
     }
 
     /** {@code HttpHeaders.get} does not link on every Boot line. */

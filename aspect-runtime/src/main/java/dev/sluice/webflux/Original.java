@@ -1,8 +1,7 @@
 package dev.sluice.webflux;
 
 import dev.sluice.http.Arrival;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
+import dev.sluice.http.Arrivals;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
@@ -10,33 +9,28 @@ import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.util.ClassUtils;
 import reactor.netty.http.server.HttpServerRequest;
 
-/**
- * A request as the server received it.
- *
- * @param remote its address, read at once since a servlet container reuses its requests
- * @param forwarded the lines of its forwarded header, which Spring may go on to remove
- */
-record Original(ServerHttpRequest request, @Nullable SocketAddress remote, List<String> forwarded) {
+/** A request as the server received it. It is read at once, since a servlet container reuses its requests. */
+record Original(Arrival arrival) {
 
     private static final boolean NETTY =
             ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest", Original.class.getClassLoader());
 
-    Arrival arrival() {
-        String address = peer() instanceof InetSocketAddress socket && socket.getAddress() != null
-                ? socket.getAddress().getHostAddress()
-                : null;
-        return new Arrival(address, forwarded);
+    /** @param forwarded the lines of its forwarded header, which Spring may go on to remove */
+    static Original of(ServerHttpRequest request, List<String> forwarded) {
+        Arrival arrival = fromServer(request, forwarded);
+        return new Original(arrival != null ? arrival : Arrival.from(request.getRemoteAddress(), forwarded));
     }
 
-    /** Netty's own handling of forwarded headers rewrites the request's address, but not the connection's. */
-    private @Nullable SocketAddress peer() {
+    /** A server's own handling of forwarded headers rewrites the request's address, but not the connection's. */
+    private static @Nullable Arrival fromServer(ServerHttpRequest request, List<String> forwarded) {
         try {
-            return NETTY && ServerHttpRequestDecorator.getNativeRequest(request) instanceof HttpServerRequest netty
-                    ? netty.connectionRemoteAddress()
-                    : remote;
+            Object own = ServerHttpRequestDecorator.getNativeRequest(request);
+            return NETTY && own instanceof HttpServerRequest netty
+                    ? Arrival.from(netty.connectionRemoteAddress(), forwarded)
+                    : Arrivals.of(own, forwarded);
         } catch (IllegalStateException | IllegalArgumentException withoutServer) {
             // As with a test's mock request.
-            return remote;
+            return null;
         }
     }
 }
