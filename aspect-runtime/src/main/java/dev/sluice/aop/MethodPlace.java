@@ -56,7 +56,8 @@ final class MethodPlace implements Place {
     public List<Scope.Variable> parameters() {
         String[] names = new DefaultParameterNameDiscoverer().getParameterNames(method);
         return IntStream.range(0, Suspension.parameters(method).size())
-                .mapToObj(i -> new Scope.Variable(names == null ? null : names[i], method.getParameterTypes()[i]))
+                .mapToObj(i -> new Scope.Variable(
+                        names == null ? null : names[i], method.getParameters()[i].getParameterizedType()))
                 .toList();
     }
 

@@ -25,6 +25,7 @@ public final class RefusalLog {
             Fate.REFUSED, "over the limit ",
             Fate.SHADOW_REFUSED, "let through though over the shadow limit ",
             Fate.MISSING_KEY, "without a key for the limit ",
+            Fate.INVALID_COST, "with an invalid cost for the limit ",
             Fate.UNAVAILABLE, "while the store could not check the limit ");
 
     private final Planner planner;

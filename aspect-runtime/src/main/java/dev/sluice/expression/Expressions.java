@@ -8,14 +8,16 @@ import dev.sluice.pipeline.Caller.Fact;
 import dev.sluice.pipeline.Outcome;
 import dev.sluice.store.KeyText;
 import java.lang.reflect.Method;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -27,13 +29,17 @@ import org.springframework.context.expression.BeanFactoryResolver;
 import org.springframework.expression.BeanResolver;
 import org.springframework.expression.ExpressionException;
 import org.springframework.expression.spel.SpelCompilerMode;
+import org.springframework.expression.spel.SpelEvaluationException;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.SpelParserConfiguration;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.Elvis;
 import org.springframework.expression.spel.ast.Indexer;
 import org.springframework.expression.spel.ast.InlineList;
+import org.springframework.expression.spel.ast.OpAnd;
+import org.springframework.expression.spel.ast.OpOr;
 import org.springframework.expression.spel.ast.OpPlus;
+import org.springframework.expression.spel.ast.OperatorNot;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
 import org.springframework.expression.spel.ast.SpelNodeImpl;
 import org.springframework.expression.spel.ast.StringLiteral;
@@ -82,28 +88,42 @@ public final class Expressions {
         if (Root.MAPS.containsKey(node.toStringAST())) {
             throw new IllegalArgumentException("name one value, as in " + node.toStringAST() + "['X-Api-Key']");
         }
-        Function<Call, @Nullable Object> value = keyPart(node);
+        Function<Call, @Nullable Object> value = keyPart(node, new KeyTypeCheck(scope, beans)::check);
         return call -> KeyText.of(value.apply(call));
     }
 
+    /** Holds unless it is known to be false, so that leaving a value out of a request escapes no limit. */
     public Predicate<Call> condition(String text) {
-        if (Root.VALUES.containsKey(text)) {
-            throw new IllegalArgumentException("it must be true or false, as in " + text + " != null");
+        Function<Call, @Nullable Boolean> value = truthOf(text);
+        Predicate<Call> holds = call -> !Boolean.FALSE.equals(value.apply(call));
+        if (!new NameCheck(scope, beans).check(parse(text)).contains("path")) {
+            return holds;
         }
-        Function<Call, @Nullable Boolean> value = typed(unquoted(text), Boolean.class);
-        return call -> required(value.apply(call), text);
+        // Spring gives /api/../x to a handler of /api/**, while an upstream may take it for /x.
+        return call -> holds.test(call)
+                || (!Objects.equals(
+                                call.caller().get(Fact.PATH, ""), call.caller().get(Fact.PATH_AS_SENT, ""))
+                        && holds.test(withPathAsSent(call)));
     }
 
+    private static Call withPathAsSent(Call call) {
+        return new Call(
+                call.arguments(),
+                (fact, name) -> call.caller().get(fact == Fact.PATH ? Fact.PATH_AS_SENT : fact, name));
+    }
+
+    /** Holds only if it is known to be true. */
     public BiPredicate<Call, Outcome> refundIf(String text) {
         Expressions after = new Expressions(scope.afterCall(), beans, classLoader);
-        Predicate<Call> condition = after.condition(text);
+        Function<Call, @Nullable Boolean> condition = after.truthOf(text);
         readsUser |= after.readsUser;
         return (call, outcome) -> {
             List<@Nullable Object> variables = new ArrayList<>(Arrays.asList(call.arguments())
                     .subList(0, scope.parameters().size()));
             variables.add(outcome.result());
             variables.add(outcome.exception());
-            return condition.test(new Call(variables.toArray(), new Answered(call.caller(), outcome.status())));
+            return Boolean.TRUE.equals(
+                    condition.apply(new Call(variables.toArray(), new Answered(call.caller(), outcome.status()))));
         };
     }
 
@@ -119,8 +139,7 @@ public final class Expressions {
         if (text.matches("-\\s*\\d+|\\d*\\.\\d+")) {
             throw new IllegalArgumentException("write a whole number that is not negative, or an expression for one");
         }
-        Function<Call, @Nullable Object> value = value(node);
-        return call -> permits(required(value.apply(call), text));
+        return new Costs(value(node));
     }
 
     /** The text of a tier, now or when the {@code Mono} or {@code CompletionStage} that the expression gave has it. */
@@ -128,7 +147,7 @@ public final class Expressions {
         if (text.matches("\\d+ ?/ ?\\d*[a-z]+")) {
             throw new IllegalArgumentException("it is an expression, so quote a rate: '100/1m'");
         }
-        Function<Call, @Nullable Object> value = keyPart(unquoted(text));
+        Function<Call, @Nullable Object> value = keyPart(unquoted(text), part -> {});
         return call -> {
             Object tier = value.apply(call);
             if (tier != null && MONO != null && MONO.getDeclaringClass().isInstance(tier)) {
@@ -146,24 +165,48 @@ public final class Expressions {
         };
     }
 
-    /** Rounded up, so that a small cost is never free. */
-    private static long permits(Object cost) {
-        if (cost instanceof Integer || cost instanceof Long) {
-            return ((Number) cost).longValue();
+    private Function<Call, @Nullable Boolean> truthOf(String text) {
+        if (Root.VALUES.containsKey(text)) {
+            throw new IllegalArgumentException("it must be true or false, as in " + text + " != null");
         }
-        try {
-            double number = new BigDecimal(cost.toString().strip()).doubleValue();
-            return (long) (number < 0 ? Math.floor(number) : Math.ceil(number));
-        } catch (NumberFormatException e) {
-            throw new IllegalArgumentException("The cost of a call is not a number");
-        }
+        return truth(unquoted(text));
     }
 
-    private static <T> T required(@Nullable T value, String expression) {
-        if (value == null) {
-            throw new IllegalStateException("The expression " + expression + " gave null; give it a default with ?:");
+    /** Null stands for unknown, as in SQL: {@code unknown or true} is true, and {@code unknown and false} is false. */
+    private Function<Call, @Nullable Boolean> truth(SpelNode node) {
+        if (node instanceof OperatorNot) {
+            var operand = truth(node.getChild(0));
+            return call -> {
+                Boolean value = operand.apply(call);
+                return value == null ? null : !value;
+            };
         }
-        return value;
+        if (node instanceof Elvis) {
+            return either(truth(node.getChild(0)), truth(node.getChild(1)));
+        }
+        if (node instanceof OpOr || node instanceof OpAnd) {
+            Boolean decisive = node instanceof OpOr;
+            var left = truth(node.getChild(0));
+            var right = truth(node.getChild(1));
+            return call -> {
+                Boolean first = left.apply(call);
+                if (decisive.equals(first)) {
+                    return first;
+                }
+                Boolean second = right.apply(call);
+                return (first != null || decisive.equals(second)) ? second : null;
+            };
+        }
+        return typed(node, Boolean.class);
+    }
+
+    /** SpEL's {@code ?:}, for a left side that may meet a null on its way. */
+    private static <T> Function<Call, @Nullable T> either(
+            Function<Call, @Nullable T> left, Function<Call, @Nullable T> right) {
+        return call -> {
+            T first = left.apply(call);
+            return first == null || "".equals(first) || Optional.empty().equals(first) ? right.apply(call) : first;
+        };
     }
 
     private SpelNode unquoted(String text) {
@@ -187,22 +230,22 @@ public final class Expressions {
     }
 
     /** Takes over the operators through which SpEL would turn a missing part into text such as "u:null". */
-    private Function<Call, @Nullable Object> keyPart(SpelNode node) {
+    private Function<Call, @Nullable Object> keyPart(SpelNode node, Consumer<SpelNode> check) {
         if (node instanceof InlineList) {
             List<Function<Call, @Nullable Object>> parts = IntStream.range(0, node.getChildCount())
-                    .mapToObj(i -> keyPart(node.getChild(i)))
+                    .mapToObj(i -> keyPart(node.getChild(i), check))
                     .toList();
             return call -> KeyText.composite(parts, part -> part.apply(call));
         }
         if (node instanceof Ternary) {
-            Function<Call, Boolean> condition = typed(node.getChild(0), Boolean.class);
-            var yes = keyPart(node.getChild(1));
-            var no = keyPart(node.getChild(2));
+            var condition = truth(node.getChild(0));
+            var yes = keyPart(node.getChild(1), check);
+            var no = keyPart(node.getChild(2), check);
             return call -> (Boolean.TRUE.equals(condition.apply(call)) ? yes : no).apply(call);
         }
         if ((node instanceof Elvis || node instanceof OpPlus) && node.getChildCount() == 2) {
-            var left = keyPart(node.getChild(0));
-            var right = keyPart(node.getChild(1));
+            var left = keyPart(node.getChild(0), check);
+            var right = keyPart(node.getChild(1), check);
             if (node instanceof OpPlus) {
                 return call -> KeyText.plus(left.apply(call), right.apply(call));
             }
@@ -211,6 +254,7 @@ public final class Expressions {
                 return first != null ? first : right.apply(call);
             };
         }
+        check.accept(node);
         return node instanceof StringLiteral literal
                 ? call -> new KeyText.Literal(
                         String.valueOf(literal.getLiteralValue().getValue()))
@@ -219,6 +263,9 @@ public final class Expressions {
 
     /** The commonest expressions are one lookup, which needs no evaluation context. */
     private Function<Call, @Nullable Object> value(SpelNode node) {
+        if (node instanceof Elvis) {
+            return either(value(node.getChild(0)), value(node.getChild(1)));
+        }
         String text = node.toStringAST();
         Integer position = node instanceof VariableReference ? scope.positions().get(text.substring(1)) : null;
         if (position != null) {
@@ -240,10 +287,20 @@ public final class Expressions {
         return typed(node, Object.class);
     }
 
+    /** Gives null if it meets a null on its way. */
     private <T> Function<Call, @Nullable T> typed(SpelNode node, Class<T> type) {
         SpelExpression expression = new SpelExpression(node.toStringAST(), (SpelNodeImpl) node, configuration);
         Map<String, Integer> positions = scope.positions();
         BeanResolver resolver = new BeanFactoryResolver(beans);
-        return call -> expression.getValue(new CallContext(call, positions, resolver), type);
+        return call -> {
+            try {
+                return expression.getValue(new CallContext(call, positions, resolver), type);
+            } catch (SpelEvaluationException e) {
+                if (Nulls.caused(e)) {
+                    return null;
+                }
+                throw e;
+            }
+        };
     }
 }

@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.ResolvableType;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.Assign;
 import org.springframework.expression.spel.ast.BeanReference;
@@ -124,7 +125,8 @@ final class NameCheck {
         }
         Integer position = first.startsWith("#") ? positions.get(first.substring(1)) : null;
         Class<?> type = position != null
-                ? scope.parameters().get(position).type()
+                ? ResolvableType.forType(scope.parameters().get(position).type())
+                        .toClass()
                 : onRoot && Root.VALUES.containsKey(first) ? String.class : Object.class;
         boolean certain = type != Object.class && !Modifier.isAbstract(type.getModifiers());
         if (certain

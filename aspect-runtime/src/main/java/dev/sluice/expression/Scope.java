@@ -1,5 +1,6 @@
 package dev.sluice.expression;
 
+import java.lang.reflect.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ public record Scope(List<Variable> parameters, boolean beans, boolean ended) {
     }
 
     /** @param name null if the class was compiled without {@code -parameters} */
-    public record Variable(@Nullable String name, Class<?> type) {}
+    public record Variable(@Nullable String name, Type type) {}
 
     /** Where the argument for each variable name is. */
     Map<String, Integer> positions() {

@@ -8,8 +8,17 @@ import java.util.Map;
 /** The default body, after RFC 9457. It holds only fixed text and labels, which need no escaping. */
 public final class ProblemRenderer implements RejectionRenderer {
 
-    private static final Map<Integer, String> TITLES =
-            Map.of(403, "Forbidden", 429, "Too Many Requests", 503, "Service Unavailable", 504, "Gateway Timeout");
+    private static final Map<Integer, String> TITLES = Map.of(
+            400,
+            "Bad Request",
+            403,
+            "Forbidden",
+            429,
+            "Too Many Requests",
+            503,
+            "Service Unavailable",
+            504,
+            "Gateway Timeout");
 
     @Override
     public Body render(CallRejectedException rejection) {

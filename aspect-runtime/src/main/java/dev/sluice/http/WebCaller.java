@@ -3,6 +3,8 @@ package dev.sluice.http;
 import dev.sluice.pipeline.Caller;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -50,8 +52,8 @@ public abstract class WebCaller implements Caller {
             case IP -> addresses.of(arrival(addresses.header()), true);
             case USER -> user();
             case METHOD -> method();
-            case PATH ->
-                decode(MATRIX_PARAMETERS.matcher(rawPath()).replaceAll("").replace("+", "%2B"));
+            case PATH -> normalized(decodedPath());
+            case PATH_AS_SENT -> decodedPath();
             case ROUTE -> Objects.toString(route(), null);
             case HEADER -> CollectionUtils.firstElement(headers(name));
             case QUERY -> find(name, rawQuery(), "&", WebCaller::decode);
@@ -69,6 +71,26 @@ public abstract class WebCaller implements Caller {
     /** The client's own address, where {@code ip} may be a whole IPv6 prefix. */
     public final @Nullable String address() {
         return addresses.of(arrival(addresses.header()), false);
+    }
+
+    private String decodedPath() {
+        return decode(MATRIX_PARAMETERS.matcher(rawPath()).replaceAll("").replace("+", "%2B"));
+    }
+
+    /** One spelling for all that a server may take for the same path: no empty segments, and no dot segments. */
+    private static String normalized(String path) {
+        if (path.startsWith("/") && !path.endsWith("/") && !path.contains("//") && !path.contains("/.")) {
+            return path;
+        }
+        Deque<String> segments = new ArrayDeque<>();
+        for (String segment : path.split("/", -1)) {
+            if (segment.equals("..")) {
+                segments.pollLast();
+            } else if (!segment.isEmpty() && !segment.equals(".")) {
+                segments.add(segment);
+            }
+        }
+        return "/" + String.join("/", segments);
     }
 
     private static @Nullable String find(

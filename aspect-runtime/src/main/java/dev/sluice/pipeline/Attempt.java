@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.CallRejectedException;
 import dev.sluice.CapacityExceededException;
+import dev.sluice.InvalidCostException;
 import dev.sluice.MissingKeyException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.breaker.Breaker;
@@ -138,6 +139,10 @@ public final class Attempt {
     private Refusal refusal(CallRejectedException rejection) {
         for (Limit limit : guard.limits()) {
             if (limit.name().equals(rejection.name()) || limit.id().equals(rejection.name())) {
+                if (rejection instanceof InvalidCostException) {
+                    limit.tally().count(Tally.Fate.INVALID_COST);
+                    return refusal(rejection, null, null);
+                }
                 limit.tally()
                         .count(
                                 rejection instanceof MissingKeyException

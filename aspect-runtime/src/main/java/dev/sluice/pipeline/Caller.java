@@ -16,6 +16,8 @@ public interface Caller {
         USER,
         METHOD,
         PATH,
+        /** The path with its empty and dot segments still in it. */
+        PATH_AS_SENT,
         ROUTE,
         HEADER,
         QUERY,

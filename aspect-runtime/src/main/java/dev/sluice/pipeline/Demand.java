@@ -39,14 +39,11 @@ final class Demand {
     /** Set before {@link #tier} completes, and read after. */
     private boolean tierIsLate;
 
-    Demand(Limit limit, String key, Call call) {
+    Demand(Limit limit, String key, long cost, Call call) {
         this.limit = limit;
         this.key = key;
         this.patience = limit.patience();
-        this.cost = limit.terms().cost().applyAsLong(call);
-        if (cost < 0) {
-            throw new IllegalArgumentException("The cost of a call to " + limit.name() + " is negative: " + cost);
-        }
+        this.cost = cost;
         this.tier = limit.terms().tier().apply(call);
     }
 
@@ -159,15 +156,10 @@ final class Demand {
 
     /** Refunds an open charge or makes it final. */
     void settle(Store store, Call call, @Nullable Outcome outcome) {
-        boolean refund = false;
-        try {
-            refund = outcome != null && requireNonNull(limit.terms().refundIf()).test(call, outcome);
-        } finally {
-            if (refund) {
-                refund(store);
-            } else if (outcome == null || !outcome.refused()) {
-                strike(store);
-            }
+        if (outcome != null && requireNonNull(limit.terms().refundIf()).test(call, outcome)) {
+            refund(store);
+        } else if (outcome == null || !outcome.refused()) {
+            strike(store);
         }
     }
 

@@ -40,8 +40,9 @@ public record Limit(
      * What a limit reads from each call.
      *
      * @param key gives null if the call has none
+     * @param cost gives a negative number if the call has no valid one
      * @param tier completes with null if the call has none
-     * @param refundIf null if every charge is final
+     * @param refundIf null if every charge is final; it never throws
      */
     public record Terms(
             Predicate<Call> condition,
@@ -49,6 +50,8 @@ public record Limit(
             ToLongFunction<Call> cost,
             Function<Call, CompletableFuture<@Nullable String>> tier,
             @Nullable BiPredicate<Call, Outcome> refundIf) {
+
+        public static final long INVALID_COST = -1;
 
         public Terms(
                 Predicate<Call> condition,

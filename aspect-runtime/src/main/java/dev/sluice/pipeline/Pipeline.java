@@ -2,7 +2,9 @@ package dev.sluice.pipeline;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.CallRejectedException;
 import dev.sluice.CircuitOpenException;
+import dev.sluice.InvalidCostException;
 import dev.sluice.MissingKeyException;
 import dev.sluice.SluiceListener;
 import dev.sluice.store.BlockKeeper;
@@ -65,21 +67,29 @@ public final class Pipeline {
                 continue;
             }
             String key = limit.terms().key().apply(call);
-            if (key != null || limit.onMissingKey() == Limit.OnMissingKey.SHARED) {
-                Demand demand = new Demand(limit, requireNonNullElse(key, ""), call);
-                if (last == null) {
-                    first = demand;
-                } else {
-                    last.next = demand;
+            if (key == null && limit.onMissingKey() != Limit.OnMissingKey.SHARED) {
+                if (limit.onMissingKey() == Limit.OnMissingKey.DENY && !limit.shadow()) {
+                    return rejected(guard, call, new MissingKeyException(limit.name()));
                 }
-                last = demand;
-                mayWait |= demand.patience > 0 && !limit.shadow();
-                if (!demand.tier.isDone() || demand.tier.isCompletedExceptionally()) {
-                    tiers = CompletableFuture.allOf(tiers, inTime(demand));
+                continue;
+            }
+            long cost = limit.terms().cost().applyAsLong(call);
+            if (cost < 0) {
+                if (!limit.shadow()) {
+                    return rejected(guard, call, new InvalidCostException(limit.name()));
                 }
-            } else if (limit.onMissingKey() == Limit.OnMissingKey.DENY && !limit.shadow()) {
-                var denied = CompletableFuture.<Verdict>failedFuture(new MissingKeyException(limit.name()));
-                return new Attempt(this, guard, call, null, denied, null, false);
+                continue;
+            }
+            Demand demand = new Demand(limit, requireNonNullElse(key, ""), cost, call);
+            if (last == null) {
+                first = demand;
+            } else {
+                last.next = demand;
+            }
+            last = demand;
+            mayWait |= demand.patience > 0 && !limit.shadow();
+            if (!demand.tier.isDone() || demand.tier.isCompletedExceptionally()) {
+                tiers = CompletableFuture.allOf(tiers, inTime(demand));
             }
         }
         CompletableFuture<Void> abandoned = mayWait ? new CompletableFuture<>() : null;
@@ -94,6 +104,10 @@ public final class Pipeline {
                 ? decide(guard, demands, onlyPeeks, blocking, abandoned)
                 : tiers.thenCompose(known -> decide(guard, demands, onlyPeeks, blocking, abandoned));
         return new Attempt(this, guard, call, demands, verdict, abandoned, onlyPeeks);
+    }
+
+    private Attempt rejected(Guard guard, Call call, CallRejectedException rejection) {
+        return new Attempt(this, guard, call, null, CompletableFuture.failedFuture(rejection), null, false);
     }
 
     private CompletableFuture<?> inTime(Demand demand) {

@@ -16,6 +16,7 @@ public final class Tally {
         /** Over a limit that only counts. */
         SHADOW_REFUSED,
         MISSING_KEY,
+        INVALID_COST,
         /** The store was away, under {@code deny}, or too many calls were waiting for it. */
         UNAVAILABLE
     }

@@ -74,10 +74,17 @@ final class GuardBuilder {
         Limit.Terms terms = new Limit.Terms(
                 call -> true,
                 call -> "".equals(call.arguments()[0]) ? "" : KeyText.of(call.arguments()[0]),
-                call -> (Long) call.arguments()[1],
+                call -> notNegative((Long) call.arguments()[1], name),
                 call -> call.arguments()[2] instanceof String tier ? CompletableFuture.completedFuture(tier) : NO_TIER);
         return new Guard(
                 limit(name, name, tiers, tally, terms, null, layers).stream().toList(), null, false);
+    }
+
+    private static long notNegative(long cost, String name) {
+        if (cost < 0) {
+            throw new IllegalArgumentException("The cost of a call to " + name + " is negative: " + cost);
+        }
+        return cost;
     }
 
     void limit(Use use, PlannedLimit planned, Layers layers) {
@@ -92,6 +99,7 @@ final class GuardBuilder {
                     expression(layers, COST, Expressions::cost).orElse(call -> 1),
                     expression(layers, TIER, Expressions::tier).orElse(call -> NO_TIER),
                     expression(layers, LimitAttributes.REFUND_IF, Expressions::refundIf)
+                            .map(refundIf -> new RefundCondition(refundIf, use.name() + " on " + place))
                             .orElse(null));
             if (terms.refundIf() != null) {
                 place.requireOutcome("refundIf");

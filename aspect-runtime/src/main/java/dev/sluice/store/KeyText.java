@@ -8,7 +8,6 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns values into keys. Null stands for a missing key throughout. */
@@ -16,16 +15,6 @@ public final class KeyText {
 
     /** Text that the author wrote, so a blank one, as in {@code user + ' ' + ip}, is not missing. */
     public record Literal(String text) {}
-
-    private static final ClassValue<Boolean> HAS_TEXT = new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-            return Stream.of(type.getMethods())
-                    .anyMatch(method -> method.getName().equals("toString")
-                            && method.getParameterCount() == 0
-                            && method.getDeclaringClass() != Object.class);
-        }
-    };
 
     private KeyText() {}
 
@@ -44,12 +33,10 @@ public final class KeyText {
             return composite(parts, part -> part);
         } else if (value.getClass().isArray()) {
             return composite(IntStream.range(0, Array.getLength(value)).boxed().toList(), i -> Array.get(value, i));
-        } else if (!HAS_TEXT.get(value.getClass())) {
-            // Its text would differ on every call, and so limit nobody.
-            throw new IllegalStateException("A " + value.getClass().getName()
-                    + " cannot be a key, as it has no toString(); use one of its properties");
+        } else if (!ValueText.hasText(value.getClass())) {
+            throw new IllegalStateException(ValueText.complaint(value.getClass()));
         }
-        return of(value.toString());
+        return of(ValueText.of(value));
     }
 
     /** Joins with commas, escaped so that different parts never give the same key. */
