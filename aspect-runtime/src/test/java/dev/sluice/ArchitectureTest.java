@@ -52,7 +52,7 @@ class ArchitectureTest {
 
     @Test
     void optionalDependenciesStayInTheirPackages() {
-        confine("reactor..", "dev.sluice.reactor", "dev.sluice.webflux", "dev.sluice.webfluxfn");
+        confine("reactor..", "dev.sluice.graphql", "dev.sluice.reactor", "dev.sluice.webflux", "dev.sluice.webfluxfn");
         confine(
                 "org.springframework.web..",
                 "dev.sluice.web",
@@ -62,7 +62,10 @@ class ArchitectureTest {
                 "dev.sluice.webfluxfn");
         confine("org.springframework.web.servlet..", "dev.sluice.mvcfn");
         confine("org.springframework.web.reactive..", "dev.sluice.webfluxfn");
-        confine("io.micrometer..", "dev.sluice.metrics");
+        confine("io.micrometer.core..", "dev.sluice.metrics");
+        confine("org.springframework.security..", "dev.sluice.security");
+        confine("org.springframework.graphql..", "dev.sluice.graphql");
+        confine("org.springframework.test..", "dev.sluice.test");
         confine("org.springframework.boot.actuate..", "dev.sluice.actuator");
         confine("org.springframework.cloud..", "dev.sluice.cloud");
         confine("org.springframework.http..", "dev.sluice.web", "dev.sluice.webflux");

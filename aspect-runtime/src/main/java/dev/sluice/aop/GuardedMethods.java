@@ -96,7 +96,8 @@ public final class GuardedMethods {
             throw new MisconfigurationException(MethodPlace.describe(key.owner, key.method), objection);
         });
         boolean blocking = Flow.of(key.method, flows) instanceof BlockingFlow;
-        MethodPlace place = new MethodPlace(key.owner, distinction, key.method, blocking);
+        boolean seesRequests = rules.stream().noneMatch(rule -> rule.hidesRequestsFrom(key.method));
+        MethodPlace place = new MethodPlace(key.owner, distinction, key.method, blocking, seesRequests);
         for (MethodRule rule : rules) {
             rule.objection(key.method, place.isHandler()).ifPresent(objection -> {
                 throw new MisconfigurationException(place.toString(), objection);

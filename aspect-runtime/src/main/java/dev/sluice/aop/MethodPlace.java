@@ -31,13 +31,15 @@ final class MethodPlace implements Place {
     private final Class<?> owner;
     private final String bean;
     private final boolean blocking;
+    private final boolean seesRequests;
     private final Method method;
     private final OptionalInt declaredStatus;
     private final boolean handler;
     private final Map<String, Fallbacks> fallbacks = new ConcurrentHashMap<>();
 
     /** @param bean its name if other beans have the same owner, or else empty */
-    MethodPlace(Class<?> owner, String bean, Method method, boolean blocking) {
+    MethodPlace(Class<?> owner, String bean, Method method, boolean blocking, boolean seesRequests) {
+        this.seesRequests = seesRequests;
         this.bean = bean;
         this.blocking = blocking;
         this.owner = owner;
@@ -78,6 +80,11 @@ final class MethodPlace implements Place {
     public String checkFallback(String fallback, Causes causes) {
         causes.requireTaken(fallbacks(fallback).taken());
         return fallback;
+    }
+
+    @Override
+    public boolean seesRequests() {
+        return seesRequests;
     }
 
     @Override

@@ -8,4 +8,7 @@ public interface MethodRule {
 
     /** Why the method cannot be guarded, and the fix; empty if it can. */
     Optional<String> objection(Method method, boolean handler);
+
+    /** Whether the method is cut off from the requests that it serves. */
+    boolean hidesRequestsFrom(Method method);
 }

@@ -82,6 +82,12 @@ public final class Expressions {
         return readsUser;
     }
 
+    /** Whether an expression that has been parsed already names any part of the request. */
+    public boolean readsRequest(String text) {
+        SpelNode node = new SpelExpressionParser(configuration).parseRaw(text).getAST();
+        return new NameCheck(scope.afterCall(), beans).check(node).stream().anyMatch(name -> !name.equals("status"));
+    }
+
     /** A key, which is null for a call in which it or any part of it is null or blank. */
     public Function<Call, @Nullable String> key(String text) {
         SpelNode node = unquoted(text);

@@ -95,7 +95,7 @@ public final class Outcomes {
     }
 
     /** The exception, and what it merely wraps. An application's exception with words of its own wraps nothing. */
-    private static Stream<Throwable> unwrapped(Throwable exception) {
+    public static Stream<Throwable> unwrapped(Throwable exception) {
         return Stream.iterate(exception, Objects::nonNull, outer -> isWrapper(outer) ? outer.getCause() : null)
                 .limit(DEEPEST_CAUSE);
     }

@@ -1,6 +1,7 @@
 package dev.sluice.http;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.sluice.CallTimeoutException;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;

@@ -1,7 +1,7 @@
 package dev.sluice.http;
 
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Outcome;
 import java.lang.reflect.Method;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;

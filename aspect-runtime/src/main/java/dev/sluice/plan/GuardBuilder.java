@@ -16,6 +16,7 @@ import dev.sluice.breaker.BreakerPolicy;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.expression.Expressions;
 import dev.sluice.expression.Scope;
+import dev.sluice.http.Outcomes;
 import dev.sluice.pipeline.FailureRule;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Limit;
@@ -104,6 +105,7 @@ final class GuardBuilder {
                     expression(layers, LimitAttributes.REFUND_IF, Expressions::refundIf)
                             .map(refundIf -> new RefundCondition(refundIf, use.name() + " on " + place))
                             .orElse(null));
+            requireRequest(use.source(), layers);
             if (terms.refundIf() != null) {
                 place.requireOutcome("refundIf");
             }
@@ -171,7 +173,8 @@ final class GuardBuilder {
     }
 
     private static Predicate<Throwable> anyOf(List<Class<?>> types) {
-        return exception -> types.stream().anyMatch(type -> type.isInstance(exception));
+        return exception -> Outcomes.unwrapped(exception)
+                .anyMatch(layer -> types.stream().anyMatch(type -> type.isInstance(layer)));
     }
 
     Guard build(Breakers breakers) {
@@ -209,6 +212,20 @@ final class GuardBuilder {
                     name + " is no exception on the class path; write full names, such as java.io.IOException");
         }
         return ClassUtils.resolveClassName(name, loader);
+    }
+
+    /** Only what is written on the place is at fault. Properties may be meant for other uses of the name. */
+    private void requireRequest(Source own, Layers layers) {
+        for (Attribute<String> attribute : List.of(KEY, CONDITION, COST, TIER, LimitAttributes.REFUND_IF)) {
+            if (!place.seesRequests()
+                    && layers.sourceOf(attribute).filter(own::equals).isPresent()
+                    && trusted.readsRequest(own.get(attribute).orElseThrow())) {
+                throw own.fault(
+                        attribute.name(),
+                        "in WebFlux only a method that returns a Mono or a Flux, or suspends, sees the request;"
+                                + " pass it the value as an argument, and write that with #");
+            }
+        }
     }
 
     private <T> Optional<T> expression(

@@ -15,6 +15,11 @@ public interface Place {
 
     List<Scope.Variable> parameters();
 
+    /** False if its calls can never know the request that they serve. */
+    default boolean seesRequests() {
+        return true;
+    }
+
     /** Whether a call can be cancelled. */
     default boolean canTimeOut() {
         return true;

@@ -26,17 +26,22 @@ final class RequestFilter {
 
     /** Ahead even of other filters at the highest precedence. */
     FilterRegistrationBean<?> outermost() {
-        return registered(new First(), PriorityOrdered.HIGHEST_PRECEDENCE, this::watch);
+        return registered(new First(), "sluiceFirstFilter", PriorityOrdered.HIGHEST_PRECEDENCE, this::watch);
     }
 
     /** Just inside Boot's observation filter, which would record a refusal that passed it as a 500. */
     FilterRegistrationBean<?> insideObservations() {
-        return registered(new FilterRegistrationBean<>(), PriorityOrdered.HIGHEST_PRECEDENCE + 2, this::answer);
+        return registered(
+                new FilterRegistrationBean<>(),
+                "sluiceRejectionFilter",
+                PriorityOrdered.HIGHEST_PRECEDENCE + 2,
+                this::answer);
     }
 
     private static FilterRegistrationBean<?> registered(
-            FilterRegistrationBean<?> registration, int order, Implementations.Body doFilter) {
+            FilterRegistrationBean<?> registration, String name, int order, Implementations.Body doFilter) {
         ServletApi.setFilter(registration, Map.of("doFilter", doFilter));
+        registration.setName(name);
         registration.setOrder(order);
         return registration;
     }

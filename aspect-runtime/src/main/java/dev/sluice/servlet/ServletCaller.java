@@ -1,11 +1,10 @@
 package dev.sluice.servlet;
 
 import dev.sluice.http.Arrival;
+import dev.sluice.http.Arrivals;
 import dev.sluice.http.Cors;
 import dev.sluice.http.ExceptionHandling;
 import dev.sluice.http.OpenResponse;
-import dev.sluice.http.Arrivals;
-import dev.sluice.http.ClientAddresses;
 import dev.sluice.http.QuotaReport;
 import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Caller;

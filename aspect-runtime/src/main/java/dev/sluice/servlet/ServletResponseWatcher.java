@@ -48,11 +48,11 @@ final class ServletResponseWatcher extends OpenResponse {
         ended(settled ? told() : Outcomes.ofResult(null, 500), async);
     }
 
-    /** After an error or a timeout the container may complete the request with no further dispatch. */
+    /** The request may end with no further dispatch. After a broken connection, Tomcat 9 does not even complete it. */
     private void continueAsynchronously() {
         async = true;
-        ServletApi.addAsyncListener(
-                request, Map.of("onComplete", event -> ended(ServletApi.isCommitted(response) ? told() : null, true)));
+        Implementations.Body end = event -> ended(isOpen() && ServletApi.isCommitted(response) ? told() : null, true);
+        ServletApi.addAsyncListener(request, Map.of("onComplete", end, "onError", end));
         pollForCommit(0);
     }
 

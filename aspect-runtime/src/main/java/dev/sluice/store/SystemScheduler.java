@@ -9,6 +9,8 @@ final class SystemScheduler implements Scheduler {
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
         Thread thread = new Thread(task, "sluice-timer");
         thread.setDaemon(true);
+        // Otherwise it keeps the class loader of whichever request first needed it.
+        thread.setContextClassLoader(SystemScheduler.class.getClassLoader());
         return thread;
     });
 

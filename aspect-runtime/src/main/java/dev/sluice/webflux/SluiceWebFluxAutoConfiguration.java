@@ -3,10 +3,8 @@ package dev.sluice.webflux;
 import dev.sluice.aop.MethodRule;
 import dev.sluice.http.Rejections;
 import dev.sluice.plan.Planner;
-import dev.sluice.reactor.ResultType;
 import dev.sluice.web.ExceptionHandlers;
 import dev.sluice.web.SluiceWebAutoConfiguration;
-import java.util.Optional;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -28,13 +26,9 @@ public class SluiceWebFluxAutoConfiguration {
         return new Exchanges(planner::settings, rejections, new ExceptionHandlers(context));
     }
 
-    /** Any other handler would have to block an event loop, and could not see its request. */
     @Bean
     MethodRule sluiceReactiveHandlers() {
-        return (method, handler) -> handler && !ResultType.isReactors(method)
-                ? Optional.of("a guarded WebFlux handler must return Mono or Flux, not "
-                        + method.getReturnType().getSimpleName())
-                : Optional.empty();
+        return new WebFluxMethodRule();
     }
 
     @Bean

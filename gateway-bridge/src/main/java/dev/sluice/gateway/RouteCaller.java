@@ -1,8 +1,8 @@
 package dev.sluice.gateway;
 
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.http.QuotaReport;
 import dev.sluice.pipeline.Limit;
+import dev.sluice.pipeline.Outcome;
 import dev.sluice.webflux.ExchangeCaller;
 import dev.sluice.webflux.Exchanges;
 import org.jspecify.annotations.Nullable;

@@ -109,6 +109,12 @@ class AsyncIT {
     }
 
     @Test
+    void inWebFluxWhereTheRequestCannotFollowStartUpStops() {
+        assertThatThrownBy(App.on(Server.NETTY, Gate.class)::start)
+                .hasStackTraceContaining("pass it the value as an argument");
+    }
+
+    @Test
     void aCallThatWaitsStaysOnTheApplicationsExecutor() {
         assertThat(Stream.generate(() -> app.bean(Mailer.class).thread().join()).limit(3))
                 .allMatch(name -> name.startsWith("mail-"));

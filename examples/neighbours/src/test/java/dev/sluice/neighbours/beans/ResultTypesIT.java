@@ -15,6 +15,7 @@ import io.reactivex.rxjava3.core.Observable;
 import io.reactivex.rxjava3.core.Single;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
+import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +30,7 @@ import org.springframework.cloud.client.circuitbreaker.NoFallbackAvailableExcept
 import org.springframework.http.HttpStatus;
 import org.springframework.retry.ExhaustedRetryException;
 import org.springframework.web.server.ResponseStatusException;
+import reactor.core.publisher.Mono;
 
 /** A breaker sees how a call ends, whichever library its result comes from. */
 class ResultTypesIT {
@@ -75,6 +77,11 @@ class ResultTypesIT {
         @CircuitProtected(name = "capped", timeout = "20ms", maxConcurrent = 1)
         public CompletableFuture<String> capped(CompletableFuture<String> work) {
             return work;
+        }
+
+        @CircuitProtected(name = "ignoring", ignoreExceptions = IOException.class)
+        public void ignoring() {
+            Mono.error(new IOException("wrapped by block")).block();
         }
 
         @CircuitProtected(name = "wrapped")
@@ -127,6 +134,12 @@ class ResultTypesIT {
 
         shared.complete("at last");
         assertThat(backend.capped(done).join()).isEqualTo("done");
+    }
+
+    @Test
+    void exceptionListsSeeThroughAWrapper() {
+        assertThatThrownBy(backend::ignoring).hasCauseInstanceOf(IOException.class);
+        Breakers.assertCounted(app, "ignoring", 0, 0);
     }
 
     @Test
