@@ -59,6 +59,7 @@ final class AsyncCalls {
         return held != null ? (CompletableFuture<@Nullable Object>) held : new CompletableFuture<>();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The method's caller gets it.
     private @Nullable Object leave(MethodInvocation invocation) throws Throwable {
         ProxyMethodInvocation call = (ProxyMethodInvocation) invocation;
         Caller copy = Snapshots.copyOf(threads.get().caller());

@@ -25,6 +25,7 @@ public final class StageFlow implements Flow {
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Every path ends in the result.
     public Object run(Invocation invocation) {
         CompletableFuture<@Nullable Object> result = invocation.newFuture();
         Caller caller = threads.caller();
@@ -35,7 +36,7 @@ public final class StageFlow implements Flow {
             if (blocking || attempt.isDecided()) {
                 call.admit(attempt);
             } else {
-                var unused = result.whenComplete((value, failure) -> attempt.abandon());
+                result.whenComplete((value, failure) -> attempt.abandon());
                 attempt.whenDecided(threads.workersInContext(), () -> call.attempt(() -> call.admit(attempt)));
             }
         });

@@ -136,7 +136,7 @@ class PlacesTest {
     }
 
     @Test
-    void aStageTimesOutIsCancelledAndCountsOnlyWhatIsRecorded() {
+    void aStageTimesOutAndCountsOnlyWhatIsRecorded() {
         Applications.with(Slow.class).run(context -> {
             Slow bean = context.getBean(Slow.class);
             CompletableFuture<String> hanging = new CompletableFuture<>();
@@ -158,7 +158,7 @@ class PlacesTest {
                             IOException.class,
                             CircuitOpenException.class,
                             CircuitOpenException.class);
-            assertThat(hanging).isCancelled();
+            assertThat(hanging).as("others may share it").isNotDone();
         });
     }
 

@@ -77,7 +77,7 @@ final class Instance implements Place {
 
     CompletableFuture<Admission> call(String user, long cost, String tier) {
         return pipeline.begin(site.guard(), new Call(new Object[] {user, cost, tier}, Caller.NOBODY), false)
-                .concludeOn(Runnable::run, admission -> admission);
+                .concludeOn(() -> Runnable::run, admission -> admission);
     }
 
     Limiter limiter(String name) {
