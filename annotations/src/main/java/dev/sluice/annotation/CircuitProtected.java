@@ -41,7 +41,7 @@ public @interface CircuitProtected {
     /** Open when this percentage of the calls in the window were slow. Default 50. */
     int slowCallRate() default Integer.MIN_VALUE;
 
-    /** Cancel a call that has not begun to answer after this long, and count a failure. Not for blocking methods. */
+    /** Give up a call that has not begun to answer after this long, and count a failure. Not for blocking methods. */
     String timeout() default "";
 
     /** If given, the only exceptions that are failures. Statuses and timeouts count all the same. */

@@ -15,7 +15,7 @@ import reactor.core.publisher.Mono;
 
 /** Answers refused queries, mutations and subscriptions, ahead of a resolver that takes every exception. */
 @AutoConfiguration(after = SluiceAutoConfiguration.class)
-@ConditionalOnClass(DataFetcherExceptionResolver.class)
+@ConditionalOnClass(name = "org.springframework.graphql.execution.DataFetcherExceptionResolver")
 @ConditionalOnBean(Pipeline.class)
 public class SluiceGraphQlAutoConfiguration {
 

@@ -39,26 +39,28 @@ class ResultTypesIT {
 
     @CircuitProtected(consecutiveFailures = 2)
     static class Backend {
-        private static final IllegalStateException DOWN = new IllegalStateException("down");
+        static IllegalStateException down() {
+            return new IllegalStateException("down");
+        }
 
         public Single<String> single() {
-            return Single.error(DOWN);
+            return Single.error(down());
         }
 
         public Completable completable() {
-            return Completable.error(DOWN);
+            return Completable.error(down());
         }
 
         public Observable<String> observable() {
-            return Observable.just("first").concatWith(Observable.error(DOWN));
+            return Observable.just("first").concatWith(Observable.error(down()));
         }
 
         public Uni<String> uni() {
-            return Uni.createFrom().failure(DOWN);
+            return Uni.createFrom().failure(down());
         }
 
         public Multi<String> multi() {
-            return Multi.createFrom().failure(DOWN);
+            return Multi.createFrom().failure(down());
         }
 
         public Receipt receipt() {
@@ -96,16 +98,18 @@ class ResultTypesIT {
 
     static Stream<Named<Runnable>> failingCalls() {
         return Stream.of(
-                Named.of("Single", () -> backend.single().blockingGet()),
+                Named.of("Single", () -> backend.single().ignoreElement().blockingAwait()),
                 Named.of("Completable", () -> backend.completable().blockingAwait()),
-                Named.of("Observable", () -> backend.observable().blockingLast()),
+                Named.of(
+                        "Observable",
+                        () -> backend.observable().ignoreElements().blockingAwait()),
                 Named.of("Uni", () -> backend.uni().await().indefinitely()),
                 Named.of(
                         "Multi",
                         () -> backend.multi().collect().asList().await().indefinitely()),
                 Named.of("a future of its own type", () -> {
                     Receipt receipt = backend.receipt();
-                    receipt.completeExceptionally(Backend.DOWN);
+                    receipt.completeExceptionally(Backend.down());
                     receipt.join();
                 }));
     }

@@ -216,14 +216,14 @@ class BodiesIT {
     void aCallIsSlowByItsFirstByte(Server server) throws InterruptedException {
         App app = apps.on(server);
         var stream = app.send(app.request(server.isServlet() ? "/emitter" : "/route"));
-        nextEnding().completeOnTimeout("last", 500, TimeUnit.MILLISECONDS);
+        var unused = nextEnding().completeOnTimeout("last", 500, TimeUnit.MILLISECONDS);
         stream.join();
         Breakers.assertCounted(app, "bodies", 1, 0);
         assertThat(Breakers.of(app, "bodies").getNumberOfSlowCalls()).isZero();
 
         if (server.isServlet()) {
             var late = app.send(app.request("/deferred"));
-            nextEnding().completeOnTimeout("last", 500, TimeUnit.MILLISECONDS);
+            unused = nextEnding().completeOnTimeout("last", 500, TimeUnit.MILLISECONDS);
             late.join();
             Breakers.assertCounted(app, "bodies", 2, 0);
             assertThat(Breakers.of(app, "bodies").getNumberOfSlowCalls()).isOne();
@@ -236,7 +236,7 @@ class BodiesIT {
         App app = apps.on(Server.NETTY);
         try (Connection client = app.connect("GET " + path + " HTTP/1.1\nHost: test\n\n")) {
             client.readUntil("first");
-            nextEnding();
+            assertThat(nextEnding()).isNotDone();
         }
         Breakers.assertCounted(app, "bodies", 1, 0);
         assertBothSlotsAreFree(app, path);
