@@ -23,13 +23,13 @@ public final class AdvisorChains implements SmartInstantiationAwareBeanPostProce
 
     private final SluiceAdvisor shared;
     private final ConfigurableListableBeanFactory beans;
-    private final AsyncCalls asyncCalls;
+    private final Supplier<Threads> threads;
     private final Map<String, Advisor> byBean = new ConcurrentHashMap<>();
 
     public AdvisorChains(SluiceAdvisor shared, ConfigurableListableBeanFactory beans, Supplier<Threads> threads) {
         this.shared = shared;
         this.beans = beans;
-        this.asyncCalls = new AsyncCalls(shared.annotated, threads);
+        this.threads = threads;
     }
 
     @Override
@@ -41,7 +41,7 @@ public final class AdvisorChains implements SmartInstantiationAwareBeanPostProce
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (AopUtils.isAopProxy(bean) && bean instanceof Advised proxy && !proxy.isFrozen()) {
             List<Advisor> before = List.of(proxy.getAdvisors());
-            List<Advisor> after = asyncCalls.addTo(before.contains(shared) ? arranged(proxy, name) : before);
+            List<Advisor> after = AsyncCalls.addTo(before.contains(shared) ? arranged(proxy, name) : before, threads);
             if (!after.equals(before)) {
                 before.forEach(proxy::removeAdvisor);
                 after.forEach(proxy::addAdvisor);

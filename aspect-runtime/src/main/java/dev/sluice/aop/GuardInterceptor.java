@@ -15,7 +15,7 @@ final class GuardInterceptor implements MethodInterceptor {
 
     private final SluiceAdvisor advisor;
     private final String bean;
-    private final Map<Method, GuardedMethod> called = new ConcurrentHashMap<>();
+    private final Map<Class<?>, Map<Method, GuardedMethod>> called = new ConcurrentHashMap<>();
 
     GuardInterceptor(SluiceAdvisor advisor, String bean) {
         this.advisor = advisor;
@@ -25,11 +25,11 @@ final class GuardInterceptor implements MethodInterceptor {
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Class<?> type = requireNonNull(invocation.getThis()).getClass();
-        GuardedMethod method = called.get(invocation.getMethod());
-        // Objects of several classes can go by one name, as a prototype's do.
-        if (method == null || method.type() != type) {
+        Map<Method, GuardedMethod> methods = called.get(type);
+        GuardedMethod method = methods == null ? null : methods.get(invocation.getMethod());
+        if (method == null) {
             method = advisor.methods().of(bean, type, invocation.getMethod());
-            called.put(invocation.getMethod(), method);
+            called.computeIfAbsent(type, key -> new ConcurrentHashMap<>()).put(invocation.getMethod(), method);
         }
         return method.flow().run(new MethodCall(method, (ProxyMethodInvocation) invocation, this));
     }

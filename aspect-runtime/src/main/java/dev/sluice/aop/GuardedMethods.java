@@ -54,7 +54,7 @@ public final class GuardedMethods {
         Key key = key(bean, type, AnnotatedMethods.implementation(called, type));
         declare(List.of(key), false);
         MethodPlace place = requireNonNull(places.get(key));
-        return new GuardedMethod(type, requireNonNull(sites.get(place)), place, Flow.of(key.method, flows));
+        return new GuardedMethod(requireNonNull(sites.get(place)), place, Flow.of(key.method, flows));
     }
 
     private List<Key> keys(String bean, Class<?> type) {

@@ -28,6 +28,11 @@ public interface Invocation {
 
     Settlement.Role role(Caller caller);
 
+    /** Whether {@code @Async} has given it a thread. */
+    default boolean isAsync() {
+        return false;
+    }
+
     /** The future for the call's result, if the method returns one. */
     default CompletableFuture<@Nullable Object> newFuture() {
         return new CompletableFuture<>();

@@ -54,6 +54,11 @@ final class MethodCall implements Invocation {
     }
 
     @Override
+    public boolean isAsync() {
+        return AsyncCalls.isOne(call);
+    }
+
+    @Override
     public CompletableFuture<@Nullable Object> newFuture() {
         return AsyncCalls.futureOf(call);
     }

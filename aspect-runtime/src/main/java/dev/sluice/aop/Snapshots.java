@@ -10,15 +10,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
-/** Captures a {@link ThreadContext}, and knows which caller was brought to a thread. */
+/**
+ * Captures a {@link ThreadContext}, and knows which caller was brought to a thread. What a call did not have is cleared
+ * while it runs, since the thread may be serving another caller.
+ */
 final class Snapshots {
 
     private static final ThreadLocal<@Nullable Caller> CALLER = new ThreadLocal<>();
     private static final ContextSnapshotFactory REGISTERED =
-            ContextSnapshotFactory.builder().build();
+            ContextSnapshotFactory.builder().clearMissing(true).build();
 
     /** Not in the global registry, where they would change what the rest of the application propagates. */
     private static final ContextSnapshotFactory OWN = ContextSnapshotFactory.builder()
+            .clearMissing(true)
             .contextRegistry(SecurityContexts.addTo(new ContextRegistry()
                     .<Map<String, String>>registerThreadLocalAccessor(
                             "mdc", MDC::getCopyOfContextMap, MDC::setContextMap, MDC::clear)))
@@ -42,8 +46,8 @@ final class Snapshots {
     }
 
     /** A server reuses a request's objects once it has ended, so only a copy may leave its thread. */
-    static @Nullable Caller copyOf(Caller caller) {
-        return caller instanceof WebCaller request ? request.copy() : null;
+    static Caller copyOf(Caller caller) {
+        return caller instanceof WebCaller request ? request.copy() : Caller.NOBODY;
     }
 
     static @Nullable Caller broughtCaller() {

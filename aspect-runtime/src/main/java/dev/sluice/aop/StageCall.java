@@ -11,8 +11,11 @@ import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Refusal;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Scheduler;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +55,12 @@ final class StageCall {
         if (admission instanceof Refusal refusal) {
             relay(() -> invocation.fallBack(refusal.fallback(), refusal.exception()));
         } else if (admission instanceof Permit permit && permit.isWatched()) {
-            watch(permit);
+            try {
+                watch(permit);
+            } catch (RuntimeException e) {
+                permit.cancel();
+                throw e;
+            }
         } else {
             relay(invocation::proceedLater);
         }
@@ -60,25 +68,26 @@ final class StageCall {
 
     private void watch(Permit permit) {
         Settlement settlement = Settlement.start(permit, caller, invocation.role(caller));
-        ThreadContext context =
-                permit.hasFallback() || permit.timeout().isPresent() ? threads.context() : ThreadContext.NONE;
         AtomicBoolean over = new AtomicBoolean();
-        Runnable workEnded = permit.keepSlot();
         Scheduler.Task alarm = permit.timeout()
-                .map(timeout -> Scheduler.SYSTEM.after(Micros.of(timeout), () -> {
-                    if (!over.getAndSet(true)) {
-                        // The one timer thread is no place for a fallback.
-                        context.on(threads.workers()).execute(() -> end(settlement, null, permit.timedOut()));
-                    }
-                }))
+                .map(timeout -> setAlarm(timeout, permit, settlement, over))
                 .orElse(() -> {});
-
+        Runnable workEnded = permit.keepSlot();
         CompletionStage<?> call = stage(invocation::proceedLater);
+        ThreadContext context =
+                permit.hasFallback() && !call.toCompletableFuture().isDone() ? threads.context() : ThreadContext.NONE;
         call.whenComplete((value, failure) -> {
             workEnded.run();
             alarm.cancel();
-            if (!over.getAndSet(true)) {
-                context.run(() -> end(settlement, value, failure == null ? null : Outcome.unwrapped(failure)));
+            if (over.getAndSet(true)) {
+                return;
+            }
+            Throwable exception = failure == null ? null : Outcome.unwrapped(failure);
+            if (exception instanceof CancellationException) {
+                permit.cancel();
+                complete(null, exception);
+            } else {
+                context.run(() -> end(settlement, value, exception));
             }
         });
         if (!over.get()) {
@@ -89,6 +98,16 @@ final class StageCall {
                 }
             });
         }
+    }
+
+    /** The one timer thread is no place for a fallback, so a worker takes over. */
+    private Scheduler.Task setAlarm(Duration timeout, Permit permit, Settlement settlement, AtomicBoolean over) {
+        Executor workers = threads.workersInContext();
+        return Scheduler.SYSTEM.after(Micros.of(timeout), () -> {
+            if (!over.getAndSet(true)) {
+                workers.execute(() -> end(settlement, null, permit.timedOut()));
+            }
+        });
     }
 
     private void end(Settlement settlement, @Nullable Object value, @Nullable Throwable exception) {

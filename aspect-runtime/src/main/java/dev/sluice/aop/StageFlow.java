@@ -29,7 +29,7 @@ public final class StageFlow implements Flow {
     public Object run(Invocation invocation) {
         CompletableFuture<@Nullable Object> result = invocation.newFuture();
         Caller caller = threads.caller();
-        boolean blocking = threads.mayHoldFor(caller);
+        boolean blocking = threads.mayHoldFor(invocation, caller);
         StageCall call = new StageCall(invocation, caller, threads, result);
         call.attempt(() -> {
             Attempt attempt = pipeline.begin(invocation.guard(), invocation.by(caller), blocking);

@@ -14,9 +14,6 @@ import java.util.concurrent.Executor;
  */
 public record Threads(Requests requests, EventLoops eventLoops, Executor workers) {
 
-    /** The caller on an {@code @Async} method's thread, if no request started it. */
-    static final Caller BACKGROUND = (fact, name) -> null;
-
     /** Knows the request that a thread is serving. */
     public interface Requests {
         /** {@link Caller#NOBODY} if there is none. */
@@ -34,9 +31,9 @@ public record Threads(Requests requests, EventLoops eventLoops, Executor workers
         return brought != null ? brought : requests.current();
     }
 
-    /** Whether this thread is the caller's own, so that waiting on it keeps the call's context and harms no other. */
-    public boolean mayHoldFor(Caller caller) {
-        return caller != Caller.NOBODY && !eventLoops.isCurrent();
+    /** Whether this thread is the call's own, so that waiting on it keeps the call's context and harms no other. */
+    public boolean mayHoldFor(Invocation call, Caller caller) {
+        return call.isAsync() || (caller != Caller.NOBODY && Snapshots.broughtCaller() == null);
     }
 
     public ThreadContext context() {

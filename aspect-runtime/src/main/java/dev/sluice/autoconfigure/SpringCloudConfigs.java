@@ -4,11 +4,13 @@ import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The configurations that Spring Cloud CircuitBreaker's factories have for a name. A factory gives its own to the
@@ -20,16 +22,15 @@ final class SpringCloudConfigs implements Function<String, List<CircuitBreakerCo
             "org.springframework.cloud.circuitbreaker.resilience4j.Resilience4JCircuitBreakerFactory",
             "org.springframework.cloud.circuitbreaker.resilience4j.ReactiveResilience4JCircuitBreakerFactory");
 
-    private final ConfigurableListableBeanFactory beans;
-    private final List<Class<?>> types;
+    /** Looked up once, since a refresh holds the planner's lock and must not wait for the bean factory's. */
+    private final Supplier<List<Object>> factories;
 
     SpringCloudConfigs(ConfigurableListableBeanFactory beans) {
         ClassLoader loader = beans.getBeanClassLoader();
-        this.beans = beans;
-        this.types = FACTORIES.stream()
+        this.factories = SingletonSupplier.of(() -> FACTORIES.stream()
                 .filter(type -> ClassUtils.isPresent(type, loader))
-                .<Class<?>>map(type -> ClassUtils.resolveClassName(type, loader))
-                .toList();
+                .<Object>flatMap(type -> beans.getBeanProvider(ClassUtils.resolveClassName(type, loader)).stream())
+                .toList());
     }
 
     /** Those made for the name, then the defaults. */
@@ -46,9 +47,7 @@ final class SpringCloudConfigs implements Function<String, List<CircuitBreakerCo
     }
 
     private Stream<Object> fields(String name) {
-        return types.stream()
-                .flatMap(type -> beans.getBeanProvider(type).stream())
-                .flatMap(factory -> field(factory, name));
+        return factories.get().stream().flatMap(factory -> field(factory, name));
     }
 
     private static Stream<Object> field(@Nullable Object owner, String name) {

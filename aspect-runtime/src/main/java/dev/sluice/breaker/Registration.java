@@ -46,7 +46,7 @@ final class Registration {
     /** The registry's entry, with this configuration. */
     CircuitBreaker configure(CircuitBreakerConfig config) {
         CircuitBreaker found = registry.circuitBreaker(name, config);
-        while (!found.getCircuitBreakerConfig().equals(config) && !reconfigure(found, config)) {
+        if (!found.getCircuitBreakerConfig().equals(config) && !reconfigure(found, config)) {
             registry.remove(name);
             found = registry.circuitBreaker(name, config);
         }

@@ -1,5 +1,6 @@
 package dev.sluice.http;
 
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -10,8 +11,14 @@ final class ClientFaults {
     static final int STATUS = 499;
 
     private static final Pattern TYPES = Pattern.compile("org\\.apache\\.catalina\\.connector\\.ClientAbortException"
-            + "|org\\.eclipse\\.jetty\\.io\\.EofException"
             + "|org\\.springframework\\.web\\.context\\.request\\.async\\.AsyncRequestNotUsableException");
+
+    /** Jetty's HTTP client throws this too, when a backend hangs up. It then arrives in one of the exceptions below. */
+    private static final Pattern JETTYS = Pattern.compile("org\\.eclipse\\.jetty\\..*EofException");
+
+    private static final Pattern HTTP_CLIENTS = Pattern.compile(
+            "(feign|org\\.springframework\\.web(\\.reactive\\.function)?\\.client)\\..*|java\\.util\\.concurrent\\.ExecutionException");
+
     private static final Pattern SERVER_CODE = Pattern.compile(
             "(java|jdk|sun|org\\.apache\\.(catalina|coyote|tomcat)|org\\.eclipse\\.jetty|io\\.undertow|org\\.xnio)\\..*");
     private static final Pattern CLIENT_STREAMS =
@@ -19,8 +26,15 @@ final class ClientFaults {
 
     private ClientFaults() {}
 
-    static boolean isOne(Throwable exception) {
-        return TYPES.matcher(exception.getClass().getName()).matches() || arisesInClientStream(exception);
+    /** @param causes an exception and its causes */
+    static boolean isAmong(List<Throwable> causes) {
+        boolean outbound = causes.stream().anyMatch(cause -> is(cause, HTTP_CLIENTS));
+        return causes.stream()
+                .anyMatch(cause -> is(cause, TYPES) || (!outbound && is(cause, JETTYS)) || arisesInClientStream(cause));
+    }
+
+    private static boolean is(Throwable exception, Pattern types) {
+        return types.matcher(exception.getClass().getName()).matches();
     }
 
     /** Most are plain {@code IOException}s, like a backend's. Only where they were thrown tells them apart. */

@@ -1,8 +1,10 @@
 package dev.sluice.http;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.pipeline.Outcome;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A request's response until it has ended, with the calls that wait for that. Each web stack reports its progress. */
@@ -14,8 +16,8 @@ public class OpenResponse {
     private volatile @Nullable Throwable thrown;
     private volatile boolean open = true;
 
-    /** The last call further in whose exception may yet be rendered as the client's fault. */
-    private @Nullable Settlement inner;
+    /** The calls further in that the latest exception has left, which may yet be rendered as the client's fault. */
+    private List<Settlement> inner = List.of();
 
     /** @param upload null if the request has no body, or its progress cannot be seen */
     protected OpenResponse(@Nullable Upload upload) {
@@ -39,15 +41,13 @@ public class OpenResponse {
      * @param timed false if the response was written on the handler's own thread, where only the client can delay it
      */
     protected final void ended(@Nullable Outcome told, boolean timed) {
-        Settlement last;
+        List<Settlement> waiting;
         synchronized (this) {
             open = false;
-            last = inner;
-            inner = null;
+            waiting = inner;
+            inner = List.of();
         }
-        if (last != null) {
-            last.ended(told, null, false);
-        }
+        waiting.forEach(call -> call.ended(told, null, false));
         handlers.forEach(call -> call.ended(told, thrown, timed));
     }
 
@@ -56,32 +56,51 @@ public class OpenResponse {
     }
 
     protected final synchronized boolean hasCalls() {
-        return !handlers.isEmpty() || inner != null;
+        return !handlers.isEmpty() || !inner.isEmpty();
     }
 
     public final boolean isOpen() {
         return open;
     }
 
-    final synchronized void addHandler(Settlement call) {
-        if (handlers.isEmpty()) {
-            handlers = List.of(call);
+    /** A second one is a retry, a forward or a later stage of a route. */
+    final void addHandler(Settlement call) {
+        List<Settlement> earlier;
+        synchronized (this) {
+            earlier = handlers;
+            handlers = with(earlier, call);
+        }
+        if (earlier.isEmpty()) {
             onFirstHandler();
         } else {
-            List<Settlement> all = new ArrayList<>(handlers);
-            all.add(call);
-            handlers = all;
+            earlier.stream().filter(other -> other.exception() != null).forEach(Settlement::caught);
         }
     }
 
     final void await(Settlement call, boolean handler) {
-        Settlement overdue;
+        List<Settlement> caught = List.of();
         synchronized (this) {
-            overdue = !open ? call : handler ? null : inner;
-            inner = open && !handler ? call : inner;
+            if (!open) {
+                caught = List.of(call);
+            } else if (!handler) {
+                List<Throwable> causes =
+                        Outcomes.causes(requireNonNull(call.exception())).toList();
+                caught = inner.stream()
+                        .filter(other -> !causes.contains(other.exception()))
+                        .toList();
+                inner = with(
+                        inner.stream()
+                                .filter(other -> causes.contains(other.exception()))
+                                .toList(),
+                        call);
+            }
         }
-        if (overdue != null) {
-            overdue.caught();
-        }
+        caught.forEach(Settlement::caught);
+    }
+
+    private static List<Settlement> with(List<Settlement> calls, Settlement call) {
+        return calls.isEmpty()
+                ? List.of(call)
+                : Stream.concat(calls.stream(), Stream.of(call)).toList();
     }
 }

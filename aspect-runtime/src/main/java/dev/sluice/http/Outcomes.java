@@ -78,7 +78,7 @@ public final class Outcomes {
         if (rejection != null) {
             return new Outcome(null, exception, rejection.status(), !(rejection instanceof CallTimeoutException));
         }
-        if (causes(exception).anyMatch(ClientFaults::isOne)) {
+        if (ClientFaults.isAmong(causes(exception).toList())) {
             return new Outcome(null, exception, ClientFaults.STATUS, true);
         }
         int status = unwrapped(exception)

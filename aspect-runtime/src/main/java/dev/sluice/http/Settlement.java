@@ -67,22 +67,43 @@ public final class Settlement {
 
     /** The call has returned or thrown. Returns the failure if its fallback is to answer it. */
     public @Nullable Failure returned(Outcome returned, Predicate<Failure> canAnswer) {
+        try {
+            return answerable(
+                    request == null ? permit.settle(returned) : settleInRequest(returned, canAnswer), canAnswer);
+        } catch (RuntimeException | Error e) {
+            permit.cancel();
+            throw e;
+        }
+    }
+
+    private @Nullable Failure settleInRequest(Outcome returned, Predicate<Failure> canAnswer) {
+        if (timedOutOnUpload(returned)) {
+            // It is not counted, but a fallback answers it like any timeout.
+            permit.settle(new Outcome(null, null, GATEWAY_TIMEOUT, true));
+            return permit.failureOf(returned);
+        }
         Outcome outcome = blamingUpload(returned);
         ExceptionHandling handling = handlingOf(outcome);
-        boolean canWait = response != null && response.isOpen();
-        boolean fallsBack = request != null && answerable(permit.failureOf(outcome), canAnswer) != null;
         expected = handling != null;
-        if (handling != null && (fallsBack || !canWait)) {
-            OptionalInt told = handling.status();
-            if (told.isPresent()) {
-                return answerable(settle(outcome, told.getAsInt()), canAnswer);
-            }
-            // An exception handler that does not show its status answers a handler's exception itself.
-            fallsBack &= !handler;
+        if (response == null || !response.isOpen() || answerable(permit.failureOf(outcome), canAnswer) != null) {
+            return settleAhead(outcome, handling);
         }
-        if (response == null || !canWait || fallsBack || !(expected || (handler && !isFinal(outcome)))) {
-            return answerable(permit.settle(outcome), canAnswer);
+        return (handler ? !isFinal(outcome) : expected) ? awaitResponse(outcome) : permit.settle(outcome);
+    }
+
+    /** Where the response cannot be awaited, the exception's handler is asked what it will be. */
+    private @Nullable Failure settleAhead(Outcome outcome, @Nullable ExceptionHandling handling) {
+        OptionalInt told = handling == null ? OptionalInt.empty() : handling.status();
+        if (told.isPresent()) {
+            return settle(outcome, told.getAsInt());
         }
+        // One that does not show its status answers a handler's exception itself, in the fallback's place.
+        return handler && expected && response != null && response.isOpen()
+                ? awaitResponse(outcome)
+                : permit.settle(outcome);
+    }
+
+    private @Nullable Failure awaitResponse(Outcome outcome) {
         permit.stopClock();
         if (outcome.exception() != null) {
             permit.freeSlot();
@@ -90,8 +111,15 @@ public final class Settlement {
             permit.answering();
         }
         own = outcome;
-        response.await(this, handler);
+        requireNonNull(response).await(this, handler);
         return null;
+    }
+
+    /** What it threw, if it is waiting to see how that is rendered. */
+    @Nullable
+    Throwable exception() {
+        Outcome outcome = own;
+        return outcome == null ? null : outcome.exception();
     }
 
     /** Whether it has returned, and has yet to send its first byte. */
@@ -102,8 +130,7 @@ public final class Settlement {
     /** The response's status has been sent. */
     void committed(Outcome sent, @Nullable Throwable late) {
         Outcome told = requireNonNull(request).behind(sent);
-        Outcome outcome = own;
-        if (isFinal(told) || late != null || (outcome != null && outcome.exception() != null)) {
+        if (isFinal(told) || told.exception() != null || late != null || exception() != null) {
             ended(told, late, true);
         } else {
             permit.answering();
@@ -134,7 +161,7 @@ public final class Settlement {
         settle(outcome, told == null ? outcome.status() : told.status());
     }
 
-    /** The request has gone on to another failing call, so the application caught this one's exception. */
+    /** The request has gone on to another call, so this one's exception will not be rendered. */
     void caught() {
         ended(null, null, false);
     }
@@ -146,7 +173,7 @@ public final class Settlement {
         return permit.settle(replaces ? outcome.withStatus(told) : outcome, handler ? told : outcome.status());
     }
 
-    /** Nothing that follows an error status can change what it says. */
+    /** Whether the rest of the response cannot change the verdict: an error status, or a timeout. */
     private boolean isFinal(Outcome outcome) {
         return outcome.exception() == null
                 ? outcome.status() >= 400 || permit.isFailure(outcome)
@@ -159,13 +186,12 @@ public final class Settlement {
                 : request.handlingOf(outcome.exception());
     }
 
+    private boolean timedOutOnUpload(Outcome outcome) {
+        return upload != null && outcome.status() == GATEWAY_TIMEOUT && upload.tookMostOfTheTime();
+    }
+
     private Outcome blamingUpload(Outcome outcome) {
-        if (upload == null) {
-            return outcome;
-        } else if (outcome.status() == GATEWAY_TIMEOUT && upload.tookMostOfTheTime()) {
-            return new Outcome(null, null, GATEWAY_TIMEOUT, true);
-        }
-        return upload.failed() && outcome.status() >= 500
+        return upload != null && outcome.status() >= 500 && upload.failed()
                 ? new Outcome(null, outcome.exception(), ClientFaults.STATUS, true)
                 : outcome;
     }

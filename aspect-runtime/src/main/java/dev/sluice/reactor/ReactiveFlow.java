@@ -50,7 +50,7 @@ public final class ReactiveFlow implements Flow {
         ResultType type = resultTypes.computeIfAbsent(invocation.method(), ResultType::of);
         Caller known = threads.caller();
         // Waiting on a servlet request's own thread keeps its security context and MDC.
-        Thread own = threads.mayHoldFor(known) ? Thread.currentThread() : null;
+        Thread own = threads.mayHoldFor(invocation, known) ? Thread.currentThread() : null;
         Function<ContextView, Mono<Caller>> caller =
                 context -> known instanceof WebCaller ? Mono.just(known) : contextCaller.in(context, guard);
         return type.from(

@@ -50,7 +50,7 @@ public final class ReactivePipeline {
 
     /** Leaves the store's thread. */
     private Mono<Attempt> later(Attempt attempt) {
-        Executor resume = threads.context().on(Resumption.likeHere());
+        Executor resume = context().on(Resumption.likeHere());
         return Mono.create(sink -> {
             sink.onCancel(attempt::abandon);
             attempt.whenDecided(resume, () -> sink.success(attempt));
@@ -93,11 +93,13 @@ public final class ReactivePipeline {
                 : watched;
     }
 
-    /** An event loop's alarm rings on that same loop, whose thread-locals belong to no one call. */
     private ThreadContext contextFor(Permit permit) {
-        return (permit.hasFallback() || permit.timeout().isPresent()) && !Resumption.isOnLoop()
-                ? threads.context()
-                : ThreadContext.NONE;
+        return permit.hasFallback() || permit.timeout().isPresent() ? context() : ThreadContext.NONE;
+    }
+
+    /** A call on an event loop goes on there, and the loop's thread-locals belong to no one call. */
+    private ThreadContext context() {
+        return Resumption.isOnLoop() ? ThreadContext.NONE : threads.context();
     }
 
     private static Publisher<?> refuse(Refusal refusal, Target target) {

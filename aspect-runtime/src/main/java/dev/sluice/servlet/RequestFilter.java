@@ -11,7 +11,7 @@ import org.springframework.web.context.request.ServletRequestAttributes;
 /** A servlet filter that tells calls when their response has ended, and serves the calls that other filters make. */
 final class RequestFilter {
 
-    private static final ThreadLocal<ServletRequestAttributes> CURRENT = new ThreadLocal<>();
+    private static final ThreadLocal<Dispatch> CURRENT = new ThreadLocal<>();
 
     private final Rejections rejections;
 
@@ -21,7 +21,8 @@ final class RequestFilter {
 
     /** For filters that run before Spring's {@code RequestContextHolder} knows the request. */
     static @Nullable ServletRequestAttributes current() {
-        return CURRENT.get();
+        Dispatch dispatch = CURRENT.get();
+        return dispatch == null ? null : dispatch.attributes();
     }
 
     /** Ahead even of other filters at the highest precedence. */
@@ -55,8 +56,8 @@ final class RequestFilter {
             watcher = new ServletResponseWatcher(request, arguments[1]);
             ServletApi.setAttribute(request, ServletResponseWatcher.ATTRIBUTE, watcher);
         }
-        ServletRequestAttributes attributes = ServletApi.attributes(request, arguments[1]);
-        CURRENT.set(attributes);
+        Dispatch dispatch = new Dispatch(request, arguments[1]);
+        CURRENT.set(dispatch);
         try {
             answer(arguments);
         } catch (Throwable e) {
@@ -64,7 +65,7 @@ final class RequestFilter {
             throw e;
         } finally {
             CURRENT.remove();
-            attributes.requestCompleted();
+            dispatch.end();
         }
         watcher.returned();
     }
@@ -80,6 +81,31 @@ final class RequestFilter {
             }
             byte[] body = rejections.render(rejection, (name, value) -> ServletApi.setHeader(response, name, value));
             ServletApi.send(response, rejection.status(), body);
+        }
+    }
+
+    /** Few requests need its attributes, so they are made on demand. */
+    private static final class Dispatch {
+        private final Object request;
+        private final Object response;
+        private @Nullable ServletRequestAttributes attributes;
+
+        Dispatch(Object request, Object response) {
+            this.request = request;
+            this.response = response;
+        }
+
+        ServletRequestAttributes attributes() {
+            if (attributes == null) {
+                attributes = ServletApi.attributes(request, response);
+            }
+            return attributes;
+        }
+
+        void end() {
+            if (attributes != null) {
+                attributes.requestCompleted();
+            }
         }
     }
 

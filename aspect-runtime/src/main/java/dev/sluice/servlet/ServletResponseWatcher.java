@@ -19,7 +19,9 @@ final class ServletResponseWatcher extends OpenResponse {
 
     private final Object request;
     private final Object response;
-    private volatile boolean async;
+
+    /** Whether a handler returned before its first byte was there, as one with a {@code DeferredResult} does. */
+    private volatile boolean answersLater;
 
     ServletResponseWatcher(Object request, Object response) {
         super(null);
@@ -38,19 +40,19 @@ final class ServletResponseWatcher extends OpenResponse {
                 && !(handled instanceof AsyncRequestTimeoutException)) {
             thrown(handled);
         }
-        ended(told(), async);
+        ended(told(), answersLater);
     }
 
     /** The container will answer 500, unless a status has been settled. */
     void failed(Throwable exception) {
         thrown(exception);
         boolean settled = ServletApi.isCommitted(response) || ServletApi.status(response) >= 400;
-        ended(settled ? told() : Outcomes.ofResult(null, 500), async);
+        ended(settled ? told() : Outcomes.ofResult(null, 500), answersLater);
     }
 
     /** The request may end with no further dispatch. After a broken connection, Tomcat 9 does not even complete it. */
     private void continueAsynchronously() {
-        async = true;
+        answersLater = isPreparingBody();
         Implementations.Body end = event -> ended(isOpen() && ServletApi.isCommitted(response) ? told() : null, true);
         ServletApi.addAsyncListener(request, Map.of("onComplete", end, "onError", end));
         pollForCommit(0);

@@ -99,7 +99,8 @@ public class ExchangeCaller extends WebCaller {
     protected final Arrival arrival(String forwardedHeader) {
         return context.<Original>getOrEmpty(Original.class)
                 .orElseGet(() -> exchanges.original(exchange.getRequest()))
-                .arrival();
+                .arrival()
+                .get();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.sluice.webflux;
 import dev.sluice.http.OpenResponse;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.Upload;
+import dev.sluice.pipeline.Outcome;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.HttpHeaders;
@@ -18,6 +19,7 @@ final class ExchangeWatcher extends OpenResponse {
 
     private final ServerHttpRequest request;
     private final ServerHttpResponse response;
+    private volatile @Nullable Outcome told;
 
     private ExchangeWatcher(ServerHttpRequest request, ServerHttpResponse response, @Nullable Upload upload) {
         super(upload);
@@ -48,13 +50,15 @@ final class ExchangeWatcher extends OpenResponse {
     @Override
     protected void onFirstHandler() {
         response.beforeCommit(() -> {
-            committed(Outcomes.ofResult(response, 200));
+            Outcome sent = Outcomes.ofResult(response, 200);
+            told = sent;
+            committed(sent);
             return Mono.empty();
         });
     }
 
     private void end() {
-        ended(hasCalls() && response.isCommitted() ? Outcomes.ofResult(response, 200) : null, true);
+        ended(told == null && hasCalls() && response.isCommitted() ? Outcomes.ofResult(response, 200) : told, true);
     }
 
     private static final class WatchedRequest extends ServerHttpRequestDecorator {

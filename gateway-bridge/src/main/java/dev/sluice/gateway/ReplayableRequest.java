@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
@@ -30,6 +32,9 @@ final class ReplayableRequest extends ServerHttpRequestDecorator {
 
     private static final long MAX_BYTES = 8 * 1024 * 1024;
 
+    /** What all requests together may still keep. */
+    private static final AtomicLong BUDGET = new AtomicLong(Runtime.getRuntime().maxMemory() / 10);
+
     /** A position in the body. The first reader to reach it asks the client for the chunk there. */
     private static final class Position {
         final AtomicBoolean requested = new AtomicBoolean();
@@ -43,8 +48,10 @@ final class ReplayableRequest extends ServerHttpRequestDecorator {
     private final DataBufferFactory buffers;
     private final Receiver receiver;
 
-    /** Null once the body is known to be too large, so that the chunks behind the reader can be collected. */
+    /** Null once the body is too large or no fallback can follow, so that the chunks behind the reader can be collected. */
     private volatile @Nullable Position start;
+
+    private long kept;
 
     private ReplayableRequest(ServerWebExchange exchange) {
         super(exchange.getRequest());
@@ -54,12 +61,31 @@ final class ReplayableRequest extends ServerHttpRequestDecorator {
         this.receiver = new Receiver(first);
     }
 
-    /** The exchange with such a request, unless it has no body or the gateway has cached it. */
-    static ServerWebExchange on(ServerWebExchange exchange) {
+    /** Runs the route on an exchange with such a request, unless it has no body or the gateway has cached it. */
+    static Mono<Void> around(ServerWebExchange exchange, Function<ServerWebExchange, Mono<Void>> route) {
         return mayHaveBody(exchange.getRequest())
                         && exchange.getAttribute(ServerWebExchangeUtils.CACHED_REQUEST_BODY_ATTR) == null
-                ? exchange.mutate().request(new ReplayableRequest(exchange)).build()
-                : exchange;
+                ? Mono.using(
+                        () -> new ReplayableRequest(exchange),
+                        request ->
+                                route.apply(exchange.mutate().request(request).build()),
+                        ReplayableRequest::forget)
+                : route.apply(exchange);
+    }
+
+    private synchronized void keep(int bytes, long announced) {
+        if (start != null) {
+            kept += bytes;
+            if (BUDGET.addAndGet(-bytes) < 0 || Math.max(kept, announced) > MAX_BYTES) {
+                forget();
+            }
+        }
+    }
+
+    private synchronized void forget() {
+        start = null;
+        BUDGET.addAndGet(kept);
+        kept = 0;
     }
 
     /** In HTTP/2 no header need announce a body. */
@@ -103,7 +129,6 @@ final class ReplayableRequest extends ServerHttpRequestDecorator {
         private final AtomicBoolean subscribed = new AtomicBoolean();
         private final long announced = getHeaders().getContentLength();
         private Position end;
-        private long received;
 
         Receiver(Position first) {
             this.end = first;
@@ -127,10 +152,7 @@ final class ReplayableRequest extends ServerHttpRequestDecorator {
             byte[] bytes = new byte[buffer.readableByteCount()];
             buffer.read(bytes);
             DataBufferUtils.release(buffer);
-            received += bytes.length;
-            if (Math.max(received, announced) > MAX_BYTES) {
-                start = null;
-            }
+            keep(bytes.length, announced);
             Position filled = end;
             end = new Position();
             filled.chunk.tryEmitValue(new Chunk(ByteBuffer.wrap(bytes), end));

@@ -61,11 +61,16 @@ final class RouteFilter implements GatewayFilter {
             return Mono.empty();
         }
         boolean fallsBack = guard.protection() != null && guard.protection().fallback() != null;
-        ServerWebExchange onward = fallsBack ? ReplayableRequest.on(exchange) : exchange;
+        return fallsBack
+                ? ReplayableRequest.around(exchange, replayable -> enforce(guard, replayable, chain))
+                : enforce(guard, exchange, chain);
+    }
+
+    private Mono<Void> enforce(Guard guard, ServerWebExchange exchange, GatewayFilterChain chain) {
         return Mono.deferContextual(context -> {
             RouteCaller caller = new RouteCaller(exchanges, exchange, context);
             Call call = ReactivePipeline.inContext(new Call(new Object[] {}, caller), context);
-            Target upstream = new Upstream(onward, chain, caller);
+            Target upstream = new Upstream(exchange, chain, caller);
             return empty(
                     guard.needsUser()
                             ? caller.readyFor(guard).flatMap(ready -> pipeline.mono(guard, call, false, upstream))

@@ -2,6 +2,7 @@ package dev.sluice.neighbours.beans;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.neighbours.App;
@@ -9,10 +10,15 @@ import dev.sluice.neighbours.Library;
 import dev.sluice.neighbours.Server;
 import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.security.access.prepost.PostAuthorize;
 import org.springframework.security.access.prepost.PreAuthorize;
 import org.springframework.security.config.annotation.method.configuration.EnableGlobalMethodSecurity;
 import org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity;
@@ -72,6 +78,24 @@ class MethodSecurityIT {
                             .limit(3))
                     .containsExactly("fresh", "fresh", "cached");
             assertThat(app.statuses(2, "/report", basic("guest"))).containsOnly(403);
+        }
+    }
+
+    @EnableAsync
+    static class Documents {
+        @Async
+        @PostAuthorize("false")
+        @RateLimited(rate = "10/1h")
+        public CompletableFuture<String> secret() {
+            return CompletableFuture.completedFuture("secret");
+        }
+    }
+
+    @Test
+    void anAsyncResultStillPassesThroughSecurity() {
+        try (App app = App.withoutServer(Documents.class, Current.class).start()) {
+            assertThatThrownBy(app.bean(Documents.class).secret()::join)
+                    .hasStackTraceContaining("org.springframework.security");
         }
     }
 

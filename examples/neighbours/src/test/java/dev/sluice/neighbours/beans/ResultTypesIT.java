@@ -81,6 +81,10 @@ class ResultTypesIT {
             return work;
         }
 
+        public CompletableFuture<String> shared(CompletableFuture<String> work) {
+            return work;
+        }
+
         @CircuitProtected(name = "ignoring", ignoreExceptions = IOException.class)
         public void ignoring() {
             Mono.error(new IOException("wrapped by block")).block();
@@ -138,6 +142,16 @@ class ResultTypesIT {
 
         shared.complete("at last");
         assertThat(backend.capped(done).join()).isEqualTo("done");
+    }
+
+    @Test
+    void aSharedFutureThatAnotherCallerCancelsIsNoFailure() {
+        CompletableFuture<String> shared = new CompletableFuture<>();
+        CompletableFuture<String> patient = backend.shared(shared);
+        backend.shared(shared).cancel(true);
+
+        assertThat(patient).isCancelled();
+        Breakers.assertCounted(app, "backend-shared", 0, 0);
     }
 
     @Test

@@ -14,12 +14,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.slf4j.MDC;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.context.SecurityContextImpl;
 import reactor.core.publisher.Mono;
 
 /** The MDC and the security context survive each change of thread that Sluice makes. */
@@ -44,6 +46,11 @@ class ThreadContextIT {
         @RateLimited(rate = "1/100ms", maxWait = "5s")
         public Mono<String> waitingMono() {
             return monoContext();
+        }
+
+        @CircuitProtected(fallback = "futureContext")
+        public CompletableFuture<String> shared(CompletableFuture<String> work) {
+            return work;
         }
 
         CompletableFuture<String> futureContext() {
@@ -85,6 +92,19 @@ class ThreadContextIT {
         }
         forget();
         assertThat(call.get()).isEqualTo("null nobody");
+    }
+
+    @Test
+    void aFallbackHasNothingOfTheCallerWhoseThreadRunsIt() {
+        CompletableFuture<String> work = new CompletableFuture<>();
+        CompletableFuture<String> anonymous = app.bean(Backend.class).shared(work);
+
+        MDC.put("order", "bob's");
+        SecurityContextHolder.setContext(new SecurityContextImpl(new TestingAuthenticationToken("bob", "secret")));
+        work.completeExceptionally(new IllegalStateException("down"));
+
+        assertThat(anonymous.join()).isEqualTo("null nobody");
+        assertThat(context()).isEqualTo("bob's bob");
     }
 
     @AfterEach

@@ -79,10 +79,20 @@ class AdviceIT {
         }
     }
 
+    static class Repository {
+        @CircuitProtected(name = "repository")
+        public Mono<String> find(String kind) {
+            return Mono.error(() -> exception(kind));
+        }
+    }
+
     static class Catalogue {
+        @Autowired
+        Repository repository;
+
         @CircuitProtected(name = "service")
         public Mono<String> find(String kind) {
-            return Mono.error(exception(kind));
+            return repository.find(kind);
         }
     }
 
@@ -143,8 +153,8 @@ class AdviceIT {
         }
     }
 
-    private static final Apps apps =
-            new Apps(server -> App.on(server, Advice.class, Catalogue.class, Products.class, Envelopes.class)
+    private static final Apps apps = new Apps(
+            server -> App.on(server, Advice.class, Repository.class, Catalogue.class, Products.class, Envelopes.class)
                     .start());
 
     @ParameterizedTest
@@ -161,6 +171,7 @@ class AdviceIT {
             assertThat(statuses(app, breaker, "502", "other")).containsExactly(502, 500);
             Breakers.assertCounted(app, breaker, 4, 2);
         }
+        Breakers.assertCounted(app, "repository", 4, 2);
     }
 
     @ParameterizedTest

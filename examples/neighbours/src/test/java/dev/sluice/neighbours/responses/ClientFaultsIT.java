@@ -53,6 +53,12 @@ class ClientFaultsIT {
             }
         }
 
+        @GetMapping("/large")
+        @CircuitProtected(name = "large", slowCall = "300ms")
+        public Mono<byte[]> large() {
+            return Mono.delay(Duration.ofMillis(50)).thenReturn(new byte[32 * 1024 * 1024]);
+        }
+
         @GetMapping("/download")
         public StreamingResponseBody download() {
             return out -> {
@@ -153,6 +159,18 @@ class ClientFaultsIT {
             });
         }
         assertNoFailureOnceEnded(app);
+    }
+
+    @Test
+    void aSlowReaderIsNoSlowCall() {
+        App app = apps.on(Server.TOMCAT);
+        try (Connection client = app.connect("GET /large HTTP/1.1\nHost: test\n\n")) {
+            assertThat(client.status()).isEqualTo(200);
+            await().during(Duration.ofMillis(400))
+                    .until(() -> Breakers.of(app, "large").getNumberOfBufferedCalls() == 0);
+        }
+        Breakers.assertCounted(app, "large", 1, 0);
+        assertThat(Breakers.of(app, "large").getNumberOfSlowCalls()).isZero();
     }
 
     @Test
