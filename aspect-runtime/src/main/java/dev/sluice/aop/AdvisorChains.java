@@ -41,6 +41,7 @@ public final class AdvisorChains implements SmartInstantiationAwareBeanPostProce
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (AopUtils.isAopProxy(bean) && bean instanceof Advised proxy && !proxy.isFrozen()) {
             List<Advisor> before = List.of(proxy.getAdvisors());
+            shared.security.note(before);
             List<Advisor> after = AsyncCalls.addTo(before.contains(shared) ? arranged(proxy, name) : before, threads);
             if (!after.equals(before)) {
                 before.forEach(proxy::removeAdvisor);
@@ -66,8 +67,8 @@ public final class AdvisorChains implements SmartInstantiationAwareBeanPostProce
         List<Advisor> all = List.of(proxy.getAdvisors());
         List<Advisor> outer = new ArrayList<>(all.subList(0, all.indexOf(shared)));
         List<Advisor> inner = new ArrayList<>(all.subList(all.indexOf(shared) + 1, all.size()));
-        outer.addAll(take(inner, from("org.springframework.security.")));
-        inner.addAll(0, take(outer, from("org.springframework.resilience.annotation.Retry")));
+        outer.addAll(take(inner, MethodSecurity::isAdvisor));
+        inner.addAll(0, take(outer, AdvisorChains::isSpringsRetry));
         outer.add(ownAdvisor(proxy, name));
         outer.addAll(inner);
         return outer;
@@ -83,9 +84,8 @@ public final class AdvisorChains implements SmartInstantiationAwareBeanPostProce
                 bean, key -> new DefaultPointcutAdvisor(shared.annotated, new GuardInterceptor(shared, bean)));
     }
 
-    private static Predicate<Advisor> from(String classPrefix) {
-        return advisor -> advisor.getClass().getName().startsWith(classPrefix)
-                || advisor.getAdvice().getClass().getName().startsWith(classPrefix);
+    private static boolean isSpringsRetry(Advisor advisor) {
+        return advisor.getAdvice().getClass().getName().startsWith("org.springframework.resilience.annotation.Retry");
     }
 
     private static List<Advisor> take(List<Advisor> advisors, Predicate<Advisor> wanted) {

@@ -16,7 +16,7 @@ import org.springframework.util.ReflectionUtils;
 /** The methods of one name that can answer in a guarded method's place. */
 final class Fallbacks {
 
-    private record Candidate(Method method, boolean guarded, boolean takesArguments, boolean takesCause) {
+    record Candidate(Method method, boolean secured, boolean guarded, boolean takesArguments, boolean takesCause) {
 
         Class<?> handles() {
             List<Class<?>> types = Suspension.parameters(method);
@@ -66,7 +66,12 @@ final class Fallbacks {
                 && Throwable.class.isAssignableFrom(types.get(types.size() - 1));
         List<Class<?>> rest = takesCause ? types.subList(0, types.size() - 1) : types;
         return rest.isEmpty() || rest.equals(arguments)
-                ? Optional.of(new Candidate(method, Declaration.existsOn(method), !rest.isEmpty(), takesCause))
+                ? Optional.of(new Candidate(
+                        method,
+                        MethodSecurity.isDeclaredOn(method),
+                        Declaration.existsOn(method),
+                        !rest.isEmpty(),
+                        takesCause))
                 : Optional.empty();
     }
 
@@ -80,16 +85,17 @@ final class Fallbacks {
 
     /** The fallback for one cause, with its arguments. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    record Choice(Method method, boolean guarded, @Nullable Object[] arguments, Throwable cause) {
+    record Choice(Candidate fallback, @Nullable Object[] arguments, Throwable cause) {
 
         /** Fallbacks that name each other end with the cause, when one would be tried a second time. */
         @Nullable
         Object run(Object bean, GuardInterceptor guard, List<Method> earlier) throws Throwable {
-            if (earlier.contains(method)) {
+            if (earlier.contains(fallback.method)) {
                 throw cause;
             }
             // As for the guarded method itself, this gives a publisher for a suspend function.
-            return new FallbackInvocation(bean, method, arguments, guarded ? List.of(guard) : List.of(), earlier)
+            return new FallbackInvocation(
+                            bean, fallback.method, arguments, guard.chainFor(fallback, bean.getClass()), earlier)
                     .proceed();
         }
     }
@@ -106,7 +112,7 @@ final class Fallbacks {
         if (candidate.takesCause) {
             values[last] = cause;
         }
-        return new Choice(candidate.method, candidate.guarded, values, cause);
+        return new Choice(candidate, values, cause);
     }
 
     private Optional<Candidate> find(Class<?> cause) {

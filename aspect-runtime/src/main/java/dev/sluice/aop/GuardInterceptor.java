@@ -3,6 +3,8 @@ package dev.sluice.aop;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -32,5 +34,15 @@ final class GuardInterceptor implements MethodInterceptor {
             called.computeIfAbsent(type, key -> new ConcurrentHashMap<>()).put(invocation.getMethod(), method);
         }
         return method.flow().run(new MethodCall(method, (ProxyMethodInvocation) invocation, this));
+    }
+
+    /** What stands before a fallback: its own method security, then its own limits and breaker. */
+    List<Object> chainFor(Fallbacks.Candidate fallback, Class<?> type) {
+        List<Object> chain = new ArrayList<>(
+                fallback.secured() ? advisor.security.interceptorsFor(fallback.method(), type) : List.of());
+        if (fallback.guarded()) {
+            chain.add(this);
+        }
+        return chain;
     }
 }

@@ -16,6 +16,7 @@ public final class SluiceAdvisor implements PointcutAdvisor, Ordered {
     private static final int ORDER = 1000;
 
     final AnnotatedMethods annotated = new AnnotatedMethods();
+    final MethodSecurity security = new MethodSecurity();
     private final Supplier<GuardedMethods> methods;
     private final MethodInterceptor interceptor = new GuardInterceptor(this, GuardedMethods.UNNAMED);
 

@@ -34,15 +34,31 @@ final class Snapshots {
         ContextSnapshot own = OWN.captureAll();
         ContextSnapshot registered = REGISTERED.captureAll();
         Caller copy = copyOf(caller);
-        return task -> {
-            Caller previous = bring(copy);
-            try {
-                // The trace goes in last, since it writes to the MDC too.
-                own.wrap(registered.wrap(task)).run();
-            } finally {
-                bring(previous);
-            }
-        };
+        // The trace goes in after the MDC, since it writes there too.
+        return task -> own.wrap(registered.wrap(() -> runFor(copy, task))).run();
+    }
+
+    private static void runFor(Caller caller, Runnable task) {
+        Caller previous = bring(caller);
+        try {
+            task.run();
+        } finally {
+            bring(previous);
+        }
+    }
+
+    /** The accessor is registered only now, since each one adds to the cost of all the application's propagation. */
+    static Map<String, Caller> toPropagate(Caller caller) {
+        return Map.of(Registered.KEY, copyOf(caller));
+    }
+
+    private static final class Registered {
+        static final String KEY = register(Caller.class.getName());
+
+        private static String register(String key) {
+            ContextRegistry.getInstance().registerThreadLocalAccessor(key, CALLER);
+            return key;
+        }
     }
 
     /** A server reuses a request's objects once it has ended, so only a copy may leave its thread. */

@@ -1,8 +1,10 @@
 package dev.sluice.aop;
 
+import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
 import dev.sluice.pipeline.Caller;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -28,7 +30,15 @@ public record Threads(Requests requests, EventLoops eventLoops, Executor workers
     /** On whose behalf this thread is working. */
     public Caller caller() {
         Caller brought = Snapshots.broughtCaller();
-        return brought != null ? brought : requests.current();
+        return brought == null ? requests.current() : brought instanceof WebCaller copy ? copy.here() : brought;
+    }
+
+    /**
+     * A copy of this thread's caller, as an entry for a Reactor context. Libraries that restore thread-locals from that
+     * context, with Micrometer's context propagation, then bring the caller to their threads.
+     */
+    public Map<String, Caller> callerToPropagate() {
+        return Snapshots.toPropagate(caller());
     }
 
     /** Whether this thread is the call's own, so that waiting on it keeps the call's context and harms no other. */

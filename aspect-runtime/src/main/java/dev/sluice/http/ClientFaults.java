@@ -30,11 +30,19 @@ final class ClientFaults {
     static boolean isAmong(List<Throwable> causes) {
         boolean outbound = causes.stream().anyMatch(cause -> is(cause, HTTP_CLIENTS));
         return causes.stream()
-                .anyMatch(cause -> is(cause, TYPES) || (!outbound && is(cause, JETTYS)) || arisesInClientStream(cause));
+                .anyMatch(cause -> is(cause, TYPES)
+                        || (!outbound && is(cause, JETTYS))
+                        || arisesInClientStream(cause)
+                        || followsNettysOwnAnswer(cause));
     }
 
     private static boolean is(Throwable exception, Pattern types) {
         return types.matcher(exception.getClass().getName()).matches();
+    }
+
+    /** Reactor Netty answers a broken body with 400 by itself, and then refuses the application's response. */
+    private static boolean followsNettysOwnAnswer(Throwable exception) {
+        return "Status and headers already sent".equals(exception.getMessage());
     }
 
     /** Most are plain {@code IOException}s, like a backend's. Only where they were thrown tells them apart. */

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** What expressions can ask of a request, kept for another thread and for after the request has ended. */
 final class RequestCopy extends WebCaller {
 
+    private final WebCaller original;
+    private final Thread thread = Thread.currentThread();
     private final Arrival arrival;
     private final @Nullable String user;
     private final String method;
@@ -20,6 +22,7 @@ final class RequestCopy extends WebCaller {
 
     RequestCopy(WebCaller request, ClientAddresses addresses) {
         super(addresses);
+        original = request;
         arrival = request.arrival(addresses.header());
         user = request.user();
         method = request.method();
@@ -33,6 +36,21 @@ final class RequestCopy extends WebCaller {
     @Override
     public Caller copy() {
         return this;
+    }
+
+    @Override
+    public Caller here() {
+        return Thread.currentThread().equals(thread) && original.isBeingServed() ? original : this;
+    }
+
+    @Override
+    protected @Nullable OpenResponse response() {
+        return original.response();
+    }
+
+    @Override
+    protected @Nullable ExceptionHandling handlingOf(Throwable exception) {
+        return original.handlingOf(exception);
     }
 
     @Override

@@ -70,7 +70,16 @@ public abstract class WebCaller implements Caller {
         return false;
     }
 
-    /** For use after the request has ended. It has no response. */
+    /** For a copy, the request itself if this thread is still serving it. */
+    public Caller here() {
+        return this;
+    }
+
+    protected boolean isBeingServed() {
+        return false;
+    }
+
+    /** For use after the request has ended. It writes no headers. */
     public Caller copy() {
         return new RequestCopy(this, addresses);
     }

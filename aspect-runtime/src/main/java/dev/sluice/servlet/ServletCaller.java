@@ -75,7 +75,7 @@ final class ServletCaller extends WebCaller {
     @Override
     public String report(Limit limit, Quota quota, Standing standing, boolean paid) {
         String label = report.add(limit, quota, standing, paid);
-        if (response != null && isActive()) {
+        if (response != null && isBeingServed()) {
             report.write(name -> List.of(), (name, value) -> ServletApi.setHeader(response, name, value));
         }
         return label;
@@ -91,7 +91,7 @@ final class ServletCaller extends WebCaller {
 
     @Override
     public int status() {
-        return response != null && isActive() ? ServletApi.status(response) : 200;
+        return response != null && isBeingServed() ? ServletApi.status(response) : 200;
     }
 
     @Override
@@ -106,7 +106,7 @@ final class ServletCaller extends WebCaller {
 
     @Override
     protected @Nullable ExceptionHandling handlingOf(Throwable exception) {
-        boolean canAnswer = watcher != null ? watcher.isOpen() : isActive();
+        boolean canAnswer = watcher != null ? watcher.isOpen() : isBeingServed();
         return !canAnswer || mapped == null || response == null || ServletApi.isCommitted(response)
                 ? null
                 : exceptionHandlers.find(
@@ -120,7 +120,8 @@ final class ServletCaller extends WebCaller {
     }
 
     /** A decision can outlast its request, whose response the container then gives to another. */
-    private boolean isActive() {
+    @Override
+    protected boolean isBeingServed() {
         try {
             return attribute(REPORT) != null;
         } catch (IllegalStateException requestIsOver) {

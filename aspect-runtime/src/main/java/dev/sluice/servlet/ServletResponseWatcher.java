@@ -53,8 +53,12 @@ final class ServletResponseWatcher extends OpenResponse {
     /** The request may end with no further dispatch. After a broken connection, Tomcat 9 does not even complete it. */
     private void continueAsynchronously() {
         answersLater = isPreparingBody();
-        Implementations.Body end = event -> ended(isOpen() && ServletApi.isCommitted(response) ? told() : null, true);
-        ServletApi.addAsyncListener(request, Map.of("onComplete", end, "onError", end));
+        ServletApi.addAsyncListener(
+                request,
+                Map.of(
+                        "onComplete", event -> ended(isAnswered() ? told() : null, true),
+                        // An error status is then the container's word on the connection, not the handler's.
+                        "onError", event -> ended(isAnswered() && told().status() < 400 ? told() : null, true)));
         pollForCommit(0);
     }
 
@@ -69,6 +73,10 @@ final class ServletResponseWatcher extends OpenResponse {
         } else if (ServletApi.status(response) < 300) {
             committed(told());
         }
+    }
+
+    private boolean isAnswered() {
+        return isOpen() && ServletApi.isCommitted(response);
     }
 
     private Outcome told() {

@@ -9,8 +9,10 @@ import dev.sluice.RateLimitExceededException;
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.neighbours.App;
+import dev.sluice.neighbours.Breakers;
 import dev.sluice.neighbours.Server;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
@@ -21,10 +23,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
 /** Sluice runs inside {@code @Async}, on the application's executor, and still knows the request. */
@@ -71,6 +76,12 @@ class AsyncIT {
         }
 
         @Async
+        @CircuitProtected(name = "lookup")
+        public CompletableFuture<String> lookUp() {
+            throw new NoSuchElementException();
+        }
+
+        @Async
         @CircuitProtected(timeout = "20ms")
         public CompletableFuture<String> blocked(CompletableFuture<String> until) {
             return CompletableFuture.completedFuture(until.join());
@@ -86,6 +97,15 @@ class AsyncIT {
         public void mail(@RequestHeader("X-User") String user) {
             mailer.send(user);
         }
+
+        @GetMapping("/unknown")
+        public CompletableFuture<String> unknown() {
+            return mailer.lookUp();
+        }
+
+        @ExceptionHandler(NoSuchElementException.class)
+        @ResponseStatus(HttpStatus.NOT_FOUND)
+        void notFound() {}
 
         @GetMapping("/later")
         public void later(@RequestHeader("X-User") String user) {
@@ -112,6 +132,12 @@ class AsyncIT {
     void inWebFluxWhereTheRequestCannotFollowStartUpStops() {
         assertThatThrownBy(App.on(Server.NETTY, Gate.class)::start)
                 .hasStackTraceContaining("pass it the value as an argument");
+    }
+
+    @Test
+    void anExceptionThatIsRenderedAs404IsNoFailure() {
+        assertThat(app.statuses(3, "/unknown")).containsOnly(404);
+        Breakers.assertCounted(app, "lookup", 3, 0);
     }
 
     @Test

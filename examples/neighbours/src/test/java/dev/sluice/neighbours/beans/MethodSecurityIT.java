@@ -43,6 +43,17 @@ class MethodSecurityIT {
         String cached() {
             return "cached";
         }
+
+        @GetMapping("/public")
+        @RateLimited(rate = "0/1h", fallback = "forAdmins")
+        public String open() {
+            return "public";
+        }
+
+        @PreAuthorize("hasRole('ADMIN')")
+        public String forAdmins() {
+            return "for admins";
+        }
     }
 
     static class Users {
@@ -78,6 +89,9 @@ class MethodSecurityIT {
                             .limit(3))
                     .containsExactly("fresh", "fresh", "cached");
             assertThat(app.statuses(2, "/report", basic("guest"))).containsOnly(403);
+
+            assertThat(app.get("/public", basic("guest")).statusCode()).isEqualTo(403);
+            assertThat(app.get("/public", basic("admin")).body()).isEqualTo("for admins");
         }
     }
 

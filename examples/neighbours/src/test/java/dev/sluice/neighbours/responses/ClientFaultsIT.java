@@ -14,6 +14,7 @@ import dev.sluice.neighbours.Server;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -53,6 +54,11 @@ class ClientFaultsIT {
             }
         }
 
+        @PostMapping("/callable")
+        public Callable<String> callable(InputStream body) {
+            return () -> upload(body);
+        }
+
         @GetMapping("/large")
         @CircuitProtected(name = "large", slowCall = "300ms")
         public Mono<byte[]> large() {
@@ -80,6 +86,11 @@ class ClientFaultsIT {
 
     @RestController
     static class Upstream {
+        @PostMapping("/timed/unread")
+        public String unread() {
+            return "not read";
+        }
+
         @PostMapping("/**")
         public Mono<String> upload(@RequestBody Mono<String> body) {
             return body;
@@ -159,6 +170,29 @@ class ClientFaultsIT {
             });
         }
         assertNoFailureOnceEnded(app);
+    }
+
+    @Test
+    void norIsAnUploadThatACallableReads() throws InterruptedException {
+        App app = apps.on(Server.TOMCAT);
+        Connection abandoned = app.connect(upload("/callable", "Content-Length: 100") + "some");
+        awaitHandler();
+        await().pollDelay(Duration.ofMillis(100))
+                .until(() -> app.post("/upload", "whole").statusCode() == 503);
+        abandoned.close();
+        assertNoFailureOnceEnded(app);
+    }
+
+    @Test
+    void norIsABadChunkOnARoute() {
+        for (int i = 0; i < 5; i++) {
+            try (Connection garbled =
+                    gateway.connect(upload("/timed/unread", "Transfer-Encoding: chunked") + "1\na\nZZ\n")) {
+                garbled.readUntil("the end of the connection");
+            }
+        }
+        assertThat(gateway.post("/timed/upload", "whole").statusCode()).isEqualTo(200);
+        assertThat(Breakers.of(gateway, "timed").getNumberOfFailedCalls()).isZero();
     }
 
     @Test

@@ -78,7 +78,7 @@ class EndingsTogetherIT {
 
         private static Flux<String> body(Ending ending) {
             Flux<String> more =
-                    Flux.interval(Duration.ofMillis(10)).onBackpressureDrop().map(String::valueOf);
+                    Flux.interval(Duration.ofMillis(10)).onBackpressureBuffer().map(number -> "more" + number);
             return Flux.just("first")
                     .concatWith(
                             switch (ending) {
@@ -144,7 +144,7 @@ class EndingsTogetherIT {
         for (int tries = 0; tries < 1000; tries++) {
             Connection client = connect(app, ending);
             if (!client.readUntil("\r\n\r\n").contains("Sluice-Refused")) {
-                client.readUntil(ending == Ending.HANG_UP ? "first" : "the end of the connection");
+                client.readUntil(ending == Ending.HANG_UP ? "more5" : "the end of the connection");
                 return client;
             }
             client.close();
