@@ -78,11 +78,14 @@ public class OpenResponse {
     }
 
     final void await(Settlement call, boolean handler) {
+        if (handler && open) {
+            return;
+        }
         List<Settlement> caught = List.of();
         synchronized (this) {
             if (!open) {
                 caught = List.of(call);
-            } else if (!handler) {
+            } else {
                 List<Throwable> causes =
                         Outcomes.causes(requireNonNull(call.exception())).toList();
                 caught = inner.stream()

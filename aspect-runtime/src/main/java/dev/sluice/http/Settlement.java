@@ -104,12 +104,12 @@ public final class Settlement {
     }
 
     private @Nullable Failure awaitResponse(Outcome outcome) {
-        permit.stopClock();
         if (outcome.exception() != null) {
             permit.freeSlot();
         } else if (role == Role.ROUTE) {
             permit.answering();
         }
+        permit.stopClock();
         own = outcome;
         requireNonNull(response).await(this, handler);
         return null;

@@ -2,7 +2,6 @@ package dev.sluice.webflux;
 
 import dev.sluice.http.Arrival;
 import dev.sluice.http.Arrivals;
-import java.net.SocketAddress;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -11,29 +10,42 @@ import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.util.ClassUtils;
 import reactor.netty.http.server.HttpServerRequest;
 
-/**
- * A request as the server received it. It is read at once, since a servlet container reuses its requests.
- *
- * @param arrival gives the address as text, which most requests never need
- */
+/** A request as the server received it. */
 record Original(Supplier<Arrival> arrival) {
 
     private static final boolean NETTY =
             ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest", Original.class.getClassLoader());
 
-    /** @param forwarded the lines of its forwarded header, which Spring may go on to remove */
-    static Original of(ServerHttpRequest request, List<String> forwarded) {
-        // A server's own handling of forwarded headers rewrites the request's address, but not the connection's.
-        Object own = nativeRequest(request);
-        if (NETTY && own instanceof HttpServerRequest netty) {
-            return from(netty.connectionRemoteAddress(), forwarded);
+    /** These servers reuse their requests, and a decorator may hide one of them. */
+    private static final ClassValue<Boolean> REUSED = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            return ServerHttpRequestDecorator.class.isAssignableFrom(type)
+                    || type.getName().matches(".*(Servlet|Tomcat|Jetty|Undertow).*");
         }
-        Arrival arrival = own == null ? null : Arrivals.of(own, forwarded);
-        return arrival != null ? new Original(() -> arrival) : from(request.getRemoteAddress(), forwarded);
+    };
+
+    /**
+     * It is read at once only if it must be, since most requests never need their address.
+     *
+     * @param forwarded the lines of its forwarded header, which Spring may go on to remove
+     */
+    static Original of(ServerHttpRequest request, List<String> forwarded) {
+        if (!REUSED.get(request.getClass())) {
+            return new Original(() -> read(request, forwarded));
+        }
+        Arrival arrival = read(request, forwarded);
+        return new Original(() -> arrival);
     }
 
-    private static Original from(@Nullable SocketAddress peer, List<String> forwarded) {
-        return new Original(() -> Arrival.from(peer, forwarded));
+    /** A server's own handling of forwarded headers rewrites the request's address, but not the connection's. */
+    private static Arrival read(ServerHttpRequest request, List<String> forwarded) {
+        Object own = nativeRequest(request);
+        if (NETTY && own instanceof HttpServerRequest netty) {
+            return Arrival.from(netty.connectionRemoteAddress(), forwarded);
+        }
+        Arrival arrival = own == null ? null : Arrivals.of(own, forwarded);
+        return arrival != null ? arrival : Arrival.from(request.getRemoteAddress(), forwarded);
     }
 
     private static @Nullable Object nativeRequest(ServerHttpRequest request) {

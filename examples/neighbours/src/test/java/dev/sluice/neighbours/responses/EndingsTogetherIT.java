@@ -107,7 +107,7 @@ class EndingsTogetherIT {
     @ParameterizedTest
     @MethodSource("servers")
     void everyCountIsExactAndNoSlotIsLost(Server server) {
-        Random random = new Random(server.ordinal());
+        Random random = new Random(server.name().hashCode());
         List<Ending> endings = random.ints(CALLS, 0, Ending.values().length)
                 .mapToObj(i -> Ending.values()[i])
                 .toList();
