@@ -1,7 +1,5 @@
 package dev.sluice.http;
 
-import java.util.List;
-
 /** A page of another origin can read only the headers that a response exposes. */
 public final class Cors {
 
@@ -9,13 +7,8 @@ public final class Cors {
     public static final String EXPOSE_HEADERS = "Access-Control-Expose-Headers";
 
     /** Those that tell a client about its quota and its wait. */
-    public static final List<String> HEADERS = List.of(
-            "Retry-After",
-            "RateLimit",
-            "RateLimit-Policy",
-            "X-RateLimit-Limit",
-            "X-RateLimit-Remaining",
-            "X-RateLimit-Reset");
+    public static final String HEADERS =
+            "Retry-After, RateLimit, RateLimit-Policy, X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset";
 
     private Cors() {}
 }

@@ -85,7 +85,7 @@ final class ServletCaller extends WebCaller {
     private void exposeHeaders() {
         if (response != null && ServletApi.hasHeader(response, Cors.ALLOW_ORIGIN) && attribute(EXPOSED) == null) {
             attributes.setAttribute(EXPOSED, true, RequestAttributes.SCOPE_REQUEST);
-            ServletApi.addHeader(response, Cors.EXPOSE_HEADERS, String.join(", ", Cors.HEADERS));
+            ServletApi.addHeader(response, Cors.EXPOSE_HEADERS, Cors.HEADERS);
         }
     }
 

@@ -90,6 +90,7 @@ public class ExchangeCaller extends WebCaller {
         response.beforeCommit(() -> {
             HttpHeaders headers = response.getHeaders();
             report.write(name -> Exchanges.lines(headers, name), headers::set);
+            Exchanges.exposeHeaders(headers);
             return Mono.empty();
         });
         return report;
@@ -97,7 +98,8 @@ public class ExchangeCaller extends WebCaller {
 
     @Override
     protected final Arrival arrival(String forwardedHeader) {
-        return context.<Original>getOrEmpty(Original.class)
+        return context.<ExchangeWatcher>getOrEmpty(ExchangeWatcher.class)
+                .map(watcher -> watcher.original)
                 .orElseGet(() -> exchanges.original(exchange.getRequest()))
                 .arrival()
                 .get();

@@ -11,33 +11,44 @@ import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Follows a WebFlux request's body and its response, from outside every filter and error handler. */
 final class ExchangeWatcher extends OpenResponse {
 
+    final Original original;
+
     private final ServerHttpRequest request;
     private final ServerHttpResponse response;
     private volatile @Nullable Outcome told;
 
-    private ExchangeWatcher(ServerHttpRequest request, ServerHttpResponse response, @Nullable Upload upload) {
+    private ExchangeWatcher(
+            ServerHttpRequest request, ServerHttpResponse response, Original original, @Nullable Upload upload) {
         super(upload);
+        this.original = original;
         this.request = upload == null ? request : new WatchedRequest(request, upload);
         this.response = response;
     }
 
-    static ExchangeWatcher of(ServerHttpRequest request, ServerHttpResponse response) {
+    static ExchangeWatcher of(ServerHttpRequest request, ServerHttpResponse response, Original original) {
         HttpHeaders headers = request.getHeaders();
         boolean hasBody = !String.valueOf(request.getMethod()).equals("GET")
                 || headers.getFirst(HttpHeaders.CONTENT_LENGTH) != null
                 || headers.getFirst(HttpHeaders.TRANSFER_ENCODING) != null;
-        return new ExchangeWatcher(request, response, hasBody ? new Upload() : null);
+        return new ExchangeWatcher(request, response, original, hasBody ? new Upload() : null);
     }
 
     /** Its calls are settled before the server hears of the end, and so before the connection's next request. */
     Mono<Void> around(HttpHandler handler) {
-        return Mono.using(() -> this, watcher -> handler.handle(request, response), ExchangeWatcher::end, true);
+        Mono<Void> handling = handler.handle(request, response);
+        return new Mono<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super Void> server) {
+                handling.subscribe(new EndSubscriber(server, ExchangeWatcher.this));
+            }
+        };
     }
 
     /** Once the response is under way, this is how Reactor Netty says that the client has gone. */
@@ -57,7 +68,7 @@ final class ExchangeWatcher extends OpenResponse {
         });
     }
 
-    private void end() {
+    void end() {
         ended(told == null && hasCalls() && response.isCommitted() ? Outcomes.ofResult(response, 200) : told, true);
     }
 

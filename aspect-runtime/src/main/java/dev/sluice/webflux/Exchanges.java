@@ -35,9 +35,15 @@ public final class Exchanges implements ContextCaller {
 
     @Override
     public Mono<Caller> in(ContextView context, Guard guard) {
-        return context.hasKey(ServerWebExchange.class)
-                ? new ExchangeCaller(this, context.get(ServerWebExchange.class), context).readyFor(guard)
-                : Mono.just(Caller.NOBODY);
+        ServerWebExchange exchange = context.getOrDefault(ServerWebExchange.class, null);
+        if (exchange == null) {
+            return Mono.just(Caller.NOBODY);
+        }
+        // An advice may write the refusal, so this cannot wait for one.
+        if (!exchange.getResponse().isCommitted()) {
+            exposeHeaders(exchange.getResponse().getHeaders());
+        }
+        return new ExchangeCaller(this, exchange, context).readyFor(guard);
     }
 
     public Mono<Void> reject(ServerWebExchange exchange, CallRejectedException rejection) {
@@ -48,27 +54,21 @@ public final class Exchanges implements ContextCaller {
         response.setRawStatusCode(rejection.status());
         byte[] body = rejections.render(rejection, response.getHeaders()::set);
         response.getHeaders().setContentLength(body.length);
+        exposeHeaders(response.getHeaders());
         return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
     }
 
     /** Notes the connection before Spring's handling of forwarded headers can rewrite it, and follows the response. */
     HttpHandler watching(HttpHandler handler) {
-        return (request, response) -> {
-            Original original = original(request);
-            ExchangeWatcher watcher = ExchangeWatcher.of(request, response);
-            if (request.getHeaders().getFirst(HttpHeaders.ORIGIN) != null) {
-                response.beforeCommit(() -> Mono.fromRunnable(() -> exposeHeaders(response.getHeaders())));
-            }
-            return watcher.around(handler)
-                    .contextWrite(
-                            context -> context.put(Original.class, original).put(ExchangeWatcher.class, watcher));
-        };
+        return (request, response) ->
+                ExchangeWatcher.of(request, response, original(request)).around(handler);
     }
 
-    /** It cannot go by the headers that are there, since the quota's are written after this. */
-    private static void exposeHeaders(HttpHeaders headers) {
-        if (headers.getFirst(Cors.ALLOW_ORIGIN) != null) {
-            headers.add(Cors.EXPOSE_HEADERS, String.join(", ", Cors.HEADERS));
+    /** Lets another origin's scripts read the quota and the wait, if CORS has allowed that origin. */
+    static void exposeHeaders(HttpHeaders headers) {
+        if (headers.getFirst(Cors.ALLOW_ORIGIN) != null
+                && !lines(headers, Cors.EXPOSE_HEADERS).contains(Cors.HEADERS)) {
+            headers.add(Cors.EXPOSE_HEADERS, Cors.HEADERS);
         }
     }
 
