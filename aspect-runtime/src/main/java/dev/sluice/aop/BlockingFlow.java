@@ -1,7 +1,8 @@
 package dev.sluice.aop;
 
 import dev.sluice.http.Outcomes;
-import dev.sluice.http.Settlement;
+import dev.sluice.http.RequestSettlement;
+import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
 import dev.sluice.pipeline.Caller;
@@ -43,11 +44,11 @@ public final class BlockingFlow implements Flow {
         if (!permit.isWatched()) {
             return invocation.proceed();
         }
-        Settlement settlement = Settlement.start(permit, caller, invocation.role(caller));
+        Settlement settlement = RequestSettlement.start(permit, caller, invocation.role(caller));
         Outcome outcome;
         try {
             Object result = invocation.proceed();
-            if (result instanceof CompletionStage<?> later) {
+            if (invocation.mayReturnStage() && result instanceof CompletionStage<?> later) {
                 watch(later, permit, settlement);
                 return result;
             }
@@ -55,7 +56,7 @@ public final class BlockingFlow implements Flow {
         } catch (Throwable e) {
             outcome = Outcomes.ofException(e);
         }
-        Failure failure = settlement.returned(outcome, invocation::canAnswer);
+        Failure failure = settlement.returned(outcome, invocation);
         if (failure != null) {
             return invocation.fallBack(failure.fallback(), failure.exception());
         }

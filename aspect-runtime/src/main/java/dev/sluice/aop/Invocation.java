@@ -1,6 +1,7 @@
 package dev.sluice.aop;
 
-import dev.sluice.http.Settlement;
+import dev.sluice.http.RequestSettlement;
+import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
@@ -11,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a guarded method or handler function, as a flow sees it. Its text names the place in messages. */
-public interface Invocation {
+public interface Invocation extends Settlement.Fallback {
 
     /** Running the method, or its fallback. */
     interface Step {
@@ -26,10 +27,15 @@ public interface Invocation {
 
     Call by(Caller caller);
 
-    Settlement.Role role(Caller caller);
+    RequestSettlement.Role role(Caller caller);
 
     /** Whether {@code @Async} has given it a thread. */
     default boolean isAsync() {
+        return false;
+    }
+
+    /** Whether its result can be a stage. Testing each result for an interface would be slow. */
+    default boolean mayReturnStage() {
         return false;
     }
 
@@ -45,9 +51,6 @@ public interface Invocation {
     /** Runs the method at any time, on any thread and any number of times, with other aspects still working. */
     @Nullable
     Object proceedLater() throws Throwable;
-
-    /** Whether the failure's fallback takes its exception. */
-    boolean canAnswer(Failure failure);
 
     /** What the fallback returns. Throws the cause if there is no fallback for it. */
     @Nullable

@@ -3,7 +3,8 @@ package dev.sluice.aop;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.http.Outcomes;
-import dev.sluice.http.Settlement;
+import dev.sluice.http.RequestSettlement;
+import dev.sluice.pipeline.Settlement;
 import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller;
@@ -47,10 +48,15 @@ final class MethodCall implements Invocation {
     }
 
     @Override
-    public Settlement.Role role(Caller caller) {
+    public RequestSettlement.Role role(Caller caller) {
         return place.isHandler() && caller instanceof WebCaller request && request.isMappedTo(method(), bean())
-                ? Settlement.Role.HANDLER
-                : Settlement.Role.INNER;
+                ? RequestSettlement.Role.HANDLER
+                : RequestSettlement.Role.INNER;
+    }
+
+    @Override
+    public boolean mayReturnStage() {
+        return place.mayReturnStage();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.sluice.aop;
 
+import java.util.concurrent.CompletionStage;
 import dev.sluice.expression.Scope;
 import dev.sluice.http.Outcomes;
 import dev.sluice.plan.Causes;
@@ -31,6 +32,7 @@ final class MethodPlace implements Place {
     private final Class<?> owner;
     private final String bean;
     private final boolean blocking;
+    private final boolean mayReturnStage;
     private final boolean seesRequests;
     private final Method method;
     private final OptionalInt declaredStatus;
@@ -42,6 +44,7 @@ final class MethodPlace implements Place {
         this.seesRequests = seesRequests;
         this.bean = bean;
         this.blocking = blocking;
+        this.mayReturnStage = method.getReturnType() == Object.class || CompletionStage.class.isAssignableFrom(method.getReturnType());
         this.owner = owner;
         this.method = method;
         OptionalInt own = Outcomes.declaredStatus(method);
@@ -121,6 +124,10 @@ final class MethodPlace implements Place {
 
     OptionalInt declaredStatus() {
         return declaredStatus;
+    }
+
+    boolean mayReturnStage() {
+        return mayReturnStage;
     }
 
     boolean isHandler() {

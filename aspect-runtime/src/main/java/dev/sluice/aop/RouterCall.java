@@ -3,7 +3,8 @@ package dev.sluice.aop;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.http.Outcomes;
-import dev.sluice.http.Settlement;
+import dev.sluice.http.RequestSettlement;
+import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
@@ -53,8 +54,8 @@ public class RouterCall implements Invocation {
     }
 
     @Override
-    public Settlement.Role role(Caller caller) {
-        return Settlement.Role.HANDLER;
+    public RequestSettlement.Role role(Caller caller) {
+        return RequestSettlement.Role.HANDLER;
     }
 
     @Override

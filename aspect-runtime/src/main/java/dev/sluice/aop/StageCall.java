@@ -1,7 +1,8 @@
 package dev.sluice.aop;
 
 import dev.sluice.http.Outcomes;
-import dev.sluice.http.Settlement;
+import dev.sluice.http.RequestSettlement;
+import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
 import dev.sluice.pipeline.Caller;
@@ -67,7 +68,7 @@ final class StageCall {
     }
 
     private void watch(Permit permit) {
-        Settlement settlement = Settlement.start(permit, caller, invocation.role(caller));
+        Settlement settlement = RequestSettlement.start(permit, caller, invocation.role(caller));
         AtomicBoolean over = new AtomicBoolean();
         Scheduler.Task alarm = permit.timeout()
                 .map(timeout -> setAlarm(timeout, permit, settlement, over))
@@ -113,7 +114,7 @@ final class StageCall {
     private void end(Settlement settlement, @Nullable Object value, @Nullable Throwable exception) {
         attempt(() -> {
             Outcome outcome = exception == null ? invocation.outcome(value, caller) : Outcomes.ofException(exception);
-            Failure failure = settlement.returned(outcome, invocation::canAnswer);
+            Failure failure = settlement.returned(outcome, invocation);
             if (failure != null) {
                 relay(() -> invocation.fallBack(failure.fallback(), failure.exception()));
             } else {

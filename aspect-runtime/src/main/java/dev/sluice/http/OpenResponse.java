@@ -12,12 +12,12 @@ public class OpenResponse {
 
     final @Nullable Upload upload;
 
-    private volatile List<Settlement> handlers = List.of();
+    private volatile List<RequestSettlement> handlers = List.of();
     private volatile @Nullable Throwable thrown;
     private volatile boolean open = true;
 
     /** The calls further in that the latest exception has left, which may yet be rendered as the client's fault. */
-    private List<Settlement> inner = List.of();
+    private List<RequestSettlement> inner = List.of();
 
     /** @param upload null if the request has no body, or its progress cannot be seen */
     protected OpenResponse(@Nullable Upload upload) {
@@ -41,7 +41,7 @@ public class OpenResponse {
      * @param timed false if the response was written on the handler's own thread, where only the client can delay it
      */
     protected final void ended(@Nullable Outcome told, boolean timed) {
-        List<Settlement> waiting;
+        List<RequestSettlement> waiting;
         synchronized (this) {
             open = false;
             waiting = inner;
@@ -52,7 +52,7 @@ public class OpenResponse {
     }
 
     protected final boolean isPreparingBody() {
-        return open && handlers.stream().anyMatch(Settlement::isPreparingBody);
+        return open && handlers.stream().anyMatch(RequestSettlement::isPreparingBody);
     }
 
     protected final synchronized boolean hasCalls() {
@@ -64,8 +64,8 @@ public class OpenResponse {
     }
 
     /** A second one is a retry, a forward or a later stage of a route. */
-    final void addHandler(Settlement call) {
-        List<Settlement> earlier;
+    final void addHandler(RequestSettlement call) {
+        List<RequestSettlement> earlier;
         synchronized (this) {
             earlier = handlers;
             handlers = with(earlier, call);
@@ -73,15 +73,15 @@ public class OpenResponse {
         if (earlier.isEmpty()) {
             onFirstHandler();
         } else {
-            earlier.stream().filter(other -> other.exception() != null).forEach(Settlement::caught);
+            earlier.stream().filter(other -> other.exception() != null).forEach(RequestSettlement::caught);
         }
     }
 
-    final void await(Settlement call, boolean handler) {
+    final void await(RequestSettlement call, boolean handler) {
         if (handler && open) {
             return;
         }
-        List<Settlement> caught = List.of();
+        List<RequestSettlement> caught = List.of();
         synchronized (this) {
             if (!open) {
                 caught = List.of(call);
@@ -98,10 +98,10 @@ public class OpenResponse {
                         call);
             }
         }
-        caught.forEach(Settlement::caught);
+        caught.forEach(RequestSettlement::caught);
     }
 
-    private static List<Settlement> with(List<Settlement> calls, Settlement call) {
+    private static List<RequestSettlement> with(List<RequestSettlement> calls, RequestSettlement call) {
         return calls.isEmpty()
                 ? List.of(call)
                 : Stream.concat(calls.stream(), Stream.of(call)).toList();

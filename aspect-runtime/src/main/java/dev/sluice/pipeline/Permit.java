@@ -13,7 +13,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The call may run, and must then be settled or cancelled. Only the first of those counts. */
-public final class Permit implements Admission {
+public final class Permit implements Admission, Settlement {
 
     private static final AtomicIntegerFieldUpdater<Permit> SETTLED =
             AtomicIntegerFieldUpdater.newUpdater(Permit.class, "settled");
@@ -104,6 +104,12 @@ public final class Permit implements Admission {
         return protection == null || protection.fallback() == null || answering || !isFailure(outcome)
                 ? null
                 : new Failure(cause(outcome), protection.fallback());
+    }
+
+    @Override
+    public @Nullable Failure returned(Outcome outcome, Fallback fallback) {
+        Failure failure = settle(outcome);
+        return failure != null && fallback.canAnswer(failure) ? failure : null;
     }
 
     public @Nullable Failure settle(Outcome outcome) {

@@ -3,7 +3,8 @@ package dev.sluice.reactor;
 import dev.sluice.CallTimeoutException;
 import dev.sluice.aop.ThreadContext;
 import dev.sluice.http.Outcomes;
-import dev.sluice.http.Settlement;
+import dev.sluice.http.RequestSettlement;
+import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Permit;
@@ -58,7 +59,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
             ThreadContext context,
             Target target,
             boolean stream) {
-        this.settlement = Settlement.start(permit, by, target.role());
+        this.settlement = RequestSettlement.start(permit, by, target.role());
         this.context = context;
         this.caller = caller;
         this.permit = permit;

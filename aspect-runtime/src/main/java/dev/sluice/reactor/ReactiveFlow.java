@@ -3,7 +3,8 @@ package dev.sluice.reactor;
 import dev.sluice.aop.Flow;
 import dev.sluice.aop.Invocation;
 import dev.sluice.aop.Threads;
-import dev.sluice.http.Settlement;
+import dev.sluice.http.RequestSettlement;
+import dev.sluice.pipeline.Settlement;
 import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
@@ -77,7 +78,7 @@ public final class ReactiveFlow implements Flow {
         }
 
         @Override
-        public Settlement.Role role() {
+        public RequestSettlement.Role role() {
             return invocation.role(caller);
         }
 

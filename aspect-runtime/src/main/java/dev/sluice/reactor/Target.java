@@ -1,6 +1,7 @@
 package dev.sluice.reactor;
 
-import dev.sluice.http.Settlement;
+import dev.sluice.http.RequestSettlement;
+import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
@@ -12,8 +13,8 @@ public interface Target {
 
     Publisher<?> call(Permit permit);
 
-    default Settlement.Role role() {
-        return Settlement.Role.INNER;
+    default RequestSettlement.Role role() {
+        return RequestSettlement.Role.INNER;
     }
 
     /** @param result the value that the call gave, or null if it gave none */

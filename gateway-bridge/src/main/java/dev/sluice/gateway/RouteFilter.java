@@ -6,7 +6,8 @@ import dev.sluice.CallRejectedException;
 import dev.sluice.FailedResponseException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.http.Outcomes;
-import dev.sluice.http.Settlement;
+import dev.sluice.http.RequestSettlement;
+import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
@@ -105,8 +106,8 @@ final class RouteFilter implements GatewayFilter {
         }
 
         @Override
-        public Settlement.Role role() {
-            return Settlement.Role.ROUTE;
+        public RequestSettlement.Role role() {
+            return RequestSettlement.Role.ROUTE;
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.sluice.http;
 
+import dev.sluice.pipeline.Settlement;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.CallTimeoutException;
@@ -12,13 +13,13 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Settles one call's permit, at the right time and by the right status.
+ * Settles the permit of a call in a request, at the right time and by the right status.
  *
- * <p>A call outside a request is settled when it returns. A handler or a route lasts until its response has ended, and
- * goes by the status that the client got. Any other call in a request waits for the response only if it threw something
+ * <p>A handler or a route lasts until its response has ended, and
+ * goes by the status that the client got. Any other call waits for the response only if it threw something
  * that the application may render as the client's fault. A fallback cannot wait, so there the status is asked for.
  */
-public final class Settlement {
+public final class RequestSettlement implements Settlement {
 
     /** What a call is to the response. */
     public enum Role {
@@ -33,7 +34,7 @@ public final class Settlement {
     private static final int GATEWAY_TIMEOUT = 504;
 
     private final Permit permit;
-    private final @Nullable WebCaller request;
+    private final WebCaller request;
     private final @Nullable OpenResponse response;
     private final Role role;
     private final boolean handler;
@@ -45,17 +46,22 @@ public final class Settlement {
     /** Whether an exception handler is written for the call's exception, and is no catch-all. */
     private volatile boolean expected;
 
-    private Settlement(Permit permit, @Nullable WebCaller request, Role role) {
+    private RequestSettlement(Permit permit, WebCaller request, Role role) {
         this.permit = permit;
         this.request = request;
         this.role = role;
         this.handler = role != Role.INNER;
-        this.response = request == null ? null : request.response();
+        this.response = request.response();
         this.upload = response == null || response.upload == null ? null : response.upload.fromNow();
     }
 
+    /** Outside a request there is nothing to wait for, and the permit settles itself. */
     public static Settlement start(Permit permit, Caller caller, Role role) {
-        Settlement call = new Settlement(permit, caller instanceof WebCaller request ? request : null, role);
+        return caller instanceof WebCaller request ? within(request, permit, role) : permit;
+    }
+
+    private static RequestSettlement within(WebCaller request, Permit permit, Role role) {
+        RequestSettlement call = new RequestSettlement(permit, request, role);
         if (call.upload != null) {
             permit.excludeFromTime(call.upload::waited);
         }
@@ -65,18 +71,18 @@ public final class Settlement {
         return call;
     }
 
-    /** The call has returned or thrown. Returns the failure if its fallback is to answer it. */
-    public @Nullable Failure returned(Outcome returned, Predicate<Failure> canAnswer) {
+    @Override
+    public @Nullable Failure returned(Outcome returned, Fallback fallback) {
         try {
             return answerable(
-                    request == null ? permit.settle(returned) : settleInRequest(returned, canAnswer), canAnswer);
+                    settleOrAwait(returned, fallback), fallback);
         } catch (RuntimeException | Error e) {
             permit.cancel();
             throw e;
         }
     }
 
-    private @Nullable Failure settleInRequest(Outcome returned, Predicate<Failure> canAnswer) {
+    private @Nullable Failure settleOrAwait(Outcome returned, Fallback fallback) {
         if (timedOutOnUpload(returned)) {
             // It is not counted, but a fallback answers it like any timeout.
             permit.settle(new Outcome(null, null, GATEWAY_TIMEOUT, true));
@@ -85,7 +91,7 @@ public final class Settlement {
         Outcome outcome = blamingUpload(returned);
         ExceptionHandling handling = handlingOf(outcome);
         expected = handling != null;
-        if (response == null || !response.isOpen() || answerable(permit.failureOf(outcome), canAnswer) != null) {
+        if (response == null || !response.isOpen() || answerable(permit.failureOf(outcome), fallback) != null) {
             return settleAhead(outcome, handling);
         }
         return (handler ? !isFinal(outcome) : expected) ? awaitResponse(outcome) : permit.settle(outcome);
@@ -129,7 +135,7 @@ public final class Settlement {
 
     /** The response's status has been sent. */
     void committed(Outcome sent, @Nullable Throwable late) {
-        Outcome told = requireNonNull(request).behind(sent);
+        Outcome told = request.behind(sent);
         if (isFinal(told) || told.exception() != null || late != null || exception() != null) {
             ended(told, late, true);
         } else {
@@ -181,7 +187,7 @@ public final class Settlement {
     }
 
     private @Nullable ExceptionHandling handlingOf(Outcome outcome) {
-        return request == null || outcome.exception() == null || isFinal(outcome) || !permit.isFailure(outcome)
+        return outcome.exception() == null || isFinal(outcome) || !permit.isFailure(outcome)
                 ? null
                 : request.handlingOf(outcome.exception());
     }
@@ -196,7 +202,7 @@ public final class Settlement {
                 : outcome;
     }
 
-    private static @Nullable Failure answerable(@Nullable Failure failure, Predicate<Failure> canAnswer) {
-        return failure != null && canAnswer.test(failure) ? failure : null;
+    private static @Nullable Failure answerable(@Nullable Failure failure, Fallback fallback) {
+        return failure != null && fallback.canAnswer(failure) ? failure : null;
     }
 }

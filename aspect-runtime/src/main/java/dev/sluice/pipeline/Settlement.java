@@ -1,0 +1,16 @@
+package dev.sluice.pipeline;
+
+import org.jspecify.annotations.Nullable;
+
+/** Hears how a call ended, and settles its permit then or later. */
+public interface Settlement {
+
+    /** Knows whether a call's fallback takes a failure. */
+    interface Fallback {
+        boolean canAnswer(Failure failure);
+    }
+
+    /** The call has returned or thrown. Returns the failure if its fallback is to answer it. */
+    @Nullable
+    Failure returned(Outcome outcome, Fallback fallback);
+}
