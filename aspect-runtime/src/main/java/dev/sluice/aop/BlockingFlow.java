@@ -2,7 +2,6 @@ package dev.sluice.aop;
 
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
-import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
 import dev.sluice.pipeline.Caller;
@@ -11,6 +10,7 @@ import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.Refusal;
+import dev.sluice.pipeline.Settlement;
 import java.lang.reflect.Method;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionStage;

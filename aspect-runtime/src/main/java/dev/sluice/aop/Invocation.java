@@ -1,12 +1,11 @@
 package dev.sluice.aop;
 
 import dev.sluice.http.RequestSettlement;
-import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller;
-import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Outcome;
+import dev.sluice.pipeline.Settlement;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

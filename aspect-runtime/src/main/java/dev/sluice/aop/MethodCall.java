@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
-import dev.sluice.pipeline.Settlement;
 import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Caller;

@@ -1,6 +1,5 @@
 package dev.sluice.aop;
 
-import java.util.concurrent.CompletionStage;
 import dev.sluice.expression.Scope;
 import dev.sluice.http.Outcomes;
 import dev.sluice.plan.Causes;
@@ -13,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -44,7 +44,8 @@ final class MethodPlace implements Place {
         this.seesRequests = seesRequests;
         this.bean = bean;
         this.blocking = blocking;
-        this.mayReturnStage = method.getReturnType() == Object.class || CompletionStage.class.isAssignableFrom(method.getReturnType());
+        this.mayReturnStage = method.getReturnType() == Object.class
+                || CompletionStage.class.isAssignableFrom(method.getReturnType());
         this.owner = owner;
         this.method = method;
         OptionalInt own = Outcomes.declaredStatus(method);

@@ -2,7 +2,6 @@ package dev.sluice.aop;
 
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
-import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
 import dev.sluice.pipeline.Caller;
@@ -10,6 +9,7 @@ import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Refusal;
+import dev.sluice.pipeline.Settlement;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Scheduler;
 import java.time.Duration;

@@ -1,6 +1,5 @@
 package dev.sluice.http;
 
-import dev.sluice.pipeline.Settlement;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.CallTimeoutException;
@@ -8,8 +7,8 @@ import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
+import dev.sluice.pipeline.Settlement;
 import java.util.OptionalInt;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,8 +73,7 @@ public final class RequestSettlement implements Settlement {
     @Override
     public @Nullable Failure returned(Outcome returned, Fallback fallback) {
         try {
-            return answerable(
-                    settleOrAwait(returned, fallback), fallback);
+            return answerable(settleOrAwait(returned, fallback), fallback);
         } catch (RuntimeException | Error e) {
             permit.cancel();
             throw e;

@@ -4,7 +4,6 @@ import dev.sluice.aop.Flow;
 import dev.sluice.aop.Invocation;
 import dev.sluice.aop.Threads;
 import dev.sluice.http.RequestSettlement;
-import dev.sluice.pipeline.Settlement;
 import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;

@@ -7,7 +7,6 @@ import dev.sluice.FailedResponseException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
-import dev.sluice.pipeline.Settlement;
 import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
