@@ -14,7 +14,8 @@ public class OpenResponse {
 
     private volatile List<RequestSettlement> handlers = List.of();
     private volatile @Nullable Throwable thrown;
-    private volatile boolean open = true;
+    private volatile boolean escaped;
+    private volatile boolean ended;
 
     /** The calls further in that the latest exception has left, which may yet be rendered as the client's fault. */
     private List<RequestSettlement> inner = List.of();
@@ -28,12 +29,24 @@ public class OpenResponse {
     protected void onFirstHandler() {}
 
     /** An exception has left the handler, or has broken the writing of its body. */
-    public final void thrown(Throwable exception) {
+    protected final void thrown(Throwable exception) {
         thrown = exception;
     }
 
+    /** Such an exception has reached the filters, since no exception handler has rendered it. */
+    protected final void escaped(Throwable exception) {
+        escaped = true;
+        thrown(exception);
+    }
+
+    final boolean hasEscapedException() {
+        return escaped;
+    }
+
     protected final void committed(Outcome told) {
-        handlers.forEach(call -> call.committed(told, thrown));
+        for (RequestSettlement call : handlers) {
+            call.committed(told, thrown);
+        }
     }
 
     /**
@@ -43,16 +56,20 @@ public class OpenResponse {
     protected final void ended(@Nullable Outcome told, boolean timed) {
         List<RequestSettlement> waiting;
         synchronized (this) {
-            open = false;
+            ended = true;
             waiting = inner;
             inner = List.of();
         }
-        waiting.forEach(call -> call.ended(told, null, false));
-        handlers.forEach(call -> call.ended(told, thrown, timed));
+        for (RequestSettlement call : waiting) {
+            call.ended(told, null, false);
+        }
+        for (RequestSettlement call : handlers) {
+            call.ended(told, thrown, timed);
+        }
     }
 
     protected final boolean isPreparingBody() {
-        return open && handlers.stream().anyMatch(RequestSettlement::isPreparingBody);
+        return isOpen() && handlers.stream().anyMatch(RequestSettlement::isPreparingBody);
     }
 
     protected final synchronized boolean hasCalls() {
@@ -60,7 +77,7 @@ public class OpenResponse {
     }
 
     public final boolean isOpen() {
-        return open;
+        return !ended;
     }
 
     /** A second one is a retry, a forward or a later stage of a route. */
@@ -78,12 +95,12 @@ public class OpenResponse {
     }
 
     final void await(RequestSettlement call, boolean handler) {
-        if (handler && open) {
+        if (handler && isOpen()) {
             return;
         }
         List<RequestSettlement> caught = List.of();
         synchronized (this) {
-            if (!open) {
+            if (ended) {
                 caught = List.of(call);
             } else {
                 List<Throwable> causes =

@@ -36,20 +36,21 @@ public final class RequestSettlement implements Settlement {
     private final WebCaller request;
     private final @Nullable OpenResponse response;
     private final Role role;
-    private final boolean handler;
     private final Upload.@Nullable Share upload;
 
     /** How the call itself ended; null while it runs. */
     private volatile @Nullable Outcome own;
 
-    /** Whether an exception handler is written for the call's exception, and is no catch-all. */
-    private volatile boolean expected;
+    /** The exception handler that is written for the call's exception, unless it is a catch-all. */
+    private volatile @Nullable ExceptionHandling handling;
+
+    /** Whether the call's exception is a failure as long as its rendering is unknown. Set before {@link #own}. */
+    private boolean blamed;
 
     private RequestSettlement(Permit permit, WebCaller request, Role role) {
         this.permit = permit;
         this.request = request;
         this.role = role;
-        this.handler = role != Role.INNER;
         this.response = request.response();
         this.upload = response == null || response.upload == null ? null : response.upload.fromNow();
     }
@@ -64,7 +65,7 @@ public final class RequestSettlement implements Settlement {
         if (call.upload != null) {
             permit.excludeFromTime(call.upload::waited);
         }
-        if (call.handler && call.response != null) {
+        if (call.isHandler() && call.response != null) {
             call.response.addHandler(call);
         }
         return call;
@@ -73,7 +74,7 @@ public final class RequestSettlement implements Settlement {
     @Override
     public @Nullable Failure returned(Outcome returned, Fallback fallback) {
         try {
-            return answerable(settleOrAwait(returned, fallback), fallback);
+            return fallback.ifAnswerable(settleOrAwait(returned, fallback));
         } catch (RuntimeException | Error e) {
             permit.cancel();
             throw e;
@@ -84,27 +85,30 @@ public final class RequestSettlement implements Settlement {
         if (timedOutOnUpload(returned)) {
             // It is not counted, but a fallback answers it like any timeout.
             permit.settle(new Outcome(null, null, GATEWAY_TIMEOUT, true));
-            return permit.failureOf(returned);
+            return permit.isFailure(returned) ? permit.failureOf(returned) : null;
         }
         Outcome outcome = blamingUpload(returned);
-        ExceptionHandling handling = handlingOf(outcome);
-        expected = handling != null;
-        if (response == null || !response.isOpen() || answerable(permit.failureOf(outcome), fallback) != null) {
-            return settleAhead(outcome, handling);
+        boolean failure = permit.isFailure(outcome);
+        Throwable exception = outcome.exception();
+        boolean isFinal = exception == null ? failure || outcome.status() >= 400 : exception instanceof CallTimeoutException;
+        blamed = failure && exception != null;
+        if (exception != null && failure && !isFinal) {
+            handling = request.handlingOf(exception);
         }
-        return (handler ? !isFinal(outcome) : expected) ? awaitResponse(outcome) : permit.settle(outcome);
+        if (!isResponseOpen() || (failure && fallback.ifAnswerable(permit.failureOf(outcome)) != null)) {
+            return settleAhead(outcome);
+        }
+        return (isHandler() ? !isFinal : handling != null) ? awaitResponse(outcome) : permit.settle(outcome);
     }
 
     /** Where the response cannot be awaited, the exception's handler is asked what it will be. */
-    private @Nullable Failure settleAhead(Outcome outcome, @Nullable ExceptionHandling handling) {
-        OptionalInt told = handling == null ? OptionalInt.empty() : handling.status();
+    private @Nullable Failure settleAhead(Outcome outcome) {
+        OptionalInt told = handlersStatus();
         if (told.isPresent()) {
-            return settle(outcome, told.getAsInt());
+            return settle(outcome, told.getAsInt(), told.getAsInt());
         }
         // One that does not show its status answers a handler's exception itself, in the fallback's place.
-        return handler && expected && response != null && response.isOpen()
-                ? awaitResponse(outcome)
-                : permit.settle(outcome);
+        return isHandler() && handling != null && isResponseOpen() ? awaitResponse(outcome) : permit.settle(outcome);
     }
 
     private @Nullable Failure awaitResponse(Outcome outcome) {
@@ -115,7 +119,7 @@ public final class RequestSettlement implements Settlement {
         }
         permit.stopClock();
         own = outcome;
-        requireNonNull(response).await(this, handler);
+        requireNonNull(response).await(this, isHandler());
         return null;
     }
 
@@ -134,7 +138,7 @@ public final class RequestSettlement implements Settlement {
     /** The response's status has been sent. */
     void committed(Outcome sent, @Nullable Throwable late) {
         Outcome told = request.behind(sent);
-        if (isFinal(told) || told.exception() != null || late != null || exception() != null) {
+        if (told.exception() != null || late != null || exception() != null || told.status() >= 400 || permit.isFailure(told)) {
             ended(told, late, true);
         } else {
             permit.answering();
@@ -155,6 +159,7 @@ public final class RequestSettlement implements Settlement {
             Outcome broken = late == null ? null : blamingUpload(Outcomes.ofException(late));
             if (broken != null && broken.status() != ClientFaults.STATUS) {
                 outcome = broken;
+                blamed = permit.isFailure(broken);
             } else if (told != null) {
                 outcome = new Outcome(outcome == null ? null : outcome.result(), null, told.status(), told.refused());
             } else {
@@ -162,7 +167,10 @@ public final class RequestSettlement implements Settlement {
                 return;
             }
         }
-        settle(outcome, told == null ? outcome.status() : told.status());
+        int status = told == null ? outcome.status() : told.status();
+        // A client can keep the exception's handler from rendering, by accepting no format that it writes.
+        boolean unrendered = status >= 500 && requireNonNull(response).hasEscapedException();
+        settle(outcome, unrendered ? handlersStatus().orElse(status) : status, status);
     }
 
     /** The request has gone on to another call, so this one's exception will not be rendered. */
@@ -170,24 +178,28 @@ public final class RequestSettlement implements Settlement {
         ended(null, null, false);
     }
 
-    /** What the client is told can clear an exception of blame, but cannot add to it. */
-    private @Nullable Failure settle(Outcome outcome, int told) {
-        boolean clears = handler ? told >= 300 || expected : told / 100 == 4;
-        boolean replaces = clears && outcome.exception() != null && permit.isFailure(outcome);
-        return permit.settle(replaces ? outcome.withStatus(told) : outcome, handler ? told : outcome.status());
+    /**
+     * An exception's rendering can clear it of blame, but cannot add to it.
+     *
+     * @param rendered the status that the application gives the exception
+     * @param told the status that the client got
+     */
+    private @Nullable Failure settle(Outcome outcome, int rendered, int told) {
+        boolean clears = blamed && (isHandler() ? rendered >= 300 || handling != null : rendered / 100 == 4);
+        return permit.settle(clears ? outcome.withStatus(rendered) : outcome, isHandler() ? told : outcome.status());
     }
 
-    /** Whether the rest of the response cannot change the verdict: an error status, or a timeout. */
-    private boolean isFinal(Outcome outcome) {
-        return outcome.exception() == null
-                ? outcome.status() >= 400 || permit.isFailure(outcome)
-                : outcome.exception() instanceof CallTimeoutException;
+    private OptionalInt handlersStatus() {
+        ExceptionHandling known = handling;
+        return known == null ? OptionalInt.empty() : known.status();
     }
 
-    private @Nullable ExceptionHandling handlingOf(Outcome outcome) {
-        return outcome.exception() == null || isFinal(outcome) || !permit.isFailure(outcome)
-                ? null
-                : request.handlingOf(outcome.exception());
+    private boolean isHandler() {
+        return role != Role.INNER;
+    }
+
+    private boolean isResponseOpen() {
+        return response != null && response.isOpen();
     }
 
     private boolean timedOutOnUpload(Outcome outcome) {
@@ -198,9 +210,5 @@ public final class RequestSettlement implements Settlement {
         return upload != null && outcome.status() >= 500 && upload.failed()
                 ? new Outcome(null, outcome.exception(), ClientFaults.STATUS, true)
                 : outcome;
-    }
-
-    private static @Nullable Failure answerable(@Nullable Failure failure, Fallback fallback) {
-        return failure != null && fallback.canAnswer(failure) ? failure : null;
     }
 }

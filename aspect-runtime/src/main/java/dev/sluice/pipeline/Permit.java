@@ -99,17 +99,16 @@ public final class Permit implements Admission, Settlement {
         return protection != null && protection.failures().judge(outcome) == Breaker.Result.FAILURE;
     }
 
-    /** The failure that a fallback would be given if the call ended so. Asking records nothing. */
+    /** What a fallback would be given for a failure, if one can still answer. Asking records nothing. */
     public @Nullable Failure failureOf(Outcome outcome) {
-        return protection == null || protection.fallback() == null || answering || !isFailure(outcome)
+        return protection == null || protection.fallback() == null || answering
                 ? null
                 : new Failure(cause(outcome), protection.fallback());
     }
 
     @Override
     public @Nullable Failure returned(Outcome outcome, Fallback fallback) {
-        Failure failure = settle(outcome);
-        return failure != null && fallback.canAnswer(failure) ? failure : null;
+        return fallback.ifAnswerable(settle(outcome));
     }
 
     public @Nullable Failure settle(Outcome outcome) {

@@ -8,6 +8,10 @@ public interface Settlement {
     /** Knows whether a call's fallback takes a failure. */
     interface Fallback {
         boolean canAnswer(Failure failure);
+
+        default @Nullable Failure ifAnswerable(@Nullable Failure failure) {
+            return failure != null && canAnswer(failure) ? failure : null;
+        }
     }
 
     /** The call has returned or thrown. Returns the failure if its fallback is to answer it. */

@@ -45,7 +45,7 @@ final class ServletResponseWatcher extends OpenResponse {
 
     /** The container will answer 500, unless a status has been settled. */
     void failed(Throwable exception) {
-        thrown(exception);
+        escaped(exception);
         boolean settled = ServletApi.isCommitted(response) || ServletApi.status(response) >= 400;
         ended(settled ? told() : Outcomes.ofResult(null, 500), answersLater);
     }

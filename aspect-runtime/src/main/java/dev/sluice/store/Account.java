@@ -1,5 +1,6 @@
 package dev.sluice.store;
 
+import org.jspecify.annotations.Nullable;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -56,6 +57,17 @@ public record Account(String ledger, String key) implements Comparable<Account> 
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("Every Java platform has SHA-256", e);
         }
+    }
+
+    /** Written out, since a record's own goes through method handles, and each call needs it several times. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Account account && key.equals(account.key) && ledger.equals(account.ledger);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * ledger.hashCode() + key.hashCode();
     }
 
     @Override

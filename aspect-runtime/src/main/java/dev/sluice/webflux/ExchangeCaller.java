@@ -101,8 +101,7 @@ public class ExchangeCaller extends WebCaller {
         return context.<ExchangeWatcher>getOrEmpty(ExchangeWatcher.class)
                 .map(watcher -> watcher.original)
                 .orElseGet(() -> exchanges.original(exchange.getRequest()))
-                .arrival()
-                .get();
+                .arrival();
     }
 
     @Override

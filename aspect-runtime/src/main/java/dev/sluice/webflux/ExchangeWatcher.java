@@ -1,5 +1,6 @@
 package dev.sluice.webflux;
 
+import org.springframework.http.HttpMethod;
 import dev.sluice.http.OpenResponse;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.Upload;
@@ -34,7 +35,7 @@ final class ExchangeWatcher extends OpenResponse {
 
     static ExchangeWatcher of(ServerHttpRequest request, ServerHttpResponse response, Original original) {
         HttpHeaders headers = request.getHeaders();
-        boolean hasBody = !String.valueOf(request.getMethod()).equals("GET")
+        boolean hasBody = !HttpMethod.GET.equals(request.getMethod())
                 || headers.getFirst(HttpHeaders.CONTENT_LENGTH) != null
                 || headers.getFirst(HttpHeaders.TRANSFER_ENCODING) != null;
         return new ExchangeWatcher(request, response, original, hasBody ? new Upload() : null);
@@ -42,19 +43,13 @@ final class ExchangeWatcher extends OpenResponse {
 
     /** Its calls are settled before the server hears of the end, and so before the connection's next request. */
     Mono<Void> around(HttpHandler handler) {
-        Mono<Void> handling = handler.handle(request, response);
-        return new Mono<>() {
-            @Override
-            public void subscribe(CoreSubscriber<? super Void> server) {
-                handling.subscribe(new EndSubscriber(server, ExchangeWatcher.this));
-            }
-        };
+        return HandlingSubscriber.around(handler.handle(request, response), Ending::new);
     }
 
     /** Once the response is under way, this is how Reactor Netty says that the client has gone. */
     void failed(Throwable exception) {
         if (!(response.isCommitted() && exception.getClass().getSimpleName().equals("AbortedException"))) {
-            thrown(exception);
+            escaped(exception);
         }
     }
 
@@ -68,8 +63,39 @@ final class ExchangeWatcher extends OpenResponse {
         });
     }
 
-    void end() {
+    private void end() {
         ended(told == null && hasCalls() && response.isCommitted() ? Outcomes.ofResult(response, 200) : told, true);
+    }
+
+    private final class Ending extends HandlingSubscriber {
+
+        Ending(CoreSubscriber<? super Void> server) {
+            super(server, ExchangeWatcher.class, ExchangeWatcher.this);
+        }
+
+        @Override
+        public void onError(Throwable error) {
+            try {
+                end();
+            } finally {
+                outer.onError(error);
+            }
+        }
+
+        @Override
+        public void onComplete() {
+            try {
+                end();
+            } finally {
+                super.onComplete();
+            }
+        }
+
+        @Override
+        public void cancel() {
+            super.cancel();
+            end();
+        }
     }
 
     private static final class WatchedRequest extends ServerHttpRequestDecorator {

@@ -16,7 +16,6 @@ import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
@@ -72,23 +71,8 @@ public final class Exchanges implements ContextCaller {
         }
     }
 
-    /** Shows the exchange to guarded methods further in, and answers their rejections where no advice did. */
-    Mono<Void> expose(ServerWebExchange exchange, WebFilterChain chain) {
-        return chain.filter(exchange)
-                .onErrorResume(exception -> answer(exchange, exception))
-                .contextWrite(context -> context.put(ServerWebExchange.class, exchange));
-    }
-
-    private Mono<Void> answer(ServerWebExchange exchange, Throwable exception) {
-        return Mono.deferContextual(context -> {
-            context.<ExchangeWatcher>getOrEmpty(ExchangeWatcher.class).ifPresent(watcher -> watcher.failed(exception));
-            CallRejectedException rejection = Rejections.in(exception);
-            return rejection == null ? Mono.error(exception) : reject(exchange, rejection);
-        });
-    }
-
     Original original(ServerHttpRequest request) {
-        return Original.of(
+        return new Original(
                 request, lines(request.getHeaders(), settings.get().addresses().header()));
     }
 

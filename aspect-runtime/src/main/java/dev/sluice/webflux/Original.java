@@ -3,7 +3,6 @@ package dev.sluice.webflux;
 import dev.sluice.http.Arrival;
 import dev.sluice.http.Arrivals;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
@@ -11,7 +10,7 @@ import org.springframework.util.ClassUtils;
 import reactor.netty.http.server.HttpServerRequest;
 
 /** A request as the server received it. */
-record Original(Supplier<Arrival> arrival) {
+final class Original {
 
     private static final boolean NETTY =
             ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest", Original.class.getClassLoader());
@@ -25,17 +24,23 @@ record Original(Supplier<Arrival> arrival) {
         }
     };
 
+    private final ServerHttpRequest request;
+    private final List<String> forwarded;
+    private final @Nullable Arrival readAtOnce;
+
     /**
      * It is read at once only if it must be, since most requests never need their address.
      *
      * @param forwarded the lines of its forwarded header, which Spring may go on to remove
      */
-    static Original of(ServerHttpRequest request, List<String> forwarded) {
-        if (!REUSED.get(request.getClass())) {
-            return new Original(() -> read(request, forwarded));
-        }
-        Arrival arrival = read(request, forwarded);
-        return new Original(() -> arrival);
+    Original(ServerHttpRequest request, List<String> forwarded) {
+        this.request = request;
+        this.forwarded = forwarded;
+        this.readAtOnce = REUSED.get(request.getClass()) ? read(request, forwarded) : null;
+    }
+
+    Arrival arrival() {
+        return readAtOnce != null ? readAtOnce : read(request, forwarded);
     }
 
     /** A server's own handling of forwarded headers rewrites the request's address, but not the connection's. */

@@ -40,12 +40,12 @@ public class SluiceWebFluxAutoConfiguration {
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
     WebFilter sluiceFirstWebFilter(Exchanges exchanges) {
-        return exchanges::expose;
+        return new ExchangeFilter(exchanges);
     }
 
     /** For handlers, which must see the principal and headers that those filters added. */
     @Bean
     WebFilter sluiceLastWebFilter(Exchanges exchanges) {
-        return exchanges::expose;
+        return new ExchangeFilter(exchanges);
     }
 }

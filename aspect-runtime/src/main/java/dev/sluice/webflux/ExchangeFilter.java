@@ -1,0 +1,60 @@
+package dev.sluice.webflux;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.http.Rejections;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.CoreSubscriber;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
+
+/** Shows the exchange to guarded methods further in, and answers their rejections where no advice did. */
+final class ExchangeFilter implements WebFilter {
+
+    private final Exchanges exchanges;
+
+    ExchangeFilter(Exchanges exchanges) {
+        this.exchanges = exchanges;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        return HandlingSubscriber.around(chain.filter(exchange), outer -> new Rejecting(outer, exchange));
+    }
+
+    private final class Rejecting extends HandlingSubscriber {
+
+        private final ServerWebExchange exchange;
+        private volatile @Nullable Disposable answer;
+
+        Rejecting(CoreSubscriber<? super Void> outer, ServerWebExchange exchange) {
+            super(outer, ServerWebExchange.class, exchange);
+            this.exchange = exchange;
+        }
+
+        @Override
+        public void onError(Throwable exception) {
+            currentContext()
+                    .<ExchangeWatcher>getOrEmpty(ExchangeWatcher.class)
+                    .ifPresent(watcher -> watcher.failed(exception));
+            CallRejectedException rejection = Rejections.in(exception);
+            if (rejection == null) {
+                outer.onError(exception);
+            } else {
+                answer = Mono.defer(() -> exchanges.reject(exchange, rejection))
+                        .subscribe(null, outer::onError, outer::onComplete, currentContext());
+            }
+        }
+
+        @Override
+        public void cancel() {
+            super.cancel();
+            Disposable begun = answer;
+            if (begun != null) {
+                begun.dispose();
+            }
+        }
+    }
+}
