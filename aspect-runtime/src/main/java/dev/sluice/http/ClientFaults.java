@@ -4,13 +4,14 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Knows how servers say that their client hung up, stalled or sent a broken body. By name, as any may be absent. */
+/** Knows how servers say that their client hung up, stalled or sent what cannot be read. By name, as any may be absent. */
 final class ClientFaults {
 
     /** The status that stands for them, after nginx. */
     static final int STATUS = 499;
 
     private static final Pattern TYPES = Pattern.compile("org\\.apache\\.catalina\\.connector\\.ClientAbortException"
+            + "|org\\.apache\\.tomcat\\.util\\.http\\.InvalidParameterException"
             + "|org\\.springframework\\.web\\.context\\.request\\.async\\.AsyncRequestNotUsableException");
 
     /** Jetty's HTTP client throws this too, when a backend hangs up. It then arrives in one of the exceptions below. */
@@ -20,9 +21,17 @@ final class ClientFaults {
             "(feign|org\\.springframework\\.web(\\.reactive\\.function)?\\.client)\\..*|java\\.util\\.concurrent\\.ExecutionException");
 
     private static final Pattern SERVER_CODE = Pattern.compile(
-            "(java|jdk|sun|org\\.apache\\.(catalina|coyote|tomcat)|org\\.eclipse\\.jetty|io\\.undertow|org\\.xnio)\\..*");
-    private static final Pattern CLIENT_STREAMS =
-            Pattern.compile(".*\\.(Coyote(In|Out)putStream|CoyoteReader|Http(In|Out)put|Servlet(In|Out)putStreamImpl)");
+            "(java|jdk|sun|org\\.apache\\.(catalina|coyote|tomcat)|org\\.eclipse\\.jetty|io\\.undertow|org\\.(xnio|jboss))\\..*");
+
+    /** A container's methods that read from its client or write to it. */
+    private static final Pattern CLIENT_IO = Pattern.compile(
+            ".*\\.(Coyote(In|Out)putStream|CoyoteReader|Http(In|Out)put|Servlet(In|Out)putStreamImpl)#.*"
+                    + "|.*Request(Impl)?#get(Parameter|Part).*");
+
+    /** Spring's readers of forms and parts, and a charset that a client can ask for although Java cannot write it. */
+    private static final Pattern CLIENT_FORMATS = Pattern.compile(
+            "org\\.springframework\\.http\\.codec\\.(FormHttpMessageReader|multipart\\.\\w*(Parser|Reader)\\b.*)#.*"
+                    + "|sun\\.nio\\.cs\\..*#newEncoder");
 
     private ClientFaults() {}
 
@@ -31,7 +40,7 @@ final class ClientFaults {
         boolean outbound = causes.stream().anyMatch(cause -> is(cause, HTTP_CLIENTS));
         return causes.stream()
                 .anyMatch(cause -> is(cause, TYPES)
-                        || (!outbound && is(cause, JETTYS))
+                        || (!outbound && (is(cause, JETTYS) || arisesInClientFormat(cause)))
                         || arisesInClientStream(cause)
                         || followsNettysOwnAnswer(cause));
     }
@@ -48,9 +57,17 @@ final class ClientFaults {
     /** Most are plain {@code IOException}s, like a backend's. Only where they were thrown tells them apart. */
     private static boolean arisesInClientStream(Throwable exception) {
         return !(exception instanceof IllegalStateException)
-                && Stream.of(exception.getStackTrace())
-                        .map(StackTraceElement::getClassName)
-                        .takeWhile(SERVER_CODE.asMatchPredicate())
-                        .anyMatch(CLIENT_STREAMS.asMatchPredicate());
+                && frames(exception).takeWhile(SERVER_CODE.asMatchPredicate()).anyMatch(CLIENT_IO.asMatchPredicate());
+    }
+
+    private static boolean arisesInClientFormat(Throwable exception) {
+        return frames(exception)
+                .dropWhile(frame -> frame.startsWith("java."))
+                .limit(1)
+                .anyMatch(CLIENT_FORMATS.asMatchPredicate());
+    }
+
+    private static Stream<String> frames(Throwable exception) {
+        return Stream.of(exception.getStackTrace()).map(frame -> frame.getClassName() + "#" + frame.getMethodName());
     }
 }

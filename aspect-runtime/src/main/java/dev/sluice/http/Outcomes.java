@@ -90,7 +90,7 @@ public final class Outcomes {
     }
 
     /** The exception, and its causes. */
-    public static Stream<Throwable> causes(Throwable exception) {
+    public static Stream<Throwable> causes(@Nullable Throwable exception) {
         return Stream.iterate(exception, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
     }
 

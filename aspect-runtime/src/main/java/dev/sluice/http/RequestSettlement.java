@@ -90,7 +90,8 @@ public final class RequestSettlement implements Settlement {
         Outcome outcome = blamingUpload(returned);
         boolean failure = permit.isFailure(outcome);
         Throwable exception = outcome.exception();
-        boolean isFinal = exception == null ? failure || outcome.status() >= 400 : exception instanceof CallTimeoutException;
+        boolean isFinal =
+                exception == null ? failure || outcome.status() >= 400 : exception instanceof CallTimeoutException;
         blamed = failure && exception != null;
         if (exception != null && failure && !isFinal) {
             handling = request.handlingOf(exception);
@@ -138,7 +139,11 @@ public final class RequestSettlement implements Settlement {
     /** The response's status has been sent. */
     void committed(Outcome sent, @Nullable Throwable late) {
         Outcome told = request.behind(sent);
-        if (told.exception() != null || late != null || exception() != null || told.status() >= 400 || permit.isFailure(told)) {
+        if (told.exception() != null
+                || late != null
+                || exception() != null
+                || told.status() >= 400
+                || permit.isFailure(told)) {
             ended(told, late, true);
         } else {
             permit.answering();
@@ -157,7 +162,8 @@ public final class RequestSettlement implements Settlement {
                 permit.stopClock();
             }
             Outcome broken = late == null ? null : blamingUpload(Outcomes.ofException(late));
-            if (broken != null && broken.status() != ClientFaults.STATUS) {
+            // A client's fault leaves a good status standing, but it is what an error status came from.
+            if (broken != null && (broken.status() != ClientFaults.STATUS || (told != null && told.status() >= 500))) {
                 outcome = broken;
                 blamed = permit.isFailure(broken);
             } else if (told != null) {
@@ -169,7 +175,7 @@ public final class RequestSettlement implements Settlement {
         }
         int status = told == null ? outcome.status() : told.status();
         // A client can keep the exception's handler from rendering, by accepting no format that it writes.
-        boolean unrendered = status >= 500 && requireNonNull(response).hasEscapedException();
+        boolean unrendered = requireNonNull(response).hasEscapedException();
         settle(outcome, unrendered ? handlersStatus().orElse(status) : status, status);
     }
 
@@ -207,7 +213,7 @@ public final class RequestSettlement implements Settlement {
     }
 
     private Outcome blamingUpload(Outcome outcome) {
-        return upload != null && outcome.status() >= 500 && upload.failed()
+        return upload != null && outcome.status() >= 500 && upload.explains(outcome)
                 ? new Outcome(null, outcome.exception(), ClientFaults.STATUS, true)
                 : outcome;
     }

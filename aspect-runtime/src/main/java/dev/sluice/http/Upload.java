@@ -1,19 +1,29 @@
 package dev.sluice.http;
 
+import dev.sluice.pipeline.Outcome;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.buffer.DataBufferLimitException;
+
 /** The progress of a request's body, which tells a slow or faulty client from a slow or faulty backend. */
 public final class Upload {
+
+    /** How the reading of the body ended. */
+    public enum End {
+        COMPLETE,
+        FAILED,
+        CANCELLED
+    }
 
     private long demand;
     private long waitingSince;
     private long waited;
-    private boolean ended;
-    private boolean failed;
+    private @Nullable End end;
 
     public synchronized void requested(long parts) {
         if (demand == 0) {
             waitingSince = System.nanoTime();
         }
-        demand = ended ? 0 : Math.min(Integer.MAX_VALUE, demand + Math.min(Integer.MAX_VALUE, parts));
+        demand = end != null ? 0 : Math.min(Integer.MAX_VALUE, demand + Math.min(Integer.MAX_VALUE, parts));
     }
 
     public synchronized void received() {
@@ -25,10 +35,9 @@ public final class Upload {
     }
 
     /** Only the first end counts, since a second reader of the body gets an error that is not the client's. */
-    public synchronized void end(boolean inError) {
+    public synchronized void end(End how) {
         stopWaiting();
-        failed |= inError && !ended;
-        ended = true;
+        end = end == null ? how : end;
     }
 
     private void stopWaiting() {
@@ -58,9 +67,12 @@ public final class Upload {
             return 2 * waited() > System.nanoTime() - start;
         }
 
-        boolean failed() {
+        /** Whether the body broke off, or was given up as too large. A backend's answer can be too large as well. */
+        boolean explains(Outcome failure) {
+            boolean tooLarge =
+                    Outcomes.causes(failure.exception()).anyMatch(DataBufferLimitException.class::isInstance);
             synchronized (Upload.this) {
-                return failed;
+                return end == End.FAILED || (end == End.CANCELLED && tooLarge);
             }
         }
     }

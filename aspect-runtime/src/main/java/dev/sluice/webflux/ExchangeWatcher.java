@@ -1,6 +1,5 @@
 package dev.sluice.webflux;
 
-import org.springframework.http.HttpMethod;
 import dev.sluice.http.OpenResponse;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.Upload;
@@ -8,6 +7,7 @@ import dev.sluice.pipeline.Outcome;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
@@ -113,11 +113,11 @@ final class ExchangeWatcher extends OpenResponse {
                         if (signal.isOnNext()) {
                             upload.received();
                         } else {
-                            upload.end(signal.isOnError());
+                            upload.end(signal.isOnError() ? Upload.End.FAILED : Upload.End.COMPLETE);
                         }
                     })
                     .doOnRequest(upload::requested)
-                    .doOnCancel(() -> upload.end(false));
+                    .doOnCancel(() -> upload.end(Upload.End.CANCELLED));
         }
     }
 }

@@ -1,0 +1,213 @@
+package dev.sluice.neighbours.responses;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.sluice.annotation.CircuitProtected;
+import dev.sluice.neighbours.App;
+import dev.sluice.neighbours.Breakers;
+import dev.sluice.neighbours.Connection;
+import dev.sluice.neighbours.Server;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.context.request.WebRequest;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Spring answers some faulty requests with 500. A client must not be able to open a breaker with them. */
+class MalformedRequestsIT {
+
+    private static final String FORM = "application/x-www-form-urlencoded";
+    private static final String TOO_LARGE = "x".repeat(300_000);
+
+    static class Unknown extends RuntimeException {}
+
+    static class Broken extends RuntimeException {}
+
+    @RestControllerAdvice
+    static class Advice {
+        @ExceptionHandler
+        ResponseEntity<Map<String, String>> unknown(Unknown unknown) {
+            return ResponseEntity.status(404).body(Map.of("error", "unknown"));
+        }
+
+        @ExceptionHandler
+        ResponseEntity<Map<String, String>> broken(Broken broken) {
+            return ResponseEntity.status(502).body(Map.of("error", "broken"));
+        }
+    }
+
+    static class Catalogue {
+        @CircuitProtected(name = "service")
+        public Mono<String> find() {
+            return Mono.error(new Unknown());
+        }
+    }
+
+    @RestController
+    @CircuitProtected(name = "shop")
+    static class Products {
+        @Autowired
+        Catalogue catalogue;
+
+        @GetMapping("/unknown")
+        public Mono<String> unknown() {
+            return catalogue.find();
+        }
+
+        @GetMapping("/broken")
+        public Mono<String> broken() {
+            return Mono.error(new Broken());
+        }
+
+        @GetMapping("/text")
+        public Mono<String> text() {
+            return Mono.just("text");
+        }
+    }
+
+    @RestController
+    @CircuitProtected(name = "shop")
+    static class ServletForms {
+        @PostMapping("/form")
+        public String form(WebRequest request) {
+            return String.valueOf(request.getParameter("a"));
+        }
+    }
+
+    @RestController
+    @CircuitProtected(name = "shop")
+    static class ReactiveForms {
+        @PostMapping("/form")
+        public Mono<String> form(ServerWebExchange exchange) {
+            return exchange.getFormData().thenReturn("read");
+        }
+
+        @PostMapping("/parts")
+        public Mono<String> parts(ServerWebExchange exchange) {
+            return exchange.getMultipartData().thenReturn("read");
+        }
+
+        @PostMapping("/whole")
+        public Mono<String> whole(@RequestBody Mono<String> body) {
+            return body.thenReturn("read");
+        }
+
+        @PostMapping("/relay")
+        public Mono<Integer> relay(@RequestBody Mono<String> url) {
+            return url.flatMap(known -> WebClient.create(known).get().retrieve().bodyToMono(Integer.class));
+        }
+    }
+
+    @RestController
+    static class Backend {
+        @GetMapping(path = "/garbage", produces = "application/json")
+        public String garbage() {
+            return "{";
+        }
+    }
+
+    private static final Apps apps = new Apps(server -> App.on(
+                    server,
+                    Advice.class,
+                    Catalogue.class,
+                    Products.class,
+                    Backend.class,
+                    server.isServlet() ? ServletForms.class : ReactiveForms.class)
+            .properties("sluice.breakers.shop.max-concurrent=1")
+            .start());
+
+    @ParameterizedTest
+    @EnumSource(names = {"TOMCAT", "NETTY"})
+    void anAdviceThatCannotWriteWhatTheClientAcceptsStillDecides(Server server) {
+        App app = apps.on(server);
+
+        app.get("/unknown", "Accept", "image/png");
+        Breakers.assertCounted(app, "shop", 1, 0);
+        Breakers.assertCounted(app, "service", 1, 0);
+
+        app.get("/broken", "Accept", "image/png");
+        Breakers.assertCounted(app, "shop", 1, 1);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TOMCAT", "NETTY"})
+    void aCharsetThatCannotBeWrittenIsNoFailure(Server server) {
+        App app = apps.on(server);
+
+        for (String path : List.of("/text", "/unknown")) {
+            for (String type : List.of("text/plain", "application/json")) {
+                app.get(path, "Accept", type + ";charset=ISO-2022-CN");
+                assertNoFailure(app, path + " as " + type);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.sluice.neighbours.Server#all")
+    void aFormThatCannotBeDecodedIsNoFailure(Server server) {
+        App app = apps.on(server);
+
+        post(app, "/form", FORM, "a=%zz");
+        assertNoFailure(app, "a faulty escape");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"NETTY", "WEBFLUX_ON_TOMCAT"})
+    void norIsABodyThatIsTooLargeOrHasBrokenParts(Server server) {
+        App app = apps.on(server);
+
+        post(app, "/whole", "text/plain", TOO_LARGE);
+        assertNoFailure(app, "a large body");
+        post(app, "/form", FORM, "a=" + TOO_LARGE);
+        assertNoFailure(app, "a large form");
+        post(app, "/parts", "multipart/form-data;boundary=b", "--b");
+        assertNoFailure(app, "a part without an end");
+        post(app, "/parts", "multipart/form-data", "--b");
+        assertNoFailure(app, "parts without a boundary");
+    }
+
+    @Test
+    void aBackendsAnswerThatCannotBeDecodedIsOne() {
+        App app = apps.on(Server.NETTY);
+
+        assertThat(post(app, "/relay", "text/plain", "http://127.0.0.1:" + app.port() + "/garbage"))
+                .isEqualTo(500);
+        Breakers.assertCounted(app, "shop", 0, 1);
+    }
+
+    private static int post(App app, String path, String type, String body) {
+        try (Connection client = app.connect("POST " + path + " HTTP/1.1\nHost: test\nContent-Type: " + type
+                + "\nContent-Length: " + body.length() + "\n\n" + body)) {
+            return client.status();
+        }
+    }
+
+    /** The breaker has one slot, so the next call is served only once the last has been counted. */
+    private static void assertNoFailure(App app, String after) {
+        await().pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(5))
+                .until(() -> app.get("/text").statusCode() == 200);
+        assertThat(Breakers.of(app, "shop").getNumberOfFailedCalls()).as(after).isZero();
+    }
+
+    @AfterAll
+    static void stop() {
+        apps.close();
+    }
+}
