@@ -1,7 +1,6 @@
 package dev.sluice.breaker;
 
 import dev.sluice.CallRejectedException;
-import dev.sluice.CallTimeoutException;
 import dev.sluice.CapacityExceededException;
 import dev.sluice.CircuitOpenException;
 import dev.sluice.SluiceListener;
@@ -12,8 +11,6 @@ import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -42,10 +39,10 @@ public final class Breaker {
     private final String name;
     private final BreakerPolicy policy;
     private final Baseline baseline;
-    private final Circuit circuit;
-    private final LongSupplier nanos;
-    private final @Nullable Bulkhead bulkhead;
-    private final Phases phases;
+    final Circuit circuit;
+    final LongSupplier nanos;
+    final @Nullable Bulkhead bulkhead;
+    final Phases phases;
     private final LongAdder refusedOpen = new LongAdder();
     private final LongAdder refusedFull = new LongAdder();
 
@@ -94,7 +91,7 @@ public final class Breaker {
                     permitted, nanos.getAsLong(), policy.openFor().toNanos());
         }
         if (permitted) {
-            return new Ticket(current);
+            return new Ticket(this, current);
         }
         if (bulkhead != null) {
             bulkhead.leave();
@@ -195,84 +192,5 @@ public final class Breaker {
 
     private long nanosLeft(Phase open) {
         return open.openFor - (nanos.getAsLong() - open.since);
-    }
-
-    /** A call that passed. To be closed once. */
-    public final class Ticket implements Entry {
-        private final Phase issuedIn;
-        private final long start = nanos.getAsLong();
-
-        private volatile long timeToAnswer;
-
-        /** Only a probe can be recorded twice: when it answers, and when it ends. */
-        private final @Nullable AtomicBoolean recorded;
-
-        private final @Nullable Slot slot = bulkhead == null ? null : new Slot(bulkhead);
-        private @Nullable LongSupplier excluded;
-
-        private Ticket(Phase issuedIn) {
-            this.issuedIn = issuedIn;
-            this.recorded = issuedIn.state == State.HALF_OPEN ? new AtomicBoolean() : null;
-        }
-
-        /** The call began its answer, which may go on for hours. That is how long it took, and enough for a probe. */
-        public void answered() {
-            stopClock();
-            if (issuedIn.state == State.HALF_OPEN) {
-                record(Result.SUCCESS, null, timeToAnswer);
-            }
-        }
-
-        public void stopClock() {
-            timeToAnswer = elapsed();
-        }
-
-        /** To be called before the call runs. */
-        public void excludeFromTime(LongSupplier waited) {
-            excluded = waited;
-        }
-
-        public boolean isSlow() {
-            return duration() > policy.slowCall().toNanos();
-        }
-
-        public void freeSlot() {
-            if (slot != null) {
-                slot.free();
-            }
-        }
-
-        public Runnable keepSlot() {
-            return slot == null ? () -> {} : slot.keep();
-        }
-
-        public void close(Result result, @Nullable Throwable cause) {
-            long duration = duration();
-            if (bulkhead != null && (result == Result.SUCCESS || cause instanceof CallTimeoutException)) {
-                bulkhead.sample(start, duration, cause != null);
-            }
-            freeSlot();
-            record(result, cause, duration);
-        }
-
-        private long duration() {
-            return timeToAnswer > 0 ? timeToAnswer : elapsed();
-        }
-
-        private long elapsed() {
-            return Math.max(1, nanos.getAsLong() - start - (excluded == null ? 0 : excluded.getAsLong()));
-        }
-
-        private void record(Result result, @Nullable Throwable cause, long duration) {
-            if ((recorded != null && recorded.getAndSet(true)) || phases.current() != issuedIn) {
-                return;
-            }
-            switch (result) {
-                case SUCCESS -> circuit.onSuccess(duration, TimeUnit.NANOSECONDS);
-                case FAILURE -> circuit.onError(duration, TimeUnit.NANOSECONDS, cause);
-                case IGNORED -> circuit.releasePermission();
-            }
-            phases.current();
-        }
     }
 }

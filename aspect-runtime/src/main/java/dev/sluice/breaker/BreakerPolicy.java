@@ -48,30 +48,6 @@ public record BreakerPolicy(
      */
     public record Concurrency(int max, boolean adaptive) {}
 
-    /** With every part stated. */
-    public BreakerPolicy(
-            float failureRate,
-            Window window,
-            int minimumCalls,
-            Duration openFor,
-            int halfOpenCalls,
-            Duration slowCall,
-            float slowCallRate,
-            @Nullable Concurrency concurrency,
-            int quorum) {
-        this(
-                failureRate,
-                window,
-                minimumCalls,
-                openFor,
-                halfOpenCalls,
-                slowCall,
-                slowCallRate,
-                concurrency,
-                quorum,
-                Set.of());
-    }
-
     CircuitBreakerConfig toConfig(Baseline baseline) {
         Set<Part> inherited = baseline.hasNumbers() ? unstated : Set.of();
         CircuitBreakerConfig.Builder config = CircuitBreakerConfig.from(baseline.config());
@@ -108,6 +84,7 @@ public record BreakerPolicy(
                 config.getSlowCallDurationThreshold(),
                 config.getSlowCallRateThreshold(),
                 concurrency,
-                quorum);
+                quorum,
+                Set.of());
     }
 }

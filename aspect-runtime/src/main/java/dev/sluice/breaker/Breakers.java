@@ -23,10 +23,6 @@ public final class Breakers {
     private final SluiceListener listener;
     private final Map<String, Made> breakers = new HashMap<>();
 
-    public Breakers(CircuitBreakerRegistry registry, LongSupplier nanos, SluiceListener listener) {
-        this(registry, name -> List.of(), nanos, listener);
-    }
-
     /** @param pending for a name, what other code would register it with at its first call, strongest first */
     public Breakers(
             CircuitBreakerRegistry registry,
@@ -37,10 +33,6 @@ public final class Breakers {
         this.pending = pending;
         this.nanos = nanos;
         this.listener = listener;
-    }
-
-    public Breaker get(String name, BreakerPolicy policy) {
-        return get(name, policy, Baseline.Properties.NONE);
     }
 
     /** Makes a successor if the settings have changed, or if a refresh has made the registry anew. */

@@ -8,6 +8,7 @@ import dev.sluice.InvalidCostException;
 import dev.sluice.MissingKeyException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.breaker.Breaker;
+import dev.sluice.breaker.Ticket;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Standing;
 import dev.sluice.store.Verdict;
@@ -170,7 +171,7 @@ public final class Attempt {
                 onlyPeeks ? protection.breaker().refuse() : protection.breaker().enter();
         if (!(entry instanceof Breaker.Denied denied)) {
             withinLimits(true);
-            return new Permit(protection, (Breaker.Ticket) entry, charges);
+            return new Permit(protection, (Ticket) entry, charges);
         }
         CallRejectedException rejection = denied.exception();
         boolean answered = protection.answered().test(rejection.getClass());

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.sluice.CallTimeoutException;
 import dev.sluice.FailedResponseException;
 import dev.sluice.breaker.Breaker;
+import dev.sluice.breaker.Ticket;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -27,12 +28,12 @@ public final class Permit implements Admission, Settlement {
     }
 
     private final @Nullable Protection protection;
-    private final Breaker.@Nullable Ticket ticket;
+    private final @Nullable Ticket ticket;
     private final @Nullable Charges charges;
     private volatile int settled;
     private volatile boolean answering;
 
-    Permit(@Nullable Protection protection, Breaker.@Nullable Ticket ticket, @Nullable Charges charges) {
+    Permit(@Nullable Protection protection, @Nullable Ticket ticket, @Nullable Charges charges) {
         this.charges = charges;
         this.protection = protection;
         this.ticket = ticket;

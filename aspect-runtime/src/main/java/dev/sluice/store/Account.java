@@ -1,11 +1,11 @@
 package dev.sluice.store;
 
-import org.jspecify.annotations.Nullable;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Base64;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whose usage: one caller's line in one ledger. It is comparable so that a hash table stays quick when clients choose

@@ -7,6 +7,8 @@ import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -18,7 +20,7 @@ class BreakerTest {
 
     private final AtomicLong nanos = new AtomicLong();
     private final CircuitBreakerRegistry registry = CircuitBreakerRegistry.ofDefaults();
-    private final Breakers breakers = new Breakers(registry, nanos::get, new SluiceListener() {});
+    private final Breakers breakers = new Breakers(registry, name -> List.of(), nanos::get, new SluiceListener() {});
 
     @Test
     void opensOnlyAfterFailuresInARowAndSaysForHowLong() {
@@ -42,7 +44,7 @@ class BreakerTest {
     @Test
     void anIgnoredProbeMakesWayForAnother() {
         Breaker breaker = breaker(OPEN_FOR);
-        ((Breaker.Ticket) tripAndProbe(breaker)).close(Breaker.Result.IGNORED, null);
+        ((Ticket) tripAndProbe(breaker)).close(Breaker.Result.IGNORED, null);
         close(breaker.enter(), false);
         assertThat(state()).isEqualTo(CircuitBreaker.State.CLOSED);
     }
@@ -98,7 +100,17 @@ class BreakerTest {
         return breakers.get(
                 "b",
                 new BreakerPolicy(
-                        100, new BreakerPolicy.Window(3, false), 3, openFor, 1, BreakerPolicy.NEVER_SLOW, 50, null, 0));
+                        100,
+                        new BreakerPolicy.Window(3, false),
+                        3,
+                        openFor,
+                        1,
+                        BreakerPolicy.NEVER_SLOW,
+                        50,
+                        null,
+                        0,
+                        Set.of()),
+                Baseline.Properties.NONE);
     }
 
     private Breaker.Entry tripAndProbe(Breaker breaker) {
@@ -108,7 +120,7 @@ class BreakerTest {
     }
 
     private static void close(Breaker.Entry entry, boolean fails) {
-        ((Breaker.Ticket) entry)
+        ((Ticket) entry)
                 .close(fails ? Breaker.Result.FAILURE : Breaker.Result.SUCCESS, fails ? new IOException() : null);
     }
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,7 +27,7 @@ class BulkheadTest {
 
     private long now;
 
-    private record Running(Breaker.Ticket ticket, long arrived, long ends) {}
+    private record Running(Ticket ticket, long arrived, long ends) {}
 
     @Test
     void theExcessIsRefusedAndIsNoFailure() {
@@ -34,9 +35,9 @@ class BulkheadTest {
         List<Breaker.Entry> entries = Stream.generate(breaker::enter).limit(50).toList();
         assertThat(entries.subList(2, 50))
                 .allMatch(entry -> ((Breaker.Denied) entry).exception() instanceof CapacityExceededException);
-        ((Breaker.Ticket) entries.get(0)).close(Breaker.Result.IGNORED, null);
+        ((Ticket) entries.get(0)).close(Breaker.Result.IGNORED, null);
         assertThat(List.of(breaker.enter(), breaker.enter()))
-                .hasExactlyElementsOfTypes(Breaker.Ticket.class, Breaker.Denied.class);
+                .hasExactlyElementsOfTypes(Ticket.class, Breaker.Denied.class);
     }
 
     /** In simulated time: a queueing backend, offered five times what 20 workers can serve, then left with 10. */
@@ -63,7 +64,7 @@ class BulkheadTest {
                     latencies.add(now - done.arrived);
                 }
                 now = arrival;
-                if (breaker.enter() instanceof Breaker.Ticket ticket) {
+                if (breaker.enter() instanceof Ticket ticket) {
                     long ends = Math.max(now, freeAt.remove()) + (long) (SERVICE * random.nextDouble(0.8, 1.2));
                     freeAt.add(ends);
                     running.add(new Running(ticket, now, ends));
@@ -88,7 +89,7 @@ class BulkheadTest {
             while (!running.isEmpty() && running.element().ends <= now) {
                 running.remove().ticket.close(Breaker.Result.SUCCESS, null);
             }
-            if (breaker.enter() instanceof Breaker.Ticket ticket) {
+            if (breaker.enter() instanceof Ticket ticket) {
                 running.add(new Running(ticket, now, now + (call < 2000 ? 20 : 50) * MILLI));
             } else {
                 refused++;
@@ -107,7 +108,9 @@ class BulkheadTest {
                 BreakerPolicy.NEVER_SLOW,
                 50,
                 concurrency,
-                0);
-        return new Breakers(CircuitBreakerRegistry.ofDefaults(), () -> now, new SluiceListener() {}).get("b", policy);
+                0,
+                Set.of());
+        return new Breakers(CircuitBreakerRegistry.ofDefaults(), name -> List.of(), () -> now, new SluiceListener() {})
+                .get("b", policy, Baseline.Properties.NONE);
     }
 }

@@ -57,7 +57,7 @@ final class Instance implements Place {
         this.store = store;
         Overrides overrides = new Overrides();
         Board board = store instanceof SharedStore shared ? shared.board() : new MemoryBoard(time.clock);
-        breakers = new Breakers(CircuitBreakerRegistry.ofDefaults(), () -> time.now() * 1000, DEAF);
+        breakers = new Breakers(CircuitBreakerRegistry.ofDefaults(), name -> List.of(), () -> time.now() * 1000, DEAF);
         planner = new Planner(settings(properties), breakers, overrides, new DefaultListableBeanFactory());
         site = planner.addMethod(
                 this,
