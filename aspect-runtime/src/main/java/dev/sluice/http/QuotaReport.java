@@ -51,6 +51,12 @@ public final class QuotaReport {
         return lines.stream().anyMatch(line -> line.paid && line.limit.id().equals(limit.id()));
     }
 
+    public synchronized void noteRefund(Limit limit) {
+        lines.replaceAll(line -> line.limit.id().equals(limit.id())
+                ? new Line(limit, line.label, line.quota, line.standing, false)
+                : line);
+    }
+
     /**
      * Writes the headers.
      *

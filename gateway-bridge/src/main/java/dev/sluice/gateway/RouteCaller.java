@@ -14,8 +14,6 @@ import reactor.util.context.ContextView;
 /** An exchange on a route. */
 final class RouteCaller extends ExchangeCaller {
 
-    private static final String REFUNDED = RouteCaller.class.getName() + ".refunded.";
-
     /** On a fallback's route, the answer that brought the request here. */
     private final @Nullable OwnAnswer earlier;
 
@@ -34,13 +32,13 @@ final class RouteCaller extends ExchangeCaller {
     /** A retry or a forward can bring a request to the same limit again. After a refund it pays once more. */
     @Override
     public boolean hasPaid(Limit limit) {
-        return exchange.getAttribute(REPORT) instanceof QuotaReport report
-                && report.hasPaid(limit)
-                && exchange.getAttributes().remove(REFUNDED + limit.id()) == null;
+        return exchange.getAttribute(REPORT) instanceof QuotaReport report && report.hasPaid(limit);
     }
 
     void noteRefund(Limit limit) {
-        exchange.getAttributes().put(REFUNDED + limit.id(), true);
+        if (exchange.getAttribute(REPORT) instanceof QuotaReport report) {
+            report.noteRefund(limit);
+        }
     }
 
     /** Whether Sluice refused the request, and no fallback answers it. */
