@@ -59,6 +59,13 @@ public final class DefinedBeans implements BeanDefinitionRegistryPostProcessor {
         return factory().containsSingleton(name) && !made.contains(name);
     }
 
+    /** Whether the bean has yet to be made, and will be only when it is asked for. */
+    boolean isDeferred(String name) {
+        BeanDefinition definition = factory().getMergedBeanDefinition(name);
+        return (definition.isLazyInit() || !definition.isSingleton())
+                && !factory().containsSingleton(name);
+    }
+
     private @Nullable Class<?> typeOf(String name) {
         BeanDefinition definition = factory().getMergedBeanDefinition(name);
         if (definition.isAbstract() || factory().containsBean(ScopedProxyUtils.getTargetBeanName(name))) {

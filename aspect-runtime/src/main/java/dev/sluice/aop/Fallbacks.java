@@ -75,6 +75,10 @@ final class Fallbacks {
                 : Optional.empty();
     }
 
+    List<Method> methods() {
+        return candidates.stream().map(Candidate::method).toList();
+    }
+
     List<Class<?>> taken() {
         return candidates.stream().map(Candidate::handles).toList();
     }

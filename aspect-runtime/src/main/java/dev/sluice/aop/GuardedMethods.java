@@ -28,9 +28,13 @@ public final class GuardedMethods {
     private final Planner planner;
     private final List<Flow> flows;
     private final List<MethodRule> rules;
+    private final boolean wovenSecurity;
     private final Map<Class<?>, Set<String>> beansByOwner = new HashMap<>();
     private final Map<Key, MethodPlace> places = new HashMap<>();
     private final Map<Place, Site> sites = new HashMap<>();
+
+    /** The declared types of lazy and scoped beans, whose classes show only when they are made. */
+    private final Map<String, Class<?>> deferred = new HashMap<>();
 
     /** @param flows in the order in which they are offered a method */
     public GuardedMethods(
@@ -39,9 +43,11 @@ public final class GuardedMethods {
         this.planner = planner;
         this.flows = flows;
         this.rules = rules;
+        this.wovenSecurity = MethodSecurity.isWoven(beans.factory());
         Map<String, Class<?>> types = beans.types();
         types.forEach((bean, type) -> keys(bean, type).forEach(this::noteOwner));
         types.forEach((bean, type) -> declare(keys(bean, type), beans.isReplaced(bean)));
+        types.keySet().stream().filter(beans::isDeferred).forEach(bean -> deferred.put(bean, types.get(bean)));
         advisor.ready = this;
     }
 
@@ -91,19 +97,27 @@ public final class GuardedMethods {
     }
 
     private MethodPlace place(Key key) {
-        String distinction = noteOwner(key).size() > 1 ? key.bean : "";
+        String distinction = noteOwner(key).size() > 1 || mayShareOwner(key) ? key.bean : "";
         Suspension.objection(key.method).ifPresent(objection -> {
             throw new MisconfigurationException(MethodPlace.describe(key.owner, key.method), objection);
         });
         boolean blocking = Flow.of(key.method, flows) instanceof BlockingFlow;
         boolean seesRequests = rules.stream().noneMatch(rule -> rule.hidesRequestsFrom(key.method));
-        MethodPlace place = new MethodPlace(key.owner, distinction, key.method, blocking, seesRequests);
+        MethodPlace place = new MethodPlace(key.owner, distinction, key.method, blocking, seesRequests, wovenSecurity);
         for (MethodRule rule : rules) {
             rule.objection(key.method, place.isHandler()).ifPresent(objection -> {
                 throw new MisconfigurationException(place.toString(), objection);
             });
         }
         return place;
+    }
+
+    /** Whether another deferred bean could turn out to have this one's class. */
+    private boolean mayShareOwner(Key key) {
+        return deferred.containsKey(key.bean)
+                && deferred.entrySet().stream()
+                        .anyMatch(other -> !other.getKey().equals(key.bean)
+                                && other.getValue().isAssignableFrom(key.owner));
     }
 
     private static Declaration declaration(Key key, MethodPlace place) {

@@ -4,6 +4,7 @@ import dev.sluice.expression.Scope;
 import dev.sluice.http.Outcomes;
 import dev.sluice.plan.Causes;
 import dev.sluice.plan.Declaration;
+import dev.sluice.plan.Naming;
 import dev.sluice.plan.Place;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Text;
@@ -34,13 +35,16 @@ final class MethodPlace implements Place {
     private final boolean blocking;
     private final boolean mayReturnStage;
     private final boolean seesRequests;
+    private final boolean wovenSecurity;
     private final Method method;
     private final OptionalInt declaredStatus;
     private final boolean handler;
     private final Map<String, Fallbacks> fallbacks = new ConcurrentHashMap<>();
 
-    /** @param bean its name if other beans have the same owner, or else empty */
-    MethodPlace(Class<?> owner, String bean, Method method, boolean blocking, boolean seesRequests) {
+    /** @param bean its name if other beans may have the same owner, or else empty */
+    MethodPlace(
+            Class<?> owner, String bean, Method method, boolean blocking, boolean seesRequests, boolean wovenSecurity) {
+        this.wovenSecurity = wovenSecurity;
         this.seesRequests = seesRequests;
         this.bean = bean;
         this.blocking = blocking;
@@ -57,7 +61,9 @@ final class MethodPlace implements Place {
     public String name() {
         Class<?> named = namesake();
         String type = named.isAnonymousClass() ? ClassUtils.getShortName(named) : named.getSimpleName();
-        return Text.dashed(type) + "-" + Text.dashed(method.getName());
+        String name = Text.dashed(type) + "-" + Text.dashed(method.getName());
+        // The suffix cannot wait for a clash, as the other bean may be made later, or only on other instances.
+        return bean.isEmpty() ? name : Naming.suffixed(name, this);
     }
 
     @Override
@@ -83,6 +89,9 @@ final class MethodPlace implements Place {
     @Override
     public String checkFallback(String fallback, Causes causes) {
         causes.requireTaken(fallbacks(fallback).taken());
+        if (wovenSecurity) {
+            fallbacks(fallback).methods().forEach(each -> MethodSecurity.requireRepeated(owner, method, each));
+        }
         return fallback;
     }
 

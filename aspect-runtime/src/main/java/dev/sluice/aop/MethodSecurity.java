@@ -1,17 +1,28 @@
 package dev.sluice.aop;
 
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.PointcutAdvisor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotationPredicates;
 import org.springframework.core.annotation.MergedAnnotations;
 
 /** The application's advisors for method security, which a fallback would bypass since it is called without a proxy. */
 final class MethodSecurity {
 
     private static final String PACKAGE = "org.springframework.security.";
+
+    /** Leaves out annotations that only configure, such as {@code @EnableMethodSecurity}. */
+    private static final Pattern CHECKS =
+            Pattern.compile("org\\.springframework\\.security\\.(?!config\\.).*|.*\\.annotation\\.security\\..*");
 
     private final Set<Advisor> advisors = new CopyOnWriteArraySet<>();
 
@@ -22,9 +33,45 @@ final class MethodSecurity {
 
     /** On the method itself. What its class asks has been checked for the guarded method already. */
     static boolean isDeclaredOn(Method method) {
-        return MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream()
-                .map(annotation -> annotation.getType().getName())
-                .anyMatch(type -> type.startsWith(PACKAGE) || type.contains(".annotation.security."));
+        return annotationsOn(method).findAny().isPresent();
+    }
+
+    /** Whether AspectJ weaves it into classes, where it runs inside every proxy. */
+    static boolean isWoven(ConfigurableListableBeanFactory beans) {
+        return Stream.of(beans.getBeanDefinitionNames())
+                .map(name -> beans.getBeanDefinition(name).getBeanClassName())
+                .anyMatch(type -> type != null && type.startsWith(PACKAGE) && type.contains(".aspectj."));
+    }
+
+    /** Woven security never sees a call that Sluice refuses, so the fallback must make the same checks itself. */
+    static void requireRepeated(Class<?> owner, Method guarded, Method fallback) {
+        // AspectJ weaves nothing for an annotation that a method only inherits.
+        List<Annotation> repeated = annotationsOn(fallback)
+                .filter(annotation -> annotation.getAggregateIndex() == 0)
+                .map(MethodSecurity::asWritten)
+                .toList();
+        Stream.concat(annotationsOn(guarded), annotationsOn(owner))
+                .filter(MergedAnnotationPredicates.unique(MergedAnnotation::getType))
+                .map(MethodSecurity::asWritten)
+                .filter(required -> !repeated.contains(required))
+                .findFirst()
+                .ifPresent(missing -> {
+                    throw new IllegalArgumentException("AspectJ weaves method security inside Sluice, so the fallback"
+                            + " would answer users who may not call the method; repeat @"
+                            + missing.annotationType().getSimpleName() + " on " + fallback.getName() + "("
+                            + Fallbacks.parameterList(fallback) + "), or remove the fallback");
+                });
+    }
+
+    private static Annotation asWritten(MergedAnnotation<?> annotation) {
+        return annotation.getRoot().synthesize();
+    }
+
+    /** The nearest come first. */
+    private static Stream<MergedAnnotation<Annotation>> annotationsOn(AnnotatedElement element) {
+        return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream()
+                .filter(annotation ->
+                        CHECKS.matcher(annotation.getType().getName()).matches());
     }
 
     void note(List<Advisor> ofProxy) {

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.springframework.util.DigestUtils;
 
 /** Gives every use its name. */
-final class Naming {
+public final class Naming {
 
     /** Unaffected by the order of annotations and, as far as can be, by a changed count. */
     private static final Comparator<Source> STACKING = Comparator.<Source, Long>comparing(
@@ -54,8 +54,13 @@ final class Naming {
 
     /** Overloads and classes of one name would otherwise share a quota. */
     private static Use distinct(Use use) {
-        String hash = DigestUtils.md5DigestAsHex(use.site().place.identity().getBytes(StandardCharsets.UTF_8));
-        return new Use(use.site(), use.source(), use.name() + "-" + hash.substring(0, 8), false);
+        return new Use(use.site(), use.source(), suffixed(use.name(), use.site().place), false);
+    }
+
+    /** The name, with a suffix that only this place has. */
+    public static String suffixed(String name, Place place) {
+        String hash = DigestUtils.md5DigestAsHex(place.identity().getBytes(StandardCharsets.UTF_8));
+        return name + "-" + hash.substring(0, 8);
     }
 
     private static String textWithout(Source source, String... attributes) {

@@ -2,6 +2,7 @@ package dev.sluice.neighbours.beans;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.sluice.Limiters;
 import dev.sluice.RateLimitExceededException;
@@ -11,6 +12,8 @@ import dev.sluice.neighbours.App;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import reactor.core.publisher.Mono;
@@ -84,6 +87,70 @@ class BeansIT {
             assertThat(sound.call()).isEqualTo("answer");
             assertThatThrownBy(sound::call).isInstanceOf(RateLimitExceededException.class);
         }
+    }
+
+    static class Remote implements Supplier<String> {
+        @Override
+        @RateLimited(rate = "1/1h")
+        public String get() {
+            return "answer";
+        }
+    }
+
+    static class LazyEurope {
+        @Bean
+        @Lazy
+        Supplier<String> europe() {
+            return new Remote();
+        }
+    }
+
+    static class LazyAsia {
+        @Bean
+        @Lazy
+        Supplier<String> asia() {
+            return new Remote();
+        }
+    }
+
+    static class EagerAsia {
+        @Bean
+        Supplier<String> asia() {
+            return new Remote();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {LazyAsia.class, EagerAsia.class})
+    void namesDoNotDependOnWhichBeanIsUsedFirst(Class<?> asia) {
+        try (App one = App.withoutServer(LazyEurope.class, asia).start();
+                App other = App.withoutServer(LazyEurope.class, asia).start()) {
+            List<String> names = List.of(exhaust(one, "europe"), exhaust(one, "asia"));
+
+            assertThat(List.of(exhaust(other, "asia"), exhaust(other, "europe")))
+                    .containsExactly(names.get(1), names.get(0))
+                    .doesNotHaveDuplicates();
+            assertThat(List.of(refusingLimit(one, "europe"), refusingLimit(other, "asia")))
+                    .isEqualTo(names);
+        }
+    }
+
+    @Test
+    void aLazyBeanThatIsAloneHasNoSuffix() {
+        try (App app = App.withoutServer(LazyEurope.class).start()) {
+            assertThat(exhaust(app, "europe")).isEqualTo("remote-get");
+        }
+    }
+
+    /** Returns the limit's name. */
+    private static String exhaust(App app, String bean) {
+        assertThat(app.context.getBean(bean, Supplier.class).get()).isEqualTo("answer");
+        return refusingLimit(app, bean);
+    }
+
+    private static String refusingLimit(App app, String bean) {
+        return assertThrows(RateLimitExceededException.class, app.context.getBean(bean, Supplier.class)::get)
+                .name();
     }
 
     static class Prices {
