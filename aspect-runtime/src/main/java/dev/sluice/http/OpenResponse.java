@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.pipeline.Outcome;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,9 @@ public class OpenResponse {
     private volatile List<RequestSettlement> handlers = List.of();
     private volatile @Nullable Throwable thrown;
     private volatile boolean open = true;
+
+    /** Gives an exception its status where the response's own will not show it, as in GraphQL. */
+    volatile Function<Throwable, OptionalInt> classifier = exception -> OptionalInt.empty();
 
     /** The calls further in that the latest exception has left, which may yet be rendered as the client's fault. */
     private List<RequestSettlement> inner = List.of();

@@ -86,7 +86,7 @@ public final class RequestSettlement implements Settlement {
             permit.settle(new Outcome(null, null, GATEWAY_TIMEOUT, true));
             return permit.failureOf(returned);
         }
-        Outcome outcome = blamingUpload(returned);
+        Outcome outcome = classified(blamingUpload(returned));
         ExceptionHandling handling = handlingOf(outcome);
         expected = handling != null;
         if (response == null || !response.isOpen() || answerable(permit.failureOf(outcome), fallback) != null) {
@@ -188,6 +188,13 @@ public final class RequestSettlement implements Settlement {
         return outcome.exception() == null || isFinal(outcome) || !permit.isFailure(outcome)
                 ? null
                 : request.handlingOf(outcome.exception());
+    }
+
+    private Outcome classified(Outcome outcome) {
+        return response == null || outcome.exception() == null || isFinal(outcome) || !permit.isFailure(outcome)
+                ? outcome
+                : outcome.withStatus(
+                        response.classifier.apply(outcome.exception()).orElse(outcome.status()));
     }
 
     private boolean timedOutOnUpload(Outcome outcome) {

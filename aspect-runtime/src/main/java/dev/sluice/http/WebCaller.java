@@ -10,6 +10,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,14 @@ public abstract class WebCaller implements Caller {
     /** Null unless an exception handler is written for this exception, and can still answer. */
     protected @Nullable ExceptionHandling handlingOf(Throwable exception) {
         return null;
+    }
+
+    /** For a protocol that reports errors in the body: the function says which status an exception stands for. */
+    public final void classifyExceptionsBy(Function<Throwable, OptionalInt> classifier) {
+        OpenResponse response = response();
+        if (response != null) {
+            response.classifier = classifier;
+        }
     }
 
     /** How the call really ended, if Sluice has answered in its place further in; otherwise the response. */

@@ -1,4 +1,4 @@
-package dev.sluice.neighbours.beans.since3;
+package dev.sluice.neighbours.beans;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +9,7 @@ import dev.sluice.neighbours.Server;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.springframework.graphql.data.method.annotation.BatchMapping;
@@ -37,8 +38,8 @@ class GraphQlFieldsIT {
 
         @BatchMapping
         @RateLimited(rate = "1/1h", key = "header['X-User']")
-        public List<String> last(List<Shelf> shelves) {
-            return List.of("Emma");
+        public Map<Shelf, String> last(List<Shelf> shelves) {
+            return Map.of(shelves.get(0), "Emma");
         }
     }
 

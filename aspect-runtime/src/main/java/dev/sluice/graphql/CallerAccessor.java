@@ -1,0 +1,62 @@
+package dev.sluice.graphql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.aop.Threads;
+import dev.sluice.pipeline.Caller;
+import io.micrometer.context.ContextRegistry;
+import io.micrometer.context.ThreadLocalAccessor;
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.FactoryBean;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Brings the caller to a field's thread on Boot 2.7. Later lines lack the interface, so it is implemented by name. */
+final class CallerAccessor implements FactoryBean<Object> {
+
+    static final String INTERFACE = "org.springframework.graphql.execution.ThreadLocalAccessor";
+
+    /** That of {@link Threads#callerToPropagate}. */
+    static final String KEY = Caller.class.getName();
+
+    private final Threads threads;
+
+    CallerAccessor(Threads threads) {
+        this.threads = threads;
+    }
+
+    @Override
+    public Class<?> getObjectType() {
+        return ClassUtils.resolveClassName(INTERFACE, getClass().getClassLoader());
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // Each method of the interface takes this map.
+    public Object getObject() {
+        return Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {getObjectType()},
+                (proxy, method, arguments) -> ReflectionUtils.isObjectMethod(method)
+                        ? method.invoke(this, arguments)
+                        : call(method.getName(), (Map<String, Object>) arguments[0]));
+    }
+
+    private @Nullable Object call(String method, Map<String, Object> values) {
+        switch (method) {
+            case "extractValues" -> values.putAll(threads.callerToPropagate());
+            case "restoreValues" -> registered().setValue(requireNonNull(values.get(KEY)));
+            default -> registered().setValue();
+        }
+        return null;
+    }
+
+    @SuppressWarnings("unchecked") // It is given only the value that was extracted under its key.
+    private static ThreadLocalAccessor<Object> registered() {
+        return (ThreadLocalAccessor<Object>) ContextRegistry.getInstance().getThreadLocalAccessors().stream()
+                .filter(accessor -> accessor.key().equals(KEY))
+                .findFirst()
+                .orElseThrow();
+    }
+}
