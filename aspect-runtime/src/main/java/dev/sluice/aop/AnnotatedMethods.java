@@ -22,6 +22,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Controller;
@@ -58,7 +59,9 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
 
     /** The method that a call reaches; for a class that is itself a JDK proxy, the interface's. */
     static Method implementation(Method method, Class<?> type) {
-        return Proxy.isProxyClass(type) ? method : AopUtils.getMostSpecificMethod(method, userClass(type));
+        return Proxy.isProxyClass(type)
+                ? BridgeMethodResolver.findBridgedMethod(method)
+                : AopUtils.getMostSpecificMethod(method, userClass(type));
     }
 
     /** The type whose annotations cover the method: the bean's class, or for a JDK proxy the interface that it offers. */
@@ -122,6 +125,7 @@ final class AnnotatedMethods extends StaticMethodMatcherPointcut {
         return Proxy.isProxyClass(type) || type.isInterface()
                 ? Stream.of(type.isInterface() ? new Class<?>[] {type} : type.getInterfaces())
                         .flatMap(api -> Stream.of(api.getMethods()))
+                        .map(BridgeMethodResolver::findBridgedMethod)
                 : Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS))
                         .map(method -> implementation(method, type));
     }
