@@ -2,6 +2,7 @@ package dev.sluice.aop;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.CallTimeoutException;
 import dev.sluice.pipeline.Caller;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -26,12 +27,20 @@ final class AsyncCalls implements MethodInterceptor {
     private static final String CALLER = AsyncCalls.class.getName() + ".caller";
     private static final String FUTURE = AsyncCalls.class.getName() + ".future";
 
+    /** What stands between the change of thread and Sluice. */
+    private enum Between {
+        NOTHING,
+        SECURITY,
+        /** Also for a method that Sluice does not guard. */
+        OTHER
+    }
+
     private final Supplier<Threads> threads;
 
     /** Those that run on the executor's thread. */
     private final List<Advisor> inner;
 
-    private final Map<Method, Boolean> guardedNext = new ConcurrentHashMap<>();
+    private final Map<Method, Between> betweenByMethod = new ConcurrentHashMap<>();
 
     private AsyncCalls(Supplier<Threads> threads, List<Advisor> inner) {
         this.threads = threads;
@@ -57,7 +66,7 @@ final class AsyncCalls implements MethodInterceptor {
         return call.getUserAttribute(CALLER) != null;
     }
 
-    /** The future that an {@code @Async} method's caller holds already, or else a new one. */
+    /** The future that reaches an {@code @Async} method's caller without waiting for its thread, or else a new one. */
     @SuppressWarnings("unchecked") // Only this class sets the attribute.
     static CompletableFuture<@Nullable Object> futureOf(ProxyMethodInvocation call) {
         Object held = call.getUserAttribute(FUTURE);
@@ -69,12 +78,13 @@ final class AsyncCalls implements MethodInterceptor {
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         ProxyMethodInvocation call = (ProxyMethodInvocation) invocation;
         call.setUserAttribute(CALLER, Snapshots.copyOf(threads.get().caller()));
-        if (call.getMethod().getReturnType() != CompletableFuture.class || !isGuardedNext(call)) {
+        Between between = call.getMethod().getReturnType() == CompletableFuture.class ? between(call) : Between.OTHER;
+        if (between == Between.OTHER) {
             return call.proceed();
         }
         // Spring's future ends only when the method lets its thread go, which is too late for a timeout.
         CompletableFuture<@Nullable Object> held = new CompletableFuture<>();
-        call.setUserAttribute(FUTURE, held);
+        call.setUserAttribute(FUTURE, between == Between.NOTHING ? held : passingTimeoutTo(held));
         Object springs = call.proceed();
         if (!(springs instanceof CompletableFuture<?> future)) {
             return springs;
@@ -83,17 +93,34 @@ final class AsyncCalls implements MethodInterceptor {
         return held;
     }
 
-    /** Sluice may answer the caller directly only if nothing between them, such as security, must see the result. */
-    private boolean isGuardedNext(MethodInvocation call) {
+    /** Security must see every result, a fallback's too. A timeout holds no data, so it alone may go ahead. */
+    private static CompletableFuture<@Nullable Object> passingTimeoutTo(CompletableFuture<@Nullable Object> held) {
+        CompletableFuture<@Nullable Object> guarded = new CompletableFuture<>();
+        var unused = guarded.whenComplete((value, failure) -> {
+            if (failure instanceof CallTimeoutException) {
+                held.completeExceptionally(failure);
+            }
+        });
+        return guarded;
+    }
+
+    private Between between(MethodInvocation call) {
         Class<?> type = requireNonNull(call.getThis()).getClass();
-        return guardedNext.computeIfAbsent(
-                call.getMethod(),
-                method -> inner.stream()
-                        .filter(advisor -> !advisor.equals(ExposeInvocationInterceptor.ADVISOR))
-                        .filter(advisor -> !(advisor instanceof PointcutAdvisor some)
-                                || some.getPointcut().getMethodMatcher().matches(method, type))
-                        .limit(1)
-                        .anyMatch(advisor -> advisor.getAdvice() instanceof GuardInterceptor));
+        return betweenByMethod.computeIfAbsent(call.getMethod(), method -> {
+            Between found = Between.NOTHING;
+            for (Advisor advisor : inner) {
+                if (advisor.equals(ExposeInvocationInterceptor.ADVISOR)
+                        || (advisor instanceof PointcutAdvisor some
+                                && !some.getPointcut().getMethodMatcher().matches(method, type))) {
+                    continue;
+                }
+                if (!MethodSecurity.isAdvisor(advisor)) {
+                    return advisor.getAdvice() instanceof GuardInterceptor ? found : Between.OTHER;
+                }
+                found = Between.SECURITY;
+            }
+            return Between.OTHER;
+        });
     }
 
     private static @Nullable Object arrive(MethodInvocation invocation) throws Throwable {

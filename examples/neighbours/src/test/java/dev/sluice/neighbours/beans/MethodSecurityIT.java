@@ -1,9 +1,12 @@
 package dev.sluice.neighbours.beans;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.CallTimeoutException;
+import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Library;
@@ -11,17 +14,23 @@ import dev.sluice.neighbours.Server;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.security.access.AccessDeniedException;
 import org.springframework.security.access.prepost.PostAuthorize;
 import org.springframework.security.access.prepost.PreAuthorize;
+import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.concurrent.DelegatingSecurityContextExecutor;
 import org.springframework.security.config.annotation.method.configuration.EnableGlobalMethodSecurity;
 import org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity;
+import org.springframework.security.core.context.SecurityContextImpl;
 import org.springframework.security.core.userdetails.User;
 import org.springframework.security.core.userdetails.UserDetailsService;
 import org.springframework.security.provisioning.InMemoryUserDetailsManager;
@@ -79,7 +88,7 @@ class MethodSecurityIT {
     static class Current {}
 
     @ParameterizedTest
-    @MethodSource
+    @MethodSource("modes")
     void aRefusedUserGetsNoFallbackAndUsesNoQuota(Class<?> security) {
         try (App app = App.on(Server.TOMCAT, Reports.class, Users.class, security)
                 .with(Library.SECURITY)
@@ -113,7 +122,53 @@ class MethodSecurityIT {
         }
     }
 
-    static List<Class<?>> aRefusedUserGetsNoFallbackAndUsesNoQuota() {
+    @EnableAsync
+    static class Exports {
+        @Async
+        @PreAuthorize("permitAll()")
+        @CircuitProtected(timeout = "20ms")
+        public CompletableFuture<String> export(CompletableFuture<String> until) {
+            return CompletableFuture.completedFuture(until.join());
+        }
+
+        @Async
+        @PostAuthorize("false")
+        @CircuitProtected(timeout = "20ms", fallback = "cached")
+        public CompletableFuture<String> secret(CompletableFuture<String> until) {
+            return CompletableFuture.completedFuture(until.join());
+        }
+
+        CompletableFuture<String> cached(CompletableFuture<String> until) {
+            until.completeAsync(() -> "secret");
+            return CompletableFuture.completedFuture("cached secret");
+        }
+
+        /** Each task runs as a user, as it would behind a request. */
+        @Bean
+        static Executor taskExecutor() {
+            return new DelegatingSecurityContextExecutor(
+                    new SimpleAsyncTaskExecutor(),
+                    new SecurityContextImpl(new TestingAuthenticationToken("ann", "", "ROLE_GUEST")));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("modes")
+    void anAsyncTimeoutAnswersAtOnceButItsFallbackPassesThroughSecurity(Class<?> security) {
+        CompletableFuture<String> until = new CompletableFuture<>();
+        try (App app = App.withoutServer(Exports.class, security).start()) {
+            Exports exports = app.bean(Exports.class);
+
+            assertThatThrownBy(() -> exports.export(until).get(5, SECONDS))
+                    .hasCauseInstanceOf(CallTimeoutException.class);
+            assertThatThrownBy(() -> exports.secret(until).get(5, SECONDS))
+                    .hasCauseInstanceOf(AccessDeniedException.class);
+        } finally {
+            until.complete("done");
+        }
+    }
+
+    static List<Class<?>> modes() {
         return List.of(Global.class, Current.class);
     }
 
