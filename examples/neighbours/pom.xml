@@ -189,6 +189,12 @@
           <artifactId>spring-security-access</artifactId>
           <scope>test</scope>
         </dependency>
+        <!-- Feign has no encoder if Spring Data is there without this. -->
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-data-commons</artifactId>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-webmvc-test</artifactId>
