@@ -66,6 +66,16 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-aspects</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.data</groupId>
+      <artifactId>spring-data-keyvalue</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.cloud</groupId>
       <artifactId>${gateway.starter}</artifactId>
       <scope>test</scope>
@@ -177,6 +187,12 @@
         <dependency>
           <groupId>org.springframework.security</groupId>
           <artifactId>spring-security-access</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <!-- Feign has no encoder if Spring Data is there without this. -->
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-data-commons</artifactId>
           <scope>test</scope>
         </dependency>
         <dependency>

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.pipeline.Outcome;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,9 @@ public class OpenResponse {
     private volatile @Nullable Throwable thrown;
     private volatile boolean escaped;
     private volatile boolean ended;
+
+    /** Gives an exception its status where the response's own will not show it, as in GraphQL. */
+    volatile @Nullable Function<Throwable, OptionalInt> classifier;
 
     /** The calls further in that the latest exception has left, which may yet be rendered as the client's fault. */
     private List<RequestSettlement> inner = List.of();

@@ -9,6 +9,7 @@ import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Settlement;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,7 +88,7 @@ public final class RequestSettlement implements Settlement {
             permit.settle(new Outcome(null, null, GATEWAY_TIMEOUT, true));
             return permit.isFailure(returned) ? permit.failureOf(returned) : null;
         }
-        Outcome outcome = blamingUpload(returned);
+        Outcome outcome = classified(blamingUpload(returned));
         boolean failure = permit.isFailure(outcome);
         Throwable exception = outcome.exception();
         boolean isFinal =
@@ -206,6 +207,17 @@ public final class RequestSettlement implements Settlement {
 
     private boolean isResponseOpen() {
         return response != null && response.isOpen();
+    }
+
+    private Outcome classified(Outcome outcome) {
+        Function<Throwable, OptionalInt> classifier = response == null ? null : response.classifier;
+        Throwable exception = outcome.exception();
+        return classifier == null
+                        || exception == null
+                        || exception instanceof CallTimeoutException
+                        || !permit.isFailure(outcome)
+                ? outcome
+                : outcome.withStatus(classifier.apply(exception).orElse(outcome.status()));
     }
 
     private boolean timedOutOnUpload(Outcome outcome) {
