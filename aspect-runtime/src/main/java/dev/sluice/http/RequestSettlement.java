@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Settles the permit of a call in a request, at the right time and by the right status.
  *
- * <p>A handler or a route lasts until its response has ended, and
- * goes by the status that the client got. Any other call waits for the response only if it threw something
- * that the application may render as the client's fault. A fallback cannot wait, so there the status is asked for.
+ * <p>A handler or a route lasts until its response has ended, and goes by the status that the client got. Any other call
+ * waits for the response only if it threw something that the application may render as the client's fault. A fallback
+ * cannot wait, so there the exception's handler is asked for the status.
  */
 public final class RequestSettlement implements Settlement {
 
@@ -30,8 +30,6 @@ public final class RequestSettlement implements Settlement {
         /** It has answered once the upstream's headers are there, which is when it returns. */
         ROUTE
     }
-
-    private static final int GATEWAY_TIMEOUT = 504;
 
     private final Permit permit;
     private final WebCaller request;
@@ -83,9 +81,9 @@ public final class RequestSettlement implements Settlement {
     }
 
     private @Nullable Failure settleOrAwait(Outcome returned, Fallback fallback) {
-        if (timedOutOnUpload(returned)) {
+        if (upload != null && upload.explainsTimeout(returned)) {
             // It is not counted, but a fallback answers it like any timeout.
-            permit.settle(new Outcome(null, null, GATEWAY_TIMEOUT, true));
+            permit.settle(new Outcome(null, null, returned.status(), true));
             return permit.isFailure(returned) ? permit.failureOf(returned) : null;
         }
         Outcome outcome = classified(blamingUpload(returned));
@@ -157,6 +155,9 @@ public final class RequestSettlement implements Settlement {
      * @param timed whether the time since the call returned was the call's own, and not that of a slow reader
      */
     void ended(@Nullable Outcome told, @Nullable Throwable late, boolean timed) {
+        if (permit.isSettled()) {
+            return;
+        }
         Outcome outcome = own;
         if (outcome == null || outcome.exception() == null) {
             if (timed) {
@@ -220,12 +221,8 @@ public final class RequestSettlement implements Settlement {
                 : outcome.withStatus(classifier.apply(exception).orElse(outcome.status()));
     }
 
-    private boolean timedOutOnUpload(Outcome outcome) {
-        return upload != null && outcome.status() == GATEWAY_TIMEOUT && upload.tookMostOfTheTime();
-    }
-
     private Outcome blamingUpload(Outcome outcome) {
-        return upload != null && outcome.status() >= 500 && upload.explains(outcome)
+        return upload != null && upload.explainsFailure(outcome)
                 ? new Outcome(null, outcome.exception(), ClientFaults.STATUS, true)
                 : outcome;
     }

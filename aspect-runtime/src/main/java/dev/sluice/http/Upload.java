@@ -63,14 +63,18 @@ public final class Upload {
             return Upload.this.waited() - waitedBefore;
         }
 
-        boolean tookMostOfTheTime() {
-            return 2 * waited() > System.nanoTime() - start;
+        /** Whether the call timed out after waiting for its client for most of the time. */
+        boolean explainsTimeout(Outcome outcome) {
+            return outcome.status() == 504 && 2 * waited() > System.nanoTime() - start;
         }
 
-        /** Whether the body broke off, or was given up as too large. A backend's answer can be too large as well. */
-        boolean explains(Outcome failure) {
+        /** Whether the call failed on a body that broke off or was too large. A backend's answer can be too large too. */
+        boolean explainsFailure(Outcome outcome) {
+            if (outcome.status() < 500) {
+                return false;
+            }
             boolean tooLarge =
-                    Outcomes.causes(failure.exception()).anyMatch(DataBufferLimitException.class::isInstance);
+                    Outcomes.causes(outcome.exception()).anyMatch(DataBufferLimitException.class::isInstance);
             synchronized (Upload.this) {
                 return end == End.FAILED || (end == End.CANCELLED && tooLarge);
             }

@@ -59,7 +59,11 @@ public final class Permit implements Admission, Settlement {
 
     /** Whether the call has yet to begin its answer. */
     public boolean isSilent() {
-        return !answering && settled == 0;
+        return !answering && !isSettled();
+    }
+
+    public boolean isSettled() {
+        return settled != 0;
     }
 
     /** A stream gave an element, or a response was committed. That ends its timing and its probe, and no fallback can follow. */
