@@ -31,7 +31,7 @@ final class AsyncCalls implements MethodInterceptor {
     private enum Between {
         NOTHING,
         SECURITY,
-        /** Also for a method that Sluice does not guard. */
+        /** Advice that must see every result. Also stands for a method with no guard or no future to answer early. */
         OTHER
     }
 

@@ -18,6 +18,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.util.ClassUtils;
 
@@ -64,6 +66,15 @@ final class MethodPlace implements Place {
         String name = Text.dashed(type) + "-" + Text.dashed(method.getName());
         // The suffix cannot wait for a clash, as the other bean may be made later, or only on other instances.
         return bean.isEmpty() ? name : Naming.suffixed(name, this);
+    }
+
+    @Override
+    public boolean isBridged() {
+        return owner.isInterface()
+                && Stream.of(owner.getMethods())
+                        .filter(Method::isBridge)
+                        .map(BridgeMethodResolver::findBridgedMethod)
+                        .anyMatch(method::equals);
     }
 
     @Override

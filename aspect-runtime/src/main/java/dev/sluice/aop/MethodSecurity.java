@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.PointcutAdvisor;
@@ -50,6 +51,10 @@ final class MethodSecurity {
                 .filter(annotation -> annotation.getAggregateIndex() == 0)
                 .map(MethodSecurity::asWritten)
                 .toList();
+        if (repeated.toString().contains("#") && !parameterNames(fallback).startsWith(parameterNames(guarded))) {
+            throw new IllegalArgumentException("The security annotations on " + fallback.getName()
+                    + " read arguments, so give it the parameters of " + guarded.getName() + ", under the same names");
+        }
         Stream.concat(annotationsOn(guarded), annotationsOn(owner))
                 .filter(MergedAnnotationPredicates.unique(MergedAnnotation::getType))
                 .map(MethodSecurity::asWritten)
@@ -61,6 +66,14 @@ final class MethodSecurity {
                             + missing.annotationType().getSimpleName() + " on " + fallback.getName() + "("
                             + Fallbacks.parameterList(fallback) + "), or remove the fallback");
                 });
+    }
+
+    /** Each followed by a space, with Spring Security's {@code @P} before it. */
+    private static String parameterNames(Method method) {
+        return Stream.of(method.getParameters())
+                .map(parameter ->
+                        annotationsOn(parameter).map(MethodSecurity::asWritten).toList() + parameter.getName() + " ")
+                .collect(Collectors.joining());
     }
 
     private static Annotation asWritten(MergedAnnotation<?> annotation) {

@@ -2,6 +2,8 @@ package dev.sluice.graphql;
 
 import graphql.GraphQLError;
 import graphql.schema.DataFetchingEnvironment;
+import graphql.schema.GraphQLNamedType;
+import graphql.schema.GraphQLObjectType;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;
@@ -90,10 +92,15 @@ final class ExceptionResolvers {
     }
 
     private @Nullable Object controllerOf(DataFetchingEnvironment field) {
-        String type = field.getExecutionStepInfo().getObjectType().getName();
-        String bean =
-                controllers.get().get(type + "." + field.getFieldDefinition().getName());
-        return bean == null ? null : context.getBean(bean);
+        GraphQLObjectType type = field.getExecutionStepInfo().getObjectType();
+        return Stream.<GraphQLNamedType>concat(Stream.of(type), type.getInterfaces().stream())
+                .map(owner -> controllers
+                        .get()
+                        .get(owner.getName() + "." + field.getFieldDefinition().getName()))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .map(context::getBean)
+                .orElse(null);
     }
 
     private Map<String, String> findControllers() {

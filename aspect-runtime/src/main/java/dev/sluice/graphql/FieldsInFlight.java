@@ -33,7 +33,7 @@ final class FieldsInFlight {
         return fields;
     }
 
-    /** Those that a call on this thread may be working for, with one for each field of the schema. */
+    /** The fields that a call on this thread may be working for. Of a list's many fetches of one field, it gives one. */
     List<DataFetchingEnvironment> candidates() {
         DataFetchingEnvironment current = CURRENT.get();
         if (current != null && fields.contains(current)) {

@@ -65,7 +65,7 @@ public class SluiceGraphQlAutoConfiguration {
     WebGraphQlInterceptor sluiceGraphQlClassification(
             ObjectProvider<ContextCaller> contextCaller, ApplicationContext context) {
         ExceptionResolvers resolvers = new ExceptionResolvers(context);
-        ContextCaller callers = contextCaller.getIfAvailable(() -> (view, guard) -> Mono.just(Caller.NOBODY));
+        ContextCaller callers = contextCaller.getIfAvailable(() -> ContextCaller.NONE);
         Guard none = new Guard(List.of(), null, false);
         return (request, chain) -> Mono.deferContextual(view -> callers.in(view, none))
                 .flatMap(caller -> {

@@ -1,4 +1,4 @@
-/** Refusals as GraphQL errors. */
+/** Refusals as GraphQL errors, and GraphQL's classification of exceptions for breakers. */
 @NullMarked
 package dev.sluice.graphql;
 

@@ -28,10 +28,11 @@ final class ClientFaults {
             ".*\\.(Coyote(In|Out)putStream|CoyoteReader|Http(In|Out)put|Servlet(In|Out)putStreamImpl)#.*"
                     + "|.*Request(Impl)?#get(Parameter|Part).*");
 
-    /** Spring's readers of forms and parts, and a charset that a client can ask for although Java cannot write it. */
-    private static final Pattern CLIENT_FORMATS = Pattern.compile(
-            "org\\.springframework\\.http\\.codec\\.(FormHttpMessageReader|multipart\\.\\w*(Parser|Reader)\\b.*)#.*"
-                    + "|sun\\.nio\\.cs\\..*#newEncoder");
+    /** A client can ask for a charset that Java reads but cannot write. */
+    private static final Pattern ENCODERS = Pattern.compile("sun\\.nio\\.cs\\..*#newEncoder");
+
+    private static final Pattern FORM_READERS = Pattern.compile(
+            "org\\.springframework\\.http\\.codec\\.(FormHttpMessageReader|multipart\\.\\w*(Parser|Reader)\\b.*)#.*");
 
     private ClientFaults() {}
 
@@ -40,9 +41,14 @@ final class ClientFaults {
         boolean outbound = causes.stream().anyMatch(cause -> is(cause, HTTP_CLIENTS));
         return causes.stream()
                 .anyMatch(cause -> is(cause, TYPES)
-                        || (!outbound && (is(cause, JETTYS) || arisesInClientFormat(cause)))
+                        || (!outbound && (is(cause, JETTYS) || arisesIn(cause, ENCODERS)))
                         || arisesInClientStream(cause)
                         || followsNettysOwnAnswer(cause));
+    }
+
+    /** Whether WebFlux could not decode a form or its parts. They may be a client's or a backend's. */
+    static boolean isFaultyForm(Throwable exception) {
+        return arisesIn(exception, FORM_READERS);
     }
 
     private static boolean is(Throwable exception, Pattern types) {
@@ -60,11 +66,11 @@ final class ClientFaults {
                 && frames(exception).takeWhile(SERVER_CODE.asMatchPredicate()).anyMatch(CLIENT_IO.asMatchPredicate());
     }
 
-    private static boolean arisesInClientFormat(Throwable exception) {
+    private static boolean arisesIn(Throwable exception, Pattern methods) {
         return frames(exception)
                 .dropWhile(frame -> frame.startsWith("java."))
                 .limit(1)
-                .anyMatch(CLIENT_FORMATS.asMatchPredicate());
+                .anyMatch(methods.asMatchPredicate());
     }
 
     private static Stream<String> frames(Throwable exception) {

@@ -16,7 +16,7 @@ public class OpenResponse {
 
     private volatile List<RequestSettlement> handlers = List.of();
     private volatile @Nullable Throwable thrown;
-    private volatile boolean escaped;
+    private volatile @Nullable Throwable escaped;
     private volatile boolean ended;
 
     /** Gives an exception its status where the response's own will not show it, as in GraphQL. */
@@ -40,12 +40,16 @@ public class OpenResponse {
 
     /** Such an exception has reached the filters, since no exception handler has rendered it. */
     protected final void escaped(Throwable exception) {
-        escaped = true;
+        escaped = exception;
         thrown(exception);
     }
 
-    final boolean hasEscapedException() {
-        return escaped;
+    /** Whether the exception's handler gave way: to the exception itself, or to an error about what the client accepts. */
+    final boolean failedToRender(Throwable exception) {
+        Throwable last = escaped;
+        return last != null
+                && (Outcomes.causes(last).anyMatch(exception::equals)
+                        || Outcomes.ofException(last).status() < 500);
     }
 
     protected final void committed(Outcome told) {

@@ -43,9 +43,6 @@ public final class RequestSettlement implements Settlement {
     /** The exception handler that is written for the call's exception, unless it is a catch-all. */
     private volatile @Nullable ExceptionHandling handling;
 
-    /** Whether the call's exception is a failure as long as its rendering is unknown. Set before {@link #own}. */
-    private boolean blamed;
-
     private RequestSettlement(Permit permit, WebCaller request, Role role) {
         this.permit = permit;
         this.request = request;
@@ -86,13 +83,17 @@ public final class RequestSettlement implements Settlement {
             permit.settle(new Outcome(null, null, returned.status(), true));
             return permit.isFailure(returned) ? permit.failureOf(returned) : null;
         }
-        Outcome outcome = classified(blamingUpload(returned));
+        Outcome outcome = blamingUpload(returned);
         boolean failure = permit.isFailure(outcome);
         Throwable exception = outcome.exception();
         boolean isFinal =
                 exception == null ? failure || outcome.status() >= 400 : exception instanceof CallTimeoutException;
-        blamed = failure && exception != null;
         if (exception != null && failure && !isFinal) {
+            Function<Throwable, OptionalInt> classifier = response == null ? null : response.classifier;
+            if (classifier != null) {
+                int status = classifier.apply(exception).orElse(outcome.status());
+                return settle(outcome, status, status);
+            }
             handling = request.handlingOf(exception);
         }
         if (!isResponseOpen() || (failure && fallback.ifAnswerable(permit.failureOf(outcome)) != null)) {
@@ -164,10 +165,9 @@ public final class RequestSettlement implements Settlement {
                 permit.stopClock();
             }
             Outcome broken = late == null ? null : blamingUpload(Outcomes.ofException(late));
-            // A client's fault leaves a good status standing, but it is what an error status came from.
+            // If the client went away after a good status, that stands. If it got a 5xx, its own fault caused that.
             if (broken != null && (broken.status() != ClientFaults.STATUS || (told != null && told.status() >= 500))) {
                 outcome = broken;
-                blamed = permit.isFailure(broken);
             } else if (told != null) {
                 outcome = new Outcome(outcome == null ? null : outcome.result(), null, told.status(), told.refused());
             } else {
@@ -177,7 +177,8 @@ public final class RequestSettlement implements Settlement {
         }
         int status = told == null ? outcome.status() : told.status();
         // A client can keep the exception's handler from rendering, by accepting no format that it writes.
-        boolean unrendered = requireNonNull(response).hasEscapedException();
+        boolean unrendered =
+                outcome.exception() != null && requireNonNull(response).failedToRender(outcome.exception());
         settle(outcome, unrendered ? handlersStatus().orElse(status) : status, status);
     }
 
@@ -193,7 +194,9 @@ public final class RequestSettlement implements Settlement {
      * @param told the status that the client got
      */
     private @Nullable Failure settle(Outcome outcome, int rendered, int told) {
-        boolean clears = blamed && (isHandler() ? rendered >= 300 || handling != null : rendered / 100 == 4);
+        boolean clears = outcome.exception() != null
+                && (isHandler() ? rendered >= 300 || handling != null : rendered / 100 == 4)
+                && permit.isFailure(outcome);
         return permit.settle(clears ? outcome.withStatus(rendered) : outcome, isHandler() ? told : outcome.status());
     }
 
@@ -208,17 +211,6 @@ public final class RequestSettlement implements Settlement {
 
     private boolean isResponseOpen() {
         return response != null && response.isOpen();
-    }
-
-    private Outcome classified(Outcome outcome) {
-        Function<Throwable, OptionalInt> classifier = response == null ? null : response.classifier;
-        Throwable exception = outcome.exception();
-        return classifier == null
-                        || exception == null
-                        || exception instanceof CallTimeoutException
-                        || !permit.isFailure(outcome)
-                ? outcome
-                : outcome.withStatus(classifier.apply(exception).orElse(outcome.status()));
     }
 
     private Outcome blamingUpload(Outcome outcome) {

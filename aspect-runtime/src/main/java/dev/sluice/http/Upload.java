@@ -1,5 +1,7 @@
 package dev.sluice.http;
 
+import static org.springframework.util.StringUtils.startsWithIgnoreCase;
+
 import dev.sluice.pipeline.Outcome;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBufferLimitException;
@@ -7,26 +9,28 @@ import org.springframework.core.io.buffer.DataBufferLimitException;
 /** The progress of a request's body, which tells a slow or faulty client from a slow or faulty backend. */
 public final class Upload {
 
-    /** How the reading of the body ended. */
-    public enum End {
-        COMPLETE,
-        FAILED,
-        CANCELLED
-    }
-
+    private final @Nullable String contentType;
     private long demand;
     private long waitingSince;
     private long waited;
-    private @Nullable End end;
+    private boolean begun;
+    private boolean ended;
+    private boolean complete;
+    private boolean failed;
+
+    public Upload(@Nullable String contentType) {
+        this.contentType = contentType;
+    }
 
     public synchronized void requested(long parts) {
         if (demand == 0) {
             waitingSince = System.nanoTime();
         }
-        demand = end != null ? 0 : Math.min(Integer.MAX_VALUE, demand + Math.min(Integer.MAX_VALUE, parts));
+        demand = ended ? 0 : Math.min(Integer.MAX_VALUE, demand + Math.min(Integer.MAX_VALUE, parts));
     }
 
     public synchronized void received() {
+        begun = true;
         if (demand == 1) {
             stopWaiting();
         } else if (demand > 1) {
@@ -34,10 +38,28 @@ public final class Upload {
         }
     }
 
+    public synchronized void completed() {
+        complete |= !ended;
+        cancelled();
+    }
+
     /** Only the first end counts, since a second reader of the body gets an error that is not the client's. */
-    public synchronized void end(End how) {
+    public synchronized void failed() {
+        failed |= !ended;
+        cancelled();
+    }
+
+    public synchronized void cancelled() {
         stopWaiting();
-        end = end == null ? how : end;
+        ended = true;
+    }
+
+    /** A backend's answer can cause these exceptions too, so the body must be of a kind that could. */
+    private synchronized boolean explains(Throwable cause) {
+        return (cause instanceof DataBufferLimitException && begun && !complete)
+                || ((startsWithIgnoreCase(contentType, "multipart/")
+                                || startsWithIgnoreCase(contentType, "application/x-www-form-urlencoded"))
+                        && ClientFaults.isFaultyForm(cause));
     }
 
     private void stopWaiting() {
@@ -68,15 +90,11 @@ public final class Upload {
             return outcome.status() == 504 && 2 * waited() > System.nanoTime() - start;
         }
 
-        /** Whether the call failed on a body that broke off or was too large. A backend's answer can be too large too. */
+        /** Whether the call failed on a body that broke off, was too large or could not be decoded. */
         boolean explainsFailure(Outcome outcome) {
-            if (outcome.status() < 500) {
-                return false;
-            }
-            boolean tooLarge =
-                    Outcomes.causes(outcome.exception()).anyMatch(DataBufferLimitException.class::isInstance);
             synchronized (Upload.this) {
-                return end == End.FAILED || (end == End.CANCELLED && tooLarge);
+                return outcome.status() >= 500
+                        && (failed || Outcomes.causes(outcome.exception()).anyMatch(Upload.this::explains));
             }
         }
     }

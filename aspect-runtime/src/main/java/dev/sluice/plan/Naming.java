@@ -43,7 +43,11 @@ public final class Naming {
         Map<String, Long> derived = uses.stream()
                 .filter(use -> !use.named())
                 .collect(Collectors.groupingBy(Use::id, Collectors.counting()));
-        uses.replaceAll(use -> use.named() || derived.getOrDefault(use.id(), 0L) == 1 ? use : distinct(use));
+        uses.replaceAll(use -> use.named()
+                        || (derived.getOrDefault(use.id(), 0L) == 1
+                                && !use.site().place.isBridged())
+                ? use
+                : distinct(use));
         return uses;
     }
 

@@ -10,6 +10,11 @@ public interface Place {
     /** What its unnamed limits and breaker are called, unless that clashes with another's. */
     String name();
 
+    /** Whether it has a bridge method, which clashes with its name as an overload does. Stored usage goes by that name. */
+    default boolean isBridged() {
+        return false;
+    }
+
     /** Tells it from every other place, in the same way on each instance. */
     String identity();
 

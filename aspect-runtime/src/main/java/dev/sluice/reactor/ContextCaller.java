@@ -8,5 +8,8 @@ import reactor.util.context.ContextView;
 /** Finds the request that a subscription serves. */
 public interface ContextCaller {
 
+    /** For an application whose subscriptions carry no request. */
+    ContextCaller NONE = (context, guard) -> Mono.just(Caller.NOBODY);
+
     Mono<Caller> in(ContextView context, Guard guard);
 }

@@ -3,7 +3,6 @@ package dev.sluice.reactor;
 import dev.sluice.aop.Flow;
 import dev.sluice.aop.Threads;
 import dev.sluice.autoconfigure.SluiceAutoConfiguration;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Pipeline;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -28,8 +27,7 @@ public class SluiceReactorAutoConfiguration {
     @Bean
     @Order(0)
     Flow sluiceReactiveFlow(ReactivePipeline pipeline, Threads threads, ObjectProvider<ContextCaller> contextCaller) {
-        return new ReactiveFlow(
-                pipeline, threads, contextCaller.getIfAvailable(() -> (context, guard) -> Mono.just(Caller.NOBODY)));
+        return new ReactiveFlow(pipeline, threads, contextCaller.getIfAvailable(() -> ContextCaller.NONE));
     }
 
     @Bean

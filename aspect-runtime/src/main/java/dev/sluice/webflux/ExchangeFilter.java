@@ -2,12 +2,12 @@ package dev.sluice.webflux;
 
 import dev.sluice.CallRejectedException;
 import dev.sluice.http.Rejections;
-import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.CoreSubscriber;
 import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
 /** Shows the exchange to guarded methods further in, and answers their rejections where no advice did. */
@@ -27,7 +27,7 @@ final class ExchangeFilter implements WebFilter {
     private final class Rejecting extends HandlingSubscriber {
 
         private final ServerWebExchange exchange;
-        private volatile @Nullable Disposable answer;
+        private final Disposable.Swap answer = Disposables.swap();
 
         Rejecting(CoreSubscriber<? super Void> outer, ServerWebExchange exchange) {
             super(outer, ServerWebExchange.class, exchange);
@@ -43,18 +43,15 @@ final class ExchangeFilter implements WebFilter {
             if (rejection == null) {
                 outer.onError(exception);
             } else {
-                answer = Mono.defer(() -> exchanges.reject(exchange, rejection))
-                        .subscribe(null, outer::onError, outer::onComplete, currentContext());
+                answer.update(Mono.defer(() -> exchanges.reject(exchange, rejection))
+                        .subscribe(null, outer::onError, outer::onComplete, currentContext()));
             }
         }
 
         @Override
         public void cancel() {
             super.cancel();
-            Disposable begun = answer;
-            if (begun != null) {
-                begun.dispose();
-            }
+            answer.dispose();
         }
     }
 }

@@ -38,7 +38,8 @@ final class ExchangeWatcher extends OpenResponse {
         boolean hasBody = !HttpMethod.GET.equals(request.getMethod())
                 || headers.getFirst(HttpHeaders.CONTENT_LENGTH) != null
                 || headers.getFirst(HttpHeaders.TRANSFER_ENCODING) != null;
-        return new ExchangeWatcher(request, response, original, hasBody ? new Upload() : null);
+        return new ExchangeWatcher(
+                request, response, original, hasBody ? new Upload(headers.getFirst(HttpHeaders.CONTENT_TYPE)) : null);
     }
 
     /** Its calls are settled before the server hears of the end, and so before the connection's next request. */
@@ -109,15 +110,11 @@ final class ExchangeWatcher extends OpenResponse {
         @Override
         public Flux<DataBuffer> getBody() {
             return super.getBody()
-                    .doOnEach(signal -> {
-                        if (signal.isOnNext()) {
-                            upload.received();
-                        } else {
-                            upload.end(signal.isOnError() ? Upload.End.FAILED : Upload.End.COMPLETE);
-                        }
-                    })
+                    .doOnNext(part -> upload.received())
+                    .doOnComplete(upload::completed)
+                    .doOnError(error -> upload.failed())
                     .doOnRequest(upload::requested)
-                    .doOnCancel(() -> upload.end(Upload.End.CANCELLED));
+                    .doOnCancel(upload::cancelled);
         }
     }
 }

@@ -29,7 +29,7 @@ final class Original {
     private final @Nullable Arrival readAtOnce;
 
     /**
-     * It is read at once only if it must be, since most requests never need their address.
+     * Most requests never need their address, so it is read now only if the server will reuse the request.
      *
      * @param forwarded the lines of its forwarded header, which Spring may go on to remove
      */

@@ -31,7 +31,11 @@ class RepositoriesIT {
     }
 
     @RateLimited(rate = "1/1h")
-    interface Archive extends CrudRepository<Book, String> {}
+    interface Archive extends CrudRepository<Book, String> {
+
+        @Override
+        void deleteById(String id);
+    }
 
     interface Loans extends CrudRepository<Book, String> {
         @Override
@@ -91,6 +95,17 @@ class RepositoriesIT {
         assertThat(loans.findById("1")).contains(new Book("1", "one of 0"));
         assertThat(general.findById("1")).contains(new Book("1", "one of 0"));
         assertThat(general.findById("2")).isEmpty();
+    }
+
+    @Test
+    void aRedeclaredMethodKeepsTheNameUnderWhichItsUsageIsStored() {
+        Archive archive = app.bean(Archive.class);
+        Book book = archive.save(new Book("1", "Emma"));
+        archive.deleteById(book.id());
+
+        assertThat(assertThrows(RateLimitExceededException.class, () -> archive.deleteById(book.id()))
+                        .name())
+                .isEqualTo("archive-delete-by-id-95bb21e4");
     }
 
     @Test

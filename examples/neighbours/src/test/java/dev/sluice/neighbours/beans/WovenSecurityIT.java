@@ -121,6 +121,24 @@ class WovenSecurityIT {
         }
     }
 
+    static class BlindFallback implements Supplier<String> {
+        @Override
+        public String get() {
+            return find(null);
+        }
+
+        @PreAuthorize("#owner == null or #owner == authentication.name")
+        @RateLimited(rate = "1/1h", fallback = "cached")
+        public String find(String owner) {
+            return "fresh";
+        }
+
+        @PreAuthorize("#owner == null or #owner == authentication.name")
+        String cached() {
+            return "cached";
+        }
+    }
+
     /** Prints what a guest, an admin twice, and a guest again get from each bean, or why it does not start. */
     static class Woven {
         public static void main(String[] arguments) throws ClassNotFoundException {
@@ -130,7 +148,8 @@ class WovenSecurityIT {
                     InheritingFallback.class,
                     SecuredClass.class,
                     SecuredFallback.class,
-                    Unsecured.class)) {
+                    Unsecured.class,
+                    BlindFallback.class)) {
                 Object result;
                 try (App app =
                         App.withoutServer(type, Class.forName(arguments[0])).start()) {
@@ -160,7 +179,8 @@ class WovenSecurityIT {
     void aFallbackRepeatsItsMethodsSecurityOrStartUpStops(Class<?> security, @TempDir Path folder) throws Exception {
         List<String> results = runWoven(security, folder.resolve("log"));
 
-        assertThat(results).hasSize(6);
+        assertThat(results).hasSize(7);
+        assertThat(results.get(6)).contains("give it the parameters of find");
         assertThat(results.subList(0, 3))
                 .allSatisfy(result -> assertThat(result).contains("AspectJ", "repeat @PreAuthorize on cached()"));
         assertThat(results.get(3)).contains("AspectJ", "repeat @Secured on cached()");

@@ -7,6 +7,7 @@ import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Breakers;
 import dev.sluice.neighbours.Connection;
+import dev.sluice.neighbours.Library;
 import dev.sluice.neighbours.Server;
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +18,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.cloud.gateway.route.builder.RouteLocatorBuilder;
+import org.springframework.context.annotation.Bean;
 import org.springframework.http.ResponseEntity;
+import org.springframework.http.codec.multipart.Part;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -70,6 +75,11 @@ class MalformedRequestsIT {
             return catalogue.find();
         }
 
+        @GetMapping("/replaced")
+        public Mono<String> replaced() {
+            return catalogue.find().onErrorMap(unknown -> new IllegalStateException("No handler takes this"));
+        }
+
         @GetMapping("/broken")
         public Mono<String> broken() {
             return Mono.error(new Broken());
@@ -108,6 +118,15 @@ class MalformedRequestsIT {
             return body.thenReturn("read");
         }
 
+        @PostMapping("/relay-parts")
+        public Mono<Long> relayParts(@RequestBody Mono<String> url) {
+            return url.flatMap(known -> WebClient.create(known)
+                    .get()
+                    .retrieve()
+                    .bodyToFlux(Part.class)
+                    .count());
+        }
+
         @PostMapping("/relay")
         public Mono<Integer> relay(@RequestBody Mono<String> url) {
             return url.flatMap(known -> WebClient.create(known).get().retrieve().bodyToMono(Integer.class));
@@ -120,6 +139,36 @@ class MalformedRequestsIT {
         public String garbage() {
             return "{";
         }
+
+        @GetMapping("/truncated")
+        public ResponseEntity<byte[]> truncated() {
+            return ResponseEntity.ok()
+                    .header("Content-Type", "multipart/form-data;boundary=b")
+                    .body(new byte[] {'-'});
+        }
+    }
+
+    static class Routes {
+        @Bean
+        @CircuitProtected(name = "plain")
+        RouteLocator plain(RouteLocatorBuilder routes) {
+            return rewriting("/plain", routes);
+        }
+
+        @Bean
+        @CircuitProtected(name = "fallback", fallback = "forward:/busy")
+        RouteLocator withFallback(RouteLocatorBuilder routes) {
+            return rewriting("/fallback", routes);
+        }
+
+        private static RouteLocator rewriting(String path, RouteLocatorBuilder routes) {
+            return routes.routes()
+                    .route(route -> route.path(path)
+                            .filters(filters -> filters.modifyRequestBody(
+                                    String.class, String.class, (exchange, body) -> Mono.just(body)))
+                            .uri("http://127.0.0.1:" + apps.on(Server.NETTY).port()))
+                    .build();
+        }
     }
 
     private static final Apps apps = new Apps(server -> App.on(
@@ -131,6 +180,8 @@ class MalformedRequestsIT {
                     server.isServlet() ? ServletForms.class : ReactiveForms.class)
             .properties("sluice.breakers.shop.max-concurrent=1")
             .start());
+
+    private static final App gateway = App.on(Server.NETTY, Routes.class).with(Library.GATEWAY).start();
 
     @ParameterizedTest
     @EnumSource(names = {"TOMCAT", "NETTY"})
@@ -189,6 +240,28 @@ class MalformedRequestsIT {
         assertThat(post(app, "/relay", "text/plain", "http://127.0.0.1:" + app.port() + "/garbage"))
                 .isEqualTo(500);
         Breakers.assertCounted(app, "shop", 0, 1);
+
+        assertThat(post(app, "/relay-parts", "text/plain", "http://127.0.0.1:" + app.port() + "/truncated"))
+                .isEqualTo(500);
+        Breakers.assertCounted(app, "shop", 0, 2);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TOMCAT", "NETTY"})
+    void anExceptionThatGivesWayToAnUnhandledOneIsNotExcusedByItsHandler(Server server) {
+        App app = apps.on(server);
+
+        assertThat(app.get("/replaced").statusCode()).isEqualTo(500);
+        Breakers.assertCounted(app, "service", 0, 1);
+    }
+
+    @Test
+    void aBodyThatIsTooLargeForARoutesFilterIsNoFailure() {
+        for (String route : List.of("plain", "fallback")) {
+            post(gateway, "/" + route, "text/plain", TOO_LARGE.repeat(2));
+            assertThat(gateway.post("/" + route, "small").statusCode()).isEqualTo(404);
+            assertThat(Breakers.of(gateway, route).getNumberOfFailedCalls()).isZero();
+        }
     }
 
     private static int post(App app, String path, String type, String body) {
@@ -208,6 +281,7 @@ class MalformedRequestsIT {
 
     @AfterAll
     static void stop() {
+        gateway.close();
         apps.close();
     }
 }

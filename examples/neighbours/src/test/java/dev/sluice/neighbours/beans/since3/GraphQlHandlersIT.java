@@ -3,6 +3,7 @@ package dev.sluice.neighbours.beans.since3;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.annotation.CircuitProtected;
+import dev.sluice.annotation.RateLimited;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Breakers;
 import dev.sluice.neighbours.Library;
@@ -35,6 +36,7 @@ class GraphQlHandlersIT {
         }
 
         @CircuitProtected(name = "blocking")
+        @RateLimited(rate = "1/1h", refundIf = "status == 500")
         public String get() {
             throw new NoSuchElementException();
         }
@@ -52,6 +54,11 @@ class GraphQlHandlersIT {
 
         @SchemaMapping
         public Mono<String> first(Shelf shelf) {
+            return catalogue.find();
+        }
+
+        @SchemaMapping(typeName = "Labelled")
+        public Mono<String> label() {
             return catalogue.find();
         }
 
@@ -111,6 +118,9 @@ class GraphQlHandlersIT {
             assertThat(ask(app, "shelf { first }")).contains("NOT_FOUND");
             Breakers.assertCounted(app, "catalogue", 3, 1);
 
+            assertThat(ask(app, "shelf { label }")).contains("NOT_FOUND");
+            Breakers.assertCounted(app, "catalogue", 4, 1);
+
             assertThat(ask(app, "printer")).contains("BAD_REQUEST").doesNotContain("anyone");
             Breakers.assertCounted(app, "printer", 1, 0);
         }
@@ -120,7 +130,10 @@ class GraphQlHandlersIT {
     void itCountsOnAnExecutorsThread() {
         try (App app = start(Server.TOMCAT)) {
             assertThat(ask(app, "seller")).contains("NOT_FOUND");
-            Breakers.assertCounted(app, "blocking", 1, 0);
+            assertThat(ask(app, "seller"))
+                    .as("refunded as it is without a breaker")
+                    .contains("NOT_FOUND");
+            Breakers.assertCounted(app, "blocking", 2, 0);
         }
     }
 
