@@ -1,10 +1,12 @@
 package dev.sluice.neighbours;
 
+import dev.sluice.redis.RedisServer;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -18,10 +20,13 @@ import org.springframework.context.support.GenericApplicationContext;
 /** An application in this JVM, on a free loopback port. Where a method takes headers, they are names and values in turn. */
 public final class App implements AutoCloseable {
 
+    private static final boolean BOOT_2 = System.getProperty("line").equals("boot-2.7");
+
     /** The prefix of the gateway's properties on this Boot line. */
-    public static final String GATEWAY = System.getProperty("line").equals("boot-2.7")
-            ? "spring.cloud.gateway"
-            : "spring.cloud.gateway.server.webflux";
+    public static final String GATEWAY = BOOT_2 ? "spring.cloud.gateway" : "spring.cloud.gateway.server.webflux";
+
+    /** The prefix of Redis's properties on this Boot line. */
+    public static final String REDIS = BOOT_2 ? "spring.redis" : "spring.data.redis";
 
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -99,13 +104,20 @@ public final class App implements AutoCloseable {
     public static final class Builder {
 
         private final SpringApplicationBuilder application;
+        private final List<Library> libraries = new ArrayList<>();
 
         private Builder(SpringApplicationBuilder application) {
             this.application = application;
         }
 
-        public Builder with(Library... libraries) {
-            return properties("libraries=" + List.of(libraries));
+        public Builder with(Library... more) {
+            libraries.addAll(List.of(more));
+            return properties("libraries=" + libraries);
+        }
+
+        /** Keeps the limits there. The timeout is long, so that a busy machine is not taken for an outage. */
+        public Builder with(RedisServer redis) {
+            return with(Library.REDIS_STORE).properties(REDIS + ".url=" + redis.url(), "sluice.redis.timeout=5s");
         }
 
         public Builder properties(String... properties) {

@@ -3,9 +3,11 @@ package dev.sluice.neighbours;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.breaker.Breaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads an application's breakers. */
 public final class Breakers {
@@ -13,12 +15,22 @@ public final class Breakers {
     private Breakers() {}
 
     public static CircuitBreaker.Metrics of(App app, String name) {
+        return named(app, name).circuit().getMetrics();
+    }
+
+    /** Takes every free slot of a breaker that has a cap, and says how many there were. */
+    public static long takeFreeSlots(App app, String name) {
+        return Stream.generate(named(app, name)::enter)
+                .limit(1000)
+                .takeWhile(Breaker.Ticket.class::isInstance)
+                .count();
+    }
+
+    private static Breaker named(App app, String name) {
         return app.bean(dev.sluice.breaker.Breakers.class).all().stream()
                 .filter(breaker -> breaker.name().equals(name))
                 .findFirst()
-                .orElseThrow()
-                .circuit()
-                .getMetrics();
+                .orElseThrow();
     }
 
     /** A call is counted as its response ends, which can be just after the client has it. */
