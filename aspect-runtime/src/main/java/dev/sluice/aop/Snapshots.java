@@ -1,14 +1,18 @@
 package dev.sluice.aop;
 
+import static org.springframework.util.ReflectionUtils.invokeMethod;
+
 import dev.sluice.http.WebCaller;
 import dev.sluice.pipeline.Caller;
 import dev.sluice.security.SecurityContexts;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshot;
 import io.micrometer.context.ContextSnapshotFactory;
+import java.lang.reflect.Method;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
+import org.springframework.util.ClassUtils;
 
 /**
  * Captures a {@link ThreadContext}, and knows which caller was brought to a thread. What a call did not have is cleared
@@ -28,14 +32,19 @@ final class Snapshots {
                             "mdc", MDC::getCopyOfContextMap, MDC::setContextMap, MDC::clear)))
             .build();
 
+    private static final boolean SLEUTH = ClassUtils.isPresent(
+            "org.springframework.cloud.sleuth.brave.bridge.BraveTracer", Snapshots.class.getClassLoader());
+
     private Snapshots() {}
 
     static ThreadContext capture(Caller caller) {
         ContextSnapshot own = OWN.captureAll();
         ContextSnapshot registered = REGISTERED.captureAll();
+        ThreadContext sleuth = SLEUTH ? SleuthTrace.capture() : ThreadContext.NONE;
         Caller copy = copyOf(caller);
         // The trace goes in after the MDC, since it writes there too.
-        return task -> own.wrap(registered.wrap(() -> runFor(copy, task))).run();
+        return task -> own.wrap(registered.wrap(() -> sleuth.run(() -> runFor(copy, task))))
+                .run();
     }
 
     private static void runFor(Caller caller, Runnable task) {
@@ -58,6 +67,41 @@ final class Snapshots {
         private static String register(String key) {
             ContextRegistry.getInstance().registerThreadLocalAccessor(key, CALLER);
             return key;
+        }
+    }
+
+    /** Spring Cloud Sleuth registers nothing with Micrometer. It keeps the trace in Brave, which is called by name. */
+    private static final class SleuthTrace {
+        private static final Method TRACING = method("brave.Tracing", "current");
+        private static final Method HOLDER = method("brave.Tracing", "currentTraceContext");
+        private static final Method GET = method("brave.propagation.CurrentTraceContext", "get");
+        private static final Method ENTER =
+                method("brave.propagation.CurrentTraceContext", "maybeScope", type("brave.propagation.TraceContext"));
+        private static final Method LEAVE = method("brave.propagation.CurrentTraceContext.Scope", "close");
+
+        static ThreadContext capture() {
+            Object tracing = invokeMethod(TRACING, null);
+            if (tracing == null) {
+                return ThreadContext.NONE;
+            }
+            Object holder = invokeMethod(HOLDER, tracing);
+            Object trace = invokeMethod(GET, holder);
+            return task -> {
+                Object scope = invokeMethod(ENTER, holder, trace);
+                try {
+                    task.run();
+                } finally {
+                    invokeMethod(LEAVE, scope);
+                }
+            };
+        }
+
+        private static Method method(String owner, String name, Class<?>... parameters) {
+            return ClassUtils.getMethod(type(owner), name, parameters);
+        }
+
+        private static Class<?> type(String name) {
+            return ClassUtils.resolveClassName(name, Snapshots.class.getClassLoader());
         }
     }
 
