@@ -2,8 +2,11 @@ package dev.sluice.neighbours.beans.since4;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.CallRejectedException;
+import dev.sluice.Limiter;
+import dev.sluice.Limiters;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.SluiceListener;
 import dev.sluice.annotation.CircuitProtected;
@@ -11,11 +14,14 @@ import dev.sluice.annotation.RateLimited;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Breakers;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.resilience.annotation.ConcurrencyLimit;
 import org.springframework.resilience.annotation.EnableResilientMethods;
 import org.springframework.resilience.annotation.Retryable;
+import org.springframework.util.ConcurrencyThrottleSupport;
 import reactor.core.publisher.Mono;
 
 /** Spring's own {@code @Retryable} and {@code @ConcurrencyLimit} put themselves before every other advisor. */
@@ -46,6 +52,15 @@ class SpringResilienceIT {
         }
     }
 
+    @EnableResilientMethods
+    static class Printer {
+        @ConcurrencyLimit(1)
+        @RateLimited(name = "pages", rate = "5/1h")
+        public void print(Runnable work) {
+            work.run();
+        }
+    }
+
     static class Refusals implements SluiceListener {
         final AtomicInteger count = new AtomicInteger();
 
@@ -53,6 +68,30 @@ class SpringResilienceIT {
         public void onRefusal(CallRejectedException refusal, String key) {
             count.incrementAndGet();
         }
+    }
+
+    @Test
+    void aCallIsChargedOnlyOnceItHasItsPlace() throws InterruptedException {
+        try (App app = App.withoutServer(Printer.class).start()) {
+            Printer printer = app.bean(Printer.class);
+            Limiter pages = app.bean(Limiters.class).get("pages");
+            Thread second = new Thread(() -> printer.print(() -> {}));
+
+            printer.print(() -> {
+                second.start();
+                await().until(() -> isWaitingForAPlace(second));
+                assertThat(pages.peek("").remaining()).isEqualTo(4);
+            });
+
+            second.join(5000);
+            assertThat(pages.peek("").remaining()).isEqualTo(3);
+        }
+    }
+
+    private static boolean isWaitingForAPlace(Thread thread) {
+        return thread.getState() == Thread.State.WAITING
+                && Stream.of(thread.getStackTrace())
+                        .anyMatch(frame -> frame.getClassName().equals(ConcurrencyThrottleSupport.class.getName()));
     }
 
     @ParameterizedTest
