@@ -10,6 +10,7 @@ import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Breakers;
 import io.reactivex.rxjava3.core.Completable;
+import io.reactivex.rxjava3.core.Flowable;
 import io.reactivex.rxjava3.core.Maybe;
 import io.reactivex.rxjava3.core.Observable;
 import io.reactivex.rxjava3.core.Single;
@@ -53,6 +54,10 @@ class ResultTypesIT {
 
         public Observable<String> observable() {
             return Observable.just("first").concatWith(Observable.error(down()));
+        }
+
+        public Flowable<String> flowable() {
+            return Flowable.error(down());
         }
 
         public Uni<String> uni() {
@@ -107,6 +112,7 @@ class ResultTypesIT {
                 Named.of(
                         "Observable",
                         () -> backend.observable().ignoreElements().blockingAwait()),
+                Named.of("Flowable", () -> backend.flowable().ignoreElements().blockingAwait()),
                 Named.of("Uni", () -> backend.uni().await().indefinitely()),
                 Named.of(
                         "Multi",

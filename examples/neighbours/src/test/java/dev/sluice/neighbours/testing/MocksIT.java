@@ -12,12 +12,14 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.test.context.bean.override.mockito.MockitoBean;
 import org.springframework.test.context.bean.override.mockito.MockitoSpyBean;
+import reactor.core.publisher.Mono;
 
 @SpringBootTest(
         classes = {
             Greetings.Application.class,
             Greetings.StoredNames.class,
             Greetings.Words.class,
+            Greetings.Greeter.class,
             Greetings.Marks.class
         },
         properties = {"spring.main.web-application-type=none", "sluice.limits.marks-mark.rate=1/1h"})
@@ -29,6 +31,10 @@ class MocksIT {
     @MockitoBean
     Greetings.Names names;
 
+    @SuppressWarnings("removal") // The brackets make it Boot's older annotation on 3.5.
+    @MockitoBean()
+    Greetings.Greeter greeter;
+
     @MockitoSpyBean
     Greetings.Marks marks;
 
@@ -39,6 +45,14 @@ class MocksIT {
 
         assertThat(List.of(words.word(), words.word())).containsOnly("Hi");
         assertThatThrownBy(names::name).hasMessage("stubbed");
+    }
+
+    @Test
+    void soIsAMockedController() {
+        Mono<String> stubbed = Mono.just("Hi");
+        when(greeter.get()).thenReturn(stubbed);
+
+        assertThat(List.of(greeter.get(), greeter.get())).containsOnly(stubbed);
     }
 
     @Test
