@@ -124,6 +124,8 @@ class RequestContextIT {
         }
     }
 
+    record Job(CompletableFuture<String> answer) {}
+
     /** Sluice waits on a request's own thread, but not on this executor's, where it hands the call to another. */
     @EnableAsync
     static class Jobs {
@@ -134,11 +136,11 @@ class RequestContextIT {
         Limiters limiters;
 
         @Async
-        public CompletableFuture<CompletableFuture<String>> start(Call call) {
+        public CompletableFuture<Job> start(Call call) {
             String key = call + MDC.get("client");
             // Used up by another instance, so that only Redis can refuse it.
             other.bean(Limiters.class).get("once").tryAcquire(key);
-            return completedFuture(beforeRedisAnswers(() -> switch (call) {
+            return completedFuture(new Job(beforeRedisAnswers(() -> switch (call) {
                 case FUTURE -> backend.future();
                 case MONO -> backend.mono().toFuture();
                 case LIMITER ->
@@ -150,7 +152,7 @@ class RequestContextIT {
                 case REFUSED_MONO -> backend.refusedMono(key).toFuture();
                 case TIMED_OUT_FUTURE -> backend.hangingFuture();
                 case TIMED_OUT_MONO -> backend.hangingMono().toFuture();
-            }));
+            })));
         }
     }
 
@@ -164,7 +166,7 @@ class RequestContextIT {
 
         @GetMapping("/job/{call}")
         public CompletableFuture<String> job(@PathVariable Call call) {
-            return jobs.start(call).thenCompose(answer -> answer);
+            return jobs.start(call).thenCompose(Job::answer);
         }
 
         @GetMapping("/async")

@@ -31,7 +31,8 @@ class MocksIT {
     @MockitoBean
     Greetings.Names names;
 
-    @SuppressWarnings("removal") // The brackets make it Boot's older annotation on 3.5.
+    /** On Boot 3.5, the empty brackets make this the older annotation. */
+    @SuppressWarnings({"removal", "UnnecessaryParentheses"})
     @MockitoBean()
     Greetings.Greeter greeter;
 
