@@ -77,7 +77,7 @@ final class AsyncCalls implements MethodInterceptor {
     @SuppressWarnings("FutureReturnValueIgnored") // The method's caller gets it.
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         ProxyMethodInvocation call = (ProxyMethodInvocation) invocation;
-        call.setUserAttribute(CALLER, Snapshots.copyOf(threads.get().caller()));
+        call.setUserAttribute(CALLER, CallerHolder.copyOf(threads.get().caller()));
         Between between = call.getMethod().getReturnType() == CompletableFuture.class ? between(call) : Between.OTHER;
         if (between == Between.OTHER) {
             return call.proceed();
@@ -124,11 +124,11 @@ final class AsyncCalls implements MethodInterceptor {
     }
 
     private static @Nullable Object arrive(MethodInvocation invocation) throws Throwable {
-        Caller previous = Snapshots.bring((Caller) ((ProxyMethodInvocation) invocation).getUserAttribute(CALLER));
+        Caller previous = CallerHolder.swap((Caller) ((ProxyMethodInvocation) invocation).getUserAttribute(CALLER));
         try {
             return invocation.proceed();
         } finally {
-            Snapshots.bring(previous);
+            CallerHolder.swap(previous);
         }
     }
 }

@@ -29,8 +29,8 @@ public record Threads(Requests requests, EventLoops eventLoops, Executor workers
 
     /** On whose behalf this thread is working. */
     public Caller caller() {
-        Caller brought = Snapshots.broughtCaller();
-        return brought == null ? requests.current() : brought instanceof WebCaller copy ? copy.here() : brought;
+        Caller held = CallerHolder.get();
+        return held == null ? requests.current() : held instanceof WebCaller copy ? copy.here() : held;
     }
 
     /**
@@ -38,12 +38,12 @@ public record Threads(Requests requests, EventLoops eventLoops, Executor workers
      * context, with Micrometer's context propagation, then bring the caller to their threads.
      */
     public Map<String, Caller> callerToPropagate() {
-        return Snapshots.toPropagate(caller());
+        return CallerHolder.toPropagate(caller());
     }
 
     /** Whether this thread is the call's own, so that waiting on it keeps the call's context and harms no other. */
     public boolean mayHoldFor(Invocation call, Caller caller) {
-        return call.isAsync() || (caller != Caller.NOBODY && Snapshots.broughtCaller() == null);
+        return call.isAsync() || (caller != Caller.NOBODY && CallerHolder.get() == null);
     }
 
     public ThreadContext context() {

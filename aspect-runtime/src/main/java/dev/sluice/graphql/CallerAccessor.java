@@ -1,11 +1,8 @@
 package dev.sluice.graphql;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.sluice.aop.CallerHolder;
 import dev.sluice.aop.Threads;
 import dev.sluice.pipeline.Caller;
-import io.micrometer.context.ContextRegistry;
-import io.micrometer.context.ThreadLocalAccessor;
 import java.lang.reflect.Proxy;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +14,6 @@ import org.springframework.util.ReflectionUtils;
 final class CallerAccessor implements FactoryBean<Object> {
 
     static final String INTERFACE = "org.springframework.graphql.execution.ThreadLocalAccessor";
-
-    /** That of {@link Threads#callerToPropagate}. */
-    static final String KEY = Caller.class.getName();
 
     private final Threads threads;
 
@@ -46,17 +40,9 @@ final class CallerAccessor implements FactoryBean<Object> {
     private @Nullable Object call(String method, Map<String, Object> values) {
         switch (method) {
             case "extractValues" -> values.putAll(threads.callerToPropagate());
-            case "restoreValues" -> registered().setValue(requireNonNull(values.get(KEY)));
-            default -> registered().setValue();
+            case "restoreValues" -> CallerHolder.swap((Caller) values.get(CallerHolder.KEY));
+            default -> CallerHolder.swap(null);
         }
         return null;
-    }
-
-    @SuppressWarnings("unchecked") // It is given only the value that was extracted under its key.
-    private static ThreadLocalAccessor<Object> registered() {
-        return (ThreadLocalAccessor<Object>) ContextRegistry.getInstance().getThreadLocalAccessors().stream()
-                .filter(accessor -> accessor.key().equals(KEY))
-                .findFirst()
-                .orElseThrow();
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.graphql;
 
+import dev.sluice.aop.CallerHolder;
 import dev.sluice.aop.Threads;
 import dev.sluice.autoconfigure.SluiceAutoConfiguration;
 import dev.sluice.http.WebCaller;
@@ -47,7 +48,7 @@ public class SluiceGraphQlAutoConfiguration {
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     ContextCaller sluiceGraphQlContextCaller() {
         return (context, guard) ->
-                Mono.just(context.<Caller>getOrEmpty(CallerAccessor.KEY).orElse(Caller.NOBODY));
+                Mono.just(context.<Caller>getOrEmpty(CallerHolder.KEY).orElse(Caller.NOBODY));
     }
 
     /** Spring for GraphQL 1.0 has its own interface in place of Micrometer's context propagation. */

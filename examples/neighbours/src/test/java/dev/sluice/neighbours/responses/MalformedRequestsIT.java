@@ -181,7 +181,8 @@ class MalformedRequestsIT {
             .properties("sluice.breakers.shop.max-concurrent=1")
             .start());
 
-    private static final App gateway = App.on(Server.NETTY, Routes.class).with(Library.GATEWAY).start();
+    private static final App gateway =
+            App.on(Server.NETTY, Routes.class).with(Library.GATEWAY).start();
 
     @ParameterizedTest
     @EnumSource(names = {"TOMCAT", "NETTY"})
