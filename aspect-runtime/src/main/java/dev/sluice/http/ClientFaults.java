@@ -20,35 +20,46 @@ final class ClientFaults {
     private static final Pattern HTTP_CLIENTS = Pattern.compile(
             "(feign|org\\.springframework\\.web(\\.reactive\\.function)?\\.client)\\..*|java\\.util\\.concurrent\\.ExecutionException");
 
-    private static final Pattern SERVER_CODE = Pattern.compile(
-            "(java|jdk|sun|org\\.apache\\.(catalina|coyote|tomcat)|org\\.eclipse\\.jetty|io\\.undertow|org\\.(xnio|jboss))\\..*");
+    private static final Pattern SERVER_CODE =
+            Pattern.compile("(java|jdk|sun|io\\.(undertow|netty)|(com\\.fasterxml|tools)\\.jackson"
+                    + "|org\\.(apache\\.(catalina|coyote|tomcat)|eclipse\\.jetty|xnio|jboss|springframework))\\..*");
 
-    /** A container's methods that read from its client or write to it. */
+    /** Methods that read from the client or write to it. The last is a charset that Java can read but not write. */
     private static final Pattern CLIENT_IO = Pattern.compile(
             ".*\\.(Coyote(In|Out)putStream|CoyoteReader|Http(In|Out)put|Servlet(In|Out)putStreamImpl)#.*"
-                    + "|.*Request(Impl)?#get(Parameter|Part).*");
-
-    /** A client can ask for a charset that Java reads but cannot write. */
-    private static final Pattern ENCODERS = Pattern.compile("sun\\.nio\\.cs\\..*#newEncoder");
-
-    private static final Pattern FORM_READERS = Pattern.compile(
-            "org\\.springframework\\.http\\.codec\\.(FormHttpMessageReader|multipart\\.\\w*(Parser|Reader)\\b.*)#.*");
+                    + "|.*Request(Impl)?#get(Parameter|Part).*"
+                    + "|.*\\.servlet\\.function\\.DefaultServerRequest#body.*"
+                    + "|.*\\.UndertowServerHttpResponse\\$.*#(write|flush).*"
+                    + "|sun\\.nio\\.cs\\..*#newEncoder");
 
     private ClientFaults() {}
 
     /** @param causes an exception and its causes */
     static boolean isAmong(List<Throwable> causes) {
-        boolean outbound = causes.stream().anyMatch(cause -> is(cause, HTTP_CLIENTS));
+        boolean outbound = isOutbound(causes);
         return causes.stream()
                 .anyMatch(cause -> is(cause, TYPES)
-                        || (!outbound && (is(cause, JETTYS) || arisesIn(cause, ENCODERS)))
+                        || (!outbound && (is(cause, JETTYS) || isUnsendableHeader(cause)))
                         || arisesInClientStream(cause)
                         || followsNettysOwnAnswer(cause));
     }
 
-    /** Whether WebFlux could not decode a form or its parts. They may be a client's or a backend's. */
-    static boolean isFaultyForm(Throwable exception) {
-        return arisesIn(exception, FORM_READERS);
+    /** Whether an HTTP client has wrapped the exception. */
+    static boolean isOutbound(List<Throwable> causes) {
+        return causes.stream().anyMatch(cause -> is(cause, HTTP_CLIENTS));
+    }
+
+    /** The top of its stack, each frame as {@code class#method}, down to the first that is not in these libraries. */
+    static Stream<String> origin(Throwable exception, Pattern libraries) {
+        // Reactor's checkpoints move an exception's stack into a suppressed one of their own.
+        Throwable traced = Stream.of(exception.getSuppressed())
+                .filter(other ->
+                        other.getClass().getName().endsWith("OnAssemblyException") && other.getStackTrace().length > 0)
+                .findFirst()
+                .orElse(exception);
+        return Stream.of(traced.getStackTrace())
+                .map(frame -> frame.getClassName() + "#" + frame.getMethodName())
+                .takeWhile(libraries.asMatchPredicate());
     }
 
     private static boolean is(Throwable exception, Pattern types) {
@@ -63,17 +74,12 @@ final class ClientFaults {
     /** Most are plain {@code IOException}s, like a backend's. Only where they were thrown tells them apart. */
     private static boolean arisesInClientStream(Throwable exception) {
         return !(exception instanceof IllegalStateException)
-                && frames(exception).takeWhile(SERVER_CODE.asMatchPredicate()).anyMatch(CLIENT_IO.asMatchPredicate());
+                && origin(exception, SERVER_CODE).anyMatch(CLIENT_IO.asMatchPredicate());
     }
 
-    private static boolean arisesIn(Throwable exception, Pattern methods) {
-        return frames(exception)
-                .dropWhile(frame -> frame.startsWith("java."))
-                .limit(1)
-                .anyMatch(methods.asMatchPredicate());
-    }
-
-    private static Stream<String> frames(Throwable exception) {
-        return Stream.of(exception.getStackTrace()).map(frame -> frame.getClassName() + "#" + frame.getMethodName());
+    /** A route can copy the client's text into a header. Netty checks a backend's headers too, but in its decoder. */
+    private static boolean isUnsendableHeader(Throwable exception) {
+        return origin(exception, SERVER_CODE).anyMatch(frame -> frame.matches("io\\.netty\\..*Headers#validateValue"))
+                && origin(exception, SERVER_CODE).noneMatch(frame -> frame.contains("Decoder#"));
     }
 }

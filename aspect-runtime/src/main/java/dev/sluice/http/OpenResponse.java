@@ -33,6 +33,11 @@ public class OpenResponse {
     /** Called when the first handler or route begins, since other requests need not report their commit. */
     protected void onFirstHandler() {}
 
+    /** Whether the client is known to have gone. */
+    protected boolean isDisconnected() {
+        return false;
+    }
+
     /** An exception has left the handler, or has broken the writing of its body. */
     protected final void thrown(Throwable exception) {
         thrown = exception;

@@ -78,6 +78,10 @@ public final class RequestSettlement implements Settlement {
     }
 
     private @Nullable Failure settleOrAwait(Outcome returned, Fallback fallback) {
+        if (returned.exception() != null && isHandler() && response != null && response.isDisconnected()) {
+            permit.cancel();
+            return null;
+        }
         if (upload != null && upload.explainsTimeout(returned)) {
             // It is not counted, but a fallback answers it like any timeout.
             permit.settle(new Outcome(null, null, returned.status(), true));

@@ -1,15 +1,12 @@
 package dev.sluice.http;
 
-import static org.springframework.util.StringUtils.startsWithIgnoreCase;
-
 import dev.sluice.pipeline.Outcome;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 import org.springframework.core.io.buffer.DataBufferLimitException;
 
 /** The progress of a request's body, which tells a slow or faulty client from a slow or faulty backend. */
 public final class Upload {
 
-    private final @Nullable String contentType;
     private long demand;
     private long waitingSince;
     private long waited;
@@ -17,10 +14,6 @@ public final class Upload {
     private boolean ended;
     private boolean complete;
     private boolean failed;
-
-    public Upload(@Nullable String contentType) {
-        this.contentType = contentType;
-    }
 
     public synchronized void requested(long parts) {
         if (demand == 0) {
@@ -54,12 +47,11 @@ public final class Upload {
         ended = true;
     }
 
-    /** A backend's answer can cause these exceptions too, so the body must be of a kind that could. */
-    private synchronized boolean explains(Throwable cause) {
-        return (cause instanceof DataBufferLimitException && begun && !complete)
-                || ((startsWithIgnoreCase(contentType, "multipart/")
-                                || startsWithIgnoreCase(contentType, "application/x-www-form-urlencoded"))
-                        && ClientFaults.isFaultyForm(cause));
+    /** A backend's answer can be too large as well, so this body must have been left unfinished. */
+    private synchronized boolean explains(List<Throwable> causes) {
+        return failed
+                || (begun && !complete && causes.stream().anyMatch(DataBufferLimitException.class::isInstance))
+                || DecodingFaults.isAmong(causes);
     }
 
     private void stopWaiting() {
@@ -92,10 +84,8 @@ public final class Upload {
 
         /** Whether the call failed on a body that broke off, was too large or could not be decoded. */
         boolean explainsFailure(Outcome outcome) {
-            synchronized (Upload.this) {
-                return outcome.status() >= 500
-                        && (failed || Outcomes.causes(outcome.exception()).anyMatch(Upload.this::explains));
-            }
+            return outcome.status() >= 500
+                    && explains(Outcomes.causes(outcome.exception()).toList());
         }
     }
 }

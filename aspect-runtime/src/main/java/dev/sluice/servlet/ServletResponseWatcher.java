@@ -3,6 +3,7 @@ package dev.sluice.servlet;
 import dev.sluice.http.OpenResponse;
 import dev.sluice.http.Outcomes;
 import dev.sluice.pipeline.Outcome;
+import dev.sluice.store.Micros;
 import dev.sluice.store.Scheduler;
 import java.util.Map;
 import org.springframework.web.context.request.async.AsyncRequestTimeoutException;
@@ -59,19 +60,33 @@ final class ServletResponseWatcher extends OpenResponse {
                         "onComplete", event -> ended(isAnswered() ? told() : null, true),
                         // An error status is then the container's word on the connection, not the handler's.
                         "onError", event -> ended(isAnswered() && told().status() < 400 ? told() : null, true)));
-        pollForCommit(0);
+        poll(0);
     }
 
-    /** The servlet API has no event for a response's first byte. It is noticed at most an eighth late. */
-    private synchronized void pollForCommit(long elapsed) {
-        if (!isPreparingBody()) {
+    /**
+     * Looks for what has no event. One is the response's first byte, which is noticed at most an eighth late. The other
+     * is that Tomcat has dropped the request, as it does if the connection breaks just as a dispatch returns.
+     */
+    private synchronized void poll(long elapsed) {
+        if (!isOpen() || !hasCalls()) {
             return;
         }
-        if (!ServletApi.isCommitted(response)) {
-            long delay = Math.max(FIRST_POLL_MICROS, elapsed / 8);
-            Scheduler.SYSTEM.after(delay, () -> pollForCommit(elapsed + delay));
-        } else if (ServletApi.status(response) < 300) {
+        if (isRecycled()) {
+            ended(null, true);
+            return;
+        }
+        if (isPreparingBody() && ServletApi.isCommitted(response) && ServletApi.status(response) < 300) {
             committed(told());
+        }
+        long delay = isPreparingBody() ? Math.max(FIRST_POLL_MICROS, elapsed / 8) : Micros.SECOND;
+        Scheduler.SYSTEM.after(delay, () -> poll(elapsed + delay));
+    }
+
+    private boolean isRecycled() {
+        try {
+            return !equals(ServletApi.attribute(request, ATTRIBUTE));
+        } catch (IllegalStateException recycled) {
+            return true;
         }
     }
 

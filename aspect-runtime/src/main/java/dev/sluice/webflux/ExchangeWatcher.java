@@ -38,8 +38,7 @@ final class ExchangeWatcher extends OpenResponse {
         boolean hasBody = !HttpMethod.GET.equals(request.getMethod())
                 || headers.getFirst(HttpHeaders.CONTENT_LENGTH) != null
                 || headers.getFirst(HttpHeaders.TRANSFER_ENCODING) != null;
-        return new ExchangeWatcher(
-                request, response, original, hasBody ? new Upload(headers.getFirst(HttpHeaders.CONTENT_TYPE)) : null);
+        return new ExchangeWatcher(request, response, original, hasBody ? new Upload() : null);
     }
 
     /** Its calls are settled before the server hears of the end, and so before the connection's next request. */
@@ -47,11 +46,15 @@ final class ExchangeWatcher extends OpenResponse {
         return HandlingSubscriber.around(handler.handle(request, response), Ending::new);
     }
 
-    /** Once the response is under way, this is how Reactor Netty says that the client has gone. */
     void failed(Throwable exception) {
-        if (!(response.isCommitted() && exception.getClass().getSimpleName().equals("AbortedException"))) {
+        if (!isDisconnected()) {
             escaped(exception);
         }
+    }
+
+    @Override
+    protected boolean isDisconnected() {
+        return original.isDisconnected();
     }
 
     @Override

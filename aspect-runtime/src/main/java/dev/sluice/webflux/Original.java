@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.util.ClassUtils;
+import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerRequest;
 
 /** A request as the server received it. */
@@ -41,6 +42,13 @@ final class Original {
 
     Arrival arrival() {
         return readAtOnce != null ? readAtOnce : read(request, forwarded);
+    }
+
+    /** Netty can fail a write to a client that has gone before it cancels the request, with any kind of exception. */
+    boolean isDisconnected() {
+        return NETTY
+                && nativeRequest(request) instanceof Connection connection
+                && !connection.channel().isActive();
     }
 
     /** A server's own handling of forwarded headers rewrites the request's address, but not the connection's. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.breaker.Breaker;
+import dev.sluice.breaker.Ticket;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import java.time.Duration;
 import java.util.List;
@@ -22,7 +23,7 @@ public final class Breakers {
     public static long takeFreeSlots(App app, String name) {
         return Stream.generate(named(app, name)::enter)
                 .limit(1000)
-                .takeWhile(Breaker.Ticket.class::isInstance)
+                .takeWhile(Ticket.class::isInstance)
                 .count();
     }
 

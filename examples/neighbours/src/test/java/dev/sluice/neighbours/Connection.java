@@ -50,6 +50,16 @@ public final class Connection implements AutoCloseable {
         return Integer.parseInt(readUntil("\r\n\r\n").split(" ", 3)[1]);
     }
 
+    /** Hangs up with a reset, as a client that is killed does. */
+    public void reset() {
+        try {
+            socket.setSoLinger(true, 0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        close();
+    }
+
     @Override
     public void close() {
         try {

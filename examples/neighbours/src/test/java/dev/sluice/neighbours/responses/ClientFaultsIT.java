@@ -14,9 +14,11 @@ import dev.sluice.neighbours.Server;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -82,6 +84,11 @@ class ClientFaultsIT {
         public Mono<String> upload(@RequestBody Mono<String> body) {
             return body.doOnSubscribe(reading -> ENTERED.release());
         }
+
+        @GetMapping("/later")
+        public Mono<String> later() {
+            return Mono.delay(Duration.ofMillis(5)).thenReturn("later");
+        }
     }
 
     @RestController
@@ -115,6 +122,14 @@ class ClientFaultsIT {
         }
 
         @Bean
+        @CircuitProtected(name = "reset", window = "2000")
+        RouteLocator reset(RouteLocatorBuilder routes) {
+            return routes.routes()
+                    .route(route -> route.path("/reset/**").uri("http://127.0.0.1:" + upstream.port()))
+                    .build();
+        }
+
+        @Bean
         @CircuitProtected(name = "slow", slowCall = "200ms")
         RouteLocator slow(RouteLocatorBuilder routes) {
             return routes.routes()
@@ -124,8 +139,13 @@ class ClientFaultsIT {
     }
 
     private static final App upstream = App.on(Server.NETTY, Upstream.class).start();
-    private static final App gateway =
-            App.on(Server.NETTY, Routes.class).with(Library.GATEWAY).start();
+
+    /** With a pool, a cancelled request can close the connection that the next has just taken, which really fails. */
+    private static final App gateway = App.on(Server.NETTY, Routes.class)
+            .with(Library.GATEWAY)
+            .properties(App.GATEWAY + ".httpclient.pool.type=disabled")
+            .start();
+
     private static final Apps apps =
             new Apps(server -> App.on(server, server.isServlet() ? ServletUploads.class : ReactiveUploads.class)
                     .properties("sluice.breakers.uploads.max-concurrent=1")
@@ -162,8 +182,9 @@ class ClientFaultsIT {
     @MethodSource("dev.sluice.neighbours.Server#servlet")
     void anAbandonedDownloadIsNoFailure(Server server) {
         App app = apps.on(server);
-        for (int i = 0; i < 20; i++) {
-            await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(5)).until(() -> {
+        // Tomcat drops up to one in a hundred without an event.
+        for (int i = 0; i < (server == Server.TOMCAT ? 1000 : 20); i++) {
+            await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(() -> {
                 try (Connection client = app.connect("GET /download HTTP/1.1\nHost: test\n\n")) {
                     return client.status() == 200;
                 }
@@ -193,6 +214,30 @@ class ClientFaultsIT {
         }
         assertThat(gateway.post("/timed/upload", "whole").statusCode()).isEqualTo(200);
         assertThat(Breakers.of(gateway, "timed").getNumberOfFailedCalls()).isZero();
+    }
+
+    @Test
+    void norIsAResetAtAnyMomentOnARoute() {
+        Random random = new Random(1);
+        for (int i = 0; i < 1500; i++) {
+            Connection client = gateway.connect(upload("/reset/upload", "Content-Length: 5") + "whole");
+            LockSupport.parkNanos(random.nextInt(1_500_000));
+            client.reset();
+        }
+        assertThat(gateway.post("/reset/upload", "whole").statusCode()).isEqualTo(200);
+        assertThat(Breakers.of(gateway, "reset").getNumberOfFailedCalls()).isZero();
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.sluice.neighbours.Server#reactive")
+    void norIsAResetBeforeAHandlersAnswer(Server server) {
+        App app = apps.on(server);
+        for (int i = 0; i < 20; i++) {
+            Connection client = app.connect("GET /later HTTP/1.1\nHost: test\n\n");
+            LockSupport.parkNanos(i * 500_000L);
+            client.reset();
+        }
+        assertNoFailureOnceEnded(app);
     }
 
     @Test

@@ -22,22 +22,33 @@ import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.cloud.gateway.route.builder.RouteLocatorBuilder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.ResponseEntity;
+import org.springframework.http.codec.multipart.FilePart;
 import org.springframework.http.codec.multipart.Part;
+import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestPart;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.context.request.WebRequest;
+import org.springframework.web.reactive.function.BodyExtractors;
 import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.function.server.RouterFunction;
+import org.springframework.web.reactive.function.server.RouterFunctions;
+import org.springframework.web.reactive.function.server.ServerResponse;
 import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.servlet.function.EntityResponse;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Spring answers some faulty requests with 500. A client must not be able to open a breaker with them. */
 class MalformedRequestsIT {
 
     private static final String FORM = "application/x-www-form-urlencoded";
+    private static final String JSON = "application/json";
+    private static final List<String> TYPES = List.of(JSON, JSON + ";charset=nope", "garbage", "text/plain", FORM);
     private static final String TOO_LARGE = "x".repeat(300_000);
 
     static class Unknown extends RuntimeException {}
@@ -113,6 +124,16 @@ class MalformedRequestsIT {
             return exchange.getMultipartData().thenReturn("read");
         }
 
+        @PostMapping("/file")
+        public Mono<String> file(@RequestPart("f") Mono<FilePart> file) {
+            return file.map(FilePart::filename);
+        }
+
+        @PostMapping("/streamed-parts")
+        public Mono<Long> streamedParts(@RequestBody Flux<Part> parts) {
+            return parts.count();
+        }
+
         @PostMapping("/whole")
         public Mono<String> whole(@RequestBody Mono<String> body) {
             return body.thenReturn("read");
@@ -133,8 +154,44 @@ class MalformedRequestsIT {
         }
     }
 
+    static class ReactiveRouters {
+        @Bean
+        @CircuitProtected(name = "shop")
+        RouterFunction<ServerResponse> router() {
+            return RouterFunctions.route()
+                    .POST(
+                            "/json",
+                            request -> request.bodyToMono(Map.class)
+                                    .then(ServerResponse.ok().build()))
+                    .POST(
+                            "/extracted",
+                            request -> request.body(BodyExtractors.toMono(Map.class))
+                                    .then(ServerResponse.ok().build()))
+                    .build();
+        }
+    }
+
+    static class ServletRouters {
+        @Bean
+        @CircuitProtected(name = "shop")
+        org.springframework.web.servlet.function.RouterFunction<?> router() {
+            return org.springframework.web.servlet.function.RouterFunctions.route()
+                    .POST(
+                            "/json",
+                            request -> EntityResponse.fromObject(request.body(Map.class))
+                                    .build())
+                    .build();
+        }
+    }
+
     @RestController
     static class Backend {
+        @GetMapping("/mistyped")
+        public Mono<Void> mistyped(ServerHttpResponse response) {
+            response.getHeaders().set("Content-Type", "garbage");
+            return response.setComplete();
+        }
+
         @GetMapping(path = "/garbage", produces = "application/json")
         public String garbage() {
             return "{";
@@ -163,9 +220,10 @@ class MalformedRequestsIT {
 
         private static RouteLocator rewriting(String path, RouteLocatorBuilder routes) {
             return routes.routes()
-                    .route(route -> route.path(path)
+                    .route(route -> route.path(path + "/{id}")
                             .filters(filters -> filters.modifyRequestBody(
-                                    String.class, String.class, (exchange, body) -> Mono.just(body)))
+                                            Map.class, Map.class, (exchange, body) -> Mono.just(body))
+                                    .addRequestHeader("X-Id", "{id}"))
                             .uri("http://127.0.0.1:" + apps.on(Server.NETTY).port()))
                     .build();
         }
@@ -177,6 +235,7 @@ class MalformedRequestsIT {
                     Catalogue.class,
                     Products.class,
                     Backend.class,
+                    server.isServlet() ? ServletRouters.class : ReactiveRouters.class,
                     server.isServlet() ? ServletForms.class : ReactiveForms.class)
             .properties("sluice.breakers.shop.max-concurrent=1")
             .start());
@@ -232,6 +291,33 @@ class MalformedRequestsIT {
         assertNoFailure(app, "a part without an end");
         post(app, "/parts", "multipart/form-data", "--b");
         assertNoFailure(app, "parts without a boundary");
+        post(app, "/streamed-parts", JSON, "{}");
+        assertNoFailure(app, "JSON in place of parts");
+        for (String headers : List.of(
+                "Content-Disposition: form-data",
+                "Content-Disposition: form-data; name=f",
+                "Content-Disposition: form-data; name=f; filename*=nope''%zz",
+                "Content-Disposition: form-data; name=f\nContent-Type: junk")) {
+            for (String path : List.of("/file", "/parts", "/streamed-parts")) {
+                post(app, path, "multipart/form-data;boundary=b", "--b\n" + headers + "\n\nx\n--b--\n");
+                assertNoFailure(app, path + " with " + headers);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TOMCAT", "NETTY"})
+    void norIsABodyThatAHandlerFunctionCannotRead(Server server) {
+        App app = apps.on(server);
+
+        for (String path : List.of("/json", "/extracted")) {
+            for (String type : TYPES) {
+                for (String body : List.of("{", "\0\0<\0\0\0")) {
+                    post(app, path, type, body);
+                    assertNoFailure(app, path + " with " + type);
+                }
+            }
+        }
     }
 
     @Test
@@ -245,6 +331,10 @@ class MalformedRequestsIT {
         assertThat(post(app, "/relay-parts", "text/plain", "http://127.0.0.1:" + app.port() + "/truncated"))
                 .isEqualTo(500);
         Breakers.assertCounted(app, "shop", 0, 2);
+
+        assertThat(post(app, "/relay", "text/plain", "http://127.0.0.1:" + app.port() + "/mistyped"))
+                .isEqualTo(500);
+        Breakers.assertCounted(app, "shop", 0, 3);
     }
 
     @ParameterizedTest
@@ -257,17 +347,21 @@ class MalformedRequestsIT {
     }
 
     @Test
-    void aBodyThatIsTooLargeForARoutesFilterIsNoFailure() {
+    void aRequestThatARoutesFiltersCannotPassOnIsNoFailure() {
         for (String route : List.of("plain", "fallback")) {
-            post(gateway, "/" + route, "text/plain", TOO_LARGE.repeat(2));
-            assertThat(gateway.post("/" + route, "small").statusCode()).isEqualTo(404);
+            String path = "/" + route + "/id";
+            post(gateway, path, JSON, "{\"a\":\"" + TOO_LARGE.repeat(2) + "\"}");
+            TYPES.forEach(type -> post(gateway, path, type, "{"));
+            post(gateway, path + "%0d%0a1", JSON, "{}");
+
+            assertThat(gateway.post(path, "{}").statusCode()).isEqualTo(404);
             assertThat(Breakers.of(gateway, route).getNumberOfFailedCalls()).isZero();
         }
     }
 
     private static int post(App app, String path, String type, String body) {
         try (Connection client = app.connect("POST " + path + " HTTP/1.1\nHost: test\nContent-Type: " + type
-                + "\nContent-Length: " + body.length() + "\n\n" + body)) {
+                + "\nContent-Length: " + body.replace("\n", "\r\n").length() + "\n\n" + body)) {
             return client.status();
         }
     }
