@@ -9,10 +9,10 @@ final class DecodingFaults {
 
     private static final Pattern LIBRARIES = Pattern.compile("(java|jdk|sun|org\\.springframework)\\..*");
 
-    /** The inserters are among them since a route's filter encodes the body again, in the client's format. */
     private static final Pattern DECODERS = Pattern.compile("org\\.springframework\\.("
             + "(http|core)\\.codec\\..*(Decoder|Reader|Tokenizer)\\b|http\\.codec\\.multipart"
-            + "|web\\.reactive\\.function\\.(Body(Extractors|Inserters)|server\\.DefaultServerRequest)).*");
+            + "|web\\.reactive\\.function\\.(BodyExtractors|server\\.DefaultServerRequest)"
+            + "|cloud\\.gateway\\..*\\.ModifyRequestBody).*");
 
     /** {@code WebClient} does not wrap what its decoders throw, but it adds a checkpoint that names this class. */
     private static final String CLIENT_RESPONSE = "DefaultClientResponse";

@@ -46,8 +46,11 @@ final class ExchangeWatcher extends OpenResponse {
         return HandlingSubscriber.around(handler.handle(request, response), Ending::new);
     }
 
+    /** A client that has gone sees neither the exception nor the 500 that an error handler is about to give it. */
     void failed(Throwable exception) {
-        if (!isDisconnected()) {
+        if (isDisconnected()) {
+            end();
+        } else {
             escaped(exception);
         }
     }

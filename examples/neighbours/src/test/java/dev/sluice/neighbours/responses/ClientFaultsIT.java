@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.cloud.gateway.route.builder.RouteLocatorBuilder;
 import org.springframework.context.annotation.Bean;
+import org.springframework.http.ResponseEntity;
 import org.springframework.util.StreamUtils;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -83,6 +84,11 @@ class ClientFaultsIT {
         @PostMapping("/upload")
         public Mono<String> upload(@RequestBody Mono<String> body) {
             return body.doOnSubscribe(reading -> ENTERED.release());
+        }
+
+        @PostMapping("/echo")
+        public Mono<ResponseEntity<Mono<String>>> echo(@RequestBody Mono<String> body) {
+            return Mono.just(ResponseEntity.ok(upload(body)));
         }
 
         @GetMapping("/later")
@@ -200,6 +206,16 @@ class ClientFaultsIT {
         awaitHandler();
         await().pollDelay(Duration.ofMillis(100))
                 .until(() -> app.post("/upload", "whole").statusCode() == 503);
+        abandoned.close();
+        assertNoFailureOnceEnded(app);
+    }
+
+    @Test
+    void norIsAnUploadThatTheResponsesBodyReads() throws InterruptedException {
+        App app = apps.on(Server.NETTY);
+
+        Connection abandoned = app.connect(upload("/echo", "Content-Length: 100") + "some");
+        awaitHandler();
         abandoned.close();
         assertNoFailureOnceEnded(app);
     }

@@ -29,6 +29,7 @@ import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestPart;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
@@ -192,9 +193,14 @@ class MalformedRequestsIT {
             return response.setComplete();
         }
 
-        @GetMapping(path = "/garbage", produces = "application/json")
+        @RequestMapping(path = "/garbage", produces = "application/json")
         public String garbage() {
             return "{";
+        }
+
+        @PostMapping(path = "/page", produces = "text/html")
+        public String page() {
+            return "<p>Down for maintenance";
         }
 
         @GetMapping("/truncated")
@@ -216,6 +222,17 @@ class MalformedRequestsIT {
         @CircuitProtected(name = "fallback", fallback = "forward:/busy")
         RouteLocator withFallback(RouteLocatorBuilder routes) {
             return rewriting("/fallback", routes);
+        }
+
+        @Bean
+        @CircuitProtected(name = "answers")
+        RouteLocator rewritingAnswers(RouteLocatorBuilder routes) {
+            return routes.routes()
+                    .route(route -> route.path("/garbage", "/page")
+                            .filters(filters -> filters.modifyResponseBody(
+                                    Map.class, Map.class, (exchange, body) -> Mono.just(body)))
+                            .uri("http://127.0.0.1:" + apps.on(Server.NETTY).port()))
+                    .build();
         }
 
         private static RouteLocator rewriting(String path, RouteLocatorBuilder routes) {
@@ -357,6 +374,14 @@ class MalformedRequestsIT {
             assertThat(gateway.post(path, "{}").statusCode()).isEqualTo(404);
             assertThat(Breakers.of(gateway, route).getNumberOfFailedCalls()).isZero();
         }
+    }
+
+    @Test
+    void anUpstreamsAnswerThatARoutesFilterCannotDecodeIsOne() {
+        assertThat(gateway.post("/garbage", "{}").statusCode()).isEqualTo(500);
+        assertThat(gateway.post("/page", "{}").statusCode()).isEqualTo(500);
+
+        Breakers.assertCounted(gateway, "answers", 0, 2);
     }
 
     private static int post(App app, String path, String type, String body) {
