@@ -84,7 +84,7 @@ public record Blockable(long until, Usage usage) implements Usage {
     }
 
     @Override
-    public Blockable refund(Quota quota, long cost, Receipt receipt) {
+    public Blockable refund(Quota quota, long cost, Receipt.Position receipt) {
         return new Blockable(until, usage.refund(quota, cost, receipt));
     }
 

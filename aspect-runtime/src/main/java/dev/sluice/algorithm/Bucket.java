@@ -1,6 +1,5 @@
 package dev.sluice.algorithm;
 
-import dev.sluice.annotation.Algorithm;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Pace;
 import dev.sluice.store.Quota;
@@ -123,12 +122,12 @@ public record Bucket(long at, long used, double fraction, long pace, long taken,
     }
 
     @Override
-    public Bucket refund(Quota quota, long cost, Receipt receipt) {
+    public Bucket refund(Quota quota, long cost, Receipt.Position receipt) {
         if (receipt.at() < since || receipt.at() > at) {
             return this;
         }
         long later = Math.floorMod(taken - receipt.mark(), WRAP);
-        if (quota.algorithm() == Algorithm.LEAKY_BUCKET) {
+        if (quota.delaysCalls()) {
             return later > 0 ? this : level(quota, at, used - cost, progress(quota), Math.floorMod(taken - cost, WRAP));
         }
         if (used - cost > later) {
@@ -149,7 +148,7 @@ public record Bucket(long at, long used, double fraction, long pace, long taken,
 
     @Override
     public Receipt receipt() {
-        return new Receipt(at, taken, false);
+        return new Receipt.Position(at, taken);
     }
 
     private long progress(Quota quota) {

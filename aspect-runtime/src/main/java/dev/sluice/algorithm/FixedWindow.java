@@ -41,7 +41,7 @@ public record FixedWindow(long at, long used, long since, long end) implements U
     }
 
     @Override
-    public FixedWindow refund(Quota quota, long cost, Receipt receipt) {
+    public FixedWindow refund(Quota quota, long cost, Receipt.Position receipt) {
         return receipt.at() < since ? this : release(quota, Math.min(cost, used));
     }
 

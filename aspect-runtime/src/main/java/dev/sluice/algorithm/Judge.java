@@ -1,9 +1,9 @@
 package dev.sluice.algorithm;
 
-import dev.sluice.annotation.Algorithm;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
+import dev.sluice.store.Receipt;
 import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
 import dev.sluice.store.Verdict;
@@ -96,7 +96,7 @@ public final class Judge {
             return usage.take(quota, claim.cost());
         }
         if (request.kind() == Request.Kind.REFUND) {
-            return usage.refund(quota, claim.cost(), request.receipt());
+            return usage.refund(quota, claim.cost(), (Receipt.Position) request.receipt());
         }
         long permits = Math.min(claim.cost(), Math.max(0, quota.ceiling() - usage.used()));
         return permits > 0
@@ -117,8 +117,9 @@ public final class Judge {
         return Math.max(Math.max(untilRoom, usage.blockedFor()), turn(claim, usage) - claim.patience());
     }
 
-    private static long turn(Claim claim, Usage usage) {
-        return claim.quota().algorithm() == Algorithm.LEAKY_BUCKET ? usage.timeToIdle(claim.quota()) : 0;
+    /** How long a charge must wait for the calls before it, in a quota that spaces calls out. */
+    public static long turn(Claim claim, Usage usage) {
+        return claim.quota().delaysCalls() ? usage.timeToIdle(claim.quota()) : 0;
     }
 
     private static Standing standing(Claim claim, Usage usage, long retryAfter, long turn) {

@@ -145,7 +145,7 @@ public final class SlidingLog implements Usage {
     }
 
     @Override
-    public SlidingLog refund(Quota quota, long cost, Receipt receipt) {
+    public SlidingLog refund(Quota quota, long cost, Receipt.Position receipt) {
         int entry = 0;
         while (entry < entries.length && entries[entry] < receipt.at()) {
             entry += 2;

@@ -61,7 +61,7 @@ public sealed interface Usage permits Blockable, Bucket, FixedWindow, SlidingLog
     Usage release(Quota quota, long permits);
 
     /** Frees as much of one charge as it can without loosening the algorithm's promise. */
-    Usage refund(Quota quota, long cost, Receipt receipt);
+    Usage refund(Quota quota, long cost, Receipt.Position receipt);
 
     /** When the newest so many of the permits in use were charged, oldest first; empty if that is not recorded. */
     default List<Charge> newest(long permits) {
@@ -73,7 +73,7 @@ public sealed interface Usage permits Blockable, Bucket, FixedWindow, SlidingLog
 
     /** The receipt of the charge that led to this usage. */
     default Receipt receipt() {
-        return new Receipt(at(), 0, false);
+        return new Receipt.Position(at(), 0);
     }
 
     /** The time until nothing is in use, after which a store may forget it. */

@@ -116,7 +116,7 @@ public record WarmingBucket(long at, long warmth, long reserve, Bucket bucket) i
     }
 
     @Override
-    public WarmingBucket refund(Quota quota, long cost, Receipt receipt) {
+    public WarmingBucket refund(Quota quota, long cost, Receipt.Position receipt) {
         return of(quota, at, warmth, reserve, bucket.refund(quota, cost, receipt));
     }
 

@@ -19,6 +19,7 @@ import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
+import dev.sluice.store.Verdict;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -117,14 +118,12 @@ public final class PlannedLimiter implements Limiter {
                 .flatMap(limit -> limit.tiers().of(tier, requireNonNullElse(KeyText.of(key), "")).stream());
     }
 
-    /** To each quota and to its strikes. */
     private CompletableFuture<Decision> submit(
             Stream<Quota> quotas, String key, long cost, Function<Claim, Request> request) {
-        return quotas.flatMap(quota -> Stream.concat(Stream.of(quota), Stream.ofNullable(quota.strikes())))
-                .map(quota -> parts.pipeline
+        return quotas.map(quota -> parts.pipeline
                         .store()
                         .submit(request.apply(claim(quota, key, cost)))
-                        .thenApply(verdict -> verdict.standings().get(0)))
+                        .thenApply(Verdict::first))
                 .reduce((first, second) -> first.thenCombine(second, Standing::and))
                 .map(standing -> standing.thenApply(PlannedLimiter::decision))
                 .orElseGet(() -> CompletableFuture.completedFuture(UNLIMITED));

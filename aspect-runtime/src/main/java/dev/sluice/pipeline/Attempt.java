@@ -85,7 +85,9 @@ public final class Attempt {
             int position = 0;
             boolean open = false;
             for (Demand demand = first; demand != null; demand = demand.next) {
-                position = demand.isEnforced() ? demand.stand(result, position) : position;
+                if (demand.isEnforced()) {
+                    demand.stand(result.standings().get(position++));
+                }
                 open |= demand.isOpen();
             }
             return result.allowed() ? protect(open ? this::settleOpenCharges : null) : overLimit(result.retryAfter());

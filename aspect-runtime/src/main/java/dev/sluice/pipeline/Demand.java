@@ -3,12 +3,11 @@ package dev.sluice.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.store.Account;
+import dev.sluice.store.BlockKeeper;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
-import dev.sluice.store.Store;
-import dev.sluice.store.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +21,7 @@ final class Demand {
     final Limit limit;
     final CompletableFuture<@Nullable String> tier;
     final String key;
-    final long patience;
+
     private final long cost;
 
     /** The call's next demand. A list would cost a call as much again as its one demand. */
@@ -30,11 +29,8 @@ final class Demand {
     Demand next;
 
     private @Nullable Claim claim;
-    private @Nullable Claim strike;
-    private @Nullable Standing standing;
 
-    /** Whether its strike is counted only once the call has got past the breaker, or has ended. */
-    private boolean strikesLater;
+    private @Nullable Standing standing;
 
     /** Set before {@link #tier} completes, and read after. */
     private boolean tierIsLate;
@@ -42,7 +38,7 @@ final class Demand {
     Demand(Limit limit, String key, long cost, Call call) {
         this.limit = limit;
         this.key = key;
-        this.patience = limit.patience();
+
         this.cost = cost;
         this.tier = limit.terms().tier().apply(call);
     }
@@ -65,11 +61,8 @@ final class Demand {
         if (quota == null) {
             return;
         }
-        claim = claim(quota, cost);
-        // A charge that may be refunded is no strike yet; at no cost, the claim only asks whether the key is blocked.
-        Quota strikes = quota.strikes();
-        strikesLater = hasBreaker || limit.terms().refundIf() != null;
-        strike = strikes == null ? null : claim(strikes, strikesLater || tierIsLate ? 0 : cost);
+        boolean provisional = hasBreaker || limit.terms().refundIf() != null || tierIsLate;
+        claim = new Claim(quota, Account.of(quota, key), cost, limit.patience(), provisional);
     }
 
     boolean isEnforced() {
@@ -80,14 +73,8 @@ final class Demand {
         return claim != null && limit.shadow();
     }
 
-    private Claim claim(Quota quota, long permits) {
-        // A leaky bucket's strikes are a token bucket, but its calls wait for nothing except their turn.
-        boolean waits = quota.algorithm() == limit.tiers().plain().algorithm();
-        return new Claim(quota, Account.of(quota, key), permits, waits ? patience : 0);
-    }
-
     void countWait(long micros) {
-        if (patience > 0 && isEnforced()) {
+        if (limit.patience() > 0 && isEnforced()) {
             limit.tally().countWait(micros);
         }
     }
@@ -96,30 +83,18 @@ final class Demand {
         return requireNonNull(claim).quota();
     }
 
-    /** Returns the list with its claims added. A list of one is immutable, since most calls have no more. */
-    List<Claim> appendClaimsTo(List<Claim> earlier) {
-        if (earlier.isEmpty() && strike == null) {
-            return List.of(requireNonNull(claim));
-        }
-        List<Claim> claims = earlier.size() > 1 ? earlier : new ArrayList<>(4);
-        if (earlier.size() == 1) {
-            claims.add(earlier.get(0));
-        }
-        claims.add(requireNonNull(claim));
-        if (strike != null) {
-            claims.add(strike);
-        }
-        return claims;
+    void stand(Standing answer) {
+        standing = answer;
     }
 
-    /** Takes its claims' standings from a verdict, and returns the position after them. */
-    int stand(Verdict verdict, int position) {
-        standing = verdict.standings().get(position);
-        if (strike == null) {
-            return position + 1;
+    /** Returns the list with its charge added. A list of one is immutable, since most calls have no more. */
+    List<Claim> appendTo(List<Claim> earlier) {
+        if (earlier.isEmpty()) {
+            return List.of(requireNonNull(claim));
         }
-        standing = standing.and(verdict.standings().get(position + 1));
-        return position + 2;
+        List<Claim> claims = earlier.size() > 1 ? earlier : new ArrayList<>(earlier);
+        claims.add(requireNonNull(claim));
+        return claims;
     }
 
     /** Null unless the store answered for it. */
@@ -139,14 +114,14 @@ final class Demand {
     }
 
     /** The breaker has let the call through, or its fallback answers it. */
-    void confirm(Store store) {
-        if (strikesLater && isCharged() && !isOpen()) {
-            strike(store);
+    void confirm(BlockKeeper store) {
+        if (isCharged() && !isOpen()) {
+            makeFinal(store);
         }
     }
 
     /** Gives the charge back. Nobody waits for that: later calls queue behind it in the store. */
-    void refund(Store store) {
+    void refund(BlockKeeper store) {
         if (isCharged()) {
             Standing charged = requireNonNull(standing);
             var unused = store.submit(Request.refund(requireNonNull(claim), charged.receipt()));
@@ -155,17 +130,17 @@ final class Demand {
     }
 
     /** Refunds an open charge or makes it final. */
-    void settle(Store store, Call call, @Nullable Outcome outcome) {
+    void settle(BlockKeeper store, Call call, @Nullable Outcome outcome) {
         if (outcome != null && requireNonNull(limit.terms().refundIf()).test(call, outcome)) {
             refund(store);
         } else if (outcome == null || !outcome.refused()) {
-            strike(store);
+            makeFinal(store);
         }
     }
 
-    private void strike(Store store) {
-        if (strike != null && !tierIsLate) {
-            var unused = store.submit(Request.adjust(strike.withCost(cost)));
+    private void makeFinal(BlockKeeper store) {
+        if (!tierIsLate) {
+            store.confirm(requireNonNull(claim));
         }
     }
 }

@@ -1,8 +1,5 @@
 package dev.sluice.pipeline;
 
-import dev.sluice.annotation.Algorithm;
-import dev.sluice.store.Claim;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -15,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name its name for operators
  * @param label its name for clients, in characters that are safe in headers and JSON
- * @param maxWait in microseconds; if absent, only a leaky bucket's calls wait, for their turn
+ * @param patience how long a call may wait, in microseconds
  * @param shadow whether it only counts
  */
 public record Limit(
@@ -25,7 +22,7 @@ public record Limit(
         Tally tally,
         Terms terms,
         OnMissingKey onMissingKey,
-        OptionalLong maxWait,
+        long patience,
         @Nullable String fallback,
         boolean shadow) {
 
@@ -60,11 +57,6 @@ public record Limit(
                 Function<Call, CompletableFuture<@Nullable String>> tier) {
             this(condition, key, cost, tier, null);
         }
-    }
-
-    /** How long a call may wait, in microseconds. */
-    public long patience() {
-        return maxWait.orElse(tiers.plain().algorithm() == Algorithm.LEAKY_BUCKET ? Claim.PATIENT : 0);
     }
 
     /** The same for every use of its name. */

@@ -28,7 +28,7 @@ public final class Pipeline {
     private static final long TIER_DEADLINE = Micros.SECOND;
 
     final SluiceListener listener;
-    private final Store store;
+    private final BlockKeeper store;
     private final Scheduler scheduler;
     private final WaitingRoom waitingRoom;
     private final Seats threads;
@@ -46,7 +46,7 @@ public final class Pipeline {
     }
 
     /** The store as calls see it. */
-    public Store store() {
+    public BlockKeeper store() {
         return store;
     }
 
@@ -87,7 +87,7 @@ public final class Pipeline {
                 last.next = demand;
             }
             last = demand;
-            mayWait |= demand.patience > 0 && !limit.shadow();
+            mayWait |= limit.patience() > 0 && !limit.shadow();
             if (!demand.tier.isDone() || demand.tier.isCompletedExceptionally()) {
                 tiers = CompletableFuture.allOf(tiers, inTime(demand));
             }
@@ -128,7 +128,7 @@ public final class Pipeline {
         boolean shadows = false;
         for (Demand demand = first; demand != null; demand = demand.next) {
             demand.resolve(guard.protection() != null);
-            claims = demand.isEnforced() ? demand.appendClaimsTo(claims) : claims;
+            claims = demand.isEnforced() ? demand.appendTo(claims) : claims;
             shadows |= demand.isShadow();
         }
         CompletableFuture<Verdict> verdict;
@@ -152,8 +152,8 @@ public final class Pipeline {
     private CompletableFuture<Verdict> countShadows(@Nullable Demand first, Verdict verdict) {
         CompletableFuture<?>[] counts = Demand.from(first)
                 .filter(demand -> demand.isShadow() && verdict.allowed())
-                .map(demand -> store.submit(Request.acquire(demand.appendClaimsTo(List.of())))
-                        .thenAccept(counted -> demand.stand(counted, 0)))
+                .map(demand -> store.submit(Request.acquire(demand.appendTo(List.of())))
+                        .thenAccept(counted -> demand.stand(counted.first())))
                 .toArray(CompletableFuture<?>[]::new);
         return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);
     }

@@ -2,7 +2,6 @@ package dev.sluice.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.annotation.Algorithm;
 import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
@@ -59,30 +58,17 @@ final class Waiter {
 
     static boolean mayGetTurn(List<Claim> claims) {
         for (int i = 0; i < claims.size(); i++) {
-            if (isLeaky(claims.get(i)) && claims.get(i).patience() > 0) {
+            if (claims.get(i).mayBeDelayed()) {
                 return true;
             }
         }
         return false;
     }
 
-    /** A leaky bucket's calls wait inside it, never for room in it. */
-    static boolean waitsForRoom(Claim claim) {
-        return claim.patience() > 0 && claim.cost() > 0 && !isLeaky(claim);
-    }
-
-    private static boolean isLeaky(Claim claim) {
-        return claim.quota().algorithm() == Algorithm.LEAKY_BUCKET;
-    }
-
     /** Its claims with the patience that is left; without a seat, with none. */
     List<Claim> claimsAt(long now) {
         long spent = seated ? now - arrival : Claim.PATIENT;
-        return claims.stream()
-                .map(claim -> isLeaky(claim)
-                        ? new Claim(claim.quota(), claim.account(), claim.cost(), Math.max(0, claim.patience() - spent))
-                        : claim)
-                .toList();
+        return claims.stream().map(claim -> claim.afterWaiting(spent)).toList();
     }
 
     /** The claim that it must wait longest for, or null if it is blocked or some limit does not let it wait so long. */
@@ -95,7 +81,7 @@ final class Waiter {
             if (standing.fits()) {
                 continue;
             }
-            if (!waitsForRoom(claim)
+            if (!claim.mayQueue()
                     || standing.blockedFor() > 0
                     || refusal.retryAfter() > arrival + claim.patience() - now) {
                 return null;

@@ -92,7 +92,7 @@ final class WaitingRoom {
         return lines.isEmpty()
                 ? null
                 : claims.stream()
-                        .filter(Waiter::waitsForRoom)
+                        .filter(Claim::mayQueue)
                         .map(claim -> lines.get(WaitingLine.Id.of(claim)))
                         .filter(Objects::nonNull)
                         .findFirst()

@@ -32,6 +32,7 @@ import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Resilience4jSource;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
+import dev.sluice.store.Claim;
 import dev.sluice.store.KeyText;
 import dev.sluice.store.Micros;
 import java.net.URLEncoder;
@@ -140,7 +141,7 @@ final class GuardBuilder {
                 tally,
                 terms,
                 layers.get(ON_MISSING_KEY).orElse(Limit.OnMissingKey.SHARED),
-                layers.get(MAX_WAIT).stream().mapToLong(Micros::of).findFirst(),
+                layers.get(MAX_WAIT).map(Micros::of).orElse(tiers.plain().delaysCalls() ? Claim.PATIENT : 0),
                 fallback,
                 layers.get(SHADOW).orElse(false));
         return layers.get(ENABLED).orElse(true) ? Optional.of(limit) : Optional.empty();

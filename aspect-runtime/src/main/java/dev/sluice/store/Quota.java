@@ -153,6 +153,11 @@ public final class Quota {
         return algorithm == Algorithm.TOKEN_BUCKET || algorithm == Algorithm.LEAKY_BUCKET;
     }
 
+    /** Whether it spaces calls out by delaying each until its turn. Only the leaky bucket does. */
+    public boolean delaysCalls() {
+        return algorithm == Algorithm.LEAKY_BUCKET;
+    }
+
     public Rate rate() {
         return rate;
     }
@@ -198,17 +203,25 @@ public final class Quota {
         return algorithm == Algorithm.TOKEN_BUCKET ? extras.warmUp : 0;
     }
 
-    /**
-     * With {@code blockFor}, the twin quota that counts only the charges that are final, and blocks when they use it
-     * up. So charges that may yet be refunded never start a block.
-     */
+    /** With {@code blockFor}, the quota that counts its strikes. See {@link BlockKeeper}. */
     public @Nullable Quota strikes() {
         return strikes;
     }
 
-    /** Of a quota that counts strikes: the one that holds its blocks, under a name that no change of rate alters. */
-    public @Nullable Quota block() {
+    /** Of a quota that counts strikes: the one that holds its blocks. */
+    @Nullable
+    Quota block() {
         return block;
+    }
+
+    /** False for strikes, since a refund cannot end a block that they have started. */
+    public boolean isRefundable() {
+        return role == Role.CALLS;
+    }
+
+    /** Whether instances may each enforce a part of it. With a block, a key would be blocked after too few tries. */
+    public boolean isDivisible() {
+        return extras.blockFor == 0;
     }
 
     public boolean isBlock() {

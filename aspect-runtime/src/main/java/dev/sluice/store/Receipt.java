@@ -1,13 +1,15 @@
 package dev.sluice.store;
 
-/**
- * Tells a store which charge a refund is for.
- *
- * @param at when it was charged
- * @param mark its place among a bucket's charges; if local, the permits that can be refunded
- * @param local whether this instance charged it by itself, while the shared store was away
- */
-public record Receipt(long at, long mark, boolean local) {
+/** Identifies a charge, so that it can be refunded. Only the store that issued a receipt looks inside it. */
+public interface Receipt {
 
-    public static final Receipt NONE = new Receipt(0, 0, false);
+    Position NONE = new Position(0, 0);
+
+    /**
+     * The receipt that the algorithms issue.
+     *
+     * @param at when the charge was made
+     * @param mark its place among a bucket's charges
+     */
+    record Position(long at, long mark) implements Receipt {}
 }

@@ -74,6 +74,12 @@ public final class Request {
         return new Request(Kind.RESET, List.of(claim), Receipt.NONE, age);
     }
 
+    /** Whether carrying it out twice does no harm. */
+    public boolean isIdempotent() {
+        return kind == Kind.RESET
+                || (kind == Kind.ADJUST && claims.get(0).quota().isBlock());
+    }
+
     /** The same step on other claims. */
     public Request with(List<Claim> others) {
         return new Request(kind, others, receipt, age);

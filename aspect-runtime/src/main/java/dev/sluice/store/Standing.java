@@ -35,4 +35,8 @@ public record Standing(long remaining, long reset, long retryAfter, long turn, l
     public Standing withRemaining(long permits) {
         return new Standing(permits, reset, retryAfter, turn, blockedFor, receipt);
     }
+
+    Standing withReceipt(Receipt other) {
+        return new Standing(remaining, reset, retryAfter, turn, blockedFor, other);
+    }
 }

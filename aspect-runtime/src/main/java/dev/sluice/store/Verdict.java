@@ -5,6 +5,10 @@ import java.util.List;
 /** A store's answer: one standing for each claim, in their order. */
 public record Verdict(boolean allowed, List<Standing> standings) {
 
+    public Standing first() {
+        return standings.get(0);
+    }
+
     /** The time until every claim would fit. */
     public long retryAfter() {
         long longest = 0;

@@ -552,7 +552,7 @@ public abstract class StoreContract {
         Verdict verdict = store.submit(request).join();
         assertThat(verdict.standings())
                 .as("decided by the store itself")
-                .noneMatch(standing -> standing.receipt().local());
+                .allMatch(standing -> standing.receipt() instanceof Receipt.Position);
         return verdict;
     }
 

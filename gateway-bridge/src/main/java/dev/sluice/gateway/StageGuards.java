@@ -86,7 +86,7 @@ final class StageGuards {
                 limit.tally(),
                 new Limit.Terms(terms.condition(), terms.key(), terms.cost(), terms.tier(), refundIf),
                 limit.onMissingKey(),
-                limit.maxWait(),
+                limit.patience(),
                 limit.fallback(),
                 limit.shadow());
     }

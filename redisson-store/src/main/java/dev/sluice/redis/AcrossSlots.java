@@ -2,7 +2,6 @@ package dev.sluice.redis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.annotation.Algorithm;
 import dev.sluice.store.Account;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Request;
@@ -63,7 +62,7 @@ final class AcrossSlots {
                 .sorted(Comparator.<List<Claim>, Boolean>comparing(slot ->
                                 slot.stream().allMatch(claim -> standing(claim).fits()))
                         .thenComparing(slot ->
-                                slot.stream().anyMatch(claim -> claim.quota().algorithm() == Algorithm.LEAKY_BUCKET))
+                                slot.stream().anyMatch(claim -> claim.quota().delaysCalls()))
                         .thenComparingLong(slot ->
                                 slot.stream().mapToLong(this::callsLeft).min().orElseThrow()))
                 .toList();
@@ -76,11 +75,13 @@ final class AcrossSlots {
     @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
     private CompletableFuture<Void> charge(List<List<Claim>> slots, int next) {
         if (next == slots.size()) {
-            // A block cannot be refunded, so strikes are counted only now that the call is certain to pass.
-            return all(request.claims().stream().filter(AcrossSlots::isStrike).map(Request::adjust));
+            // What cannot be refunded is charged only now that the call is certain to pass.
+            return all(request.claims().stream()
+                    .filter(AcrossSlots::isIrreversible)
+                    .map(Request::adjust));
         }
         List<Claim> claims = slots.get(next).stream()
-                .map(claim -> isStrike(claim) ? claim.withCost(0) : claim)
+                .map(claim -> isIrreversible(claim) ? claim.withCost(0) : claim)
                 .toList();
         return ask(Request.acquire(claims))
                 .handle((verdict, failure) -> {
@@ -95,14 +96,14 @@ final class AcrossSlots {
                 .thenCompose(step -> step);
     }
 
-    private static boolean isStrike(Claim claim) {
-        return claim.quota().blockFor() > 0 && claim.cost() > 0;
+    private static boolean isIrreversible(Claim claim) {
+        return !claim.quota().isRefundable() && claim.cost() > 0;
     }
 
     private CompletableFuture<Void> refund(List<List<Claim>> slots) {
         return all(slots.stream()
                 .flatMap(List::stream)
-                .filter(claim -> claim.cost() > 0 && !isStrike(claim))
+                .filter(claim -> claim.cost() > 0 && !isIrreversible(claim))
                 .map(claim -> Request.refund(claim, standing(claim).receipt())));
     }
 

@@ -5,6 +5,7 @@ import dev.sluice.store.Calendar;
 import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
+import dev.sluice.store.Receipt;
 import dev.sluice.store.Request;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -80,8 +81,8 @@ final class Argument {
                     .putDouble((double) claim.patience());
         }
         if (request.kind() == Request.Kind.REFUND) {
-            out.putDouble((double) request.receipt().at())
-                    .putDouble((double) request.receipt().mark());
+            Receipt.Position receipt = (Receipt.Position) request.receipt();
+            out.putDouble((double) receipt.at()).putDouble((double) receipt.mark());
         } else if (!request.kind().isJudged()) {
             out.putDouble((double) request.age());
         }

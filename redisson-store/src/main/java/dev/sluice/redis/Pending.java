@@ -47,11 +47,8 @@ final class Pending extends CompletableFuture<Verdict> {
         if (isDone()) {
             return;
         }
-        // A block or a reset does no harm twice. A reset gets only one more try, since an ACL may deny it for ever.
-        boolean repeatable = request.kind() == Request.Kind.RESET
-                ? !writesBack
-                : request.kind() == Request.Kind.ADJUST
-                        && request.claims().get(0).quota().isBlock();
+        // A reset gets only one more try, since an ACL may deny it for ever.
+        boolean repeatable = request.isIdempotent() && !(writesBack && request.kind() == Request.Kind.RESET);
         boolean unsent = !mayHaveRun || onlyLooks() || repeatable;
         var unused = (writesBack ? standby.takeBack(request, unsent) : standby.submit(request, unsent))
                 .handle((verdict, failure) -> failure == null ? complete(verdict) : completeExceptionally(failure));

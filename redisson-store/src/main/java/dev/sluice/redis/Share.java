@@ -79,8 +79,7 @@ final class Share extends UsageCache.Slot {
     /** Where it stands, in this instance's own permits. */
     Standing standing(long now) {
         Standing whole = Judge.apply(Request.peek(List.of(claim)), new Usage[] {usage}, now)
-                .standings()
-                .get(0);
+                .first();
         return whole.withRemaining(divide(whole.remaining()));
     }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.CapacityExceededException;
 import dev.sluice.algorithm.Judge;
 import dev.sluice.algorithm.Usage;
-import dev.sluice.annotation.Algorithm;
 import dev.sluice.memory.Evictions;
 import dev.sluice.memory.MemoryBudget;
 import dev.sluice.memory.UsageCache;
@@ -34,7 +33,10 @@ final class Standby {
     /** The wait after a refusal that only this instance's share causes. By then Redis may be back. */
     private static final long RETRY_SHARE = 5 * Micros.SECOND;
 
-    private static final Receipt UNCHARGED = new Receipt(0, 0, true);
+    private static final Receipt UNCHARGED = new LocalReceipt(0, 0);
+
+    /** For a charge that was made here, of which so many permits can be refunded. */
+    private record LocalReceipt(long at, long permits) implements Receipt {}
 
     final Evictions evictions = new Evictions();
     private final SteadyClock clock;
@@ -137,14 +139,14 @@ final class Standby {
     private Standing acquire(Share share, Standing before, boolean unsent, long now) {
         Claim claim = share.claim;
         boolean enforced = policy(claim) == OnStoreFailure.LOCAL;
-        boolean waits = enforced && claim.cost() > 0 && claim.quota().algorithm() == Algorithm.LEAKY_BUCKET;
-        long turn =
-                waits ? requireNonNull(share.usage).advance(claim.quota(), now).timeToIdle(claim.quota()) : 0;
+        long turn = enforced && claim.cost() > 0
+                ? Judge.turn(claim, requireNonNull(share.usage).advance(claim.quota(), now))
+                : 0;
         // What "allow" lets through beyond the quota is not held against the caller afterwards.
         long permits = enforced ? claim.cost() : Math.min(claim.cost(), before.remaining());
         charge(share, permits, 0, unsent, now);
         // A charge that Redis may or may not have made cannot be refunded safely.
-        return passed(share.standing(now), turn, new Receipt(now, unsent ? permits : 0, true));
+        return passed(share.standing(now), turn, new LocalReceipt(now, unsent ? permits : 0));
     }
 
     private static Standing passed(Standing standing, long turn, Receipt receipt) {
@@ -179,19 +181,18 @@ final class Standby {
      * back or not. It is for as much of the charge as would still be held if it were alone. Other requests stay as they are.
      */
     Request translate(Request request) {
-        if (!request.receipt().local()) {
+        if (!(request.receipt() instanceof LocalReceipt receipt)) {
             return request;
         }
         Claim claim = request.claims().get(0);
         Quota quota = claim.quota();
-        if (request.receipt().mark() == 0 || quota.algorithm() == Algorithm.LEAKY_BUCKET) {
+        if (receipt.permits() == 0 || quota.delaysCalls()) {
             return Request.adjust(claim.withCost(0));
         }
-        Usage before = Usage.none(quota, request.receipt().at());
+        Usage before = Usage.none(quota, receipt.at());
         long now = clock.redisNow();
-        long held =
-                before.take(quota, request.receipt().mark()).advance(quota, now).used()
-                        - before.advance(quota, now).used();
+        long held = before.take(quota, receipt.permits()).advance(quota, now).used()
+                - before.advance(quota, now).used();
         return Request.adjust(claim.withCost(-Math.max(0, held)));
     }
 
@@ -222,9 +223,8 @@ final class Standby {
     private Share share(Claim claim, long now) {
         Share share = shares.find(claim.account(), claim.quota(), now);
         if (share == null) {
-            // Dividing a limit that blocks would block a caller for a fraction of the tries that it allows.
-            boolean divided = policy(claim) == OnStoreFailure.LOCAL
-                    && claim.quota().extras().blockFor() == 0;
+            boolean divided =
+                    policy(claim) == OnStoreFailure.LOCAL && claim.quota().isDivisible();
             share = new Share(claim, start(claim, now), divided ? instances.getAsInt() : 1);
         }
         share.claim = claim;

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.settings.Times;
 import dev.sluice.store.Quota;
+import dev.sluice.store.Receipt;
 import dev.sluice.store.Request;
 import dev.sluice.store.Standing;
 import java.io.IOException;
@@ -40,13 +41,14 @@ class LostReplyTest {
                 RedisStore store = Stores.instance(
                         Stores.config("spring.data.redis.url=redis://127.0.0.1:" + proxy.getLocalPort()),
                         Clock.systemUTC())) {
-            assertThat(store.submit(request).join().standings().get(0).receipt().local())
-                    .isTrue();
+            assertThat(store.submit(request).join().first().receipt())
+                    .as("decided without Redis")
+                    .isNotInstanceOf(Receipt.Position.class);
             await().until(store::isAvailable);
 
             Standing next = store.submit(request).join().standings().get(0);
 
-            assertThat(next.receipt().local()).isFalse();
+            assertThat(next.receipt()).isInstanceOf(Receipt.Position.class);
             assertThat(next.remaining()).isEqualTo(8);
             assertThat(scripts).hasValue(2);
         }

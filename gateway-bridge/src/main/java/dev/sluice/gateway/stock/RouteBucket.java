@@ -12,7 +12,6 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,7 @@ record RouteBucket(Guard guard, Arguments arguments, Headers headers, Runnable c
                 new Tally(),
                 terms,
                 Limit.OnMissingKey.SHARED,
-                OptionalLong.empty(),
+                0,
                 null,
                 false);
         return new RouteBucket(new Guard(List.of(limit), null, false), arguments, headers, countRefusal);

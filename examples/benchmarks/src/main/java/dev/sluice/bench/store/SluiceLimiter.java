@@ -8,6 +8,7 @@ import dev.sluice.store.Claim;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Rate;
+import dev.sluice.store.Receipt;
 import dev.sluice.store.Request;
 import dev.sluice.store.Store;
 import dev.sluice.store.Verdict;
@@ -54,7 +55,7 @@ final class SluiceLimiter implements Limiter {
         public boolean isAdmitted(Object answer) {
             return answer instanceof Verdict verdict
                     && verdict.allowed()
-                    && !verdict.standings().get(0).receipt().local();
+                    && verdict.first().receipt() instanceof Receipt.Position;
         }
     }
 
