@@ -43,7 +43,7 @@ class ArchitectureTest {
     @Test
     void thePipelineKnowsNoFramework() {
         mayUseOnly(
-                List.of("dev.sluice", "dev.sluice.pipeline", "dev.sluice.breaker"),
+                List.of("dev.sluice", "dev.sluice.pipeline", "dev.sluice.breaker", "dev.sluice.internal.engine"),
                 "dev.sluice.annotation",
                 "dev.sluice.store",
                 "io.github.resilience4j..",

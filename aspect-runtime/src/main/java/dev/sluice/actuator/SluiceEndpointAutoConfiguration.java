@@ -1,8 +1,8 @@
 package dev.sluice.actuator;
 
+import dev.sluice.aop.CallAdmitter;
 import dev.sluice.autoconfigure.SluiceControlAutoConfiguration;
 import dev.sluice.breaker.Breakers;
-import dev.sluice.code.PlannedLimiter;
 import dev.sluice.control.Desk;
 import dev.sluice.control.LiveSettings;
 import dev.sluice.control.Obedience;
@@ -24,13 +24,13 @@ public class SluiceEndpointAutoConfiguration {
     @Bean
     SluiceEndpoint sluiceEndpoint(
             Planner planner,
-            PlannedLimiter.Parts parts,
+            CallAdmitter admitter,
             Board board,
             Obedience obedience,
             Store store,
             Breakers breakers,
             LiveSettings settings) {
-        Desk desk = new Desk(planner, parts, board, obedience);
+        Desk desk = new Desk(planner, admitter, board, obedience);
         return new SluiceEndpoint(desk, () -> Overview.of(desk, store, breakers, settings));
     }
 }

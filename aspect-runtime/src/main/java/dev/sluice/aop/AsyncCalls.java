@@ -3,7 +3,7 @@ package dev.sluice.aop;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.CallTimeoutException;
-import dev.sluice.pipeline.Caller;
+import dev.sluice.expression.Caller;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;

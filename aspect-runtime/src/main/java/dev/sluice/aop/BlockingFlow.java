@@ -1,14 +1,13 @@
 package dev.sluice.aop;
 
+import dev.sluice.expression.Caller;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
-import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.Refusal;
 import dev.sluice.pipeline.Settlement;
 import java.lang.reflect.Method;
@@ -17,15 +16,7 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** For methods that have their result when they return. The decision is awaited on the calling thread. */
-public final class BlockingFlow implements Flow {
-
-    private final Pipeline pipeline;
-    private final Threads threads;
-
-    public BlockingFlow(Pipeline pipeline, Threads threads) {
-        this.pipeline = pipeline;
-        this.threads = threads;
-    }
+public record BlockingFlow(CallAdmitter admitter) implements Flow {
 
     @Override
     public boolean handles(Method method) {
@@ -34,14 +25,14 @@ public final class BlockingFlow implements Flow {
 
     @Override
     public @Nullable Object run(Invocation invocation) throws Throwable {
-        Caller caller = threads.caller();
-        Attempt attempt = pipeline.begin(invocation.guard(), invocation.by(caller), true);
-        Admission admission = threads.await(attempt, invocation);
+        Caller caller = admitter.threads().caller();
+        Attempt attempt = admitter.pipeline().begin(invocation.guard(), invocation.by(caller), true);
+        Admission admission = admitter.await(attempt, caller, invocation);
         if (admission instanceof Refusal refusal) {
             return invocation.fallBack(refusal.fallback(), refusal.exception());
         }
         Permit permit = (Permit) admission;
-        if (!permit.isWatched()) {
+        if (!permit.needsOutcome()) {
             return invocation.proceed();
         }
         Settlement settlement = RequestSettlement.start(permit, caller, invocation.role(caller));

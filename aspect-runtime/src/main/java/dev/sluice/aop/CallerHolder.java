@@ -1,7 +1,7 @@
 package dev.sluice.aop;
 
+import dev.sluice.expression.Caller;
 import dev.sluice.http.WebCaller;
-import dev.sluice.pipeline.Caller;
 import io.micrometer.context.ContextRegistry;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package dev.sluice.aop;
 
+import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.http.RequestSettlement;
-import dev.sluice.pipeline.Call;
-import dev.sluice.pipeline.Caller;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Settlement;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +19,7 @@ public interface Invocation extends Settlement.Fallback {
         Object run() throws Throwable;
     }
 
-    Guard guard();
+    Guard<Call> guard();
 
     /** The method that is called; for a handler function, its interface's. */
     Method method();

@@ -2,14 +2,14 @@ package dev.sluice.aop;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
 import dev.sluice.http.WebCaller;
-import dev.sluice.pipeline.Call;
-import dev.sluice.pipeline.Caller;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Outcome;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 /** One call of a guarded method. */
 final class MethodCall implements Invocation {
 
-    private final Guard guard;
+    private final Guard<Call> guard;
     private final MethodPlace place;
     private final ProxyMethodInvocation call;
     private final GuardInterceptor interceptor;
@@ -32,7 +32,7 @@ final class MethodCall implements Invocation {
     }
 
     @Override
-    public Guard guard() {
+    public Guard<Call> guard() {
         return guard;
     }
 

@@ -2,13 +2,13 @@ package dev.sluice.aop;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
-import dev.sluice.pipeline.Call;
-import dev.sluice.pipeline.Caller;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Outcome;
 import java.lang.reflect.Method;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ public class RouterCall implements Invocation {
     }
 
     @Override
-    public Guard guard() {
+    public Guard<Call> guard() {
         return router.site.guard();
     }
 

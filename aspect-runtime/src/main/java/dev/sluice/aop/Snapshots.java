@@ -1,6 +1,6 @@
 package dev.sluice.aop;
 
-import dev.sluice.pipeline.Caller;
+import dev.sluice.expression.Caller;
 import dev.sluice.security.SecurityContexts;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshot;

@@ -1,12 +1,12 @@
 package dev.sluice.aop;
 
+import dev.sluice.expression.Caller;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Refusal;
 import dev.sluice.pipeline.Settlement;
@@ -29,13 +29,13 @@ final class StageCall {
 
     private final Invocation invocation;
     private final Caller caller;
-    private final Threads threads;
+    private final CallAdmitter admitter;
     private final CompletableFuture<@Nullable Object> result;
 
-    StageCall(Invocation invocation, Caller caller, Threads threads, CompletableFuture<@Nullable Object> result) {
+    StageCall(Invocation invocation, Caller caller, CallAdmitter admitter, CompletableFuture<@Nullable Object> result) {
         this.invocation = invocation;
         this.caller = caller;
-        this.threads = threads;
+        this.admitter = admitter;
         this.result = result;
     }
 
@@ -52,10 +52,10 @@ final class StageCall {
         if (result.isCancelled()) {
             return;
         }
-        Admission admission = attempt.conclude();
+        Admission admission = admitter.conclude(attempt, caller);
         if (admission instanceof Refusal refusal) {
             relay(() -> invocation.fallBack(refusal.fallback(), refusal.exception()));
-        } else if (admission instanceof Permit permit && permit.isWatched()) {
+        } else if (admission instanceof Permit permit && permit.needsOutcome()) {
             try {
                 watch(permit);
             } catch (RuntimeException e) {
@@ -76,7 +76,9 @@ final class StageCall {
         Runnable workEnded = permit.keepSlot();
         CompletionStage<?> call = stage(invocation::proceedLater);
         ThreadContext context =
-                permit.hasFallback() && !call.toCompletableFuture().isDone() ? threads.context() : ThreadContext.NONE;
+                permit.hasFallback() && !call.toCompletableFuture().isDone()
+                        ? admitter.threads().context()
+                        : ThreadContext.NONE;
         call.whenComplete((value, failure) -> {
             workEnded.run();
             alarm.cancel();
@@ -103,7 +105,7 @@ final class StageCall {
 
     /** The one timer thread is no place for a fallback, so a worker takes over. */
     private Scheduler.Task setAlarm(Duration timeout, Permit permit, Settlement settlement, AtomicBoolean over) {
-        Executor workers = threads.workersInContext();
+        Executor workers = admitter.threads().workersInContext();
         return Scheduler.SYSTEM.after(Micros.of(timeout), () -> {
             if (!over.getAndSet(true)) {
                 workers.execute(() -> end(settlement, null, permit.timedOut()));

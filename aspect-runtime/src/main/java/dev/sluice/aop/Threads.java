@@ -1,9 +1,7 @@
 package dev.sluice.aop;
 
+import dev.sluice.expression.Caller;
 import dev.sluice.http.WebCaller;
-import dev.sluice.pipeline.Admission;
-import dev.sluice.pipeline.Attempt;
-import dev.sluice.pipeline.Caller;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -55,15 +53,6 @@ public record Threads(Requests requests, EventLoops eventLoops, Executor workers
         return context().on(workers);
     }
 
-    /** Concludes the attempt on this thread, unless that would block an event loop. */
-    public Admission await(Attempt attempt, Object what) {
-        if (!attempt.isDecided() && eventLoops.isCurrent()) {
-            attempt.abandon();
-            throw wouldBlock(what);
-        }
-        return attempt.conclude();
-    }
-
     public <T> T await(CompletableFuture<T> future, Object what) {
         if (!future.isDone() && eventLoops.isCurrent()) {
             throw wouldBlock(what);
@@ -75,7 +64,7 @@ public record Threads(Requests requests, EventLoops eventLoops, Executor workers
         }
     }
 
-    private static IllegalStateException wouldBlock(Object what) {
+    static IllegalStateException wouldBlock(Object what) {
         return new IllegalStateException(
                 what + " would block the event loop " + Thread.currentThread().getName()
                         + " to wait for its limit; return a Mono, or use a limiter's asynchronous methods");

@@ -3,6 +3,7 @@ package dev.sluice.autoconfigure;
 import dev.sluice.aop.AdvisorChains;
 import dev.sluice.aop.AnnotationAudit;
 import dev.sluice.aop.BlockingFlow;
+import dev.sluice.aop.CallAdmitter;
 import dev.sluice.aop.DefinedBeans;
 import dev.sluice.aop.Flow;
 import dev.sluice.aop.GuardedMethods;
@@ -11,11 +12,10 @@ import dev.sluice.aop.SluiceAdvisor;
 import dev.sluice.aop.StageFlow;
 import dev.sluice.aop.Threads;
 import dev.sluice.breaker.Breakers;
-import dev.sluice.code.PlannedLimiter;
 import dev.sluice.control.Listeners;
+import dev.sluice.expression.Caller;
 import dev.sluice.memory.MemoryBoard;
 import dev.sluice.memory.MemoryStore;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.Seats;
 import dev.sluice.plan.Overrides;
@@ -120,13 +120,12 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    Pipeline sluicePipeline(Store store, Listeners listeners) {
+    Pipeline sluicePipeline(Store store) {
         return new Pipeline(
                 store,
                 Scheduler.SYSTEM,
                 new Seats(properties.waiting().threads()),
-                new Seats(properties.waiting().calls()),
-                listeners);
+                new Seats(properties.waiting().calls()));
     }
 
     @Bean
@@ -155,19 +154,19 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    PlannedLimiter.Parts sluiceLimiterParts(Pipeline pipeline, Threads threads) {
-        return new PlannedLimiter.Parts(pipeline, threads);
+    CallAdmitter sluiceCallAdmitter(Pipeline pipeline, Threads threads, Listeners listeners) {
+        return new CallAdmitter(pipeline, threads, listeners);
     }
 
     @Bean
     @Order(0)
-    Flow sluiceStageFlow(Pipeline pipeline, Threads threads) {
-        return new StageFlow(pipeline, threads);
+    Flow sluiceStageFlow(CallAdmitter admitter) {
+        return new StageFlow(admitter);
     }
 
     @Bean
-    Flow sluiceBlockingFlow(Pipeline pipeline, Threads threads) {
-        return new BlockingFlow(pipeline, threads);
+    Flow sluiceBlockingFlow(CallAdmitter admitter) {
+        return new BlockingFlow(admitter);
     }
 
     @Bean

@@ -2,17 +2,18 @@ package dev.sluice.autoconfigure;
 
 import dev.sluice.Limiters;
 import dev.sluice.SluiceListener;
+import dev.sluice.aop.CallAdmitter;
 import dev.sluice.aop.GuardedMethods;
 import dev.sluice.aop.Threads;
 import dev.sluice.breaker.Breakers;
-import dev.sluice.code.PlannedLimiter;
 import dev.sluice.code.PlannedLimiters;
+import dev.sluice.expression.Caller;
 import dev.sluice.memory.MemoryBudget;
 import dev.sluice.memory.MemoryStore;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.Seats;
+import dev.sluice.plan.LimiterCall;
 import dev.sluice.plan.Planner;
 import dev.sluice.store.Scheduler;
 import dev.sluice.store.Store;
@@ -34,7 +35,7 @@ public class SluiceLimitersAutoConfiguration {
     @ConditionalOnBean(Planner.class)
     @ConditionalOnMissingBean
     Limiters sluiceLimiters(
-            Planner planner, PlannedLimiter.Parts parts, Breakers breakers, ObjectProvider<GuardedMethods> methods) {
+            Planner planner, CallAdmitter admitter, Breakers breakers, ObjectProvider<GuardedMethods> methods) {
 
         // A bean that is being made may ask for a limit that only an annotation declares.
         Supplier<GuardedMethods> declared = SingletonSupplier.of(methods::getObject);
@@ -43,7 +44,7 @@ public class SluiceLimitersAutoConfiguration {
                     var unused = declared.get();
                     return planner.forCode(name);
                 },
-                parts,
+                admitter,
                 breakers::reset);
     }
 
@@ -51,9 +52,10 @@ public class SluiceLimitersAutoConfiguration {
     @ConditionalOnMissingBean({Planner.class, Limiters.class})
     Limiters sluiceDisabledLimiters() {
         Store none = new MemoryStore(Clock.systemUTC(), MemoryBudget.ofKeys(0));
-        Pipeline pipeline = new Pipeline(none, Scheduler.SYSTEM, new Seats(0), new Seats(0), new SluiceListener() {});
+        Pipeline pipeline = new Pipeline(none, Scheduler.SYSTEM, new Seats(0), new Seats(0));
         Threads threads = new Threads(() -> Caller.NOBODY, () -> false, Runnable::run);
-        Guard open = new Guard(List.of(), null, false);
-        return new PlannedLimiters(name -> () -> open, new PlannedLimiter.Parts(pipeline, threads), () -> {});
+        Guard<LimiterCall> open = Guard.of(List.of());
+        return new PlannedLimiters(
+                name -> () -> open, new CallAdmitter(pipeline, threads, new SluiceListener() {}), () -> {});
     }
 }

@@ -1,11 +1,10 @@
 package dev.sluice.breaker;
 
-import dev.sluice.CallRejectedException;
-import dev.sluice.CapacityExceededException;
 import dev.sluice.CircuitOpenException;
 import dev.sluice.SluiceListener;
 import dev.sluice.breaker.Phases.Cause;
 import dev.sluice.breaker.Phases.Phase;
+import dev.sluice.internal.engine.Outcome;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
@@ -23,28 +22,21 @@ public final class Breaker {
 
     private static final Duration WHILE_PROBING = Duration.ofSeconds(1);
 
-    /** What a call says about the health of what was called. */
-    public enum Result {
-        SUCCESS,
-        FAILURE,
-        IGNORED
-    }
-
     /** Whether a call may pass. */
     public sealed interface Entry permits Ticket, Denied {}
 
     /** It may not. */
-    public record Denied(CallRejectedException exception) implements Entry {}
+    public record Denied(CircuitOpenException exception) implements Entry {}
 
     private final String name;
     private final BreakerPolicy policy;
     private final Baseline baseline;
     final Circuit circuit;
     final LongSupplier nanos;
-    final @Nullable Bulkhead bulkhead;
+    private final @Nullable Bulkhead bulkhead;
     final Phases phases;
     private final LongAdder refusedOpen = new LongAdder();
-    private final LongAdder refusedFull = new LongAdder();
+    final LongAdder refusedFull = new LongAdder();
 
     /** @param predecessor the breaker that had its name, whose state it takes over */
     Breaker(
@@ -66,7 +58,7 @@ public final class Breaker {
         if (predecessor != null && Objects.equals(predecessor.policy.concurrency(), policy.concurrency())) {
             this.bulkhead = predecessor.bulkhead;
         } else {
-            this.bulkhead = policy.concurrency() == null ? null : new Bulkhead(policy.concurrency(), nanos.getAsLong());
+            this.bulkhead = policy.concurrency() == null ? null : new Bulkhead(policy.concurrency(), nanos);
         }
         if (predecessor != null) {
             phases.inherit(predecessor.phases);
@@ -76,15 +68,12 @@ public final class Breaker {
     }
 
     public Entry enter() {
-        if (bulkhead != null && !bulkhead.tryEnter()) {
-            refusedFull.increment();
-            return new Denied(new CapacityExceededException(name, "Too many calls are in flight."));
-        }
-        boolean permitted = circuit.tryAcquirePermission();
+
+        boolean permitted = circuit().tryAcquirePermission();
         Phase current = phases.current();
         if (current.state == State.OPEN && current.cause != Cause.OWN_FAILURES && nanosLeft(current) <= 0) {
             current = phases.change(State.OPEN::equals, circuit()::transitionToHalfOpenState, Cause.OWN_FAILURES);
-            permitted = circuit.tryAcquirePermission();
+            permitted = circuit().tryAcquirePermission();
         }
         if (current.state == State.HALF_OPEN) {
             permitted = current.startsProbe(
@@ -93,24 +82,22 @@ public final class Breaker {
         if (permitted) {
             return new Ticket(this, current);
         }
-        if (bulkhead != null) {
-            bulkhead.leave();
-        }
+
         refusedOpen.increment();
         return new Denied(new CircuitOpenException(name, timeLeft(current)));
     }
 
     /** Refuses a call that found it {@linkplain #isOpen open}, even if it has closed since. */
-    public Denied refuse() {
+    public CircuitOpenException refuse() {
         // Through the circuit, so that Resilience4j counts the refusal too.
         Entry entry = enter();
         if (entry instanceof Ticket ticket) {
-            ticket.close(Result.IGNORED, null);
+            ticket.settle(null, Outcome.Kind.IGNORED, null, 0);
             refusedOpen.increment();
         }
-        return entry instanceof Denied denied && denied.exception instanceof CircuitOpenException
-                ? denied
-                : new Denied(new CircuitOpenException(name, timeLeft(phases.current())));
+        return entry instanceof Denied denied
+                ? denied.exception
+                : new CircuitOpenException(name, timeLeft(phases.current()));
     }
 
     /** Whether it would refuse any call now. Asking changes nothing. */
@@ -164,6 +151,11 @@ public final class Breaker {
 
     public Baseline baseline() {
         return baseline;
+    }
+
+    /** The cap on calls in flight that is configured under its name, if any. */
+    public @Nullable Bulkhead bulkhead() {
+        return bulkhead;
     }
 
     public CallCounts calls() {

@@ -2,7 +2,12 @@ package dev.sluice.breaker;
 
 import com.netflix.concurrency.limits.Limit;
 import com.netflix.concurrency.limits.limit.VegasLimit;
+import dev.sluice.CallTimeoutException;
+import dev.sluice.internal.engine.Hold;
+import dev.sluice.internal.engine.Outcome;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Caps the calls in flight, at a number that is given or found from latency.
@@ -12,13 +17,14 @@ import java.util.concurrent.atomic.AtomicInteger;
  * so now and then it starts afresh from half the cap. And when cutting the cap does not lower latency, calls are not
  * queueing but have become slower, so it starts afresh from the cap it had.
  */
-final class Bulkhead {
+public final class Bulkhead {
 
     private static final int FIRST_CAP = 20;
     private static final int LEAST_ROUND = 50;
     private static final int ROUNDS_PER_BASELINE = 60;
 
     private final BreakerPolicy.Concurrency concurrency;
+    private final LongSupplier clock;
     private final AtomicInteger inFlight = new AtomicInteger();
     private volatile int cap;
     private volatile boolean refusing;
@@ -35,31 +41,40 @@ final class Bulkhead {
     private int peak;
     private int timeouts;
 
-    Bulkhead(BreakerPolicy.Concurrency concurrency, long now) {
+    Bulkhead(BreakerPolicy.Concurrency concurrency, LongSupplier clock) {
+        this.clock = clock;
         this.concurrency = concurrency;
         this.cap = concurrency.adaptive() ? Math.min(FIRST_CAP, concurrency.max()) : concurrency.max();
         this.vegas = vegas(cap);
-        this.roundStart = now;
+        this.roundStart = clock.getAsLong();
     }
 
-    boolean tryEnter() {
+    /** A slot, or null if all are taken. */
+    public @Nullable Hold tryEnter() {
         for (int calls = inFlight.get(); calls < cap; calls = inFlight.get()) {
             if (inFlight.compareAndSet(calls, calls + 1)) {
-                return true;
+                return new Slot();
             }
         }
         refusing = true;
-        return false;
+        return null;
     }
 
-    void leave() {
-        inFlight.decrementAndGet();
-    }
+    private final class Slot implements Hold {
 
-    /** Learns from a call that succeeded or timed out. Other failures are often quick, and say nothing of load. */
-    void sample(long start, long latency, boolean timedOut) {
-        if (concurrency.adaptive()) {
-            learn(start, latency, timedOut);
+        private final long start = concurrency.adaptive() ? clock.getAsLong() : 0;
+
+        /** Only successes and timeouts are samples. Other failures are often quick, and say nothing of load. */
+        @Override
+        public void settle(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
+            if (concurrency.adaptive() && (kind == Outcome.Kind.SUCCESS || cause instanceof CallTimeoutException)) {
+                learn(start, nanos, cause != null);
+            }
+        }
+
+        @Override
+        public void release() {
+            inFlight.decrementAndGet();
         }
     }
 

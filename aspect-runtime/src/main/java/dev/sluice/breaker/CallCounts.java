@@ -1,6 +1,5 @@
 package dev.sluice.breaker;
 
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The calls that a breaker has recorded. They are for meters, and cost less than Resilience4j's events. */
@@ -30,10 +29,10 @@ public record CallCounts(Count successful, Count failed) {
             return nanos.sum();
         }
 
-        void add(long duration, TimeUnit unit) {
+        void add(long duration) {
             if (started) {
                 calls.increment();
-                nanos.add(unit.toNanos(duration));
+                nanos.add(duration);
             }
         }
     }

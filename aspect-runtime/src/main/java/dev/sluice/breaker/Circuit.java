@@ -44,24 +44,16 @@ final class Circuit {
                 .build());
     }
 
-    boolean tryAcquirePermission() {
-        return delegate.tryAcquirePermission();
+    void onSuccess(long nanos) {
+        calls.successful().add(nanos);
+        delegate.onSuccess(nanos, TimeUnit.NANOSECONDS);
     }
 
-    void releasePermission() {
-        delegate.releasePermission();
-    }
-
-    void onSuccess(long duration, TimeUnit unit) {
-        calls.successful().add(duration, unit);
-        delegate.onSuccess(duration, unit);
-    }
-
-    void onError(long duration, TimeUnit unit, @Nullable Throwable cause) {
-        calls.failed().add(duration, unit);
+    void onError(long nanos, @Nullable Throwable cause) {
+        calls.failed().add(nanos);
         JUDGED.set(true);
         try {
-            delegate.onError(duration, unit, cause);
+            delegate.onError(nanos, TimeUnit.NANOSECONDS, cause);
         } finally {
             JUDGED.set(false);
         }

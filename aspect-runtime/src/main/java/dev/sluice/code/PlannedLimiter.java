@@ -4,15 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.Decision;
 import dev.sluice.Limiter;
-import dev.sluice.aop.Threads;
+import dev.sluice.aop.CallAdmitter;
+import dev.sluice.expression.Caller;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
-import dev.sluice.pipeline.Call;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Limit;
-import dev.sluice.pipeline.Pipeline;
+import dev.sluice.pipeline.LimitStatus;
 import dev.sluice.pipeline.Refusal;
+import dev.sluice.plan.LimiterCall;
 import dev.sluice.store.Claim;
 import dev.sluice.store.KeyText;
 import dev.sluice.store.Micros;
@@ -24,50 +23,51 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A limit as the plan in force has it, with the key, cost and tier as the call's arguments. */
+/** A limit as the plan in force has it. */
 public final class PlannedLimiter implements Limiter {
 
     private static final Decision UNLIMITED = new Decision(true, Long.MAX_VALUE, Duration.ZERO);
 
-    /** What limiters need of the runtime. */
-    public record Parts(Pipeline pipeline, Threads threads) {}
-
-    private final Supplier<Guard> guard;
-    private final Parts parts;
+    private final Supplier<Guard<LimiterCall>> guard;
+    private final CallAdmitter admitter;
     private final @Nullable String tier;
 
     /** @param guard has the one limit, or none if that is disabled */
-    public PlannedLimiter(Supplier<Guard> guard, Parts parts, @Nullable String tier) {
+    public PlannedLimiter(Supplier<Guard<LimiterCall>> guard, CallAdmitter admitter, @Nullable String tier) {
         this.guard = guard;
-        this.parts = parts;
+        this.admitter = admitter;
         this.tier = tier;
     }
 
     @Override
     public Limiter tier(String name) {
-        return new PlannedLimiter(guard, parts, name);
+        return new PlannedLimiter(guard, admitter, name);
     }
 
     @Override
     public Decision tryAcquire(String key, long cost) {
-        Code caller = new Code();
-        return caller.decision(parts.threads.await(begin(key, cost, caller, true), "Limiter.tryAcquire"));
+        return decision(admitter.await(begin(key, cost, true), Caller.NOBODY, "Limiter.tryAcquire"));
     }
 
     @Override
     public CompletionStage<Decision> tryAcquireAsync(String key, long cost) {
-        Code caller = new Code();
-        return begin(key, cost, caller, false).concludeOn(parts.threads::workersInContext, caller::decision);
+        Attempt attempt = begin(key, cost, false);
+        BiFunction<@Nullable Object, @Nullable Throwable, Decision> conclude =
+                (done, failure) -> decision(admitter.conclude(attempt, Caller.NOBODY));
+        return attempt.isDecided()
+                ? attempt.decision().handle(conclude)
+                : attempt.decision().handleAsync(conclude, admitter.threads().workersInContext());
     }
 
     @Override
     public Decision peek(String key) {
-        return parts.threads.await(peeking(key), "Limiter.peek");
+        return admitter.threads().await(peeking(key), "Limiter.peek");
     }
 
     @Override
@@ -77,7 +77,7 @@ public final class PlannedLimiter implements Limiter {
 
     @Override
     public Decision adjust(String key, long permits) {
-        return parts.threads.await(adjusting(key, permits), "Limiter.adjust");
+        return admitter.threads().await(adjusting(key, permits), "Limiter.adjust");
     }
 
     @Override
@@ -87,7 +87,7 @@ public final class PlannedLimiter implements Limiter {
 
     @Override
     public Decision reset(String key) {
-        return parts.threads.await(resetting(key), "Limiter.reset");
+        return admitter.threads().await(resetting(key), "Limiter.reset");
     }
 
     @Override
@@ -95,8 +95,8 @@ public final class PlannedLimiter implements Limiter {
         return forCaller(resetting(key));
     }
 
-    private Attempt begin(String key, long cost, Caller caller, boolean blocking) {
-        return parts.pipeline.begin(guard.get(), new Call(new Object[] {key, cost, tier}, caller), blocking);
+    private Attempt begin(String key, long cost, boolean blocking) {
+        return admitter.pipeline().begin(guard.get(), new LimiterCall(key, cost, tier), blocking);
     }
 
     private CompletableFuture<Decision> peeking(String key) {
@@ -120,7 +120,7 @@ public final class PlannedLimiter implements Limiter {
 
     private CompletableFuture<Decision> submit(
             Stream<Quota> quotas, String key, long cost, Function<Claim, Request> request) {
-        return quotas.map(quota -> parts.pipeline
+        return quotas.map(quota -> admitter.pipeline()
                         .store()
                         .submit(request.apply(claim(quota, key, cost)))
                         .thenApply(Verdict::first))
@@ -141,30 +141,16 @@ public final class PlannedLimiter implements Limiter {
     private CompletionStage<Decision> forCaller(CompletableFuture<Decision> future) {
         return future.isDone()
                 ? future
-                : future.whenCompleteAsync((decision, failure) -> {}, parts.threads.workersInContext());
+                : future.whenCompleteAsync(
+                        (decision, failure) -> {}, admitter.threads().workersInContext());
     }
 
-    /** Takes the report that a request would get. */
-    private static final class Code implements Caller {
-        private long remaining = -1;
-
-        @Override
-        public @Nullable String get(Fact fact, String name) {
-            return null;
+    private static Decision decision(Admission admission) {
+        List<LimitStatus> limits = admission.limits();
+        long remaining = limits.isEmpty() ? 0 : limits.get(0).standing().remaining();
+        if (admission instanceof Refusal refusal) {
+            return new Decision(false, remaining, refusal.exception().retryAfter());
         }
-
-        @Override
-        public String report(Limit limit, Quota quota, Standing standing, boolean paid) {
-            remaining = standing.remaining();
-            return limit.label();
-        }
-
-        Decision decision(Admission admission) {
-            if (admission instanceof Refusal refusal) {
-                return new Decision(
-                        false, Math.max(0, remaining), refusal.exception().retryAfter());
-            }
-            return remaining < 0 ? UNLIMITED : new Decision(true, remaining, Duration.ZERO);
-        }
+        return limits.isEmpty() ? UNLIMITED : new Decision(true, remaining, Duration.ZERO);
     }
 }

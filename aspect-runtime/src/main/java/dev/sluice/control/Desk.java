@@ -1,6 +1,7 @@
 package dev.sluice.control;
 
 import dev.sluice.Limiter;
+import dev.sluice.aop.CallAdmitter;
 import dev.sluice.code.PlannedLimiter;
 import dev.sluice.http.ClientAddresses;
 import dev.sluice.plan.PlannedLimit;
@@ -19,13 +20,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What operators act on. Its look-ups throw {@link IllegalArgumentException} where acting could have no effect. */
-public record Desk(Planner planner, PlannedLimiter.Parts parts, Board board, Obedience obedience) {
+public record Desk(Planner planner, CallAdmitter admitter, Board board, Obedience obedience) {
 
     private static final Pattern READS_IP = Pattern.compile("(?<![\\w#.'@])ip\\b");
 
     public Limiter limiter(String name, String key) {
         PlannedLimit limit = limit(name, !key.isBlank());
-        return new PlannedLimiter(limit::forCode, parts, null);
+        return new PlannedLimiter(limit::forCode, admitter, null);
     }
 
     /** A typed key as calls have it. Where that is a client's address, it is written one way, and IPv6 as its prefix. */

@@ -3,7 +3,7 @@ package dev.sluice.control;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.control.Directive.Kind;
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.plan.Overrides;
 import dev.sluice.plan.PlannedLimit;
 import dev.sluice.settings.Text;

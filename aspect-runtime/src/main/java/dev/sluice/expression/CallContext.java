@@ -2,7 +2,6 @@ package dev.sluice.expression;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.pipeline.Call;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

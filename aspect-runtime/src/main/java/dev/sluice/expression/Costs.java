@@ -1,6 +1,5 @@
 package dev.sluice.expression;
 
-import dev.sluice.pipeline.Call;
 import dev.sluice.pipeline.Limit;
 import java.math.BigDecimal;
 import java.util.Objects;

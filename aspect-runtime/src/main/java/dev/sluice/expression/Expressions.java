@@ -2,10 +2,8 @@ package dev.sluice.expression;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.pipeline.Call;
-import dev.sluice.pipeline.Caller;
-import dev.sluice.pipeline.Caller.Fact;
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.expression.Caller.Fact;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.store.KeyText;
 import java.lang.reflect.Method;
 import java.util.ArrayList;

@@ -1,7 +1,6 @@
 package dev.sluice.expression;
 
-import dev.sluice.pipeline.Call;
-import dev.sluice.pipeline.Caller.Fact;
+import dev.sluice.expression.Caller.Fact;
 import java.util.AbstractMap;
 import java.util.Map;
 import java.util.Set;

@@ -2,7 +2,7 @@ package dev.sluice.graphql;
 
 import dev.sluice.aop.CallerHolder;
 import dev.sluice.aop.Threads;
-import dev.sluice.pipeline.Caller;
+import dev.sluice.expression.Caller;
 import java.lang.reflect.Proxy;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -3,8 +3,9 @@ package dev.sluice.graphql;
 import dev.sluice.aop.CallerHolder;
 import dev.sluice.aop.Threads;
 import dev.sluice.autoconfigure.SluiceAutoConfiguration;
+import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.http.WebCaller;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.reactor.ContextCaller;
@@ -67,7 +68,7 @@ public class SluiceGraphQlAutoConfiguration {
             ObjectProvider<ContextCaller> contextCaller, ApplicationContext context) {
         ExceptionResolvers resolvers = new ExceptionResolvers(context);
         ContextCaller callers = contextCaller.getIfAvailable(() -> ContextCaller.NONE);
-        Guard none = new Guard(List.of(), null, false);
+        Guard<Call> none = Guard.of(List.of());
         return (request, chain) -> Mono.deferContextual(view -> callers.in(view, none))
                 .flatMap(caller -> {
                     if (caller instanceof WebCaller web) {

@@ -2,7 +2,7 @@ package dev.sluice.http;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.internal.engine.Outcome;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Function;

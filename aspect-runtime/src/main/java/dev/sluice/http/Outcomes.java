@@ -2,7 +2,7 @@ package dev.sluice.http;
 
 import dev.sluice.CallRejectedException;
 import dev.sluice.CallTimeoutException;
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.internal.engine.Outcome;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;

@@ -1,6 +1,10 @@
 package dev.sluice.http;
 
+import dev.sluice.RateLimitExceededException;
+import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Limit;
+import dev.sluice.pipeline.LimitStatus;
+import dev.sluice.pipeline.Refusal;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import dev.sluice.store.Standing;
@@ -20,7 +24,7 @@ import java.util.stream.Collectors;
 /** Where one request stands with its limits, for its response's headers. */
 public final class QuotaReport {
 
-    private record Line(Limit limit, String label, Quota quota, Standing standing, boolean paid) {
+    private record Line(Limit<?> limit, String label, Quota quota, Standing standing, boolean paid) {
 
         /** When refused, the wait that helps; otherwise until there is more. */
         long resetSeconds() {
@@ -39,19 +43,39 @@ public final class QuotaReport {
         this.style = style;
     }
 
-    /** Returns the limit's label in this response, where no two are alike. */
-    public synchronized String add(Limit limit, Quota quota, Standing standing, boolean paid) {
-        lines.removeIf(line -> line.limit.id().equals(limit.id()));
-        String label = unused(limit.label());
-        lines.add(new Line(limit, label, quota, standing, paid));
-        return label;
+    /**
+     * Notes the limits of one of the request's calls. No two may have one label in a response, so the admission that it
+     * returns may name the violated ones differently.
+     */
+    public synchronized Admission add(Admission admission, List<LimitStatus> limits) {
+        RateLimitExceededException exceeded =
+                admission instanceof Refusal refusal && refusal.exception() instanceof RateLimitExceededException over
+                        ? over
+                        : null;
+        List<String> violated = new ArrayList<>(0);
+        for (LimitStatus status : limits) {
+            Limit<?> limit = status.limit();
+            lines.removeIf(line -> line.limit.id().equals(limit.id()));
+            String label = unused(limit.label());
+            // The limit that refused a request must not refuse it again on the way to its fallback.
+            boolean paid =
+                    status.counted() || (exceeded != null && exceeded.name().equals(limit.name()));
+            lines.add(new Line(limit, label, status.quota(), status.standing(), paid));
+            if (!status.standing().fits()) {
+                violated.add(label);
+            }
+        }
+        return exceeded == null || violated.equals(exceeded.violatedPolicies())
+                ? admission
+                : ((Refusal) admission)
+                        .with(new RateLimitExceededException(exceeded.name(), exceeded.retryAfter(), violated));
     }
 
-    public synchronized boolean hasPaid(Limit limit) {
+    public synchronized boolean hasPaid(Limit<?> limit) {
         return lines.stream().anyMatch(line -> line.paid && line.limit.id().equals(limit.id()));
     }
 
-    public synchronized void noteRefund(Limit limit) {
+    public synchronized void noteRefund(Limit<?> limit) {
         lines.replaceAll(line -> line.limit.id().equals(limit.id())
                 ? new Line(limit, line.label, line.quota, line.standing, false)
                 : line);

@@ -1,6 +1,6 @@
 package dev.sluice.http;
 
-import dev.sluice.pipeline.Caller;
+import dev.sluice.expression.Caller;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

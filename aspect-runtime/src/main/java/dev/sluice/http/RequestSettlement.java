@@ -3,9 +3,9 @@ package dev.sluice.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.CallTimeoutException;
-import dev.sluice.pipeline.Caller;
+import dev.sluice.expression.Caller;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Failure;
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Settlement;
 import java.util.OptionalInt;
@@ -120,7 +120,7 @@ public final class RequestSettlement implements Settlement {
         if (outcome.exception() != null) {
             permit.freeSlot();
         } else if (role == Role.ROUTE) {
-            permit.answering();
+            permit.onResponse();
         }
         permit.stopClock();
         own = outcome;
@@ -137,7 +137,7 @@ public final class RequestSettlement implements Settlement {
 
     /** Whether it has returned, and has yet to send its first byte. */
     boolean isPreparingBody() {
-        return own != null && permit.isSilent();
+        return own != null && permit.awaitsResponse();
     }
 
     /** The response's status has been sent. */
@@ -150,7 +150,7 @@ public final class RequestSettlement implements Settlement {
                 || permit.isFailure(told)) {
             ended(told, late, true);
         } else {
-            permit.answering();
+            permit.onResponse();
         }
     }
 
@@ -201,7 +201,8 @@ public final class RequestSettlement implements Settlement {
         boolean clears = outcome.exception() != null
                 && (isHandler() ? rendered >= 300 || handling != null : rendered / 100 == 4)
                 && permit.isFailure(outcome);
-        return permit.settle(clears ? outcome.withStatus(rendered) : outcome, isHandler() ? told : outcome.status());
+        return permit.settle(
+                clears ? outcome.withStatus(rendered) : outcome, isHandler() ? outcome.withStatus(told) : outcome);
     }
 
     private OptionalInt handlersStatus() {

@@ -1,6 +1,6 @@
 package dev.sluice.http;
 
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.internal.engine.Outcome;
 import java.util.List;
 import org.springframework.core.io.buffer.DataBufferLimitException;
 

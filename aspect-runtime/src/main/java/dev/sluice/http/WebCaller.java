@@ -1,7 +1,8 @@
 package dev.sluice.http;
 
-import dev.sluice.pipeline.Caller;
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.expression.Caller;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.pipeline.Admission;
 import java.lang.reflect.Method;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
@@ -51,6 +52,11 @@ public abstract class WebCaller implements Caller {
     protected abstract @Nullable Object route();
 
     protected abstract @Nullable Object pathVariables();
+
+    /** Puts the admission's figures in the response's headers, and returns it as {@link QuotaReport#add} does. */
+    public Admission report(Admission admission) {
+        return admission;
+    }
 
     /** Null where nothing follows the response, as in a test without filters. */
     protected @Nullable OpenResponse response() {

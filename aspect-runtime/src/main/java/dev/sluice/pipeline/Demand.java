@@ -2,6 +2,8 @@ package dev.sluice.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.internal.engine.Hold;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.store.Account;
 import dev.sluice.store.BlockKeeper;
 import dev.sluice.store.Claim;
@@ -15,39 +17,54 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one limit asks of one call, filled in as the call goes through the pipeline. */
-final class Demand {
+/**
+ * One limit's check of one call. It gets its tier, then its charge, then the store's result, each from the thread that
+ * completes the step before. If {@code refundIf} may give the charge back, the call's permit holds it to the end.
+ */
+final class Demand<C> implements Hold {
 
-    final Limit limit;
+    final Limit<C> limit;
     final CompletableFuture<@Nullable String> tier;
     final String key;
 
-    private final long cost;
-
-    /** The call's next demand. A list would cost a call as much again as its one demand. */
+    /** The call's next check. A list would double what a call with one limit allocates. */
     @Nullable
-    Demand next;
+    Demand<C> next;
 
+    private final C call;
+    private final long cost;
+    private final BlockKeeper store;
     private @Nullable Claim claim;
-
     private @Nullable Standing standing;
+    private boolean counted;
 
     /** Set before {@link #tier} completes, and read after. */
     private boolean tierIsLate;
 
-    Demand(Limit limit, String key, long cost, Call call) {
+    Demand(Limit<C> limit, String key, long cost, C call, BlockKeeper store) {
         this.limit = limit;
         this.key = key;
-
         this.cost = cost;
+        this.call = call;
+        this.store = store;
         this.tier = limit.terms().tier().apply(call);
     }
 
-    static Stream<Demand> from(@Nullable Demand first) {
-        return Stream.iterate(first, Objects::nonNull, demand -> demand.next);
+    static Stream<Demand<?>> from(@Nullable Demand<?> first) {
+        return Stream.<Demand<?>>iterate(first, Objects::nonNull, demand -> demand.next);
     }
 
-    /** Goes on at the plain rate. The call is then no strike, since the caller's own rate may allow many more. */
+    static List<LimitStatus> statuses(@Nullable Demand<?> first) {
+        List<LimitStatus> all = new ArrayList<>(2);
+        for (Demand<?> demand = first; demand != null; demand = demand.next) {
+            if (demand.standing != null) {
+                all.add(new LimitStatus(demand.limit, demand.claim().quota(), demand.standing, demand.counted));
+            }
+        }
+        return all;
+    }
+
+    /** Goes on at the plain rate. The charge then never starts a block, as the real tier may allow many more calls. */
     void giveUpOnTier() {
         tierIsLate = !tier.isDone();
         if (tier.complete(null)) {
@@ -55,14 +72,13 @@ final class Demand {
         }
     }
 
-    /** Makes the claims, once the tier is known. An unlimited tier has none. */
+    /** Makes the charge, once the tier is known. An unlimited tier has none. */
     void resolve(boolean hasBreaker) {
         Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
-        if (quota == null) {
-            return;
+        if (quota != null) {
+            boolean provisional = hasBreaker || limit.terms().refundIf() != null || tierIsLate;
+            claim = new Claim(quota, Account.of(quota, key), cost, limit.patience(), provisional);
         }
-        boolean provisional = hasBreaker || limit.terms().refundIf() != null || tierIsLate;
-        claim = new Claim(quota, Account.of(quota, key), cost, limit.patience(), provisional);
     }
 
     boolean isEnforced() {
@@ -73,28 +89,18 @@ final class Demand {
         return claim != null && limit.shadow();
     }
 
+    Claim claim() {
+        return requireNonNull(claim);
+    }
+
     void countWait(long micros) {
         if (limit.patience() > 0 && isEnforced()) {
             limit.tally().countWait(micros);
         }
     }
 
-    Quota quota() {
-        return requireNonNull(claim).quota();
-    }
-
-    void stand(Standing answer) {
-        standing = answer;
-    }
-
-    /** Returns the list with its charge added. A list of one is immutable, since most calls have no more. */
-    List<Claim> appendTo(List<Claim> earlier) {
-        if (earlier.isEmpty()) {
-            return List.of(requireNonNull(claim));
-        }
-        List<Claim> claims = earlier.size() > 1 ? earlier : new ArrayList<>(earlier);
-        claims.add(requireNonNull(claim));
-        return claims;
+    void stand(Standing result) {
+        standing = result;
     }
 
     /** Null unless the store answered for it. */
@@ -103,44 +109,50 @@ final class Demand {
         return standing;
     }
 
-    /** Whether it was charged, given that the call was allowed. */
+    /** The breaker has let the call through, or its fallback answers it. */
+    void accept(Permit permit) {
+        counted = true;
+        if (isCharged() && limit.terms().refundIf() != null) {
+            permit.hold(this);
+        } else if (isCharged()) {
+            makeFinal();
+        }
+    }
+
+    /** The breaker has refused the call, which therefore costs nothing. */
+    void cancel() {
+        if (isCharged()) {
+            Standing charged = refund();
+            standing = charged.withRemaining(
+                    Math.min(charged.remaining() + cost, claim().quota().capacity()));
+        }
+    }
+
+    @Override
+    public void settle(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
+        if (outcome != null && requireNonNull(limit.terms().refundIf()).test(call, outcome)) {
+            refund();
+        } else if (outcome == null || !outcome.refused()) {
+            makeFinal();
+        }
+    }
+
+    /** Only meaningful if every limit allowed the call. */
     private boolean isCharged() {
         return standing != null && standing.fits() && cost > 0;
     }
 
-    /** Whether it was charged, and {@code refundIf} has yet to say whether that stands. */
-    boolean isOpen() {
-        return limit.terms().refundIf() != null && isCharged();
+    /** Nobody waits for the refund, since the store puts later calls behind it. */
+    private Standing refund() {
+        Standing charged = requireNonNull(standing);
+        var unused = store.submit(Request.refund(claim(), charged.receipt()));
+        counted = false;
+        return charged;
     }
 
-    /** The breaker has let the call through, or its fallback answers it. */
-    void confirm(BlockKeeper store) {
-        if (isCharged() && !isOpen()) {
-            makeFinal(store);
-        }
-    }
-
-    /** Gives the charge back. Nobody waits for that: later calls queue behind it in the store. */
-    void refund(BlockKeeper store) {
-        if (isCharged()) {
-            Standing charged = requireNonNull(standing);
-            var unused = store.submit(Request.refund(requireNonNull(claim), charged.receipt()));
-            standing = charged.withRemaining(Math.min(charged.remaining() + cost, quota().capacity()));
-        }
-    }
-
-    /** Refunds an open charge or makes it final. */
-    void settle(BlockKeeper store, Call call, @Nullable Outcome outcome) {
-        if (outcome != null && requireNonNull(limit.terms().refundIf()).test(call, outcome)) {
-            refund(store);
-        } else if (outcome == null || !outcome.refused()) {
-            makeFinal(store);
-        }
-    }
-
-    private void makeFinal(BlockKeeper store) {
+    private void makeFinal() {
         if (!tierIsLate) {
-            store.confirm(requireNonNull(claim));
+            store.confirm(claim());
         }
     }
 }

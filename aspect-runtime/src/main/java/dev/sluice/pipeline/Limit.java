@@ -1,5 +1,6 @@
 package dev.sluice.pipeline;
 
+import dev.sluice.internal.engine.Outcome;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -8,19 +9,19 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One use of a limit.
+ * A rate limit as one entry point uses it.
  *
  * @param name its name for operators
- * @param label its name for clients, in characters that are safe in headers and JSON
+ * @param label its name for clients, escaped
  * @param patience how long a call may wait, in microseconds
- * @param shadow whether it only counts
+ * @param shadow whether it only counts, and never refuses
  */
-public record Limit(
+public record Limit<C>(
         String name,
         String label,
         Tiers tiers,
         Tally tally,
-        Terms terms,
+        Terms<C> terms,
         OnMissingKey onMissingKey,
         long patience,
         @Nullable String fallback,
@@ -41,22 +42,21 @@ public record Limit(
      * @param tier completes with null if the call has none
      * @param refundIf null if every charge is final; it never throws
      */
-    public record Terms(
-            Predicate<Call> condition,
-            Function<Call, @Nullable String> key,
-            ToLongFunction<Call> cost,
-            Function<Call, CompletableFuture<@Nullable String>> tier,
-            @Nullable BiPredicate<Call, Outcome> refundIf) {
+    public record Terms<C>(
+            Predicate<C> condition,
+            Function<C, @Nullable String> key,
+            ToLongFunction<C> cost,
+            Function<C, CompletableFuture<@Nullable String>> tier,
+            @Nullable BiPredicate<C, Outcome> refundIf) {
 
         public static final long INVALID_COST = -1;
+        public static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
+    }
 
-        public Terms(
-                Predicate<Call> condition,
-                Function<Call, @Nullable String> key,
-                ToLongFunction<Call> cost,
-                Function<Call, CompletableFuture<@Nullable String>> tier) {
-            this(condition, key, cost, tier, null);
-        }
+    /** The same limit, with another condition and rule for refunds. */
+    public Limit<C> with(Predicate<C> condition, @Nullable BiPredicate<C, Outcome> refundIf) {
+        Terms<C> other = new Terms<>(condition, terms.key, terms.cost, terms.tier, refundIf);
+        return new Limit<>(name, label, tiers, tally, other, onMissingKey, patience, fallback, shadow);
     }
 
     /** The same for every use of its name. */

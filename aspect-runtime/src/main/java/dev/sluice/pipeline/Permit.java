@@ -5,108 +5,128 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.sluice.CallTimeoutException;
 import dev.sluice.FailedResponseException;
-import dev.sluice.breaker.Breaker;
-import dev.sluice.breaker.Ticket;
+import dev.sluice.breaker.Protection;
+import dev.sluice.internal.engine.Hold;
+import dev.sluice.internal.engine.Outcome;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The call may run, and must then be settled or cancelled. Only the first of those counts. */
+/**
+ * The call may run. The permit has a list of what the call {@linkplain Hold holds}, and times it for its breaker.
+ *
+ * <p>Three flags make up its state, and any thread may set them. SETTLED is set by the first {@link #settle} or {@link
+ * #cancel}; later ones do nothing. FREED is set with it, or earlier by {@link #freeSlot}. WORKING is set while a future
+ * runs, which can outlast its timeout. The holds are released by whoever makes the permit FREED and not WORKING.
+ */
 public final class Permit implements Admission, Settlement {
 
-    private static final AtomicIntegerFieldUpdater<Permit> SETTLED =
-            AtomicIntegerFieldUpdater.newUpdater(Permit.class, "settled");
-
-    static final Permit UNWATCHED = new Permit(null, null, null);
-
-    /** Charges that depend on how the call ends. */
-    interface Charges {
-        /** @param outcome null if the call was cancelled, and so stays charged */
-        void settle(@Nullable Outcome outcome);
-    }
+    private static final int SETTLED = 1;
+    private static final int FREED = 2;
+    private static final int WORKING = 4;
+    private static final AtomicIntegerFieldUpdater<Permit> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(Permit.class, "state");
+    private static final Hold[] NOTHING = {};
 
     private final @Nullable Protection protection;
-    private final @Nullable Ticket ticket;
-    private final @Nullable Charges charges;
-    private volatile int settled;
-    private volatile boolean answering;
+    private final @Nullable Demand<?> first;
+    private final long start;
 
-    Permit(@Nullable Protection protection, @Nullable Ticket ticket, @Nullable Charges charges) {
-        this.charges = charges;
+    // These two are complete before the call runs.
+    private Hold[] holds = NOTHING;
+    private @Nullable LongSupplier excluded;
+
+    private volatile int state;
+    private volatile boolean responding;
+    private volatile long stoppedAfter;
+
+    Permit(@Nullable Protection protection, @Nullable Demand<?> first) {
         this.protection = protection;
-        this.ticket = ticket;
+        this.first = first;
+        this.start = protection == null ? 0 : protection.now();
     }
 
-    /** False if nothing depends on the outcome, so an adapter need not find it out. */
-    public boolean isWatched() {
-        return ticket != null || charges != null;
+    void hold(Hold hold) {
+        holds = Arrays.copyOf(holds, holds.length + 1);
+        holds[holds.length - 1] = hold;
     }
 
-    /** How long the call may take to begin its answer. */
+    @Override
+    public List<LimitStatus> limits() {
+        return Demand.statuses(first);
+    }
+
+    /** False if it holds nothing, so that an entry point need not find out how the call ends. */
+    public boolean needsOutcome() {
+        return holds.length > 0;
+    }
+
+    /** How long the call may take to begin its response. */
     public Optional<Duration> timeout() {
         return Optional.ofNullable(protection == null ? null : protection.timeout());
-    }
-
-    public boolean hasFallback() {
-        return protection != null && protection.fallback() != null;
     }
 
     public CallTimeoutException timedOut() {
         return new CallTimeoutException(requireNonNull(protection).breaker().name());
     }
 
-    /** Whether the call has yet to begin its answer. */
-    public boolean isSilent() {
-        return !answering && !isSettled();
+    public boolean hasFallback() {
+        return protection != null && protection.fallback() != null;
+    }
+
+    public boolean awaitsResponse() {
+        return !responding && !isSettled();
     }
 
     public boolean isSettled() {
-        return settled != 0;
+        return (state & SETTLED) != 0;
     }
 
-    /** A stream gave an element, or a response was committed. That ends its timing and its probe, and no fallback can follow. */
-    public void answering() {
-        if (ticket != null && isSilent()) {
-            answering = true;
-            ticket.answered();
+    /** A stream gave an element, or a response was committed. That stops the clock, and no fallback can follow. */
+    public void onResponse() {
+        if (protection != null && awaitsResponse()) {
+            responding = true;
+            long nanos = elapsed();
+            stoppedAfter = nanos;
+            for (Hold hold : holds) {
+                hold.onResponse(nanos);
+            }
         }
     }
 
-    /** Its time ends here, unless it has begun its answer, or this is called again. */
+    /** The call's duration ends now, unless its response has begun. A later call of this method moves the end. */
     public void stopClock() {
-        if (ticket != null && !answering) {
-            ticket.stopClock();
+        if (!responding) {
+            stoppedAfter = elapsed();
         }
     }
 
-    /** @param waited the nanoseconds that it has so far spent waiting for its caller */
+    /** @param waited the nanoseconds that the call has so far spent waiting for its client */
     public void excludeFromTime(LongSupplier waited) {
-        if (ticket != null) {
-            ticket.excludeFromTime(waited);
-        }
+        excluded = waited;
     }
 
-    /** Leaves the count of calls in flight before it is settled. */
+    /** The call no longer counts as in flight, although it is not settled yet. */
     public void freeSlot() {
-        if (ticket != null) {
-            ticket.freeSlot();
-        }
+        releaseIfFirst(set(FREED));
     }
 
-    /** Stays among the calls in flight, even once it is settled, until the returned task has run. */
+    /** The call counts as in flight, even once it is settled, until the returned task has run. */
     public Runnable keepSlot() {
-        return ticket == null ? () -> {} : ticket.keepSlot();
+        return (set(WORKING) & FREED) != 0 ? () -> {} : this::onWorkEnded;
     }
 
     public boolean isFailure(Outcome outcome) {
-        return protection != null && protection.failures().judge(outcome) == Breaker.Result.FAILURE;
+        return protection != null && protection.failures().judge(outcome) == Outcome.Kind.FAILURE;
     }
 
     /** What a fallback would be given for a failure, if one can still answer. Asking records nothing. */
     public @Nullable Failure failureOf(Outcome outcome) {
-        return protection == null || protection.fallback() == null || answering
+        return protection == null || protection.fallback() == null || responding
                 ? null
                 : new Failure(cause(outcome), protection.fallback());
     }
@@ -116,45 +136,78 @@ public final class Permit implements Admission, Settlement {
         return fallback.ifAnswerable(settle(outcome));
     }
 
+    /** Records how the call ended, and returns the failure if a fallback is to answer it. */
     public @Nullable Failure settle(Outcome outcome) {
-        return settle(outcome, outcome.status());
+        return settle(outcome, outcome);
     }
 
-    /**
-     * Records how the call ended, and returns the failure if a fallback is to answer it.
-     *
-     * @param told the status that its caller got, which is the one that {@code refundIf} sees
-     */
-    public @Nullable Failure settle(Outcome outcome, int told) {
-        if (!isWatched() || !SETTLED.compareAndSet(this, 0, 1)) {
+    /** @param delivered the outcome as the client saw it, which is what {@code refundIf} goes by */
+    public @Nullable Failure settle(Outcome outcome, Outcome delivered) {
+        int before = set(SETTLED | FREED);
+        if ((before & SETTLED) != 0) {
             return null;
         }
-        boolean failed = false;
-        if (protection != null && ticket != null) {
-            Breaker.Result result = protection.failures().judge(outcome);
-            failed = result == Breaker.Result.FAILURE;
-            ticket.close(result, failed ? cause(outcome) : null);
+        try {
+            Outcome.Kind kind = protection == null
+                    ? Outcome.Kind.IGNORED
+                    : protection.failures().judge(outcome);
+            boolean failed = kind == Outcome.Kind.FAILURE;
+            settleHolds(delivered, kind, failed ? cause(outcome) : null);
+            return failed ? failureOf(outcome) : null;
+        } finally {
+            releaseIfFirst(before);
         }
-        if (charges != null) {
-            charges.settle(outcome.withStatus(told));
+    }
+
+    /** The caller gave up. The breaker ignores the call, unless it had responded or was slow already. */
+    public void cancel() {
+        int before = set(SETTLED | FREED);
+        if ((before & SETTLED) == 0) {
+            boolean slow = protection != null
+                    && duration() > protection.breaker().policy().slowCall().toNanos();
+            settleHolds(null, responding || slow ? Outcome.Kind.SUCCESS : Outcome.Kind.IGNORED, null);
+            releaseIfFirst(before);
         }
-        return failed ? failureOf(outcome) : null;
+    }
+
+    private void settleHolds(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause) {
+        long nanos = duration();
+        for (Hold hold : holds) {
+            hold.settle(outcome, kind, cause, nanos);
+        }
+    }
+
+    private void onWorkEnded() {
+        if ((STATE.getAndAdd(this, -WORKING) & FREED) != 0) {
+            releaseIfFirst(0);
+        }
+    }
+
+    private void releaseIfFirst(int before) {
+        if ((before & (FREED | WORKING)) == 0) {
+            for (Hold hold : holds) {
+                hold.release();
+            }
+        }
+    }
+
+    /** Returns the state before. */
+    private int set(int flags) {
+        return STATE.getAndAccumulate(this, flags, (old, added) -> old | added);
+    }
+
+    private long duration() {
+        long stopped = stoppedAfter;
+        return stopped > 0 ? stopped : elapsed();
+    }
+
+    private long elapsed() {
+        return protection == null
+                ? 0
+                : Math.max(1, protection.now() - start - (excluded == null ? 0 : excluded.getAsLong()));
     }
 
     private static Throwable cause(Outcome outcome) {
         return requireNonNullElseGet(outcome.exception(), () -> new FailedResponseException(outcome.status()));
-    }
-
-    /** The caller gave up. That says nothing against what was called, unless it was slow already. */
-    public void cancel() {
-        if (!isWatched() || !SETTLED.compareAndSet(this, 0, 1)) {
-            return;
-        }
-        if (ticket != null) {
-            ticket.close(answering || ticket.isSlow() ? Breaker.Result.SUCCESS : Breaker.Result.IGNORED, null);
-        }
-        if (charges != null) {
-            charges.settle(null);
-        }
     }
 }

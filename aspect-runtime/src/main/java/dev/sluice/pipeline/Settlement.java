@@ -1,5 +1,6 @@
 package dev.sluice.pipeline;
 
+import dev.sluice.internal.engine.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /** Hears how a call ended, and settles its permit then or later. */

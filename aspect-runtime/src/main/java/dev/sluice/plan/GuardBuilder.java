@@ -14,13 +14,14 @@ import dev.sluice.breaker.Baseline;
 import dev.sluice.breaker.Breaker;
 import dev.sluice.breaker.BreakerPolicy;
 import dev.sluice.breaker.Breakers;
+import dev.sluice.breaker.FailureRule;
+import dev.sluice.breaker.Protection;
+import dev.sluice.expression.Call;
 import dev.sluice.expression.Expressions;
 import dev.sluice.expression.Scope;
 import dev.sluice.http.Outcomes;
-import dev.sluice.pipeline.FailureRule;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Limit;
-import dev.sluice.pipeline.Protection;
 import dev.sluice.pipeline.Tally;
 import dev.sluice.pipeline.Tiers;
 import dev.sluice.settings.Attribute;
@@ -55,14 +56,13 @@ import org.springframework.util.ClassUtils;
 /** Reads what belongs to each use on one place: its expressions, waits and fallbacks. */
 final class GuardBuilder {
 
-    private static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
     private static final BitSet SERVER_ERRORS = Text.statuses("5xx");
 
     private final Place place;
     private final ConfigurableBeanFactory beans;
     private final Expressions trusted;
     private final Expressions untrusted;
-    private final List<Limit> limits = new ArrayList<>();
+    private final List<Limit<Call>> limits = new ArrayList<>();
     private final Map<String, Optional<String>> keys = new HashMap<>();
     private int unnamed;
     private Function<Breakers, @Nullable Protection> protection = breakers -> null;
@@ -74,15 +74,16 @@ final class GuardBuilder {
         this.untrusted = new Expressions(new Scope(place.parameters(), false), beans, beans.getBeanClassLoader());
     }
 
-    /** For plain code, whose call has the key, the cost and the tier as its arguments. */
-    static Guard forCode(String name, Tiers tiers, Tally tally, Layers layers) {
-        Limit.Terms terms = new Limit.Terms(
+    /** For a limiter, whose caller gives the key, the cost and the tier in place of the expressions. */
+    static Guard<LimiterCall> forCode(String name, Tiers tiers, Tally tally, Layers layers) {
+        Limit.Terms<LimiterCall> terms = new Limit.Terms<>(
                 call -> true,
-                call -> "".equals(call.arguments()[0]) ? "" : KeyText.of(call.arguments()[0]),
-                call -> notNegative((Long) call.arguments()[1], name),
-                call -> call.arguments()[2] instanceof String tier ? CompletableFuture.completedFuture(tier) : NO_TIER);
-        return new Guard(
-                limit(name, name, tiers, tally, terms, null, layers).stream().toList(), null, false);
+                call -> "".equals(call.key()) ? "" : KeyText.of(call.key()),
+                call -> notNegative(call.cost(), name),
+                call -> call.tier() == null ? Limit.Terms.NO_TIER : CompletableFuture.completedFuture(call.tier()),
+                null);
+        return Guard.of(
+                limit(name, name, tiers, tally, terms, null, layers).stream().toList());
     }
 
     private static long notNegative(long cost, String name) {
@@ -98,11 +99,11 @@ final class GuardBuilder {
             String label = use.named()
                     ? URLEncoder.encode(use.name(), StandardCharsets.UTF_8)
                     : Naming.numbered("default", unnamed++);
-            Limit.Terms terms = new Limit.Terms(
+            Limit.Terms<Call> terms = new Limit.Terms<>(
                     expression(layers, CONDITION, Expressions::condition).orElse(call -> true),
                     expression(layers, KEY, Expressions::key).orElse(call -> ""),
                     expression(layers, COST, Expressions::cost).orElse(call -> 1),
-                    expression(layers, TIER, Expressions::tier).orElse(call -> NO_TIER),
+                    expression(layers, TIER, Expressions::tier).orElse(call -> Limit.Terms.NO_TIER),
                     expression(layers, LimitAttributes.REFUND_IF, Expressions::refundIf)
                             .map(refundIf -> new RefundCondition(refundIf, use.name() + " on " + place))
                             .orElse(null));
@@ -126,15 +127,15 @@ final class GuardBuilder {
         }
     }
 
-    private static Optional<Limit> limit(
+    private static <C> Optional<Limit<C>> limit(
             String name,
             String label,
             Tiers tiers,
             Tally tally,
-            Limit.Terms terms,
+            Limit.Terms<C> terms,
             @Nullable String fallback,
             Layers layers) {
-        Limit limit = new Limit(
+        Limit<C> limit = new Limit<>(
                 name,
                 label,
                 tiers,
@@ -178,8 +179,9 @@ final class GuardBuilder {
                 .anyMatch(layer -> types.stream().anyMatch(type -> type.isInstance(layer)));
     }
 
-    Guard build(Breakers breakers) {
-        return new Guard(List.copyOf(limits), protection.apply(breakers), trusted.readsUser() || untrusted.readsUser());
+    Guard<Call> build(Breakers breakers) {
+        return new Guard<>(
+                List.copyOf(limits), protection.apply(breakers), trusted.readsUser() || untrusted.readsUser());
     }
 
     /** A default timeout is for the calls that can have one. */

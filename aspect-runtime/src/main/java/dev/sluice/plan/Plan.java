@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.breaker.BreakerPolicy;
 import dev.sluice.breaker.Breakers;
+import dev.sluice.expression.Call;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Tally;
 import dev.sluice.settings.BreakerAttributes;
@@ -110,7 +111,7 @@ public final class Plan {
         TierTable tiers = new TierTable(Quotas.of(rule.name(), layers, place), tierSources, overrides);
         PlannedLimit before = earlier.get(id);
         Tally tally = before != null ? before.tally() : new Tally();
-        Guard forCode = GuardBuilder.forCode(rule.name(), tiers, tally, layers);
+        Guard<LimiterCall> forCode = GuardBuilder.forCode(rule.name(), tiers, tally, layers);
         plannedLimits.put(id, new PlannedLimit(rule, tiers, tierSources, tally, forCode));
     }
 
@@ -140,7 +141,7 @@ public final class Plan {
     void enforce(Breakers live) {
         Set<String> inUse = new HashSet<>();
         guards.forEach((site, builder) -> {
-            Guard guard = builder.build(live);
+            Guard<Call> guard = builder.build(live);
             site.enforce(guard, requireNonNull(limitNames.get(site)));
             if (guard.protection() != null) {
                 inUse.add(guard.protection().breaker().name());

@@ -10,4 +10,5 @@ import java.util.Map;
  *
  * @param forCode how plain code uses it
  */
-public record PlannedLimit(Rule rule, TierTable tiers, Map<String, Source> tierSources, Tally tally, Guard forCode) {}
+public record PlannedLimit(
+        Rule rule, TierTable tiers, Map<String, Source> tierSources, Tally tally, Guard<LimiterCall> forCode) {}

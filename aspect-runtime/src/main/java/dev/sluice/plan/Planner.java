@@ -126,9 +126,9 @@ public final class Planner {
     }
 
     /** A limit as plain code uses it, under whatever plan is in force at each call. */
-    public Supplier<Guard> forCode(String name) {
+    public Supplier<Guard<LimiterCall>> forCode(String name) {
         String id = Text.canonical(name);
-        Supplier<Guard> guard = () -> plan().limit(id, name).forCode();
+        Supplier<Guard<LimiterCall>> guard = () -> plan().limit(id, name).forCode();
         var unused = guard.get();
         usedByCode.add(id);
         return guard;

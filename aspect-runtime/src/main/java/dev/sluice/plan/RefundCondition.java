@@ -1,7 +1,7 @@
 package dev.sluice.plan;
 
-import dev.sluice.pipeline.Call;
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.expression.Call;
+import dev.sluice.internal.engine.Outcome;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiPredicate;
 import org.apache.commons.logging.Log;

@@ -2,6 +2,7 @@ package dev.sluice.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.expression.Call;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.settings.Catalog;
 import dev.sluice.settings.MisconfigurationException;
@@ -14,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 public final class Site {
 
     /** @param limitNames the name that the plan gives each declared limit, in the order of the declaration */
-    public record Planned(Guard guard, List<String> limitNames) {}
+    public record Planned(Guard<Call> guard, List<String> limitNames) {}
 
     final Place place;
     final Declaration declaration;
     private final boolean route;
     private final Planner planner;
-    private volatile @Nullable Guard guard;
+    private volatile @Nullable Guard<Call> guard;
     private volatile @Nullable Planned planned;
 
     Site(Place place, Declaration declaration, boolean route, Planner planner) {
@@ -30,7 +31,7 @@ public final class Site {
         this.planner = planner;
     }
 
-    public Guard guard() {
+    public Guard<Call> guard() {
         if (guard == null) {
             // Called while the application is still starting.
             planner.plan();
@@ -65,7 +66,7 @@ public final class Site {
         return matching.isEmpty() ? null : matching.get(0);
     }
 
-    void enforce(Guard next, List<String> limitNames) {
+    void enforce(Guard<Call> next, List<String> limitNames) {
         planned = new Planned(next, limitNames);
         guard = next;
     }

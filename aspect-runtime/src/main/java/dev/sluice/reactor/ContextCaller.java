@@ -1,6 +1,7 @@
 package dev.sluice.reactor;
 
-import dev.sluice.pipeline.Caller;
+import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.pipeline.Guard;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
@@ -11,5 +12,5 @@ public interface ContextCaller {
     /** For an application whose subscriptions carry no request. */
     ContextCaller NONE = (context, guard) -> Mono.just(Caller.NOBODY);
 
-    Mono<Caller> in(ContextView context, Guard guard);
+    Mono<Caller> in(ContextView context, Guard<Call> guard);
 }

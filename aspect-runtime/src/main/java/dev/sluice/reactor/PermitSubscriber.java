@@ -2,9 +2,9 @@ package dev.sluice.reactor;
 
 import dev.sluice.CallTimeoutException;
 import dev.sluice.aop.ThreadContext;
+import dev.sluice.expression.Caller;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Permit;
 import dev.sluice.pipeline.Settlement;
@@ -97,7 +97,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
         timeOutIfLate();
         if (stream && stage.get() == Stage.SILENT && stage.compareAndSet(Stage.SILENT, Stage.STREAMING)) {
             stopAlarm();
-            permit.answering();
+            permit.onResponse();
         }
         if (stage.get() == Stage.STREAMING) {
             caller.onNext(value);
@@ -145,7 +145,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     }
 
     private void timeOut() {
-        if (permit.isSilent() && stage.compareAndSet(Stage.SILENT, Stage.OVER)) {
+        if (permit.awaitsResponse() && stage.compareAndSet(Stage.SILENT, Stage.OVER)) {
             super.cancel();
             end(null, permit.timedOut());
         }

@@ -3,12 +3,13 @@ package dev.sluice.reactor;
 import dev.sluice.aop.Flow;
 import dev.sluice.aop.Invocation;
 import dev.sluice.aop.Threads;
+import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.http.RequestSettlement;
 import dev.sluice.http.WebCaller;
-import dev.sluice.pipeline.Caller;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
 import java.lang.reflect.Method;
 import java.util.Map;
@@ -46,7 +47,7 @@ public final class ReactiveFlow implements Flow {
 
     @Override
     public Object run(Invocation invocation) {
-        Guard guard = invocation.guard();
+        Guard<Call> guard = invocation.guard();
         ResultType type = resultTypes.computeIfAbsent(invocation.method(), ResultType::of);
         Caller known = threads.caller();
         // Waiting on a servlet request's own thread keeps its security context and MDC.

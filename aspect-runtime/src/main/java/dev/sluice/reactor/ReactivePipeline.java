@@ -1,14 +1,13 @@
 package dev.sluice.reactor;
 
+import dev.sluice.aop.CallAdmitter;
 import dev.sluice.aop.ThreadContext;
-import dev.sluice.aop.Threads;
+import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Attempt;
-import dev.sluice.pipeline.Call;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Permit;
-import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.Refusal;
 import java.util.concurrent.Executor;
 import org.reactivestreams.Publisher;
@@ -18,29 +17,30 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /** The pipeline for publishers, shared by methods and routes. Subscribe to each result once, and at once. */
-public final class ReactivePipeline {
-
-    private final Pipeline pipeline;
-    private final Threads threads;
-
-    public ReactivePipeline(Pipeline pipeline, Threads threads) {
-        this.threads = threads;
-        this.pipeline = pipeline;
-    }
+public record ReactivePipeline(CallAdmitter admitter) {
 
     /** @param blocking whether to await the decision on this thread */
-    public Mono<Object> mono(Guard guard, Call call, boolean blocking, Target target) {
-        Attempt attempt = pipeline.begin(guard, call, blocking);
+    public Mono<Object> mono(Guard<Call> guard, Call call, boolean blocking, Target target) {
+        Attempt attempt = admitter.pipeline().begin(guard, call, blocking);
         return blocking || attempt.isDecided()
-                ? one(attempt.conclude(), call.caller(), target)
-                : later(attempt).flatMap(decided -> one(decided.conclude(), call.caller(), target));
+                ? one(admitter.conclude(attempt, call.caller()), call.caller(), target)
+                : later(attempt)
+                        .flatMap(decided -> one(admitter.conclude(decided, call.caller()), call.caller(), target));
     }
 
-    public Flux<Object> flux(Guard guard, Call call, boolean blocking, Target target) {
-        Attempt attempt = pipeline.begin(guard, call, blocking);
+    public Flux<Object> flux(Guard<Call> guard, Call call, boolean blocking, Target target) {
+        Attempt attempt = admitter.pipeline().begin(guard, call, blocking);
         return blocking || attempt.isDecided()
-                ? many(attempt.conclude(), call.caller(), target)
-                : later(attempt).flatMapMany(decided -> many(decided.conclude(), call.caller(), target));
+                ? many(admitter.conclude(attempt, call.caller()), call.caller(), target)
+                : later(attempt)
+                        .flatMapMany(decided -> many(admitter.conclude(decided, call.caller()), call.caller(), target));
+    }
+
+    /** Only decides a call, for a guard whose permits need no outcome. */
+    public <C> Mono<Admission> admit(Guard<C> guard, C call) {
+        Attempt attempt = admitter.pipeline().begin(guard, call, false);
+        return (attempt.isDecided() ? Mono.just(attempt) : later(attempt))
+                .map(decided -> admitter.conclude(decided, Caller.NOBODY));
     }
 
     /** The call, with its subscriber's context for any {@code Mono} that its expressions give. */
@@ -53,7 +53,7 @@ public final class ReactivePipeline {
         Executor resume = context().on(Resumption.likeHere());
         return Mono.create(sink -> {
             sink.onCancel(attempt::abandon);
-            attempt.whenDecided(resume, () -> sink.success(attempt));
+            var unused = attempt.decision().whenCompleteAsync((done, failure) -> sink.success(attempt), resume);
         });
     }
 
@@ -61,7 +61,7 @@ public final class ReactivePipeline {
         if (!(admission instanceof Permit permit)) {
             return Mono.from(refuse((Refusal) admission, target));
         }
-        if (!permit.isWatched()) {
+        if (!permit.needsOutcome()) {
             return Mono.from(target.call(permit));
         }
         Mono<Object> watched = new Mono<>() {
@@ -79,7 +79,7 @@ public final class ReactivePipeline {
         if (!(admission instanceof Permit permit)) {
             return Flux.from(refuse((Refusal) admission, target));
         }
-        if (!permit.isWatched()) {
+        if (!permit.needsOutcome()) {
             return Flux.from(target.call(permit));
         }
         Flux<Object> watched = new Flux<>() {
@@ -99,7 +99,7 @@ public final class ReactivePipeline {
 
     /** A call on an event loop goes on there, and the loop's thread-locals belong to no one call. */
     private ThreadContext context() {
-        return Resumption.isOnLoop() ? ThreadContext.NONE : threads.context();
+        return Resumption.isOnLoop() ? ThreadContext.NONE : admitter.threads().context();
     }
 
     private static Publisher<?> refuse(Refusal refusal, Target target) {

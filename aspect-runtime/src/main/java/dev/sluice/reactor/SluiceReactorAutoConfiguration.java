@@ -1,5 +1,6 @@
 package dev.sluice.reactor;
 
+import dev.sluice.aop.CallAdmitter;
 import dev.sluice.aop.Flow;
 import dev.sluice.aop.Threads;
 import dev.sluice.autoconfigure.SluiceAutoConfiguration;
@@ -20,8 +21,8 @@ import reactor.core.scheduler.Schedulers;
 public class SluiceReactorAutoConfiguration {
 
     @Bean
-    ReactivePipeline sluiceReactivePipeline(Pipeline pipeline, Threads threads) {
-        return new ReactivePipeline(pipeline, threads);
+    ReactivePipeline sluiceReactivePipeline(CallAdmitter admitter) {
+        return new ReactivePipeline(admitter);
     }
 
     @Bean

@@ -1,8 +1,8 @@
 package dev.sluice.reactor;
 
 import dev.sluice.http.RequestSettlement;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Failure;
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;

@@ -1,5 +1,6 @@
 package dev.sluice.servlet;
 
+import dev.sluice.expression.Caller;
 import dev.sluice.http.Arrival;
 import dev.sluice.http.Arrivals;
 import dev.sluice.http.Cors;
@@ -7,13 +8,11 @@ import dev.sluice.http.ExceptionHandling;
 import dev.sluice.http.OpenResponse;
 import dev.sluice.http.QuotaReport;
 import dev.sluice.http.WebCaller;
-import dev.sluice.pipeline.Caller;
-import dev.sluice.pipeline.Limit;
+import dev.sluice.pipeline.Admission;
+import dev.sluice.pipeline.LimitStatus;
 import dev.sluice.security.SecurityContexts;
 import dev.sluice.servlet.ServletApi.Getter;
 import dev.sluice.settings.Settings;
-import dev.sluice.store.Quota;
-import dev.sluice.store.Standing;
 import dev.sluice.web.ExceptionHandlers;
 import java.lang.reflect.Method;
 import java.security.Principal;
@@ -73,12 +72,13 @@ final class ServletCaller extends WebCaller {
 
     /** Headers are set now, since the handler may commit the response. */
     @Override
-    public String report(Limit limit, Quota quota, Standing standing, boolean paid) {
-        String label = report.add(limit, quota, standing, paid);
-        if (response != null && isBeingServed()) {
+    public Admission report(Admission admission) {
+        List<LimitStatus> limits = admission.limits();
+        Admission labelled = report.add(admission, limits);
+        if (!limits.isEmpty() && response != null && isBeingServed()) {
             report.write(name -> List.of(), (name, value) -> ServletApi.setHeader(response, name, value));
         }
-        return label;
+        return labelled;
     }
 
     /** Once for a request, at the first guarded call after CORS has allowed its origin. */

@@ -2,7 +2,7 @@ package dev.sluice.servlet;
 
 import dev.sluice.http.OpenResponse;
 import dev.sluice.http.Outcomes;
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Scheduler;
 import java.util.Map;

@@ -1,16 +1,16 @@
 package dev.sluice.webflux;
 
+import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.http.Arrival;
 import dev.sluice.http.ExceptionHandling;
 import dev.sluice.http.OpenResponse;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.QuotaReport;
 import dev.sluice.http.WebCaller;
-import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Limit;
-import dev.sluice.store.Quota;
-import dev.sluice.store.Standing;
+import dev.sluice.pipeline.LimitStatus;
 import dev.sluice.web.ExceptionHandlers;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public class ExchangeCaller extends WebCaller {
     }
 
     /** This caller, once it knows all that the guard will ask of it. */
-    public final Mono<Caller> readyFor(Guard guard) {
+    public final Mono<Caller> readyFor(Guard<Call> guard) {
         if (!guard.needsUser()) {
             return Mono.just(this);
         }
@@ -52,9 +52,12 @@ public class ExchangeCaller extends WebCaller {
     }
 
     @Override
-    public String report(Limit limit, Quota quota, Standing standing, boolean paid) {
-        Object report = exchange.getAttributes().computeIfAbsent(REPORT, key -> newReport());
-        return ((QuotaReport) report).add(limit, quota, standing, paid);
+    public final Admission report(Admission admission) {
+        List<LimitStatus> limits = admission.limits();
+        return limits.isEmpty()
+                ? admission
+                : ((QuotaReport) exchange.getAttributes().computeIfAbsent(REPORT, key -> newReport()))
+                        .add(admission, limits);
     }
 
     @Override

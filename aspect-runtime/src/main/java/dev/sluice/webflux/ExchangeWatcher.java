@@ -3,7 +3,7 @@ package dev.sluice.webflux;
 import dev.sluice.http.OpenResponse;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.Upload;
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.internal.engine.Outcome;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.HttpHeaders;

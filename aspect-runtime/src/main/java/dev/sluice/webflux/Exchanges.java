@@ -1,9 +1,10 @@
 package dev.sluice.webflux;
 
 import dev.sluice.CallRejectedException;
+import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.http.Cors;
 import dev.sluice.http.Rejections;
-import dev.sluice.pipeline.Caller;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.reactor.ContextCaller;
 import dev.sluice.settings.Settings;
@@ -33,7 +34,7 @@ public final class Exchanges implements ContextCaller {
     }
 
     @Override
-    public Mono<Caller> in(ContextView context, Guard guard) {
+    public Mono<Caller> in(ContextView context, Guard<Call> guard) {
         ServerWebExchange exchange = context.getOrDefault(ServerWebExchange.class, null);
         if (exchange == null) {
             return Mono.just(Caller.NOBODY);

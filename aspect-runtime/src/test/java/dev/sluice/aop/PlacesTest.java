@@ -8,7 +8,7 @@ import dev.sluice.CallTimeoutException;
 import dev.sluice.CircuitOpenException;
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.internal.engine.Outcome;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.annotation.Retention;

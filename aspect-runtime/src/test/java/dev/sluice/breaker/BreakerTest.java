@@ -3,6 +3,7 @@ package dev.sluice.breaker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.SluiceListener;
+import dev.sluice.internal.engine.Outcome;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.io.IOException;
@@ -44,7 +45,7 @@ class BreakerTest {
     @Test
     void anIgnoredProbeMakesWayForAnother() {
         Breaker breaker = breaker(OPEN_FOR);
-        ((Ticket) tripAndProbe(breaker)).close(Breaker.Result.IGNORED, null);
+        ((Ticket) tripAndProbe(breaker)).settle(null, Outcome.Kind.IGNORED, null, 1);
         close(breaker.enter(), false);
         assertThat(state()).isEqualTo(CircuitBreaker.State.CLOSED);
     }
@@ -121,7 +122,7 @@ class BreakerTest {
 
     private static void close(Breaker.Entry entry, boolean fails) {
         ((Ticket) entry)
-                .close(fails ? Breaker.Result.FAILURE : Breaker.Result.SUCCESS, fails ? new IOException() : null);
+                .settle(null, fails ? Outcome.Kind.FAILURE : Outcome.Kind.SUCCESS, fails ? new IOException() : null, 1);
     }
 
     private CircuitBreaker.State state() {

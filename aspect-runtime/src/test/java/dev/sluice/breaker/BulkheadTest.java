@@ -4,10 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.CapacityExceededException;
 import dev.sluice.SluiceListener;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.memory.MemoryBudget;
+import dev.sluice.memory.MemoryStore;
+import dev.sluice.pipeline.Admission;
+import dev.sluice.pipeline.Guard;
+import dev.sluice.pipeline.Permit;
+import dev.sluice.pipeline.Pipeline;
+import dev.sluice.pipeline.Refusal;
+import dev.sluice.pipeline.Seats;
+import dev.sluice.store.Scheduler;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -15,6 +27,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,24 +40,23 @@ class BulkheadTest {
 
     private long now;
 
-    private record Running(Ticket ticket, long arrived, long ends) {}
+    private record Running(Permit permit, long arrived, long ends) {}
 
     @Test
     void theExcessIsRefusedAndIsNoFailure() {
-        Breaker breaker = breaker(new BreakerPolicy.Concurrency(2, false));
-        List<Breaker.Entry> entries = Stream.generate(breaker::enter).limit(50).toList();
+        Supplier<Admission> calls = callsUnder(new BreakerPolicy.Concurrency(2, false));
+        List<Admission> entries = Stream.generate(calls).limit(50).toList();
         assertThat(entries.subList(2, 50))
-                .allMatch(entry -> ((Breaker.Denied) entry).exception() instanceof CapacityExceededException);
-        ((Ticket) entries.get(0)).close(Breaker.Result.IGNORED, null);
-        assertThat(List.of(breaker.enter(), breaker.enter()))
-                .hasExactlyElementsOfTypes(Ticket.class, Breaker.Denied.class);
+                .allMatch(entry -> ((Refusal) entry).exception() instanceof CapacityExceededException);
+        ((Permit) entries.get(0)).cancel();
+        assertThat(List.of(calls.get(), calls.get())).hasExactlyElementsOfTypes(Permit.class, Refusal.class);
     }
 
     /** In simulated time: a queueing backend, offered five times what 20 workers can serve, then left with 10. */
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
     void anAdaptiveCapKeepsAnOverloadedBackendBusyAndQuick(long seed) {
-        Breaker breaker = breaker(new BreakerPolicy.Concurrency(1000, true));
+        Supplier<Admission> calls = callsUnder(new BreakerPolicy.Concurrency(1000, true));
         Random random = new Random(seed);
         Queue<Running> running = new PriorityQueue<>(Comparator.comparingLong(Running::ends));
         Queue<Long> freeAt = new PriorityQueue<>(Collections.nCopies(20, 0L));
@@ -60,14 +72,14 @@ class BulkheadTest {
                 while (!running.isEmpty() && running.element().ends <= arrival) {
                     Running done = running.remove();
                     now = done.ends;
-                    done.ticket.close(Breaker.Result.SUCCESS, null);
+                    done.permit.settle(new Outcome(null, null, 200, false));
                     latencies.add(now - done.arrived);
                 }
                 now = arrival;
-                if (breaker.enter() instanceof Ticket ticket) {
+                if (calls.get() instanceof Permit permit) {
                     long ends = Math.max(now, freeAt.remove()) + (long) (SERVICE * random.nextDouble(0.8, 1.2));
                     freeAt.add(ends);
-                    running.add(new Running(ticket, now, ends));
+                    running.add(new Running(permit, now, ends));
                 }
             }
             Collections.sort(latencies);
@@ -82,15 +94,15 @@ class BulkheadTest {
 
     @Test
     void aBackendThatIsSlowerButNotOverloadedLosesFewCalls() {
-        Breaker breaker = breaker(new BreakerPolicy.Concurrency(1000, true));
+        Supplier<Admission> calls = callsUnder(new BreakerPolicy.Concurrency(1000, true));
         Queue<Running> running = new ArrayDeque<>();
         int refused = 0;
         for (int call = 0; call < 12_000; call++, now += 5 * MILLI) {
             while (!running.isEmpty() && running.element().ends <= now) {
-                running.remove().ticket.close(Breaker.Result.SUCCESS, null);
+                running.remove().permit.settle(new Outcome(null, null, 200, false));
             }
-            if (breaker.enter() instanceof Ticket ticket) {
-                running.add(new Running(ticket, now, now + (call < 2000 ? 20 : 50) * MILLI));
+            if (calls.get() instanceof Permit permit) {
+                running.add(new Running(permit, now, now + (call < 2000 ? 20 : 50) * MILLI));
             } else {
                 refused++;
             }
@@ -98,7 +110,7 @@ class BulkheadTest {
         assertThat(refused).isLessThan(120);
     }
 
-    private Breaker breaker(BreakerPolicy.Concurrency concurrency) {
+    private Supplier<Admission> callsUnder(BreakerPolicy.Concurrency concurrency) {
         var policy = new BreakerPolicy(
                 50,
                 new BreakerPolicy.Window(10, false),
@@ -110,7 +122,17 @@ class BulkheadTest {
                 concurrency,
                 0,
                 Set.of());
-        return new Breakers(CircuitBreakerRegistry.ofDefaults(), name -> List.of(), () -> now, new SluiceListener() {})
+        Breaker breaker = new Breakers(
+                        CircuitBreakerRegistry.ofDefaults(), name -> List.of(), () -> now, new SluiceListener() {})
                 .get("b", policy, Baseline.Properties.NONE);
+        FailureRule failures = new FailureRule(new BitSet(), null, null, null);
+        Guard<String> guard =
+                new Guard<>(List.of(), new Protection(breaker, failures, null, null, type -> false), false);
+        Pipeline pipeline = new Pipeline(
+                new MemoryStore(Clock.systemUTC(), MemoryBudget.ofKeys(0)),
+                Scheduler.SYSTEM,
+                new Seats(0),
+                new Seats(0));
+        return () -> pipeline.begin(guard, "", true).conclude();
     }
 }

@@ -12,8 +12,8 @@ import dev.sluice.SluiceListener;
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.aop.Applications;
+import dev.sluice.aop.CallAdmitter;
 import dev.sluice.breaker.Breakers;
-import dev.sluice.code.PlannedLimiter;
 import dev.sluice.plan.Overrides;
 import dev.sluice.plan.Planner;
 import dev.sluice.settings.Times;
@@ -244,7 +244,7 @@ class ControlTest {
         return new Operator(
                 new Desk(
                         context.getBean(Planner.class),
-                        context.getBean(PlannedLimiter.Parts.class),
+                        context.getBean(CallAdmitter.class),
                         context.getBean(Board.class),
                         context.getBean(Obedience.class)),
                 "admin");

@@ -1,6 +1,6 @@
 package dev.sluice.gateway;
 
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.internal.engine.Outcome;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 

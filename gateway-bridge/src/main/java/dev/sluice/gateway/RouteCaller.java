@@ -1,8 +1,8 @@
 package dev.sluice.gateway;
 
 import dev.sluice.http.QuotaReport;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Limit;
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.webflux.ExchangeCaller;
 import dev.sluice.webflux.Exchanges;
 import org.jspecify.annotations.Nullable;
@@ -30,12 +30,11 @@ final class RouteCaller extends ExchangeCaller {
     }
 
     /** A retry or a forward can bring a request to the same limit again. After a refund it pays once more. */
-    @Override
-    public boolean hasPaid(Limit limit) {
+    boolean hasPaid(Limit<?> limit) {
         return exchange.getAttribute(REPORT) instanceof QuotaReport report && report.hasPaid(limit);
     }
 
-    void noteRefund(Limit limit) {
+    void noteRefund(Limit<?> limit) {
         if (exchange.getAttribute(REPORT) instanceof QuotaReport report) {
             report.noteRefund(limit);
         }

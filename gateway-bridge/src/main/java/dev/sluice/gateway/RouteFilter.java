@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.CallRejectedException;
 import dev.sluice.FailedResponseException;
 import dev.sluice.RateLimitExceededException;
+import dev.sluice.expression.Call;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
-import dev.sluice.pipeline.Call;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.pipeline.Permit;
 import dev.sluice.reactor.ReactivePipeline;
 import dev.sluice.reactor.Target;
@@ -31,14 +31,14 @@ final class RouteFilter implements GatewayFilter {
     /** More than any {@code Retry} filter allows, with room for it to count on. */
     private static final int RETRIES_USED_UP = Integer.MAX_VALUE / 2;
 
-    private final Supplier<Guard> guards;
+    private final Supplier<Guard<Call>> guards;
     private final ReactivePipeline pipeline;
     private final Exchanges exchanges;
     private final Forwards forwards;
     private final Runnable countRefusal;
 
     RouteFilter(
-            Supplier<Guard> guards,
+            Supplier<Guard<Call>> guards,
             ReactivePipeline pipeline,
             Exchanges exchanges,
             Forwards forwards,
@@ -52,7 +52,7 @@ final class RouteFilter implements GatewayFilter {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
-        Guard guard = guards.get();
+        Guard<Call> guard = guards.get();
         if (guard.limits().isEmpty() && guard.protection() == null) {
             return chain.filter(exchange);
         }
@@ -66,7 +66,7 @@ final class RouteFilter implements GatewayFilter {
                 : enforce(guard, exchange, chain);
     }
 
-    private Mono<Void> enforce(Guard guard, ServerWebExchange exchange, GatewayFilterChain chain) {
+    private Mono<Void> enforce(Guard<Call> guard, ServerWebExchange exchange, GatewayFilterChain chain) {
         return Mono.deferContextual(context -> {
             RouteCaller caller = new RouteCaller(exchanges, exchange, context);
             Call call = ReactivePipeline.inContext(new Call(new Object[] {}, caller), context);

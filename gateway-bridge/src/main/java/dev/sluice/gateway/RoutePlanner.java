@@ -2,6 +2,7 @@ package dev.sluice.gateway;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.expression.Call;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.plan.Planner;
 import dev.sluice.plan.Site;
@@ -29,7 +30,7 @@ final class RoutePlanner {
 
     private final Planner planner;
     private final BooleanSupplier skipsFaultyDefinitions;
-    private final BiFunction<RoutePlace, Supplier<Guard>, GatewayFilter> filters;
+    private final BiFunction<RoutePlace, Supplier<Guard<Call>>, GatewayFilter> filters;
     private final RouteRemovalListener removals;
 
     /** Each with the route that the gateway is given for it. */
@@ -38,7 +39,7 @@ final class RoutePlanner {
     RoutePlanner(
             Planner planner,
             BooleanSupplier skipsFaultyDefinitions,
-            BiFunction<RoutePlace, Supplier<Guard>, GatewayFilter> filters,
+            BiFunction<RoutePlace, Supplier<Guard<Call>>, GatewayFilter> filters,
             RouteRemovalListener removals) {
         this.planner = planner;
         this.skipsFaultyDefinitions = skipsFaultyDefinitions;

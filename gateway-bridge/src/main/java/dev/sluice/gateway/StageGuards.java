@@ -1,12 +1,13 @@
 package dev.sluice.gateway;
 
-import dev.sluice.pipeline.Call;
+import dev.sluice.expression.Call;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Limit;
-import dev.sluice.pipeline.Outcome;
 import dev.sluice.plan.Site;
 import java.util.List;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
@@ -14,7 +15,7 @@ import java.util.stream.IntStream;
 /** Divides a route's guard among the stages of its {@link FilterLayout}, again whenever the plan changes. */
 final class StageGuards {
 
-    private record Division(Site.Planned of, List<Guard> guards) {}
+    private record Division(Site.Planned of, List<Guard<Call>> guards) {}
 
     private final Site site;
     private final FilterLayout layout;
@@ -26,8 +27,8 @@ final class StageGuards {
         this.division = divide(site.planned(), layout);
     }
 
-    Supplier<Guard> of(int stage) {
-        return layout.stages() == 1 ? site::guard : () -> current().guards.get(stage);
+    Supplier<Guard<Call>> of(int stage) {
+        return () -> current().guards.get(stage);
     }
 
     @SuppressWarnings("ReferenceEquality") // Each plan makes a new one.
@@ -42,8 +43,8 @@ final class StageGuards {
     }
 
     private static Division divide(Site.Planned planned, FilterLayout layout) {
-        Guard whole = planned.guard();
-        ToIntFunction<Limit> stageOf =
+        Guard<Call> whole = planned.guard();
+        ToIntFunction<Limit<Call>> stageOf =
                 limit -> layout.stageOfLimit(planned.limitNames().indexOf(limit.name()));
         // A breaker ahead of a limit that makes calls wait would take their waiting for a slow upstream.
         int breakerStage = whole.limits().stream()
@@ -53,13 +54,15 @@ final class StageGuards {
         int lastStage = whole.limits().stream()
                 .mapToInt(stageOf)
                 .reduce(whole.protection() == null ? 0 : breakerStage, Math::max);
-        List<Guard> guards = IntStream.range(0, layout.stages())
-                .mapToObj(stage -> new Guard(
+        List<Guard<Call>> guards = IntStream.range(0, layout.stages())
+                .mapToObj(stage -> new Guard<>(
                         whole.limits().stream()
                                 .filter(limit -> stageOf.applyAsInt(limit) == stage)
-                                .map(limit -> stage < lastStage || limit.terms().refundIf() != null
-                                        ? refundable(limit)
-                                        : limit)
+                                .map(limit -> oncePerRequest(
+                                        limit,
+                                        stage < lastStage
+                                                || (layout.stages() > 1
+                                                        && limit.terms().refundIf() != null)))
                                 .toList(),
                         stage == breakerStage ? whole.protection() : null,
                         whole.needsUser()))
@@ -67,11 +70,17 @@ final class StageGuards {
         return new Division(planned, guards);
     }
 
-    /** The limit, refunded also when a later stage refuses the request, and charged anew if a retry follows a refund. */
-    private static Limit refundable(Limit limit) {
-        Limit.Terms terms = limit.terms();
-        BiPredicate<Call, Outcome> declared = terms.refundIf();
-        BiPredicate<Call, Outcome> refundIf = (call, outcome) -> {
+    private static Limit<Call> oncePerRequest(Limit<Call> limit, boolean spansStages) {
+        Predicate<Call> condition = limit.terms().condition();
+        return limit.with(
+                call -> !((RouteCaller) call.caller()).hasPaid(limit) && condition.test(call),
+                spansStages ? refundAcrossStages(limit) : limit.terms().refundIf());
+    }
+
+    /** Also refunds when a later stage refuses the request, and lets a retry be charged again after a refund. */
+    private static BiPredicate<Call, Outcome> refundAcrossStages(Limit<Call> limit) {
+        BiPredicate<Call, Outcome> declared = limit.terms().refundIf();
+        return (call, outcome) -> {
             RouteCaller caller = (RouteCaller) call.caller();
             boolean refund = caller.isRefused() || (declared != null && declared.test(call, outcome));
             if (refund) {
@@ -79,15 +88,5 @@ final class StageGuards {
             }
             return refund;
         };
-        return new Limit(
-                limit.name(),
-                limit.label(),
-                limit.tiers(),
-                limit.tally(),
-                new Limit.Terms(terms.condition(), terms.key(), terms.cost(), terms.tier(), refundIf),
-                limit.onMissingKey(),
-                limit.patience(),
-                limit.fallback(),
-                limit.shadow());
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.redis;
 
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.internal.engine.Outcome;
 import java.util.regex.Pattern;
 import org.redisson.client.RedisConnectionException;
 import org.redisson.client.RedisNodeNotFoundException;

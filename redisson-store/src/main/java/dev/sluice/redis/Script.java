@@ -1,6 +1,6 @@
 package dev.sluice.redis;
 
-import dev.sluice.pipeline.Outcome;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.store.Account;
 import java.time.Duration;
 import java.util.List;

@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.breaker.Breaker;
-import dev.sluice.breaker.Ticket;
+
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -21,9 +22,9 @@ public final class Breakers {
 
     /** Takes every free slot of a breaker that has a cap, and says how many there were. */
     public static long takeFreeSlots(App app, String name) {
-        return Stream.generate(named(app, name)::enter)
+        return Stream.generate(named(app, name).bulkhead()::tryEnter)
                 .limit(1000)
-                .takeWhile(Ticket.class::isInstance)
+                .takeWhile(Objects::nonNull)
                 .count();
     }
 

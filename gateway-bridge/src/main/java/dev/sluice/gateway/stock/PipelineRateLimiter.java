@@ -2,7 +2,6 @@ package dev.sluice.gateway.stock;
 
 import dev.sluice.gateway.RouteRefusals;
 import dev.sluice.gateway.RouteRemovalListener;
-import dev.sluice.pipeline.Call;
 import dev.sluice.reactor.ReactivePipeline;
 import java.util.Collections;
 import java.util.Map;
@@ -60,11 +59,7 @@ final class PipelineRateLimiter
         if (bucket == null) {
             return withoutArguments(route, key);
         }
-        return Mono.defer(() -> {
-                    Answer answer = new Answer(bucket);
-                    return pipeline.mono(bucket.guard(), new Call(new Object[] {key}, answer), false, answer);
-                })
-                .cast(Response.class);
+        return Mono.defer(() -> pipeline.admit(bucket.guard(), key)).map(bucket::respond);
     }
 
     /** The Java DSL gives a route's numbers straight to the gateway's own limiter, yet its filter asks this one. */

@@ -1,8 +1,12 @@
 package dev.sluice.gateway.stock;
 
 import dev.sluice.annotation.Algorithm;
+import dev.sluice.pipeline.Admission;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Limit;
+import dev.sluice.pipeline.LimitStatus;
+import dev.sluice.pipeline.Permit;
+import dev.sluice.pipeline.Refusal;
 import dev.sluice.pipeline.Tally;
 import dev.sluice.pipeline.Tiers;
 import dev.sluice.store.Micros;
@@ -12,21 +16,17 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.filter.ratelimit.RateLimiter;
 
 /** A route's token bucket, for calls whose one argument is the key. Its usage is in the store, so outlives it. */
-record RouteBucket(Guard guard, Arguments arguments, Headers headers, Runnable countRefusal) {
-    private static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
+record RouteBucket(Guard<String> guard, Arguments arguments, Headers headers, Runnable countRefusal) {
 
     static RouteBucket of(String route, Arguments arguments, Headers headers, Runnable countRefusal) {
         Quota quota = quota(route, arguments);
-        Limit.Terms terms = new Limit.Terms(
-                call -> true,
-                call -> (String) call.arguments()[0],
-                call -> arguments.requestedTokens(),
-                call -> NO_TIER);
-        Limit limit = new Limit(
+        Limit.Terms<String> terms = new Limit.Terms<>(
+                key -> true, key -> key, key -> arguments.requestedTokens(), key -> Limit.Terms.NO_TIER, null);
+        Limit<String> limit = new Limit<>(
                 quota.name(),
                 quota.name(),
                 new Untiered(quota),
@@ -36,7 +36,17 @@ record RouteBucket(Guard guard, Arguments arguments, Headers headers, Runnable c
                 0,
                 null,
                 false);
-        return new RouteBucket(new Guard(List.of(limit), null, false), arguments, headers, countRefusal);
+        return new RouteBucket(Guard.of(List.of(limit)), arguments, headers, countRefusal);
+    }
+
+    RateLimiter.Response respond(Admission admission) {
+        if (admission instanceof Refusal) {
+            countRefusal.run();
+        }
+        List<LimitStatus> limits = admission.limits();
+        // The gateway's own limiter also says -1 when it does not know.
+        long remaining = limits.isEmpty() ? -1 : limits.get(0).standing().remaining();
+        return new RateLimiter.Response(admission instanceof Permit, headers.of(arguments, remaining));
     }
 
     private static Quota quota(String route, Arguments arguments) {

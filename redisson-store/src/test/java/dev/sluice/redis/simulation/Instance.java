@@ -2,18 +2,20 @@ package dev.sluice.redis.simulation;
 
 import dev.sluice.Limiter;
 import dev.sluice.SluiceListener;
+import dev.sluice.aop.CallAdmitter;
 import dev.sluice.aop.Threads;
 import dev.sluice.breaker.Breakers;
 import dev.sluice.code.PlannedLimiter;
 import dev.sluice.control.Desk;
 import dev.sluice.control.Obedience;
 import dev.sluice.control.Operator;
+import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.expression.Scope;
 import dev.sluice.memory.MemoryBoard;
 import dev.sluice.memory.MemoryBudget;
 import dev.sluice.pipeline.Admission;
-import dev.sluice.pipeline.Call;
-import dev.sluice.pipeline.Caller;
+import dev.sluice.pipeline.Attempt;
 import dev.sluice.pipeline.Pipeline;
 import dev.sluice.pipeline.Seats;
 import dev.sluice.plan.Causes;
@@ -49,7 +51,7 @@ final class Instance implements Place {
     private final Planner planner;
     private final Pipeline pipeline;
     private final Obedience obedience;
-    private final PlannedLimiter.Parts parts;
+    private final CallAdmitter admitter;
     private final Site site;
 
     /** @param limits the names of the method's limits, whose settings are in the properties */
@@ -62,10 +64,10 @@ final class Instance implements Place {
         site = planner.addMethod(
                 this,
                 new Declaration(limits.stream().map(Instance::named).toList(), breaker ? named("backend") : null));
-        pipeline = new Pipeline(store, time, new Seats(50), new Seats(10_000), DEAF);
-        parts = new PlannedLimiter.Parts(pipeline, new Threads(() -> Caller.NOBODY, () -> false, Runnable::run));
+        pipeline = new Pipeline(store, time, new Seats(50), new Seats(10_000));
+        admitter = new CallAdmitter(pipeline, new Threads(() -> Caller.NOBODY, () -> false, Runnable::run), DEAF);
         obedience = new Obedience(board, () -> 1, overrides, breakers);
-        operator = new Operator(new Desk(planner, parts, board, obedience), "admin");
+        operator = new Operator(new Desk(planner, admitter, board, obedience), "admin");
         planner.plan();
     }
 
@@ -76,12 +78,12 @@ final class Instance implements Place {
     }
 
     CompletableFuture<Admission> call(String user, long cost, String tier) {
-        return pipeline.begin(site.guard(), new Call(new Object[] {user, cost, tier}, Caller.NOBODY), false)
-                .concludeOn(() -> Runnable::run, admission -> admission);
+        Attempt attempt = pipeline.begin(site.guard(), new Call(new Object[] {user, cost, tier}, Caller.NOBODY), false);
+        return attempt.decision().handle((done, failure) -> attempt.conclude());
     }
 
     Limiter limiter(String name) {
-        return new PlannedLimiter(planner.forCode(name), parts, null);
+        return new PlannedLimiter(planner.forCode(name), admitter, null);
     }
 
     void refresh(Map<String, String> properties) {

@@ -1,7 +1,7 @@
-package dev.sluice.pipeline;
+package dev.sluice.breaker;
 
 import dev.sluice.CallTimeoutException;
-import dev.sluice.breaker.Breaker;
+import dev.sluice.internal.engine.Outcome;
 import java.util.BitSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -18,20 +18,20 @@ public record FailureRule(
         @Nullable Predicate<Throwable> ignored,
         @Nullable Predicate<Object> failedResults) {
 
-    Breaker.Result judge(Outcome outcome) {
+    public Outcome.Kind judge(Outcome outcome) {
         Throwable cause = outcome.exception() == null ? null : Outcome.unwrapped(outcome.exception());
         if (cause instanceof CallTimeoutException) {
-            return Breaker.Result.FAILURE;
+            return Outcome.Kind.FAILURE;
         }
         if (outcome.refused() || matches(ignored, cause)) {
-            return Breaker.Result.IGNORED;
+            return Outcome.Kind.IGNORED;
         }
         boolean failed = (cause != null && recorded != null)
                 ? matches(recorded, cause)
                 : statuses.get(outcome.status())
                         || (cause != null && outcome.status() >= 500)
                         || matches(failedResults, outcome.result());
-        return failed ? Breaker.Result.FAILURE : Breaker.Result.SUCCESS;
+        return failed ? Outcome.Kind.FAILURE : Outcome.Kind.SUCCESS;
     }
 
     /** An application's predicate may throw, say at a type that it did not expect. The permit must still be settled. */

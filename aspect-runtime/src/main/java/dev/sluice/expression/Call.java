@@ -1,10 +1,10 @@
-package dev.sluice.pipeline;
+package dev.sluice.expression;
 
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the pipeline sees of a call.
+ * All that an expression can read of a call.
  *
  * @param inContext gives a publisher that an expression returned the context of the call's own subscriber
  */

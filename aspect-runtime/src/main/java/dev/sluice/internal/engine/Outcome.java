@@ -1,4 +1,4 @@
-package dev.sluice.pipeline;
+package dev.sluice.internal.engine;
 
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -11,6 +11,13 @@ import org.jspecify.annotations.Nullable;
  * @param refused whether it never had its chance: Sluice refused it, further in or upstream, or its caller hung up
  */
 public record Outcome(@Nullable Object result, @Nullable Throwable exception, int status, boolean refused) {
+
+    /** How a breaker counts a call. */
+    public enum Kind {
+        SUCCESS,
+        FAILURE,
+        IGNORED
+    }
 
     public Outcome withStatus(int other) {
         return other == status ? this : new Outcome(result, exception, other, refused);
