@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.framework.ReflectiveMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
@@ -62,14 +63,14 @@ final class AsyncCalls implements MethodInterceptor {
         return all;
     }
 
-    static boolean isOne(ProxyMethodInvocation call) {
-        return call.getUserAttribute(CALLER) != null;
+    static boolean isOne(MethodInvocation call) {
+        return attribute(call, CALLER) != null;
     }
 
     /** The future that reaches an {@code @Async} method's caller without waiting for its thread, or else a new one. */
     @SuppressWarnings("unchecked") // Only this class sets the attribute.
-    static CompletableFuture<@Nullable Object> futureOf(ProxyMethodInvocation call) {
-        Object held = call.getUserAttribute(FUTURE);
+    static CompletableFuture<@Nullable Object> futureOf(MethodInvocation call) {
+        Object held = attribute(call, FUTURE);
         return held != null ? (CompletableFuture<@Nullable Object>) held : new CompletableFuture<>();
     }
 
@@ -124,11 +125,15 @@ final class AsyncCalls implements MethodInterceptor {
     }
 
     private static @Nullable Object arrive(MethodInvocation invocation) throws Throwable {
-        Caller previous = CallerHolder.swap((Caller) ((ProxyMethodInvocation) invocation).getUserAttribute(CALLER));
+        Caller previous = CallerHolder.swap((Caller) attribute(invocation, CALLER));
         try {
             return invocation.proceed();
         } finally {
             CallerHolder.swap(previous);
         }
+    }
+
+    private static @Nullable Object attribute(MethodInvocation call, String name) {
+        return call instanceof ReflectiveMethodInvocation proxied ? proxied.getUserAttribute(name) : null;
     }
 }

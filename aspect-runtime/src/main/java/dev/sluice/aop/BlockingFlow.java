@@ -24,7 +24,7 @@ public record BlockingFlow(CallAdmitter admitter) implements Flow {
     }
 
     @Override
-    public @Nullable Object run(Invocation invocation) throws Throwable {
+    public @Nullable Object run(MethodCall invocation) throws Throwable {
         Caller caller = admitter.threads().caller();
         Attempt attempt = admitter.pipeline().begin(invocation.guard(), invocation.by(caller), true);
         Admission admission = admitter.await(attempt, caller, invocation);
@@ -33,12 +33,12 @@ public record BlockingFlow(CallAdmitter admitter) implements Flow {
         }
         Permit permit = (Permit) admission;
         if (!permit.needsOutcome()) {
-            return invocation.proceed();
+            return invocation.proceedNow();
         }
         Settlement settlement = RequestSettlement.start(permit, caller, invocation.role(caller));
         Outcome outcome;
         try {
-            Object result = invocation.proceed();
+            Object result = invocation.proceedNow();
             if (invocation.mayReturnStage() && result instanceof CompletionStage<?> later) {
                 watch(later, permit, settlement);
                 return result;

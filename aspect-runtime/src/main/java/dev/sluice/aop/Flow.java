@@ -15,5 +15,5 @@ public interface Flow {
     boolean handles(Method method);
 
     @Nullable
-    Object run(Invocation invocation) throws Throwable;
+    Object run(MethodCall call) throws Throwable;
 }

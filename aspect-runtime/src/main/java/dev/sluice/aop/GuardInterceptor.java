@@ -10,7 +10,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.ProxyMethodInvocation;
 
 /** Takes the calls of one bean's guarded methods through the pipeline. */
 final class GuardInterceptor implements MethodInterceptor {
@@ -30,10 +29,10 @@ final class GuardInterceptor implements MethodInterceptor {
         Map<Method, GuardedMethod> methods = called.get(type);
         GuardedMethod method = methods == null ? null : methods.get(invocation.getMethod());
         if (method == null) {
-            method = advisor.methods().of(bean, type, invocation.getMethod());
+            method = advisor.methods().of(bean, type, invocation.getMethod(), this);
             called.computeIfAbsent(type, key -> new ConcurrentHashMap<>()).put(invocation.getMethod(), method);
         }
-        return method.flow().run(new MethodCall(method, (ProxyMethodInvocation) invocation, this));
+        return new MethodCall(method, invocation).run();
     }
 
     /** What stands before a fallback: its own method security, then its own limits and breaker. */

@@ -56,11 +56,11 @@ public final class GuardedMethods {
         declare(keys(bean, type), false);
     }
 
-    synchronized GuardedMethod of(String bean, Class<?> type, Method called) {
+    synchronized GuardedMethod of(String bean, Class<?> type, Method called, GuardInterceptor interceptor) {
         Key key = key(bean, type, AnnotatedMethods.implementation(called, type));
         declare(List.of(key), false);
         MethodPlace place = requireNonNull(places.get(key));
-        return new GuardedMethod(requireNonNull(sites.get(place)), place, Flow.of(key.method, flows));
+        return new GuardedMethod(requireNonNull(sites.get(place)), place, Flow.of(key.method, flows), interceptor);
     }
 
     private List<Key> keys(String bean, Class<?> type) {

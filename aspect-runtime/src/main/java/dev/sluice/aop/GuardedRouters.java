@@ -80,12 +80,10 @@ public final class GuardedRouters<R> implements BeanPostProcessor {
                 handler,
                 flow instanceof BlockingFlow);
         Site site = sites.computeIfAbsent(name, key -> planner.addMethod(place, declared));
+        GuardInterceptor interceptor = new GuardInterceptor(beans.getBean(SluiceAdvisor.class), ownerName);
         return new GuardedRouter(
-                site,
-                place,
-                flow,
-                SingletonSupplier.of(() -> behindProxy(owner.get())),
-                new GuardInterceptor(beans.getBean(SluiceAdvisor.class), ownerName));
+                new GuardedMethod(site, place, flow, interceptor),
+                SingletonSupplier.of(() -> behindProxy(owner.get())));
     }
 
     private static Object behindProxy(Object bean) {

@@ -12,74 +12,70 @@ import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletableFuture;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.framework.ReflectiveMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 
-/** One call of a guarded method. */
-final class MethodCall implements Invocation {
+/** One call of a guarded method. Its text names the method in messages. */
+public class MethodCall implements Invocation {
 
+    private final GuardedMethod target;
     private final Guard<Call> guard;
     private final MethodPlace place;
-    private final ProxyMethodInvocation call;
-    private final GuardInterceptor interceptor;
+    private final MethodInvocation call;
 
-    MethodCall(GuardedMethod method, ProxyMethodInvocation call, GuardInterceptor interceptor) {
-        this.guard = method.site().guard();
-        this.place = method.place();
+    MethodCall(GuardedMethod target, MethodInvocation call) {
+        this.target = target;
+        this.guard = target.site().guard();
+        this.place = target.place();
         this.call = call;
-        this.interceptor = interceptor;
     }
 
-    @Override
-    public Guard<Call> guard() {
+    final @Nullable Object run() throws Throwable {
+        return target.flow().run(this);
+    }
+
+    public final Guard<Call> guard() {
         return guard;
     }
 
-    @Override
-    public Method method() {
+    public final Method method() {
         return call.getMethod();
     }
 
-    @Override
-    public Call by(Caller caller) {
+    public final Call by(Caller caller) {
         return new Call(call.getArguments(), caller);
     }
 
-    @Override
-    public RequestSettlement.Role role(Caller caller) {
-        return place.isHandler() && caller instanceof WebCaller request && request.isMappedTo(method(), bean())
-                ? RequestSettlement.Role.HANDLER
-                : RequestSettlement.Role.INNER;
+    /** Whether it may block this thread: only if that is its request's own or an {@code @Async} one. */
+    public final boolean mayBlock(Caller caller) {
+        return AsyncCalls.isOne(call) || Threads.isRequestThread(caller);
     }
 
-    @Override
-    public boolean mayReturnStage() {
+    /** Saves testing every result for an interface, which is slow. */
+    final boolean mayReturnStage() {
         return place.mayReturnStage();
     }
 
-    @Override
-    public boolean isAsync() {
-        return AsyncCalls.isOne(call);
-    }
-
-    @Override
-    public CompletableFuture<@Nullable Object> newFuture() {
+    final CompletableFuture<@Nullable Object> newFuture() {
         return AsyncCalls.futureOf(call);
     }
 
-    @Override
-    public @Nullable Object proceed() throws Throwable {
+    /** Cheaper than {@link #proceed}, but only for use once, before the interceptor returns. */
+    final @Nullable Object proceedNow() throws Throwable {
         return call.proceed();
     }
 
     @Override
-    public @Nullable Object proceedLater() throws Throwable {
-        return ExposeInvocationInterceptor.INSTANCE.invoke(call.invocableClone());
+    public final @Nullable Object proceed() throws Throwable {
+        return call instanceof ReflectiveMethodInvocation proxied
+                ? ExposeInvocationInterceptor.INSTANCE.invoke(proxied.invocableClone())
+                : call.proceed();
     }
 
     @Override
-    public boolean canAnswer(Failure failure) {
+    public final boolean canAnswer(Failure failure) {
         return place.fallbacks(failure.fallback()).takes(failure.exception().getClass());
     }
 
@@ -90,7 +86,14 @@ final class MethodCall implements Invocation {
         }
         return place.fallbacks(fallback)
                 .choose(call.getArguments(), cause)
-                .run(bean(), interceptor, FallbackInvocation.methodsUpTo(call, place.method()));
+                .run(bean(), target.interceptor(), FallbackInvocation.methodsUpTo(call, place.method()));
+    }
+
+    @Override
+    public RequestSettlement.Role role(Caller caller) {
+        return place.isHandler() && caller instanceof WebCaller request && request.isMappedTo(method(), bean())
+                ? RequestSettlement.Role.HANDLER
+                : RequestSettlement.Role.INNER;
     }
 
     @Override
@@ -104,7 +107,7 @@ final class MethodCall implements Invocation {
     }
 
     @Override
-    public String toString() {
+    public final String toString() {
         return place.toString();
     }
 }

@@ -24,7 +24,7 @@ import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.util.ClassUtils;
 
 /** A method, as one class has it. */
-final class MethodPlace implements Place {
+class MethodPlace implements Place {
 
     /** Results whose work goes on, unseen, after the method has returned. */
     private static final Pattern UNWATCHABLE = Pattern.compile(

@@ -63,7 +63,7 @@ final class StageCall {
                 throw e;
             }
         } else {
-            relay(invocation::proceedLater);
+            relay(invocation::proceed);
         }
     }
 
@@ -74,7 +74,7 @@ final class StageCall {
                 .map(timeout -> setAlarm(timeout, permit, settlement, over))
                 .orElse(() -> {});
         Runnable workEnded = permit.keepSlot();
-        CompletionStage<?> call = stage(invocation::proceedLater);
+        CompletionStage<?> call = stage(invocation::proceed);
         ThreadContext context =
                 permit.hasFallback() && !call.toCompletableFuture().isDone()
                         ? admitter.threads().context()

@@ -17,10 +17,10 @@ public record StageFlow(CallAdmitter admitter) implements Flow {
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Every path ends in the result.
-    public Object run(Invocation invocation) {
+    public Object run(MethodCall invocation) {
         CompletableFuture<@Nullable Object> result = invocation.newFuture();
         Caller caller = admitter.threads().caller();
-        boolean blocking = admitter.threads().mayHoldFor(invocation, caller);
+        boolean blocking = invocation.mayBlock(caller);
         StageCall call = new StageCall(invocation, caller, admitter, result);
         call.attempt(() -> {
             Attempt attempt = admitter.pipeline().begin(invocation.guard(), invocation.by(caller), blocking);

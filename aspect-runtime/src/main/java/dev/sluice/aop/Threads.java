@@ -39,9 +39,9 @@ public record Threads(Requests requests, EventLoops eventLoops, Executor workers
         return CallerHolder.toPropagate(caller());
     }
 
-    /** Whether this thread is the call's own, so that waiting on it keeps the call's context and harms no other. */
-    public boolean mayHoldFor(Invocation call, Caller caller) {
-        return call.isAsync() || (caller != Caller.NOBODY && CallerHolder.get() == null);
+    /** Whether this is the request's own thread, so that blocking it keeps the call's context and harms no other call. */
+    public static boolean isRequestThread(Caller caller) {
+        return caller != Caller.NOBODY && CallerHolder.get() == null;
     }
 
     public ThreadContext context() {

@@ -1,6 +1,7 @@
 package dev.sluice.reactor;
 
 import dev.sluice.CallTimeoutException;
+import dev.sluice.aop.Invocation;
 import dev.sluice.aop.ThreadContext;
 import dev.sluice.expression.Caller;
 import dev.sluice.http.Outcomes;
@@ -42,39 +43,43 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
         OVER
     }
 
-    private final CoreSubscriber<Object> caller;
+    private final CoreSubscriber<Object> downstream;
     private final Permit permit;
     private final Settlement settlement;
     private final ThreadContext context;
-    private final Target target;
+    private final Caller by;
+    private final Invocation work;
+    private final ResultType type;
     private final boolean stream;
     private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.SILENT);
     private volatile @Nullable Disposable alarm;
     private long deadline;
 
     PermitSubscriber(
-            CoreSubscriber<Object> caller,
+            CoreSubscriber<Object> downstream,
             Permit permit,
             Caller by,
             ThreadContext context,
-            Target target,
-            boolean stream) {
-        this.settlement = RequestSettlement.start(permit, by, target.role());
+            Invocation work,
+            ResultType type) {
+        this.settlement = RequestSettlement.start(permit, by, work.role(by));
         this.context = context;
-        this.caller = caller;
+        this.downstream = downstream;
         this.permit = permit;
-        this.target = target;
-        this.stream = stream;
+        this.by = by;
+        this.work = work;
+        this.type = type;
+        this.stream = !type.single();
     }
 
     void start() {
-        caller.onSubscribe(this);
+        downstream.onSubscribe(this);
         try {
             permit.timeout().ifPresent(this::setAlarm);
             if (stage.get() == Stage.OVER) {
                 stopAlarm();
             } else {
-                target.call(permit).subscribe(this);
+                type.run(work::proceed).subscribe(this);
             }
         } catch (Throwable e) {
             Exceptions.throwIfFatal(e);
@@ -84,7 +89,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
 
     @Override
     public Context currentContext() {
-        return caller.currentContext();
+        return downstream.currentContext();
     }
 
     @Override
@@ -100,7 +105,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
             permit.onResponse();
         }
         if (stage.get() == Stage.STREAMING) {
-            caller.onNext(value);
+            downstream.onNext(value);
         } else if (!stream && close()) {
             end(value, null);
         } else {
@@ -171,16 +176,16 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
         Throwable signal = settle(value, error);
         if (signal != null) {
             if (signal instanceof Answerable || signal instanceof CallTimeoutException) {
-                context.run(() -> caller.onError(signal));
+                context.run(() -> downstream.onError(signal));
             } else {
-                caller.onError(signal);
+                downstream.onError(signal);
             }
             return;
         }
         if (value != null) {
-            caller.onNext(value);
+            downstream.onNext(value);
         }
-        caller.onComplete();
+        downstream.onComplete();
     }
 
     /** Returns the error to signal, if any. */
@@ -188,8 +193,8 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
         try {
             boolean completedStream = stream && error == null;
             Failure failure = settlement.returned(
-                    error != null ? Outcomes.ofException(error) : target.outcome(value),
-                    found -> !completedStream && target.canAnswer(found));
+                    error != null ? Outcomes.ofException(error) : work.outcome(value, by),
+                    found -> !completedStream && work.canAnswer(found));
             return failure != null ? new Answerable(failure) : error;
         } catch (Throwable e) {
             Exceptions.throwIfFatal(e);

@@ -1,22 +1,15 @@
 package dev.sluice.reactor;
 
 import dev.sluice.aop.Flow;
-import dev.sluice.aop.Invocation;
-import dev.sluice.aop.Threads;
+import dev.sluice.aop.MethodCall;
 import dev.sluice.expression.Call;
 import dev.sluice.expression.Caller;
-import dev.sluice.http.RequestSettlement;
 import dev.sluice.http.WebCaller;
-import dev.sluice.internal.engine.Outcome;
-import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Permit;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
@@ -28,15 +21,15 @@ import reactor.util.context.ContextView;
 public final class ReactiveFlow implements Flow {
 
     private final ReactivePipeline pipeline;
-    private final Threads threads;
+
     private final ContextCaller contextCaller;
 
     /** Kotlin's reflection and the search for an adapter are too slow for each call. */
     private final Map<Method, ResultType> resultTypes = new ConcurrentHashMap<>();
 
-    public ReactiveFlow(ReactivePipeline pipeline, Threads threads, ContextCaller contextCaller) {
+    public ReactiveFlow(ReactivePipeline pipeline, ContextCaller contextCaller) {
         this.pipeline = pipeline;
-        this.threads = threads;
+
         this.contextCaller = contextCaller;
     }
 
@@ -46,12 +39,12 @@ public final class ReactiveFlow implements Flow {
     }
 
     @Override
-    public Object run(Invocation invocation) {
+    public Object run(MethodCall invocation) {
         Guard<Call> guard = invocation.guard();
         ResultType type = resultTypes.computeIfAbsent(invocation.method(), ResultType::of);
-        Caller known = threads.caller();
+        Caller known = pipeline.admitter().threads().caller();
         // Waiting on a servlet request's own thread keeps its security context and MDC.
-        Thread own = threads.mayHoldFor(invocation, known) ? Thread.currentThread() : null;
+        Thread own = invocation.mayBlock(known) ? Thread.currentThread() : null;
         Function<ContextView, Mono<Caller>> caller =
                 context -> known instanceof WebCaller ? Mono.just(known) : contextCaller.in(context, guard);
         return type.from(
@@ -61,48 +54,14 @@ public final class ReactiveFlow implements Flow {
                                         guard,
                                         ReactivePipeline.inContext(invocation.by(by), context),
                                         Thread.currentThread() == own,
-                                        new MethodTarget(invocation, by, type))))
+                                        invocation,
+                                        type)))
                         : Flux.deferContextual(context -> caller.apply(context)
                                 .flatMapMany(by -> pipeline.flux(
                                         guard,
                                         ReactivePipeline.inContext(invocation.by(by), context),
                                         Thread.currentThread() == own,
-                                        new MethodTarget(invocation, by, type)))));
-    }
-
-    private record MethodTarget(Invocation invocation, Caller caller, ResultType type) implements Target {
-
-        @Override
-        public Publisher<?> call(Permit permit) {
-            return publisher(invocation::proceedLater);
-        }
-
-        @Override
-        public RequestSettlement.Role role() {
-            return invocation.role(caller);
-        }
-
-        @Override
-        public Outcome outcome(@Nullable Object result) {
-            return invocation.outcome(result, caller);
-        }
-
-        @Override
-        public boolean canAnswer(Failure failure) {
-            return invocation.canAnswer(failure);
-        }
-
-        @Override
-        public Publisher<?> fallBack(@Nullable String fallback, Throwable cause) {
-            return publisher(() -> invocation.fallBack(fallback, cause));
-        }
-
-        private Publisher<?> publisher(Invocation.Step step) {
-            try {
-                return type.toPublisher(step.run());
-            } catch (Throwable e) {
-                return Mono.error(e);
-            }
-        }
+                                        invocation,
+                                        type))));
     }
 }

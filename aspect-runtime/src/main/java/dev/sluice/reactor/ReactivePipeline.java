@@ -1,6 +1,7 @@
 package dev.sluice.reactor;
 
 import dev.sluice.aop.CallAdmitter;
+import dev.sluice.aop.Invocation;
 import dev.sluice.aop.ThreadContext;
 import dev.sluice.expression.Call;
 import dev.sluice.expression.Caller;
@@ -20,20 +21,21 @@ import reactor.util.context.ContextView;
 public record ReactivePipeline(CallAdmitter admitter) {
 
     /** @param blocking whether to await the decision on this thread */
-    public Mono<Object> mono(Guard<Call> guard, Call call, boolean blocking, Target target) {
+    public Mono<Object> mono(Guard<Call> guard, Call call, boolean blocking, Invocation work, ResultType type) {
         Attempt attempt = admitter.pipeline().begin(guard, call, blocking);
         return blocking || attempt.isDecided()
-                ? one(admitter.conclude(attempt, call.caller()), call.caller(), target)
+                ? one(admitter.conclude(attempt, call.caller()), call.caller(), work, type)
                 : later(attempt)
-                        .flatMap(decided -> one(admitter.conclude(decided, call.caller()), call.caller(), target));
+                        .flatMap(decided -> one(admitter.conclude(decided, call.caller()), call.caller(), work, type));
     }
 
-    public Flux<Object> flux(Guard<Call> guard, Call call, boolean blocking, Target target) {
+    public Flux<Object> flux(Guard<Call> guard, Call call, boolean blocking, Invocation work, ResultType type) {
         Attempt attempt = admitter.pipeline().begin(guard, call, blocking);
         return blocking || attempt.isDecided()
-                ? many(admitter.conclude(attempt, call.caller()), call.caller(), target)
+                ? many(admitter.conclude(attempt, call.caller()), call.caller(), work, type)
                 : later(attempt)
-                        .flatMapMany(decided -> many(admitter.conclude(decided, call.caller()), call.caller(), target));
+                        .flatMapMany(
+                                decided -> many(admitter.conclude(decided, call.caller()), call.caller(), work, type));
     }
 
     /** Only decides a call, for a guard whose permits need no outcome. */
@@ -57,39 +59,40 @@ public record ReactivePipeline(CallAdmitter admitter) {
         });
     }
 
-    private Mono<Object> one(Admission admission, Caller by, Target target) {
+    private Mono<Object> one(Admission admission, Caller by, Invocation work, ResultType type) {
         if (!(admission instanceof Permit permit)) {
-            return Mono.from(refuse((Refusal) admission, target));
+            return Mono.from(refuse((Refusal) admission, work, type));
         }
         if (!permit.needsOutcome()) {
-            return Mono.from(target.call(permit));
+            return Mono.from(type.run(work::proceed));
         }
         Mono<Object> watched = new Mono<>() {
             @Override
             public void subscribe(CoreSubscriber<Object> caller) {
-                new PermitSubscriber(caller, permit, by, contextFor(permit), target, false).start();
+                new PermitSubscriber(caller, permit, by, contextFor(permit), work, type).start();
             }
         };
         return permit.hasFallback()
-                ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> Mono.from(answer(signal, target)))
+                ? watched.onErrorResume(
+                        PermitSubscriber.Answerable.class, signal -> Mono.from(answer(signal, work, type)))
                 : watched;
     }
 
-    private Flux<Object> many(Admission admission, Caller by, Target target) {
+    private Flux<Object> many(Admission admission, Caller by, Invocation work, ResultType type) {
         if (!(admission instanceof Permit permit)) {
-            return Flux.from(refuse((Refusal) admission, target));
+            return Flux.from(refuse((Refusal) admission, work, type));
         }
         if (!permit.needsOutcome()) {
-            return Flux.from(target.call(permit));
+            return Flux.from(type.run(work::proceed));
         }
         Flux<Object> watched = new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<Object> caller) {
-                new PermitSubscriber(caller, permit, by, contextFor(permit), target, true).start();
+                new PermitSubscriber(caller, permit, by, contextFor(permit), work, type).start();
             }
         };
         return permit.hasFallback()
-                ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> answer(signal, target))
+                ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> answer(signal, work, type))
                 : watched;
     }
 
@@ -102,11 +105,11 @@ public record ReactivePipeline(CallAdmitter admitter) {
         return Resumption.isOnLoop() ? ThreadContext.NONE : admitter.threads().context();
     }
 
-    private static Publisher<?> refuse(Refusal refusal, Target target) {
-        return target.fallBack(refusal.fallback(), refusal.exception());
+    private static Publisher<?> refuse(Refusal refusal, Invocation work, ResultType type) {
+        return type.run(() -> work.fallBack(refusal.fallback(), refusal.exception()));
     }
 
-    private static Publisher<?> answer(PermitSubscriber.Answerable signal, Target target) {
-        return target.fallBack(signal.failure.fallback(), signal.failure.exception());
+    private static Publisher<?> answer(PermitSubscriber.Answerable signal, Invocation work, ResultType type) {
+        return type.run(() -> work.fallBack(signal.failure.fallback(), signal.failure.exception()));
     }
 }

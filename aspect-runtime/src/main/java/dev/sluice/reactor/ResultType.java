@@ -1,5 +1,6 @@
 package dev.sluice.reactor;
 
+import dev.sluice.aop.Invocation;
 import dev.sluice.aop.Suspension;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletionStage;
@@ -17,6 +18,8 @@ import reactor.core.publisher.Mono;
  * @param adapter null for Reactor's own types
  */
 public record ResultType(boolean single, @Nullable ReactiveAdapter adapter) {
+
+    public static final ResultType MONO = new ResultType(true, null);
 
     /** Only these carry a subscriber's context, and with it a WebFlux request. */
     public static boolean isReactors(Method method) {
@@ -45,10 +48,17 @@ public record ResultType(boolean single, @Nullable ReactiveAdapter adapter) {
         return adapter == null ? publisher : adapter.fromPublisher(publisher);
     }
 
-    Publisher<?> toPublisher(@Nullable Object result) {
-        if (adapter != null) {
-            return adapter.toPublisher(result);
+    /** Runs a method or a fallback of this type, and signals what it throws. */
+    Publisher<?> run(Invocation.Step step) {
+        try {
+            Object result = step.run();
+            if (adapter != null) {
+                return adapter.toPublisher(result);
+            }
+            // Testing for a class is quicker than for an interface.
+            return result instanceof Mono<?> mono ? mono : result instanceof Publisher<?> other ? other : Mono.empty();
+        } catch (Throwable e) {
+            return Mono.error(e);
         }
-        return result instanceof Publisher<?> publisher ? publisher : Mono.empty();
     }
 }

@@ -27,8 +27,8 @@ public class SluiceReactorAutoConfiguration {
 
     @Bean
     @Order(0)
-    Flow sluiceReactiveFlow(ReactivePipeline pipeline, Threads threads, ObjectProvider<ContextCaller> contextCaller) {
-        return new ReactiveFlow(pipeline, threads, contextCaller.getIfAvailable(() -> ContextCaller.NONE));
+    Flow sluiceReactiveFlow(ReactivePipeline pipeline, ObjectProvider<ContextCaller> contextCaller) {
+        return new ReactiveFlow(pipeline, contextCaller.getIfAvailable(() -> ContextCaller.NONE));
     }
 
     @Bean

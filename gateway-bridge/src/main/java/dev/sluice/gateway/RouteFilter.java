@@ -5,20 +5,20 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.CallRejectedException;
 import dev.sluice.FailedResponseException;
 import dev.sluice.RateLimitExceededException;
+import dev.sluice.aop.Invocation;
 import dev.sluice.expression.Call;
+import dev.sluice.expression.Caller;
 import dev.sluice.http.Outcomes;
 import dev.sluice.http.RequestSettlement;
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.pipeline.Failure;
 import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Permit;
 import dev.sluice.reactor.ReactivePipeline;
-import dev.sluice.reactor.Target;
+import dev.sluice.reactor.ResultType;
 import dev.sluice.webflux.Exchanges;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.factory.RetryGatewayFilterFactory;
@@ -70,11 +70,12 @@ final class RouteFilter implements GatewayFilter {
         return Mono.deferContextual(context -> {
             RouteCaller caller = new RouteCaller(exchanges, exchange, context);
             Call call = ReactivePipeline.inContext(new Call(new Object[] {}, caller), context);
-            Target upstream = new Upstream(exchange, chain, caller);
+            Invocation upstream = new Upstream(exchange, chain, caller);
             return empty(
                     guard.needsUser()
-                            ? caller.readyFor(guard).flatMap(ready -> pipeline.mono(guard, call, false, upstream))
-                            : pipeline.mono(guard, call, false, upstream));
+                            ? caller.readyFor(guard)
+                                    .flatMap(ready -> pipeline.mono(guard, call, false, upstream, ResultType.MONO))
+                            : pipeline.mono(guard, call, false, upstream, ResultType.MONO));
         });
     }
 
@@ -88,7 +89,7 @@ final class RouteFilter implements GatewayFilter {
         return "[Sluice]";
     }
 
-    private final class Upstream implements Target {
+    private final class Upstream implements Invocation {
         private final ServerWebExchange exchange;
         private final GatewayFilterChain chain;
         private final RouteCaller caller;
@@ -100,17 +101,17 @@ final class RouteFilter implements GatewayFilter {
         }
 
         @Override
-        public Publisher<?> call(Permit permit) {
+        public Mono<Void> proceed() {
             return chain.filter(exchange);
         }
 
         @Override
-        public RequestSettlement.Role role() {
+        public RequestSettlement.Role role(Caller by) {
             return RequestSettlement.Role.ROUTE;
         }
 
         @Override
-        public Outcome outcome(@Nullable Object result) {
+        public Outcome outcome(@Nullable Object result, Caller by) {
             return caller.behind(Outcomes.ofResult(exchange.getResponse(), 200));
         }
 
@@ -120,11 +121,12 @@ final class RouteFilter implements GatewayFilter {
         }
 
         @Override
-        public Publisher<?> fallBack(@Nullable String path, Throwable cause) {
+        public Mono<Void> fallBack(@Nullable String path, Throwable cause) {
             if (cause instanceof RateLimitExceededException) {
                 countRefusal.run();
             }
-            Outcome outcome = cause instanceof FailedResponseException ? outcome(null) : Outcomes.ofException(cause);
+            Outcome outcome =
+                    cause instanceof FailedResponseException ? outcome(null, caller) : Outcomes.ofException(cause);
             if (path != null && forwards.isPossible(exchange, path)) {
                 return answer(new OwnAnswer(outcome, true), direct -> forwards.forward(direct, path, cause));
             }
