@@ -2,7 +2,7 @@ package dev.sluice.actuator;
 
 import dev.sluice.control.Operator;
 import dev.sluice.plan.Overrides;
-import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.LimitProperties;
 import dev.sluice.settings.Text;
 import dev.sluice.settings.Times;
 import java.time.Duration;
@@ -57,7 +57,7 @@ record Write(
     private String override(Operator operator, String limit, String target) {
         OptionalLong capacity = burst == null
                 ? OptionalLong.empty()
-                : OptionalLong.of(read("burst", burst, LimitAttributes.BURST.reader()));
+                : OptionalLong.of(read("burst", burst, LimitProperties.BURST.reader()));
         return operator.override(limit, target, read("rate", rate, Times::rate), capacity, life());
     }
 

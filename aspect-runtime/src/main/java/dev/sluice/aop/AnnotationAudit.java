@@ -1,8 +1,8 @@
 package dev.sluice.aop;
 
 import dev.sluice.plan.Declaration;
+import dev.sluice.settings.Attribute;
 import dev.sluice.settings.Catalog;
-import dev.sluice.settings.LimitAttributes;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Settings;
 import java.lang.reflect.Method;
@@ -43,7 +43,7 @@ public final class AnnotationAudit {
     public Settings checked(Settings settings) {
         for (Catalog catalog : List.of(settings.limits(), settings.breakers())) {
             for (Catalog.Entry entry : catalog.entries()) {
-                if (!bridged && entry.source().sets(LimitAttributes.ROUTES)) {
+                if (!bridged && entry.source().sets(Attribute.ROUTES)) {
                     throw entry.source().fault("routes", NO_BRIDGE);
                 }
             }

@@ -7,8 +7,9 @@ import dev.sluice.http.ClientAddresses;
 import dev.sluice.plan.PlannedLimit;
 import dev.sluice.plan.Planner;
 import dev.sluice.plan.Rule;
+import dev.sluice.settings.Attribute;
 import dev.sluice.settings.Layers;
-import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.LimitProperties;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
 import dev.sluice.store.Board;
@@ -40,7 +41,7 @@ public record Desk(Planner planner, CallAdmitter admitter, Board board, Obedienc
         List<String> expressions = limit == null
                 ? List.of()
                 : limit.rule().uses().values().stream()
-                        .map(use -> use.get(LimitAttributes.KEY).orElse(""))
+                        .map(use -> use.get(LimitProperties.KEY).orElse(""))
                         .toList();
         if (typed.isEmpty() || expressions.stream().noneMatch(READS_IP.asPredicate())) {
             return typed;
@@ -65,7 +66,7 @@ public record Desk(Planner planner, CallAdmitter admitter, Board board, Obedienc
         if (keyed
                 && !uses.isEmpty()
                 && !planner.isUsedByCode(id)
-                && uses.stream().allMatch(use -> use.get(LimitAttributes.KEY).isEmpty())) {
+                && uses.stream().allMatch(use -> use.get(LimitProperties.KEY).isEmpty())) {
             throw new IllegalArgumentException(
                     limit.rule().name() + " is one quota for all callers; leave the key empty");
         }
@@ -83,10 +84,10 @@ public record Desk(Planner planner, CallAdmitter admitter, Board board, Obedienc
     }
 
     private static Rule enabled(Rule rule) {
-        if (!rule.layers().get(LimitAttributes.ENABLED).orElse(true)) {
-            Source source = rule.layers().sourceOf(LimitAttributes.ENABLED).orElseThrow();
+        if (!rule.layers().get(Attribute.ENABLED).orElse(true)) {
+            Source source = rule.layers().sourceOf(Attribute.ENABLED).orElseThrow();
             throw new IllegalArgumentException(
-                    rule.name() + " is turned off by " + source.placeOf(LimitAttributes.ENABLED.name()));
+                    rule.name() + " is turned off by " + source.origin().of(Attribute.ENABLED.name()));
         }
         return rule;
     }

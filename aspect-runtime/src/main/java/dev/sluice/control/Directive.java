@@ -1,7 +1,7 @@
 package dev.sluice.control;
 
 import dev.sluice.plan.Overrides;
-import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.LimitProperties;
 import dev.sluice.settings.Times;
 import dev.sluice.store.Board;
 import dev.sluice.store.Rate;
@@ -60,7 +60,7 @@ record Directive(Kind kind, String name, String target, String value, String aut
         return new Overrides.Numbers(
                 Times.rate(numbers[0]),
                 numbers.length == 2
-                        ? OptionalLong.of(LimitAttributes.BURST.reader().apply(numbers[1]))
+                        ? OptionalLong.of(LimitProperties.BURST.reader().apply(numbers[1]))
                         : OptionalLong.empty());
     }
 

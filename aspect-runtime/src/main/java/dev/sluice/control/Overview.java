@@ -8,8 +8,8 @@ import dev.sluice.pipeline.Tally;
 import dev.sluice.plan.Plan;
 import dev.sluice.plan.PlannedLimit;
 import dev.sluice.plan.Rule;
-import dev.sluice.settings.BreakerAttributes;
-import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.BreakerProperties;
+import dev.sluice.settings.LimitProperties;
 import dev.sluice.settings.Placeholders;
 import dev.sluice.settings.Text;
 import dev.sluice.store.Store;
@@ -115,13 +115,13 @@ public record Overview(
                 rule.name(),
                 calls,
                 settings,
-                Origins.ofUses(rule, LimitAttributes.ALL, LimitAttributes.OF_NAME, placeholders),
+                Origins.ofUses(rule, LimitProperties.ATTRIBUTES, placeholders),
                 overrides);
     }
 
     private static OfBreaker describe(
             Rule rule, @Nullable Breaker breaker, List<Directive> directives, Placeholders placeholders) {
-        var uses = Origins.ofUses(rule, BreakerAttributes.ALL, BreakerAttributes.OF_NAME, placeholders);
+        var uses = Origins.ofUses(rule, BreakerProperties.ATTRIBUTES, placeholders);
         if (breaker == null) {
             return new OfBreaker(rule.name(), "disabled", -1, 0, null, Map.of(), uses);
         }

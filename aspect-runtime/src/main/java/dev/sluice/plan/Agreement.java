@@ -1,6 +1,7 @@
 package dev.sluice.plan;
 
 import dev.sluice.settings.Attribute;
+import dev.sluice.settings.Origin;
 import dev.sluice.settings.Source;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,7 +23,8 @@ final class Agreement {
                     throw use.source()
                             .fault(
                                     attribute.name(),
-                                    "it shares the name " + use.name() + " with " + other.place() + ", which says \""
+                                    "it shares the name " + use.name() + " with "
+                                            + other.origin().text() + ", which says \""
                                             + other.values().get(attribute.name())
                                             + "\"; state it once, or give each its own name");
                 }
@@ -31,10 +33,10 @@ final class Agreement {
         Map<String, String> values = new HashMap<>();
         statedBy.forEach(
                 (attribute, source) -> values.put(attribute, source.values().get(attribute)));
-        String place = statedBy.values().stream()
+        Origin origin = statedBy.values().stream()
                 .findFirst()
                 .orElse(uses.get(0).source())
-                .place();
-        return new Source(place, values, true);
+                .origin();
+        return new Source(origin, values);
     }
 }

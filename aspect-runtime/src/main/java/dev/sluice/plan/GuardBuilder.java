@@ -1,14 +1,14 @@
 package dev.sluice.plan;
 
-import static dev.sluice.settings.LimitAttributes.CONDITION;
-import static dev.sluice.settings.LimitAttributes.COST;
-import static dev.sluice.settings.LimitAttributes.ENABLED;
-import static dev.sluice.settings.LimitAttributes.FALLBACK;
-import static dev.sluice.settings.LimitAttributes.KEY;
-import static dev.sluice.settings.LimitAttributes.MAX_WAIT;
-import static dev.sluice.settings.LimitAttributes.ON_MISSING_KEY;
-import static dev.sluice.settings.LimitAttributes.SHADOW;
-import static dev.sluice.settings.LimitAttributes.TIER;
+import static dev.sluice.settings.Attribute.ENABLED;
+import static dev.sluice.settings.Attribute.FALLBACK;
+import static dev.sluice.settings.LimitProperties.CONDITION;
+import static dev.sluice.settings.LimitProperties.COST;
+import static dev.sluice.settings.LimitProperties.KEY;
+import static dev.sluice.settings.LimitProperties.MAX_WAIT;
+import static dev.sluice.settings.LimitProperties.ON_MISSING_KEY;
+import static dev.sluice.settings.LimitProperties.SHADOW;
+import static dev.sluice.settings.LimitProperties.TIER;
 
 import dev.sluice.breaker.Baseline;
 import dev.sluice.breaker.Breaker;
@@ -25,10 +25,9 @@ import dev.sluice.pipeline.Limit;
 import dev.sluice.pipeline.Tally;
 import dev.sluice.pipeline.Tiers;
 import dev.sluice.settings.Attribute;
-import dev.sluice.settings.BreakerAttributes;
-import dev.sluice.settings.Catalog;
+import dev.sluice.settings.BreakerProperties;
 import dev.sluice.settings.Layers;
-import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.LimitProperties;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Resilience4jSource;
 import dev.sluice.settings.Source;
@@ -104,7 +103,7 @@ final class GuardBuilder {
                     expression(layers, KEY, Expressions::key).orElse(call -> ""),
                     expression(layers, COST, Expressions::cost).orElse(call -> 1),
                     expression(layers, TIER, Expressions::tier).orElse(call -> Limit.Terms.NO_TIER),
-                    expression(layers, LimitAttributes.REFUND_IF, Expressions::refundIf)
+                    expression(layers, LimitProperties.REFUND_IF, Expressions::refundIf)
                             .map(refundIf -> new RefundCondition(refundIf, use.name() + " on " + place))
                             .orElse(null));
             requireRequest(use.source(), layers);
@@ -152,10 +151,10 @@ final class GuardBuilder {
         place.requireOutcome("a breaker");
         Baseline.Properties inherited = Resilience4jSource.in(layers, beans.getBeanClassLoader());
         Layers own = Resilience4jSource.excludedFrom(layers);
-        BitSet statuses = own.get(BreakerAttributes.FAILURE_STATUSES).orElse(SERVER_ERRORS);
-        List<Class<?>> recorded = exceptions(own, BreakerAttributes.RECORD_EXCEPTIONS);
-        List<Class<?>> ignored = exceptions(own, BreakerAttributes.IGNORE_EXCEPTIONS);
-        Duration timeout = read(layers, BreakerAttributes.TIMEOUT, this::timeout)
+        BitSet statuses = own.get(BreakerProperties.FAILURE_STATUSES).orElse(SERVER_ERRORS);
+        List<Class<?>> recorded = exceptions(own, BreakerProperties.RECORD_EXCEPTIONS);
+        List<Class<?>> ignored = exceptions(own, BreakerProperties.IGNORE_EXCEPTIONS);
+        Duration timeout = read(layers, BreakerProperties.TIMEOUT, this::timeout)
                 .flatMap(time -> time)
                 .orElse(null);
         String fallback = fallback(layers, Causes.OF_A_BREAKER);
@@ -186,7 +185,7 @@ final class GuardBuilder {
 
     /** A default timeout is for the calls that can have one. */
     private Optional<Duration> timeout(Source source, Duration timeout) {
-        if (!place.canTimeOut() && !source.place().startsWith(Catalog.DEFAULTS)) {
+        if (!place.canTimeOut() && !source.isDefaults()) {
             throw new IllegalArgumentException(
                     "a blocking method cannot be cancelled; use slowCall, or return a Mono or a CompletionStage");
         }
@@ -219,7 +218,7 @@ final class GuardBuilder {
 
     /** Only what is written on the place is at fault. Properties may be meant for other uses of the name. */
     private void requireRequest(Source own, Layers layers) {
-        for (Attribute<String> attribute : List.of(KEY, CONDITION, COST, TIER, LimitAttributes.REFUND_IF)) {
+        for (Attribute<String> attribute : LimitProperties.ATTRIBUTES.expressions()) {
             if (!place.seesRequests()
                     && layers.sourceOf(attribute).filter(own::equals).isPresent()
                     && trusted.readsRequest(own.get(attribute).orElseThrow())) {
@@ -233,7 +232,10 @@ final class GuardBuilder {
 
     private <T> Optional<T> expression(
             Layers layers, Attribute<String> attribute, BiFunction<Expressions, String, T> parser) {
-        return read(layers, attribute, (source, text) -> parser.apply(source.trusted() ? trusted : untrusted, text));
+        return read(
+                layers,
+                attribute,
+                (source, text) -> parser.apply(source.origin().isTrusted() ? trusted : untrusted, text));
     }
 
     /** A property can be right for one place and wrong for another, so a complaint about one names the place. */
@@ -242,7 +244,7 @@ final class GuardBuilder {
             try {
                 return reader.apply(source, source.get(attribute).orElseThrow());
             } catch (IllegalArgumentException e) {
-                String where = source.place().contains(place.toString()) ? "" : "on " + place + ", ";
+                String where = source.origin().element().equals(place.toString()) ? "" : "on " + place + ", ";
                 throw source.fault(attribute.name(), where + e.getMessage());
             }
         });

@@ -1,6 +1,7 @@
 package dev.sluice.plan;
 
-import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.Attribute;
+import dev.sluice.settings.LimitProperties;
 import dev.sluice.settings.Source;
 import dev.sluice.store.Rate;
 import java.nio.charset.StandardCharsets;
@@ -18,7 +19,7 @@ public final class Naming {
 
     /** Unaffected by the order of annotations and, as far as can be, by a changed count. */
     private static final Comparator<Source> STACKING = Comparator.<Source, Long>comparing(
-                    source -> source.get(LimitAttributes.RATE).map(Rate::period).orElse(0L))
+                    source -> source.get(LimitProperties.RATE).map(Rate::period).orElse(0L))
             .thenComparing(source -> textWithout(source, "rate", "burst"))
             .thenComparing(source -> textWithout(source));
 
@@ -31,7 +32,7 @@ public final class Naming {
             Site site = each.getKey();
             List<Source> unnamed = new ArrayList<>();
             for (Source source : declared.apply(each.getValue())) {
-                source.get(LimitAttributes.NAME)
+                source.get(Attribute.NAME)
                         .ifPresentOrElse(
                                 name -> uses.add(new Use(site, source, name, true)), () -> unnamed.add(source));
             }

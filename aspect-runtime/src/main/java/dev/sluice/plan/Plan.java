@@ -7,10 +7,11 @@ import dev.sluice.breaker.Breakers;
 import dev.sluice.expression.Call;
 import dev.sluice.pipeline.Guard;
 import dev.sluice.pipeline.Tally;
-import dev.sluice.settings.BreakerAttributes;
+import dev.sluice.settings.Attribute;
+import dev.sluice.settings.BreakerProperties;
 import dev.sluice.settings.Catalog;
 import dev.sluice.settings.Layers;
-import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.LimitProperties;
 import dev.sluice.settings.Placeholders;
 import dev.sluice.settings.Settings;
 import dev.sluice.settings.Source;
@@ -70,11 +71,11 @@ public final class Plan {
 
     private void planLimits(List<Use> uses, Map<String, PlannedLimit> earlier) {
         byName(uses).forEach((id, same) -> {
-            Source stated = Agreement.of(same, LimitAttributes.OF_NAME);
+            Source stated = Agreement.of(same, LimitProperties.ATTRIBUTES.shared());
             planName(
                     Rule.of(same.get(0).name(), limits, same),
                     limits.around(id, List.of(stated)),
-                    stated.place(),
+                    stated.origin().text(),
                     earlier);
         });
         for (Catalog.Entry entry : limits.entries()) {
@@ -82,14 +83,14 @@ public final class Plan {
                 continue;
             }
             Rule rule = Rule.of(entry.name(), limits, List.of());
-            if (rule.layers().sourceOf(LimitAttributes.RATE).isPresent()
-                    || entry.source().sets(LimitAttributes.ROUTES)) {
-                planName(rule, rule.layers(), entry.source().place(), earlier);
+            if (rule.layers().sourceOf(LimitProperties.RATE).isPresent()
+                    || entry.source().sets(Attribute.ROUTES)) {
+                planName(rule, rule.layers(), entry.source().origin().text(), earlier);
             }
             idle.add(entry);
         }
         for (Use use : uses) {
-            Layers layers = limits.around(use.id(), List.of(use.source().checked(LimitAttributes.ALL)));
+            Layers layers = limits.around(use.id(), List.of(use.source().checked(LimitProperties.ATTRIBUTES.all())));
             builder(use).limit(use, requireNonNull(plannedLimits.get(use.id())), layers);
         }
     }
@@ -118,14 +119,14 @@ public final class Plan {
     private void planBreakers(List<Use> uses) {
         byName(uses).forEach((id, same) -> {
             String name = same.get(0).name();
-            BreakerPolicy policy =
-                    Policies.of(breakers.around(id, List.of(Agreement.of(same, BreakerAttributes.OF_NAME))));
+            BreakerPolicy policy = Policies.of(
+                    breakers.around(id, List.of(Agreement.of(same, BreakerProperties.ATTRIBUTES.shared()))));
             for (Use use : same) {
                 builder(use)
                         .breaker(
                                 name,
                                 policy,
-                                breakers.around(id, List.of(use.source().checked(BreakerAttributes.ALL))));
+                                breakers.around(id, List.of(use.source().checked(BreakerProperties.ATTRIBUTES.all()))));
             }
             plannedBreakers.put(id, Rule.of(name, breakers, same));
         });

@@ -121,8 +121,8 @@ public final class Planner {
     public void warnOfIdleSettings() {
         plan().idle().stream()
                 .filter(entry -> !usedByCode.contains(Text.canonical(entry.name())))
-                .forEach(entry -> log.warn(
-                        entry.source().place() + " is used by no method, route or limiter so far; check its name"));
+                .forEach(entry -> log.warn(entry.source().origin().text()
+                        + " is used by no method, route or limiter so far; check its name"));
     }
 
     /** A limit as plain code uses it, under whatever plan is in force at each call. */

@@ -1,18 +1,18 @@
 package dev.sluice.plan;
 
-import static dev.sluice.settings.BreakerAttributes.CONSECUTIVE_FAILURES;
-import static dev.sluice.settings.BreakerAttributes.FAILURE_RATE;
-import static dev.sluice.settings.BreakerAttributes.HALF_OPEN_CALLS;
-import static dev.sluice.settings.BreakerAttributes.MINIMUM_CALLS;
-import static dev.sluice.settings.BreakerAttributes.OPEN_FOR;
-import static dev.sluice.settings.BreakerAttributes.SLOW_CALL;
-import static dev.sluice.settings.BreakerAttributes.SLOW_CALL_RATE;
-import static dev.sluice.settings.BreakerAttributes.TRIPPING;
-import static dev.sluice.settings.BreakerAttributes.WINDOW;
+import static dev.sluice.settings.BreakerProperties.CONSECUTIVE_FAILURES;
+import static dev.sluice.settings.BreakerProperties.FAILURE_RATE;
+import static dev.sluice.settings.BreakerProperties.HALF_OPEN_CALLS;
+import static dev.sluice.settings.BreakerProperties.MINIMUM_CALLS;
+import static dev.sluice.settings.BreakerProperties.OPEN_FOR;
+import static dev.sluice.settings.BreakerProperties.SLOW_CALL;
+import static dev.sluice.settings.BreakerProperties.SLOW_CALL_RATE;
+import static dev.sluice.settings.BreakerProperties.TRIPPING;
+import static dev.sluice.settings.BreakerProperties.WINDOW;
 
 import dev.sluice.breaker.BreakerPolicy;
 import dev.sluice.breaker.BreakerPolicy.Part;
-import dev.sluice.settings.BreakerAttributes;
+import dev.sluice.settings.BreakerProperties;
 import dev.sluice.settings.Layers;
 import dev.sluice.settings.Resilience4jSource;
 import dev.sluice.settings.Source;
@@ -106,14 +106,14 @@ final class Policies {
     }
 
     private static BreakerPolicy.@Nullable Concurrency concurrency(Layers layers) {
-        boolean adaptive = layers.get(BreakerAttributes.ADAPTIVE).orElse(false);
-        Optional<Integer> max = layers.get(BreakerAttributes.MAX_CONCURRENT);
+        boolean adaptive = layers.get(BreakerProperties.ADAPTIVE).orElse(false);
+        Optional<Integer> max = layers.get(BreakerProperties.MAX_CONCURRENT);
         return adaptive || max.isPresent() ? new BreakerPolicy.Concurrency(max.orElse(1000), adaptive) : null;
     }
 
     private static int quorum(Layers layers) {
-        return layers.get(BreakerAttributes.SHARED).orElse(false)
-                ? layers.get(BreakerAttributes.QUORUM).orElse(2)
+        return layers.get(BreakerProperties.SHARED).orElse(false)
+                ? layers.get(BreakerProperties.QUORUM).orElse(2)
                 : 0;
     }
 }

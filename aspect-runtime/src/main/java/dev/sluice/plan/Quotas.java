@@ -1,16 +1,15 @@
 package dev.sluice.plan;
 
-import static dev.sluice.settings.LimitAttributes.ALGO;
-import static dev.sluice.settings.LimitAttributes.BURST;
-import static dev.sluice.settings.LimitAttributes.RATE;
-import static dev.sluice.settings.LimitAttributes.WARM_UP;
-import static dev.sluice.settings.LimitAttributes.ZONE;
+import static dev.sluice.settings.LimitProperties.ALGO;
+import static dev.sluice.settings.LimitProperties.BURST;
+import static dev.sluice.settings.LimitProperties.RATE;
+import static dev.sluice.settings.LimitProperties.WARM_UP;
+import static dev.sluice.settings.LimitProperties.ZONE;
 
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.settings.Attribute;
-import dev.sluice.settings.Catalog;
 import dev.sluice.settings.Layers;
-import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.LimitProperties;
 import dev.sluice.settings.MisconfigurationException;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
@@ -70,13 +69,13 @@ final class Quotas {
         return new Quota.Extras(
                 layers.get(ZONE).orElse(ZoneOffset.UTC),
                 layers.get(WARM_UP).map(Micros::of).orElse(0L),
-                layers.get(LimitAttributes.BLOCK_FOR).map(Micros::of).orElse(0L),
-                layers.get(LimitAttributes.ON_STORE_FAILURE).orElse(Quota.OnStoreFailure.LOCAL));
+                layers.get(LimitProperties.BLOCK_FOR).map(Micros::of).orElse(0L),
+                layers.get(LimitProperties.ON_STORE_FAILURE).orElse(Quota.OnStoreFailure.LOCAL));
     }
 
     /** A default is for the limits that can use it, and so neither chooses an algorithm nor is at fault. */
     private static Optional<Source> stated(Layers layers, Attribute<?> attribute) {
-        return layers.sourceOf(attribute).filter(source -> !source.place().startsWith(Catalog.DEFAULTS));
+        return layers.sourceOf(attribute).filter(source -> !source.isDefaults());
     }
 
     /** @param bursting the source of its burst, if that sets one */

@@ -60,8 +60,8 @@ public final class Site {
             throw new MisconfigurationException(
                     place.toString(),
                     "a route has one breaker, but the routes of "
-                            + matching.get(0).place() + " and "
-                            + matching.get(1).place() + " both match it; narrow one");
+                            + matching.get(0).origin().text() + " and "
+                            + matching.get(1).origin().text() + " both match it; narrow one");
         }
         return matching.isEmpty() ? null : matching.get(0);
     }

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.pipeline.Tiers;
-import dev.sluice.settings.LimitAttributes;
+import dev.sluice.settings.LimitProperties;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
 import dev.sluice.settings.Times;
@@ -47,7 +47,7 @@ public final class TierTable implements Tiers {
         return Optional.of(Quotas.of(
                         plain.name(),
                         plain.algorithm(),
-                        source.get(LimitAttributes.RATE).orElse(plain.rate()),
+                        source.get(LimitProperties.RATE).orElse(plain.rate()),
                         source)
                 .with(plain.extras()));
     }

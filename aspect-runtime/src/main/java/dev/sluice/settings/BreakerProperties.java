@@ -1,10 +1,13 @@
 package dev.sluice.settings;
 
+import dev.sluice.breaker.BreakerPolicy;
+import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A breaker's properties.
+ * The attributes of a breaker. Each is a component, which Spring binds and IDEs complete, and a constant that reads it.
  *
  * @param consecutiveFailures Open after this many failures in a row, then probe with one call. Off by default.
  * @param failureRate Open when this percentage of the calls in the window failed. Defaults to 50.
@@ -45,4 +48,45 @@ public record BreakerProperties(
         @Nullable String shared,
         @Nullable String quorum,
         @Nullable String enabled,
-        @Nullable List<String> routes) {}
+        @Nullable List<String> routes) {
+
+    public static final Attributes ATTRIBUTES = new Attributes();
+
+    public static final Attribute<Integer> CONSECUTIVE_FAILURES =
+            ATTRIBUTES.shared("consecutive-failures", Text::positive);
+    public static final Attribute<Float> FAILURE_RATE = ATTRIBUTES.shared("failure-rate", Text::percentage);
+    public static final Attribute<BreakerPolicy.Window> WINDOW =
+            ATTRIBUTES.shared("window", BreakerProperties::readWindow);
+    public static final Attribute<Integer> MINIMUM_CALLS = ATTRIBUTES.shared("minimum-calls", Text::positive);
+    public static final Attribute<Duration> OPEN_FOR = ATTRIBUTES.shared("open-for", Times::duration);
+    public static final Attribute<Integer> HALF_OPEN_CALLS = ATTRIBUTES.shared("half-open-calls", Text::positive);
+    public static final Attribute<Duration> SLOW_CALL = ATTRIBUTES.shared("slow-call", Times::duration);
+    public static final Attribute<Float> SLOW_CALL_RATE = ATTRIBUTES.shared("slow-call-rate", Text::percentage);
+    public static final Attribute<Integer> MAX_CONCURRENT = ATTRIBUTES.shared("max-concurrent", Text::positive);
+    public static final Attribute<Boolean> ADAPTIVE = ATTRIBUTES.shared("adaptive", Text::flag);
+    public static final Attribute<Boolean> SHARED = ATTRIBUTES.shared("shared", Text::flag);
+    public static final Attribute<Integer> QUORUM = ATTRIBUTES.shared("quorum", Text::positive);
+
+    public static final Attribute<Duration> TIMEOUT = ATTRIBUTES.perUse("timeout", Times::duration);
+    public static final Attribute<List<String>> RECORD_EXCEPTIONS =
+            ATTRIBUTES.perUse("record-exceptions", text -> Text.list(text, name -> name));
+    public static final Attribute<List<String>> IGNORE_EXCEPTIONS =
+            ATTRIBUTES.perUse("ignore-exceptions", text -> Text.list(text, name -> name));
+    public static final Attribute<BitSet> FAILURE_STATUSES = ATTRIBUTES.perUse("failure-statuses", Text::statuses);
+
+    /** These say when a breaker opens, and are taken together from one source. */
+    public static final List<Attribute<?>> TRIPPING =
+            List.of(CONSECUTIVE_FAILURES, FAILURE_RATE, WINDOW, MINIMUM_CALLS);
+
+    private static BreakerPolicy.Window readWindow(String text) {
+        String calls = Text.clean(text).replaceFirst("(?i) ?calls?$", "");
+        if (calls.matches("[^a-zA-Z]*")) {
+            return new BreakerPolicy.Window(Text.positive(calls), false);
+        }
+        Duration time = Times.duration(text);
+        if (time.toNanosPart() != 0 || time.compareTo(Duration.ofDays(1)) > 0) {
+            throw new IllegalArgumentException("write calls, such as 100, or whole seconds up to a day, such as 30s");
+        }
+        return new BreakerPolicy.Window((int) time.toSeconds(), true);
+    }
+}

@@ -14,9 +14,7 @@ import org.springframework.util.PatternMatchUtils;
 /** What the properties say about limits, or about breakers: entries by name, and defaults. All of it is readable. */
 public final class Catalog {
 
-    public static final String DEFAULTS = "sluice.defaults.";
-
-    private static final Source DISABLED = new Source("sluice", Map.of("enabled", "false"), true);
+    private static final Source DISABLED = new Source(Origin.properties("sluice"), Map.of("enabled", "false"));
 
     /** One named block of properties. */
     public record Entry(String name, Source source, Map<String, Source> tiers) {}
@@ -35,14 +33,16 @@ public final class Catalog {
             Function<String, List<Source>> weakest) {
         this.enabled = enabled;
         this.weakest = weakest;
-        this.defaults = entry("", defaults, DEFAULTS + kind, attributes);
-        if (this.defaults.source.sets(LimitAttributes.ROUTES)) {
+        this.defaults =
+                entry("", defaults, new Origin(Origin.Kind.DEFAULTS, "sluice.defaults." + kind, ""), attributes);
+        if (this.defaults.source.sets(Attribute.ROUTES)) {
             throw this.defaults.source.fault(
                     "routes", "only a named one has routes; write sluice." + kind + "s.<name>.routes");
         }
         if (named != null) {
             named.forEach((name, block) -> entries.putIfAbsent(
-                    Text.canonical(name), entry(name, block, "sluice." + kind + "s." + name, attributes)));
+                    Text.canonical(name),
+                    entry(name, block, Origin.properties("sluice." + kind + "s." + name), attributes)));
         }
     }
 
@@ -52,7 +52,7 @@ public final class Catalog {
                 "limit",
                 properties.limits(),
                 properties.defaults().limit(),
-                LimitAttributes.ALL,
+                LimitProperties.ATTRIBUTES.all(),
                 name -> List.of());
     }
 
@@ -62,16 +62,17 @@ public final class Catalog {
                 "breaker",
                 properties.breakers(),
                 properties.defaults().breaker(),
-                BreakerAttributes.ALL,
+                BreakerProperties.ATTRIBUTES.all(),
                 resilience4j::sourcesFor);
     }
 
-    private static Entry entry(String name, @Nullable Record block, String prefix, List<Attribute<?>> attributes) {
+    private static Entry entry(String name, @Nullable Record block, Origin origin, List<Attribute<?>> attributes) {
         Map<String, Source> tiers = new HashMap<>();
         if (block instanceof LimitProperties limit && limit.tiers() != null) {
-            limit.tiers().forEach((tier, numbers) -> tiers.put(tier, Source.of(numbers, prefix + ".tiers." + tier)));
+            limit.tiers().forEach((tier, numbers) -> tiers.put(tier, Source.of(numbers, origin.of("tiers." + tier))));
         }
-        return new Entry(name, Source.of(block, prefix).checked(attributes), tiers);
+        return new Entry(
+                name, new Source(origin, Source.of(block, origin.text()).values()).checked(attributes), tiers);
     }
 
     public Collection<Entry> entries() {
@@ -102,12 +103,9 @@ public final class Catalog {
         String[] none = {};
         return entries.values().stream()
                 .filter(entry -> PatternMatchUtils.simpleMatch(
-                        entry.source
-                                .get(LimitAttributes.ROUTES)
-                                .orElse(List.of())
-                                .toArray(none),
+                        entry.source.get(Attribute.ROUTES).orElse(List.of()).toArray(none),
                         id.toLowerCase(Locale.ROOT)))
-                .map(entry -> new Source(entry.source.place(), Map.of("name", entry.name), true))
+                .map(entry -> new Source(entry.source.origin(), Map.of("name", entry.name)))
                 .toList();
     }
 }

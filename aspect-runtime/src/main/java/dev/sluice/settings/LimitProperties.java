@@ -1,11 +1,17 @@
 package dev.sluice.settings;
 
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.pipeline.Limit;
+import dev.sluice.store.Quota;
+import dev.sluice.store.Rate;
+import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A limit's properties.
+ * The attributes of a limit. Each is a component, which Spring binds and IDEs complete, and a constant that reads it.
  *
  * @param algo How calls are counted: sliding-window, token-bucket, fixed-window or leaky-bucket. Defaults to the
  *     sliding window, or to the token bucket if a burst is given.
@@ -49,6 +55,28 @@ public record LimitProperties(
         @Nullable List<String> routes,
         @Nullable String onStoreFailure,
         @Nullable String onMissingKey) {
+
+    public static final Attributes ATTRIBUTES = new Attributes();
+
+    public static final Attribute<Algorithm> ALGO =
+            ATTRIBUTES.shared("algo", text -> Text.choice(text, Algorithm.class));
+    public static final Attribute<Rate> RATE = ATTRIBUTES.shared("rate", Times::rate);
+    public static final Attribute<Long> BURST = ATTRIBUTES.shared("burst", text -> Text.whole(text, 1, Rate.MAX_COUNT));
+    public static final Attribute<Duration> BLOCK_FOR = ATTRIBUTES.shared("block-for", Times::durationOrZero);
+    public static final Attribute<ZoneId> ZONE = ATTRIBUTES.shared("zone", Times::zone);
+    public static final Attribute<Duration> WARM_UP = ATTRIBUTES.shared("warm-up", Times::durationOrZero);
+    public static final Attribute<Quota.OnStoreFailure> ON_STORE_FAILURE =
+            ATTRIBUTES.shared("on-store-failure", text -> Text.choice(text, Quota.OnStoreFailure.class));
+
+    public static final Attribute<String> KEY = ATTRIBUTES.expression("key");
+    public static final Attribute<String> COST = ATTRIBUTES.expression("cost");
+    public static final Attribute<String> CONDITION = ATTRIBUTES.expression("condition");
+    public static final Attribute<String> TIER = ATTRIBUTES.expression("tier");
+    public static final Attribute<Duration> MAX_WAIT = ATTRIBUTES.perUse("max-wait", Times::durationOrZero);
+    public static final Attribute<String> REFUND_IF = ATTRIBUTES.expression("refund-if");
+    public static final Attribute<Boolean> SHADOW = ATTRIBUTES.perUse("shadow", Text::flag);
+    public static final Attribute<Limit.OnMissingKey> ON_MISSING_KEY =
+            ATTRIBUTES.perUse("on-missing-key", text -> Text.choice(text, Limit.OnMissingKey.class));
 
     /**
      * One tier of a limit.

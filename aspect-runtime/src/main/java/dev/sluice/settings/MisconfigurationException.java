@@ -8,6 +8,10 @@ public final class MisconfigurationException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     public MisconfigurationException(String place, @Nullable String problem) {
-        super(place + ": " + problem);
+        this(place + ": " + problem);
+    }
+
+    MisconfigurationException(String message) {
+        super(message);
     }
 }

@@ -80,8 +80,7 @@ public final class Placeholders implements UnaryOperator<String> {
             if (message.equals(fault.getMessage())) {
                 throw fault;
             }
-            String[] placeAndProblem = message.split(": ", 2);
-            throw new MisconfigurationException(placeAndProblem[0], placeAndProblem[1]);
+            throw new MisconfigurationException(message);
         }
     }
 

@@ -37,11 +37,11 @@ public record Resilience4jSource(Source source, @Nullable ClassLoader loader) im
             "ring-buffer-size-in-half-open-state");
 
     private static final List<Attribute<?>> SUPPLIED_WITH_ANY_NUMBER = List.of(
-            BreakerAttributes.FAILURE_RATE,
-            BreakerAttributes.WINDOW,
-            BreakerAttributes.MINIMUM_CALLS,
-            BreakerAttributes.OPEN_FOR,
-            BreakerAttributes.HALF_OPEN_CALLS);
+            BreakerProperties.FAILURE_RATE,
+            BreakerProperties.WINDOW,
+            BreakerProperties.MINIMUM_CALLS,
+            BreakerProperties.OPEN_FOR,
+            BreakerProperties.HALF_OPEN_CALLS);
 
     /** Stands for a missing class, since an empty list would record every exception. */
     private static final class NeverThrownException extends Exception {
@@ -55,9 +55,9 @@ public record Resilience4jSource(Source source, @Nullable ClassLoader loader) im
         if (NUMBERS.stream().anyMatch(keys::containsKey)) {
             SUPPLIED_WITH_ANY_NUMBER.forEach(attribute -> values.put(attribute.name(), ""));
         }
-        values.compute(BreakerAttributes.SLOW_CALL.name(), (name, none) -> keys.get("slow-call-duration-threshold"));
-        values.compute(BreakerAttributes.SLOW_CALL_RATE.name(), (name, none) -> keys.get("slow-call-rate-threshold"));
-        return new Source(block + " (or what it inherits)", values, true);
+        values.compute(BreakerProperties.SLOW_CALL.name(), (name, none) -> keys.get("slow-call-duration-threshold"));
+        values.compute(BreakerProperties.SLOW_CALL_RATE.name(), (name, none) -> keys.get("slow-call-rate-threshold"));
+        return new Source(new Origin(Origin.Kind.RESILIENCE4J, block + " (or what it inherits)", ""), values);
     }
 
     /** The one among a breaker's layers. Throws if it has a fault. */
@@ -78,7 +78,7 @@ public record Resilience4jSource(Source source, @Nullable ClassLoader loader) im
     }
 
     private static boolean isOne(Source source) {
-        return source.place().startsWith(Resilience4jProperties.PREFIX + ".");
+        return source.origin().kind() == Origin.Kind.RESILIENCE4J;
     }
 
     @Override

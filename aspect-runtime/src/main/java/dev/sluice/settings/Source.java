@@ -19,35 +19,34 @@ import org.springframework.util.StringUtils;
 /**
  * The settings written in one place: an annotation, a route's filter, or a block of properties.
  *
- * @param place names it in messages
  * @param values the text of each attribute that it sets
- * @param trusted false for what can arrive over HTTP, whose expressions may not call beans
  */
-public record Source(String place, Map<String, String> values, boolean trusted) {
+public record Source(Origin origin, Map<String, String> values) {
 
-    public static final Source NONE = new Source("", Map.of(), true);
+    public static final Source NONE = new Source(Origin.properties(""), Map.of());
 
     private static final Pattern QUOTED = Pattern.compile("(\\['[^']*'])|'[^']*'|\"[^\"]*\"");
 
     /** The attributes that an annotation sets, as written. */
-    public static Source of(MergedAnnotation<?> annotation, String place) {
+    public static Source of(MergedAnnotation<?> annotation, String element) {
         Map<String, String> values = new HashMap<>();
         annotation
                 .filterDefaultValues()
                 .asMap(MergedAnnotation.Adapt.CLASS_TO_STRING)
                 .forEach((name, value) -> values.put(Text.dashed(name), text(value)));
-        return new Source("@" + annotation.getType().getSimpleName() + " on " + place, values, true);
+        String text = "@" + annotation.getType().getSimpleName() + " on " + element;
+        return new Source(new Origin(Origin.Kind.ANNOTATION, text, element), values);
     }
 
     /** With its placeholders filled in, unless it can have arrived over HTTP. */
     public Source resolved(UnaryOperator<String> placeholders) {
         Map<String, String> filled = new HashMap<>(values);
         try {
-            filled.replaceAll((name, text) -> trusted ? placeholders.apply(text) : text);
+            filled.replaceAll((name, text) -> origin.isTrusted() ? placeholders.apply(text) : text);
         } catch (IllegalArgumentException e) {
-            throw new MisconfigurationException(place, e.getMessage());
+            throw new MisconfigurationException(origin.text(), e.getMessage());
         }
-        return new Source(place, filled, trusted);
+        return new Source(origin, filled);
     }
 
     /** The components that are set in a record of properties. */
@@ -61,7 +60,7 @@ public record Source(String place, Map<String, String> values, boolean trusted) 
                 }
             }
         }
-        return new Source(prefix, values, true);
+        return new Source(Origin.properties(prefix), values);
     }
 
     private static String text(Object value) {
@@ -106,19 +105,18 @@ public record Source(String place, Map<String, String> values, boolean trusted) 
         String text = requireNonNull(values.get(attribute));
         return placeholders
                 .written(text)
-                .orElseGet(() -> trusted
+                .orElseGet(() -> origin.isTrusted()
                         ? text
                         : QUOTED.matcher(text)
                                 .replaceAll(
                                         quoted -> quoted.group(1) != null ? "$1" : "'" + Placeholders.HIDDEN + "'"));
     }
 
-    /** Where an attribute is written, such as {@code sluice.limits.orders.rate}. */
-    public String placeOf(String attribute) {
-        return place.contains(" ") ? attribute + " of " + place : place + "." + attribute;
+    public boolean isDefaults() {
+        return origin.kind() == Origin.Kind.DEFAULTS;
     }
 
     public MisconfigurationException fault(String attribute, @Nullable String problem) {
-        return new MisconfigurationException(placeOf(attribute) + " is \"" + values.get(attribute) + "\"", problem);
+        return new MisconfigurationException(origin.of(attribute) + " is \"" + values.get(attribute) + "\"", problem);
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.gateway;
 
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.settings.MisconfigurationException;
+import dev.sluice.settings.Origin;
 import dev.sluice.settings.Source;
 import dev.sluice.settings.Text;
 import dev.sluice.settings.Times;
@@ -76,7 +77,7 @@ record DeclaringFilter(Class<? extends Annotation> kind, Map<String, Object> arg
             }
         });
         expand(shortcut, values, place);
-        return new Source(place, values, false);
+        return new Source(new Origin(Origin.Kind.ROUTE_FILTER, place, route.toString()), values);
     }
 
     /** A list arrives as a map by position. */

@@ -26,6 +26,7 @@ import dev.sluice.plan.Planner;
 import dev.sluice.plan.Site;
 import dev.sluice.redis.RedisSettings;
 import dev.sluice.redis.RedisStore;
+import dev.sluice.settings.Origin;
 import dev.sluice.settings.Settings;
 import dev.sluice.settings.Source;
 import dev.sluice.store.Board;
@@ -105,7 +106,7 @@ final class Instance implements Place {
     }
 
     private static Source named(String name) {
-        return new Source("a method", Map.of("name", name), true);
+        return new Source(new Origin(Origin.Kind.ANNOTATION, "a method", ""), Map.of("name", name));
     }
 
     private static Settings settings(Map<String, String> properties) {
