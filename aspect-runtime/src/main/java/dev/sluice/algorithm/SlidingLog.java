@@ -12,36 +12,17 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>To stay bounded, the log of a large limit has one entry for each hundredth of the period, dated by its newest
  * charge. So a permit can come back that much late, and never early.
+ *
+ * @param entries pairs of time and permits; shared between logs, so never changed
  */
-public final class SlidingLog implements Usage {
+@SuppressWarnings("ArrayRecordComponent") // Its equals compares the elements.
+public record SlidingLog(long at, long used, long[] entries) implements Usage {
 
     private static final int EXACT_ENTRIES = 100;
     private static final long[] NO_ENTRIES = {};
 
-    private final long at;
-    private final long used;
-
-    /** Pairs of time and permits. Shared between logs, so never changed. */
-    private final long[] entries;
-
-    public SlidingLog(long at, long used, long[] entries) {
-        this.at = at;
-        this.used = used;
-        this.entries = entries;
-    }
-
     static SlidingLog empty(long now) {
         return new SlidingLog(now, 0, NO_ENTRIES);
-    }
-
-    @Override
-    public long at() {
-        return at;
-    }
-
-    @Override
-    public long used() {
-        return used;
     }
 
     @Override

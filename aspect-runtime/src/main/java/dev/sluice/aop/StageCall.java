@@ -25,19 +25,8 @@ import org.jspecify.annotations.Nullable;
  * A timeout leaves the stage alone, since others may share it and cancelling would not stop its work.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every path ends in the result.
-final class StageCall {
-
-    private final Invocation invocation;
-    private final Caller caller;
-    private final CallAdmitter admitter;
-    private final CompletableFuture<@Nullable Object> result;
-
-    StageCall(Invocation invocation, Caller caller, CallAdmitter admitter, CompletableFuture<@Nullable Object> result) {
-        this.invocation = invocation;
-        this.caller = caller;
-        this.admitter = admitter;
-        this.result = result;
-    }
+record StageCall(
+        Invocation invocation, Caller caller, CallAdmitter admitter, CompletableFuture<@Nullable Object> result) {
 
     /** Runs a step, and fails the call with what that throws. */
     void attempt(Runnable step) {

@@ -29,21 +29,17 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A limit as the plan in force has it. */
-public final class PlannedLimiter implements Limiter {
+/**
+ * A limit as the plan in force has it.
+ *
+ * @param guard has the one limit, or none if that is disabled
+ */
+public record PlannedLimiter(
+        Supplier<Guard<LimiterCall>> guard,
+        CallAdmitter admitter,
+        @Nullable String tier) implements Limiter {
 
     private static final Decision UNLIMITED = new Decision(true, Long.MAX_VALUE, Duration.ZERO);
-
-    private final Supplier<Guard<LimiterCall>> guard;
-    private final CallAdmitter admitter;
-    private final @Nullable String tier;
-
-    /** @param guard has the one limit, or none if that is disabled */
-    public PlannedLimiter(Supplier<Guard<LimiterCall>> guard, CallAdmitter admitter, @Nullable String tier) {
-        this.guard = guard;
-        this.admitter = admitter;
-        this.tier = tier;
-    }
 
     @Override
     public Limiter tier(String name) {

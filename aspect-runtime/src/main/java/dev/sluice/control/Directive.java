@@ -2,6 +2,7 @@ package dev.sluice.control;
 
 import dev.sluice.plan.Overrides;
 import dev.sluice.settings.LimitProperties;
+import dev.sluice.settings.Text;
 import dev.sluice.settings.Times;
 import dev.sluice.store.Board;
 import dev.sluice.store.Rate;
@@ -33,7 +34,7 @@ record Directive(Kind kind, String name, String target, String value, String aut
     static final String OPEN = "open";
 
     static String subject(Kind kind, String name, String target) {
-        return Lines.word(kind) + " " + name + " " + target;
+        return Text.dashed(kind) + " " + name + " " + target;
     }
 
     /** Passes over what this release cannot read. */

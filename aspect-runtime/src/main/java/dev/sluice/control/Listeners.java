@@ -2,6 +2,7 @@ package dev.sluice.control;
 
 import dev.sluice.CallRejectedException;
 import dev.sluice.SluiceListener;
+import dev.sluice.settings.Text;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
 import java.util.List;
 import java.util.Set;
@@ -34,7 +35,7 @@ public final class Listeners implements SluiceListener {
     @Override
     public void onTransition(String breaker, State from, State to) {
         String message =
-                "The breaker " + Lines.safe(breaker) + " went from " + Lines.word(from) + " to " + Lines.word(to);
+                "The breaker " + Text.oneLine(breaker) + " went from " + Text.dashed(from) + " to " + Text.dashed(to);
         if (to == State.OPEN || to == State.FORCED_OPEN) {
             log.warn(message);
         } else {

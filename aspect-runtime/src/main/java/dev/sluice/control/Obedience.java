@@ -93,7 +93,7 @@ public final class Obedience {
                 Overrides.Numbers override = Directive.override(directive.value());
                 all.computeIfAbsent(directive.name(), name -> new HashMap<>()).put(directive.target(), override);
             } catch (IllegalArgumentException e) {
-                log.warn("Ignoring an override of " + Lines.safe(directive.name()) + " that Sluice did not write");
+                log.warn("Ignoring an override of " + Text.oneLine(directive.name()) + " that Sluice did not write");
             }
         }
         overrides.replace(all);

@@ -38,7 +38,7 @@ public final class Operator {
 
     public Operator(Desk desk, String who) {
         this.desk = desk;
-        this.who = Lines.safe(who);
+        this.who = Text.oneLine(who);
     }
 
     /** The fingerprint by which a key appears in overrides and in the audit log. */
@@ -135,14 +135,14 @@ public final class Operator {
             desk.board().post(subject, value + " " + who, life).join();
         } catch (CompletionException e) {
             String cause = Outcome.unwrapped(e).getMessage();
-            audit.warn(Lines.safe(who + " could not write \"" + subject + " " + value + "\": " + cause));
+            audit.warn(Text.oneLine(who + " could not write \"" + subject + " " + value + "\": " + cause));
             throw new IllegalStateException("The write was not confirmed: " + cause, e);
         }
         desk.obedience().obey();
     }
 
     private String did(String what) {
-        String line = Lines.safe(who + " " + what);
+        String line = Text.oneLine(who + " " + what);
         audit.info(line);
         return line;
     }

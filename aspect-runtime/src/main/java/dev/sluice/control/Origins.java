@@ -9,6 +9,7 @@ import dev.sluice.settings.BreakerProperties;
 import dev.sluice.settings.Layers;
 import dev.sluice.settings.LimitProperties;
 import dev.sluice.settings.Placeholders;
+import dev.sluice.settings.Text;
 import dev.sluice.store.Micros;
 import dev.sluice.store.Quota;
 import java.util.ArrayList;
@@ -32,11 +33,11 @@ final class Origins {
         Quota quota = limit.tiers().plain();
         Origins all = new Origins()
                 .effective(layers, LimitProperties.RATE, quota.rate())
-                .effective(layers, LimitProperties.ALGO, Lines.word(quota.algorithm()))
+                .effective(layers, LimitProperties.ALGO, Text.dashed(quota.algorithm()))
                 .effective(
                         layers,
                         LimitProperties.ON_STORE_FAILURE,
-                        Lines.word(quota.extras().onStoreFailure()))
+                        Text.dashed(quota.extras().onStoreFailure()))
                 .stated(layers, LimitProperties.ATTRIBUTES.shared())
                 .stated(layers, List.of(Attribute.ENABLED, LimitProperties.SHADOW))
                 .effective(layers.downTo(List.of(LimitProperties.RATE)), LimitProperties.BURST, quota.capacity())

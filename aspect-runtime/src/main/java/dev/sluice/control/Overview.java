@@ -97,7 +97,7 @@ public record Overview(
     private static OfLimit describe(PlannedLimit limit, List<Directive> directives, Placeholders placeholders) {
         Map<String, Long> calls = new LinkedHashMap<>();
         for (Tally.Fate fate : Tally.Fate.values()) {
-            calls.put(Lines.word(fate), limit.tally().calls(fate));
+            calls.put(Text.dashed(fate), limit.tally().calls(fate));
         }
         List<Order> overrides = directives.stream()
                 .filter(directive ->
@@ -134,7 +134,7 @@ public record Overview(
                 .orElse(null);
         return new OfBreaker(
                 rule.name(),
-                Lines.word(breaker.state()),
+                Text.dashed(breaker.state()),
                 breaker.circuit().getMetrics().getFailureRate(),
                 breaker.refusedOpen() + breaker.refusedFull(),
                 forced,

@@ -5,6 +5,7 @@ import dev.sluice.breaker.Breakers;
 import dev.sluice.pipeline.Tally.Fate;
 import dev.sluice.plan.PlannedLimit;
 import dev.sluice.plan.Planner;
+import dev.sluice.settings.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,7 @@ public final class RefusalLog {
             nextLine = nanos.getAsLong() + PAUSE;
             String rest =
                     news.size() > MOST_NAMED ? "; fewer for " + (news.size() - MOST_NAMED) + " other reasons" : "";
-            log.info(Lines.safe(news.stream()
+            log.info(Text.oneLine(news.stream()
                     .limit(MOST_NAMED)
                     .map(count -> count.getValue() + " " + count.getKey())
                     .collect(Collectors.joining("; ", "Calls refused: ", rest))));

@@ -3,23 +3,16 @@ package dev.sluice.graphql;
 import dev.sluice.aop.CallerHolder;
 import dev.sluice.aop.Threads;
 import dev.sluice.expression.Caller;
-import java.lang.reflect.Proxy;
+import dev.sluice.http.Proxies;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** Brings the caller to a field's thread on Boot 2.7. Later lines lack the interface, so it is implemented by name. */
-final class CallerAccessor implements FactoryBean<Object> {
+record CallerAccessor(Threads threads) implements FactoryBean<Object> {
 
     static final String INTERFACE = "org.springframework.graphql.execution.ThreadLocalAccessor";
-
-    private final Threads threads;
-
-    CallerAccessor(Threads threads) {
-        this.threads = threads;
-    }
 
     @Override
     public Class<?> getObjectType() {
@@ -29,12 +22,8 @@ final class CallerAccessor implements FactoryBean<Object> {
     @Override
     @SuppressWarnings("unchecked") // Each method of the interface takes this map.
     public Object getObject() {
-        return Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {getObjectType()},
-                (proxy, method, arguments) -> ReflectionUtils.isObjectMethod(method)
-                        ? method.invoke(this, arguments)
-                        : call(method.getName(), (Map<String, Object>) arguments[0]));
+        return Proxies.implement(
+                getObjectType(), (method, arguments) -> call(method.getName(), (Map<String, Object>) arguments[0]));
     }
 
     private @Nullable Object call(String method, Map<String, Object> values) {

@@ -9,13 +9,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a rejection into a response. */
-public final class Rejections {
-
-    private final RejectionRenderer renderer;
-
-    public Rejections(RejectionRenderer renderer) {
-        this.renderer = renderer;
-    }
+public record Rejections(RejectionRenderer renderer) {
 
     /** The rejection that the exception is, or that caused it. */
     public static @Nullable CallRejectedException in(Throwable exception) {

@@ -72,7 +72,7 @@ final class PlanMeters {
         for (Tally.Fate fate : Tally.Fate.values()) {
             meters.add(FunctionCounter.builder("sluice.limit.calls", limit.tally(), tally -> (double) tally.calls(fate))
                     .description("Calls by what a limit decided")
-                    .tags("name", name, "outcome", Text.dashed(fate.name()))
+                    .tags("name", name, "outcome", Text.dashed(fate))
                     .register(registry));
         }
         meters.add(FunctionCounter.builder(

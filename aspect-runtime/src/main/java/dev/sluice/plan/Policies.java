@@ -31,55 +31,43 @@ final class Policies {
         Layers layers = Resilience4jSource.excludedFrom(all);
         // Of these only the weakest says how it trips.
         Layers tripping = layers.downTo(TRIPPING);
-        Duration openFor = layers.get(OPEN_FOR).orElse(Duration.ofSeconds(10));
-        Duration slowCall = layers.get(SLOW_CALL).orElse(BreakerPolicy.NEVER_SLOW);
-        float slowCallRate = layers.get(SLOW_CALL_RATE).orElse(50f);
-        Optional<Source> consecutive = tripping.sourceOf(CONSECUTIVE_FAILURES);
-        if (consecutive.isPresent()) {
-            if (TRIPPING.stream().filter(consecutive.get()::sets).count() > 1) {
-                throw consecutive
-                        .get()
-                        .fault(
-                                CONSECUTIVE_FAILURES.name(),
-                                "it replaces failure-rate, window and minimum-calls; keep either it or those");
-            }
-            int failures = tripping.get(CONSECUTIVE_FAILURES).orElseThrow();
-            var window = new BreakerPolicy.Window(failures, false);
-            return new BreakerPolicy(
-                    100,
-                    window,
-                    failures,
-                    openFor,
-                    tripping.get(HALF_OPEN_CALLS).orElse(1),
-                    slowCall,
-                    slowCallRate,
-                    concurrency(layers),
-                    quorum(layers),
-                    unstated(layers, all));
+        Optional<Integer> consecutive = tripping.get(CONSECUTIVE_FAILURES);
+        Source source = tripping.sourceOf(CONSECUTIVE_FAILURES).orElse(Source.NONE);
+        if (TRIPPING.stream().filter(source::sets).count() > 1) {
+            throw source.fault(
+                    CONSECUTIVE_FAILURES.name(),
+                    "it replaces failure-rate, window and minimum-calls; keep either it or those");
         }
-        BreakerPolicy.Window window = tripping.get(WINDOW).orElse(new BreakerPolicy.Window(100, false));
+        // So many failures in a row are a window of that size in which every call failed.
+        BreakerPolicy.Window window =
+                tripping.get(WINDOW).orElse(new BreakerPolicy.Window(consecutive.orElse(100), false));
+        return new BreakerPolicy(
+                consecutive.isPresent() ? 100 : tripping.get(FAILURE_RATE).orElse(50f),
+                window,
+                consecutive.orElseGet(() -> minimumCalls(tripping, window)),
+                layers.get(OPEN_FOR).orElse(Duration.ofSeconds(10)),
+                consecutive.isPresent()
+                        ? tripping.get(HALF_OPEN_CALLS).orElse(1)
+                        : layers.get(HALF_OPEN_CALLS).orElse(5),
+                layers.get(SLOW_CALL).orElse(BreakerPolicy.NEVER_SLOW),
+                layers.get(SLOW_CALL_RATE).orElse(50f),
+                concurrency(layers),
+                quorum(layers),
+                unstated(layers, all));
+    }
+
+    private static int minimumCalls(Layers tripping, BreakerPolicy.Window window) {
         int most = window.seconds() ? Integer.MAX_VALUE : window.size();
-        int minimumCalls = tripping.get(MINIMUM_CALLS).orElse(Math.min(10, most));
-        if (minimumCalls > most) {
+        int calls = tripping.get(MINIMUM_CALLS).orElse(Math.min(10, most));
+        if (calls > most) {
             throw tripping.sourceOf(MINIMUM_CALLS)
                     .orElseThrow()
                     .fault(
                             MINIMUM_CALLS.name(),
                             "a window of " + most + " calls never holds that many; write " + most
-                                    + " or less, or window = \"" + minimumCalls + "\"");
+                                    + " or less, or window = \"" + calls + "\"");
         }
-        float failureRate = tripping.get(FAILURE_RATE).orElse(50f);
-        return new BreakerPolicy(
-                failureRate,
-                window,
-                minimumCalls,
-                openFor,
-                layers.get(HALF_OPEN_CALLS).orElse(5),
-                slowCall,
-                slowCallRate,
-                concurrency(layers),
-                quorum(layers),
-                unstated(layers, all));
+        return calls;
     }
 
     private static Set<Part> unstated(Layers own, Layers all) {

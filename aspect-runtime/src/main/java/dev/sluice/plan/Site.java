@@ -21,7 +21,7 @@ public final class Site {
     final Declaration declaration;
     private final boolean route;
     private final Planner planner;
-    private volatile @Nullable Guard<Call> guard;
+
     private volatile @Nullable Planned planned;
 
     Site(Place place, Declaration declaration, boolean route, Planner planner) {
@@ -32,11 +32,11 @@ public final class Site {
     }
 
     public Guard<Call> guard() {
-        if (guard == null) {
+        if (planned == null) {
             // Called while the application is still starting.
             planner.plan();
         }
-        return requireNonNull(guard);
+        return planned().guard();
     }
 
     /** For a route, which may enforce its limits at several points. */
@@ -68,6 +68,5 @@ public final class Site {
 
     void enforce(Guard<Call> next, List<String> limitNames) {
         planned = new Planned(next, limitNames);
-        guard = next;
     }
 }

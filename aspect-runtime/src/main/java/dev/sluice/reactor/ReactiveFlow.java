@@ -9,7 +9,9 @@ import dev.sluice.pipeline.Guard;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
@@ -47,21 +49,17 @@ public final class ReactiveFlow implements Flow {
         Thread own = invocation.mayBlock(known) ? Thread.currentThread() : null;
         Function<ContextView, Mono<Caller>> caller =
                 context -> known instanceof WebCaller ? Mono.just(known) : contextCaller.in(context, guard);
+        BiFunction<ContextView, Caller, Publisher<?>> run = (context, by) -> pipeline.run(
+                guard,
+                ReactivePipeline.inContext(invocation.by(by), context),
+                Thread.currentThread() == own,
+                invocation,
+                type);
         return type.from(
                 type.single()
-                        ? Mono.deferContextual(context -> caller.apply(context)
-                                .flatMap(by -> pipeline.mono(
-                                        guard,
-                                        ReactivePipeline.inContext(invocation.by(by), context),
-                                        Thread.currentThread() == own,
-                                        invocation,
-                                        type)))
-                        : Flux.deferContextual(context -> caller.apply(context)
-                                .flatMapMany(by -> pipeline.flux(
-                                        guard,
-                                        ReactivePipeline.inContext(invocation.by(by), context),
-                                        Thread.currentThread() == own,
-                                        invocation,
-                                        type))));
+                        ? Mono.deferContextual(
+                                context -> caller.apply(context).flatMap(by -> Mono.from(run.apply(context, by))))
+                        : Flux.deferContextual(
+                                context -> caller.apply(context).flatMapMany(by -> run.apply(context, by))));
     }
 }

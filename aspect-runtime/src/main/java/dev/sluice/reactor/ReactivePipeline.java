@@ -20,22 +20,19 @@ import reactor.util.context.ContextView;
 /** The pipeline for publishers, shared by methods and routes. Subscribe to each result once, and at once. */
 public record ReactivePipeline(CallAdmitter admitter) {
 
-    /** @param blocking whether to await the decision on this thread */
-    public Mono<Object> mono(Guard<Call> guard, Call call, boolean blocking, Invocation work, ResultType type) {
+    /**
+     * Takes one call through the pipeline, and gives its signals or its fallback's.
+     *
+     * @param blocking whether to await the decision on this thread
+     */
+    public Publisher<?> run(Guard<Call> guard, Call call, boolean blocking, Invocation work, ResultType type) {
         Attempt attempt = admitter.pipeline().begin(guard, call, blocking);
-        return blocking || attempt.isDecided()
-                ? one(admitter.conclude(attempt, call.caller()), call.caller(), work, type)
-                : later(attempt)
-                        .flatMap(decided -> one(admitter.conclude(decided, call.caller()), call.caller(), work, type));
-    }
-
-    public Flux<Object> flux(Guard<Call> guard, Call call, boolean blocking, Invocation work, ResultType type) {
-        Attempt attempt = admitter.pipeline().begin(guard, call, blocking);
-        return blocking || attempt.isDecided()
-                ? many(admitter.conclude(attempt, call.caller()), call.caller(), work, type)
-                : later(attempt)
-                        .flatMapMany(
-                                decided -> many(admitter.conclude(decided, call.caller()), call.caller(), work, type));
+        if (blocking || attempt.isDecided()) {
+            return run(attempt, call.caller(), work, type);
+        }
+        return type.single()
+                ? later(attempt).flatMap(decided -> Mono.from(run(decided, call.caller(), work, type)))
+                : later(attempt).flatMapMany(decided -> run(decided, call.caller(), work, type));
     }
 
     /** Only decides a call, for a guard whose permits need no outcome. */
@@ -59,12 +56,25 @@ public record ReactivePipeline(CallAdmitter admitter) {
         });
     }
 
-    private Mono<Object> one(Admission admission, Caller by, Invocation work, ResultType type) {
-        if (!(admission instanceof Permit permit)) {
-            return Mono.from(refuse((Refusal) admission, work, type));
+    private Publisher<?> run(Attempt attempt, Caller by, Invocation work, ResultType type) {
+        Admission admission = admitter.conclude(attempt, by);
+        if (admission instanceof Refusal refusal) {
+            return type.run(() -> work.fallBack(refusal.fallback(), refusal.exception()));
         }
+        Permit permit = (Permit) admission;
         if (!permit.needsOutcome()) {
-            return Mono.from(type.run(work::proceed));
+            return type.run(work::proceed);
+        }
+        if (!type.single()) {
+            Flux<Object> watched = new Flux<>() {
+                @Override
+                public void subscribe(CoreSubscriber<Object> caller) {
+                    new PermitSubscriber(caller, permit, by, contextFor(permit), work, type).start();
+                }
+            };
+            return permit.hasFallback()
+                    ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> answer(signal, work, type))
+                    : watched;
         }
         Mono<Object> watched = new Mono<>() {
             @Override
@@ -78,24 +88,6 @@ public record ReactivePipeline(CallAdmitter admitter) {
                 : watched;
     }
 
-    private Flux<Object> many(Admission admission, Caller by, Invocation work, ResultType type) {
-        if (!(admission instanceof Permit permit)) {
-            return Flux.from(refuse((Refusal) admission, work, type));
-        }
-        if (!permit.needsOutcome()) {
-            return Flux.from(type.run(work::proceed));
-        }
-        Flux<Object> watched = new Flux<>() {
-            @Override
-            public void subscribe(CoreSubscriber<Object> caller) {
-                new PermitSubscriber(caller, permit, by, contextFor(permit), work, type).start();
-            }
-        };
-        return permit.hasFallback()
-                ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> answer(signal, work, type))
-                : watched;
-    }
-
     private ThreadContext contextFor(Permit permit) {
         return permit.hasFallback() || permit.timeout().isPresent() ? context() : ThreadContext.NONE;
     }
@@ -103,10 +95,6 @@ public record ReactivePipeline(CallAdmitter admitter) {
     /** A call on an event loop goes on there, and the loop's thread-locals belong to no one call. */
     private ThreadContext context() {
         return Resumption.isOnLoop() ? ThreadContext.NONE : admitter.threads().context();
-    }
-
-    private static Publisher<?> refuse(Refusal refusal, Invocation work, ResultType type) {
-        return type.run(() -> work.fallBack(refusal.fallback(), refusal.exception()));
     }
 
     private static Publisher<?> answer(PermitSubscriber.Answerable signal, Invocation work, ResultType type) {

@@ -1,5 +1,6 @@
 package dev.sluice.reactor;
 
+import io.netty.util.internal.ThreadExecutorMap;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -45,6 +46,14 @@ final class Resumption {
     }
 
     private static @Nullable ScheduledExecutorService loop() {
-        return NETTY && Schedulers.isInNonBlockingThread() ? NettyLoops.current() : null;
+        return NETTY && Schedulers.isInNonBlockingThread() ? Netty.currentLoop() : null;
+    }
+
+    /** A class of its own, since Netty may be absent. */
+    private static final class Netty {
+
+        static @Nullable ScheduledExecutorService currentLoop() {
+            return ThreadExecutorMap.currentExecutor();
+        }
     }
 }

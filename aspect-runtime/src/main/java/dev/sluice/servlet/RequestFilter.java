@@ -2,22 +2,15 @@ package dev.sluice.servlet;
 
 import dev.sluice.CallRejectedException;
 import dev.sluice.http.Rejections;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
 /** A servlet filter that tells calls when their response has ended, and serves the calls that other filters make. */
-final class RequestFilter {
+record RequestFilter(Rejections rejections) {
 
     private static final ThreadLocal<Dispatch> CURRENT = new ThreadLocal<>();
-
-    private final Rejections rejections;
-
-    RequestFilter(Rejections rejections) {
-        this.rejections = rejections;
-    }
 
     /** For filters that run before Spring's {@code RequestContextHolder} knows the request. */
     static @Nullable ServletRequestAttributes current() {
@@ -40,26 +33,26 @@ final class RequestFilter {
     }
 
     private static FilterRegistrationBean<?> registered(
-            FilterRegistrationBean<?> registration, String name, int order, Implementations.Body doFilter) {
-        ServletApi.setFilter(registration, Map.of("doFilter", doFilter));
+            FilterRegistrationBean<?> registration, String name, int order, ServletApi.Filter filter) {
+        ServletApi.setFilter(registration, filter);
         registration.setName(name);
         registration.setOrder(order);
         return registration;
     }
 
-    private void watch(Object[] arguments) throws Throwable {
-        Object request = arguments[0];
+    private void watch(Object request, Object response, Object chain) throws Throwable {
+
         ServletResponseWatcher watcher;
         if (ServletApi.attribute(request, ServletResponseWatcher.ATTRIBUTE) instanceof ServletResponseWatcher earlier) {
             watcher = earlier;
         } else {
-            watcher = new ServletResponseWatcher(request, arguments[1]);
+            watcher = new ServletResponseWatcher(request, response);
             ServletApi.setAttribute(request, ServletResponseWatcher.ATTRIBUTE, watcher);
         }
-        Dispatch dispatch = new Dispatch(request, arguments[1]);
+        Dispatch dispatch = new Dispatch(request, response);
         CURRENT.set(dispatch);
         try {
-            answer(arguments);
+            answer(request, response, chain);
         } catch (Throwable e) {
             watcher.failed(e);
             throw e;
@@ -70,10 +63,10 @@ final class RequestFilter {
         watcher.returned();
     }
 
-    private void answer(Object[] arguments) throws Throwable {
-        Object response = arguments[1];
+    private void answer(Object request, Object response, Object chain) throws Throwable {
+
         try {
-            ServletApi.proceed(arguments[2], arguments[0], response);
+            ServletApi.proceed(chain, request, response);
         } catch (Exception e) {
             CallRejectedException rejection = Rejections.in(e);
             if (rejection == null || ServletApi.isCommitted(response)) {

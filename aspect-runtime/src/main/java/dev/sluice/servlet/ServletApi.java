@@ -2,6 +2,7 @@ package dev.sluice.servlet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.http.Proxies;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.reflect.Constructor;
@@ -77,6 +78,12 @@ final class ServletApi {
         }
     }
 
+    /** A servlet filter. */
+    interface Filter {
+
+        void doFilter(Object request, Object response, Object chain) throws Throwable;
+    }
+
     private ServletApi() {}
 
     static Object request(ServletRequestAttributes attributes) {
@@ -118,11 +125,15 @@ final class ServletApi {
         return Boolean.TRUE.equals(ReflectionUtils.invokeMethod(ASYNC_STARTED, request));
     }
 
-    static void addAsyncListener(Object request, Map<String, Implementations.Body> methods) {
+    /** @param listeners by the name of the {@code AsyncListener} method */
+    static void addAsyncListener(Object request, Map<String, Runnable> listeners) {
         ReflectionUtils.invokeMethod(
                 ADD_LISTENER,
                 ReflectionUtils.invokeMethod(ASYNC_CONTEXT, request),
-                Implementations.of(ADD_LISTENER.getParameterTypes()[0], methods));
+                Proxies.implement(ADD_LISTENER.getParameterTypes()[0], (method, event) -> {
+                    listeners.getOrDefault(method.getName(), () -> {}).run();
+                    return null;
+                }));
     }
 
     static int status(Object response) {
@@ -162,12 +173,17 @@ final class ServletApi {
 
     /** For a request's first dispatch and its asynchronous ones. */
     @SuppressWarnings({"unchecked", "rawtypes"}) // The enum is known only by name.
-    static void setFilter(FilterRegistrationBean<?> registration, Map<String, Implementations.Body> methods) {
+    static void setFilter(FilterRegistrationBean<?> registration, Filter filter) {
         Class dispatch = type("DispatcherType");
         ReflectionUtils.invokeMethod(
                 method(FilterRegistrationBean.class, "setFilter", type("Filter")),
                 registration,
-                Implementations.of(type("Filter"), methods));
+                Proxies.implement(type("Filter"), (method, arguments) -> {
+                    if (method.getName().equals("doFilter")) {
+                        filter.doFilter(arguments[0], arguments[1], arguments[2]);
+                    }
+                    return null;
+                }));
         registration.setDispatcherTypes(EnumSet.of(Enum.valueOf(dispatch, "REQUEST"), Enum.valueOf(dispatch, "ASYNC")));
     }
 

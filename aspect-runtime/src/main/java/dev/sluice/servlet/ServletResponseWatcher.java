@@ -57,9 +57,9 @@ final class ServletResponseWatcher extends OpenResponse {
         ServletApi.addAsyncListener(
                 request,
                 Map.of(
-                        "onComplete", event -> ended(isAnswered() ? told() : null, true),
+                        "onComplete", () -> ended(isAnswered() ? told() : null, true),
                         // An error status is then the container's word on the connection, not the handler's.
-                        "onError", event -> ended(isAnswered() && told().status() < 400 ? told() : null, true)));
+                        "onError", () -> ended(isAnswered() && told().status() < 400 ? told() : null, true)));
         poll(0);
     }
 

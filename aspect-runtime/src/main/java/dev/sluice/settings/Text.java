@@ -88,7 +88,7 @@ public final class Text {
                 .filter(choice -> canonical(choice.name()).equals(canonical(text)))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("write one of "
-                        + choices.stream().map(choice -> dashed(choice.name())).collect(Collectors.joining(", "))));
+                        + choices.stream().map(choice -> dashed(choice)).collect(Collectors.joining(", "))));
     }
 
     /** Items between commas or spaces, in brackets or not. */
@@ -140,5 +140,15 @@ public final class Text {
                         Integer.parseInt(requireNonNullElse(range.group(2), range.group(1))))
                 .boxed()
                 .toList();
+    }
+
+    /** An enum constant as properties spell it, such as {@code token-bucket}. */
+    public static String dashed(Enum<?> constant) {
+        return dashed(constant.name());
+    }
+
+    /** Without control characters, so that a name cannot forge a line in a log. */
+    public static String oneLine(String text) {
+        return text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
     }
 }

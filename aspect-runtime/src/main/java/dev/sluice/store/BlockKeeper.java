@@ -18,18 +18,12 @@ import java.util.concurrent.CompletableFuture;
  *       not, so that the block survives a change of rate.
  * </ul>
  */
-public final class BlockKeeper implements Store {
+public record BlockKeeper(Store store) implements Store {
 
     /** A copy may end this much sooner than its block without being made again. */
     private static final long SLACK = Micros.SECOND / 10;
 
     private record Receipts(Receipt calls, Receipt strikes) implements Receipt {}
-
-    private final Store store;
-
-    public BlockKeeper(Store store) {
-        this.store = store;
-    }
 
     @Override
     public CompletableFuture<Verdict> submit(Request request) {

@@ -8,7 +8,7 @@ import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Windows of whole days or months that begin at midnight in a zone, however long daylight saving makes them. */
-public final class Calendar {
+public record Calendar(ChronoUnit unit, long length, ZoneId zone) {
 
     /** Counting days from a Monday makes weeks begin on one. */
     private static final LocalDate FIRST_DAY = LocalDate.of(1969, 12, 29);
@@ -17,16 +17,6 @@ public final class Calendar {
 
     /** From its start, up to its end. */
     public record Window(long start, long end) {}
-
-    private final ChronoUnit unit;
-    private final long length;
-    private final ZoneId zone;
-
-    private Calendar(ChronoUnit unit, long length, ZoneId zone) {
-        this.unit = unit;
-        this.length = length;
-        this.zone = zone;
-    }
 
     /** Null where multiples of the period are the boundaries anyway, or the period is not whole days. */
     static @Nullable Calendar of(Rate rate, ZoneId zone) {

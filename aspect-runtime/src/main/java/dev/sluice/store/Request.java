@@ -4,20 +4,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One atomic step on the accounts of some claims, no two of which may have the same account. */
-public final class Request {
-
-    private final Kind kind;
-    private final List<Claim> claims;
-    private final Receipt receipt;
-    private final long age;
-    private final int hash;
+public record Request(Kind kind, List<Claim> claims, Receipt receipt, long age, int hash) {
 
     private Request(Kind kind, List<Claim> claims, Receipt receipt, long age) {
-        this.age = age;
-        this.kind = kind;
-        this.claims = claims;
-        this.receipt = receipt;
-        this.hash = claims.get(0).account().hashCode();
+        this(kind, claims, receipt, age, claims.get(0).account().hashCode());
     }
 
     /** The script knows these by their position. */
@@ -85,22 +75,6 @@ public final class Request {
         return new Request(kind, others, receipt, age);
     }
 
-    public Kind kind() {
-        return kind;
-    }
-
-    public List<Claim> claims() {
-        return claims;
-    }
-
-    public Receipt receipt() {
-        return receipt;
-    }
-
-    public long age() {
-        return age;
-    }
-
     /** Written out, since a list's own comparison makes iterators, and a flood compares every request. */
     @Override
     public boolean equals(@Nullable Object other) {
@@ -124,10 +98,5 @@ public final class Request {
     @Override
     public int hashCode() {
         return hash;
-    }
-
-    @Override
-    public String toString() {
-        return kind + " " + claims;
     }
 }

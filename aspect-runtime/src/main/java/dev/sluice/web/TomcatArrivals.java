@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.http.Arrival;
 import dev.sluice.http.Arrivals;
 import dev.sluice.http.ClientAddresses;
+import dev.sluice.http.Proxies;
 import java.lang.reflect.Array;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
@@ -25,15 +24,9 @@ import org.springframework.util.ReflectionUtils;
  * Notes each request's peer and forwarded header before Tomcat's {@code RemoteIpValve} rewrites both. That valve trusts
  * every private address by default, so its answer counts only while Sluice has no trusted proxies of its own.
  */
-final class TomcatArrivals implements WebServerFactoryCustomizer<WebServerFactory> {
+record TomcatArrivals(Supplier<ClientAddresses> addresses) implements WebServerFactoryCustomizer<WebServerFactory> {
 
     private static final String CATALINA = "org.apache.catalina.";
-
-    private final Supplier<ClientAddresses> addresses;
-
-    TomcatArrivals(Supplier<ClientAddresses> addresses) {
-        this.addresses = addresses;
-    }
 
     /** A context customizer runs when the valves are all there, and the server has not started. */
     @Override
@@ -42,7 +35,7 @@ final class TomcatArrivals implements WebServerFactoryCustomizer<WebServerFactor
         if (add != null) {
             Class<?> type = add.getParameterTypes()[0].getComponentType();
             Object[] customizers = (Object[]) Array.newInstance(type, 1);
-            customizers[0] = proxy(type, (method, arguments) -> {
+            customizers[0] = Proxies.implement(type, (method, arguments) -> {
                 install(arguments[0]);
                 return null;
             });
@@ -61,7 +54,8 @@ final class TomcatArrivals implements WebServerFactoryCustomizer<WebServerFactor
                     new Valve(ClassUtils.forName(CATALINA + "connector.Request", loader), get(engine, "getFirst"));
             // Tomcat can only append a valve, and Boot 4.2 puts that one ahead of all others.
             new DirectFieldAccessor(engine)
-                    .setPropertyValue("first", proxy(ClassUtils.forName(CATALINA + "Valve", loader), valve));
+                    .setPropertyValue(
+                            "first", Proxies.implement(ClassUtils.forName(CATALINA + "Valve", loader), valve));
         }
     }
 
@@ -69,27 +63,7 @@ final class TomcatArrivals implements WebServerFactoryCustomizer<WebServerFactor
         return requireNonNull(owner.getClass().getMethod(getter).invoke(owner));
     }
 
-    private interface Methods {
-        @Nullable
-        Object call(Method method, Object[] arguments) throws ReflectiveOperationException;
-    }
-
-    /** Tomcat is optional, and its valves take javax types on Boot 2.7 and jakarta types after it. */
-    private static Object proxy(Class<?> type, Methods methods) {
-        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-            try {
-                return switch (method.getName()) {
-                    case "equals" -> proxy == arguments[0];
-                    case "hashCode", "toString" -> method.invoke(methods);
-                    default -> methods.call(method, arguments);
-                };
-            } catch (InvocationTargetException e) {
-                throw e.getTargetException();
-            }
-        });
-    }
-
-    private final class Valve implements Methods {
+    private final class Valve implements Proxies.Methods {
 
         private final Method remoteAddress;
         private final Method headers;

@@ -11,13 +11,7 @@ import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
 /** Shows the exchange to guarded methods further in, and answers their rejections where no advice did. */
-final class ExchangeFilter implements WebFilter {
-
-    private final Exchanges exchanges;
-
-    ExchangeFilter(Exchanges exchanges) {
-        this.exchanges = exchanges;
-    }
+record ExchangeFilter(Exchanges exchanges) implements WebFilter {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {

@@ -23,20 +23,11 @@ import reactor.core.publisher.Mono;
  * All the gateway's routes, each with the filters that enforce what is declared for it. It stands between the
  * application's locators and the gateway's cache, so those beans stay as they are.
  */
-final class GuardedRoutes implements RouteLocator {
+record GuardedRoutes(
+        List<RouteSources.Origin> origins, Supplier<Stream<GlobalFilter>> globalFilters, RoutePlanner planner)
+        implements RouteLocator {
 
     private static final Log log = LogFactory.getLog(GuardedRoutes.class);
-
-    private final List<RouteSources.Origin> origins;
-    private final Supplier<Stream<GlobalFilter>> globalFilters;
-    private final RoutePlanner planner;
-
-    GuardedRoutes(
-            List<RouteSources.Origin> origins, Supplier<Stream<GlobalFilter>> globalFilters, RoutePlanner planner) {
-        this.origins = origins;
-        this.globalFilters = globalFilters;
-        this.planner = planner;
-    }
 
     @Override
     public Flux<Route> getRoutes() {

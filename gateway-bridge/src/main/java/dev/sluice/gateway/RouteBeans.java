@@ -6,13 +6,7 @@ import java.util.Map;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /** Reads the annotations of the beans that make routes. */
-final class RouteBeans {
-
-    private final ConfigurableListableBeanFactory beans;
-
-    RouteBeans(ConfigurableListableBeanFactory beans) {
-        this.beans = beans;
-    }
+record RouteBeans(ConfigurableListableBeanFactory beans) {
 
     /** The beans of a type for which anything is declared. */
     <T> Map<String, T> annotated(Class<T> type) {

@@ -19,6 +19,7 @@ import dev.sluice.webflux.Exchanges;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.factory.RetryGatewayFilterFactory;
@@ -26,29 +27,16 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /** Takes requests through the pipeline, at one stage of a route. It holds no state, so routes can be rebuilt at any time. */
-final class RouteFilter implements GatewayFilter {
+record RouteFilter(
+        Supplier<Guard<Call>> guards,
+        ReactivePipeline pipeline,
+        Exchanges exchanges,
+        Forwards forwards,
+        Runnable countRefusal)
+        implements GatewayFilter {
 
     /** More than any {@code Retry} filter allows, with room for it to count on. */
     private static final int RETRIES_USED_UP = Integer.MAX_VALUE / 2;
-
-    private final Supplier<Guard<Call>> guards;
-    private final ReactivePipeline pipeline;
-    private final Exchanges exchanges;
-    private final Forwards forwards;
-    private final Runnable countRefusal;
-
-    RouteFilter(
-            Supplier<Guard<Call>> guards,
-            ReactivePipeline pipeline,
-            Exchanges exchanges,
-            Forwards forwards,
-            Runnable countRefusal) {
-        this.countRefusal = countRefusal;
-        this.guards = guards;
-        this.pipeline = pipeline;
-        this.exchanges = exchanges;
-        this.forwards = forwards;
-    }
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
@@ -71,16 +59,13 @@ final class RouteFilter implements GatewayFilter {
             RouteCaller caller = new RouteCaller(exchanges, exchange, context);
             Call call = ReactivePipeline.inContext(new Call(new Object[] {}, caller), context);
             Invocation upstream = new Upstream(exchange, chain, caller);
-            return empty(
-                    guard.needsUser()
-                            ? caller.readyFor(guard)
-                                    .flatMap(ready -> pipeline.mono(guard, call, false, upstream, ResultType.MONO))
-                            : pipeline.mono(guard, call, false, upstream, ResultType.MONO));
+            Supplier<Mono<Void>> run = () -> empty(pipeline.run(guard, call, false, upstream, ResultType.MONO));
+            return guard.needsUser() ? caller.readyFor(guard).flatMap(ready -> run.get()) : run.get();
         });
     }
 
     @SuppressWarnings("unchecked") // Neither a chain nor a fallback of a route gives a value.
-    private static Mono<Void> empty(Mono<?> answer) {
+    private static Mono<Void> empty(Publisher<?> answer) {
         return (Mono<Void>) answer;
     }
 

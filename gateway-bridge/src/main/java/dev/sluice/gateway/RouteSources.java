@@ -21,7 +21,7 @@ import org.springframework.cloud.gateway.support.ConfigurationService;
 import reactor.core.publisher.Flux;
 
 /** Where routes come from, split so that each bean's routes can be told from the others'. */
-final class RouteSources {
+record RouteSources(ConfigurableListableBeanFactory beans, RouteBeans annotations) {
 
     /** The beans by which the gateway makes routes of all definitions at once. */
     private static final String ALL_DEFINITIONS = "routeDefinitionLocator";
@@ -30,14 +30,6 @@ final class RouteSources {
 
     /** @param single whether the bean is itself the route or definition */
     record Origin(String bean, Declaration declared, RouteLocator routes, boolean single) {}
-
-    private final ConfigurableListableBeanFactory beans;
-    private final RouteBeans annotations;
-
-    RouteSources(ConfigurableListableBeanFactory beans, RouteBeans annotations) {
-        this.beans = beans;
-        this.annotations = annotations;
-    }
 
     /** @param locators in the order of their routes */
     List<Origin> of(List<RouteLocator> locators, Map<String, RouteLocator> byName) {

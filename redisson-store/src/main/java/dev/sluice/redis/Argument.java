@@ -69,13 +69,13 @@ final class Argument {
 
     @SuppressWarnings("EnumOrdinal") // The script ships with this code, and kinds are never stored.
     private static void write(Batch.Group group, List<Quota> quotas, ByteBuffer out) {
-        Request request = group.request;
+        Request request = group.request();
         out.put((byte) request.kind().ordinal())
-                .putShort((short) group.calls.size())
-                .putShort((short) group.entries.length);
-        for (int i = 0; i < group.entries.length; i++) {
+                .putShort((short) group.calls().size())
+                .putShort((short) group.entries().length);
+        for (int i = 0; i < group.entries().length; i++) {
             Claim claim = request.claims().get(i);
-            out.putShort((short) (group.entries[i].index + 1))
+            out.putShort((short) (group.entries()[i].index + 1))
                     .putShort((short) (quotas.indexOf(claim.quota()) + 1))
                     .putDouble((double) claim.cost())
                     .putDouble((double) claim.patience());

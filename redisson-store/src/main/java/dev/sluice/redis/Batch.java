@@ -155,16 +155,8 @@ final class Batch {
         }
     }
 
-    static final class Group {
-        final Request request;
-        final Entry[] entries;
-        final List<Pending> calls;
-
-        Group(Request request, Entry[] entries, List<Pending> calls) {
-            this.request = request;
-            this.entries = entries;
-            this.calls = calls;
-        }
+    @SuppressWarnings({"ArrayRecordComponent", "ReferenceEquality"}) // Groups are compared by identity alone.
+    record Group(Request request, Entry[] entries, List<Pending> calls) {
 
         /** Takes a call that is like its own, unless another group has come between. */
         boolean join(Pending call) {

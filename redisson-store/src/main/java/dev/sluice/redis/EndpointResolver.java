@@ -12,19 +12,11 @@ import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /** Finds the application's Redis as Boot does: a connection factory outranks connection details, and those properties. */
-final class EndpointResolver {
+record EndpointResolver(Environment environment, ConfigurableListableBeanFactory beans) {
 
     private static final String SPRING_DATA = "org.springframework.data.redis.connection.";
     private static final List<String> FACTORIES =
             List.of(SPRING_DATA + "lettuce.LettuceConnectionFactory", SPRING_DATA + "jedis.JedisConnectionFactory");
-
-    private final Environment environment;
-    private final ConfigurableListableBeanFactory beans;
-
-    EndpointResolver(Environment environment, ConfigurableListableBeanFactory beans) {
-        this.environment = environment;
-        this.beans = beans;
-    }
 
     Endpoint resolve() {
         Endpoint endpoint = RedisServerProperties.read(environment, beans);

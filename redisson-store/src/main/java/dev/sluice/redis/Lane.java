@@ -303,7 +303,7 @@ final class Lane {
 
     private void complete(Batch batch) {
         for (Batch.Group group : batch.groups) {
-            for (Pending call : group.calls) {
+            for (Pending call : group.calls()) {
                 if (call.onlyLooks()) {
                     call.follow(parts.standby, false);
                 } else {
