@@ -2,7 +2,7 @@ package dev.sluice;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.store.KeyText;
+import dev.sluice.internal.store.KeyFormatter;
 import java.util.Arrays;
 import java.util.concurrent.CompletionStage;
 
@@ -16,7 +16,7 @@ public interface Limiter {
 
     /** The key that the expression <code>{a, b}</code> makes of these parts. */
     static String key(Object... parts) {
-        return requireNonNullElse(KeyText.of(Arrays.asList(parts)), "");
+        return requireNonNullElse(KeyFormatter.of(Arrays.asList(parts)), "");
     }
 
     /** This limit for one of its tiers, a rate, or {@code unlimited}. */

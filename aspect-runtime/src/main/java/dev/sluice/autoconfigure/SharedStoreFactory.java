@@ -1,7 +1,7 @@
 package dev.sluice.autoconfigure;
 
-import dev.sluice.settings.SluiceProperties;
-import dev.sluice.store.Store;
+import dev.sluice.internal.config.settings.SluiceProperties;
+import dev.sluice.internal.store.Store;
 import java.time.Clock;
 
 /** Provided by a module whose store is shared between instances. */

@@ -1,32 +1,33 @@
 package dev.sluice.autoconfigure;
 
-import dev.sluice.aop.AdvisorChains;
-import dev.sluice.aop.AnnotationAudit;
-import dev.sluice.aop.BlockingFlow;
-import dev.sluice.aop.CallAdmitter;
-import dev.sluice.aop.DefinedBeans;
-import dev.sluice.aop.Flow;
-import dev.sluice.aop.GuardedMethods;
-import dev.sluice.aop.MethodRule;
-import dev.sluice.aop.SluiceAdvisor;
-import dev.sluice.aop.StageFlow;
-import dev.sluice.aop.Threads;
-import dev.sluice.breaker.Breakers;
-import dev.sluice.control.Listeners;
-import dev.sluice.expression.Caller;
-import dev.sluice.memory.MemoryBoard;
-import dev.sluice.memory.MemoryStore;
-import dev.sluice.pipeline.Pipeline;
-import dev.sluice.pipeline.Seats;
-import dev.sluice.plan.Overrides;
-import dev.sluice.plan.Planner;
-import dev.sluice.settings.MisconfigurationException;
-import dev.sluice.settings.Settings;
-import dev.sluice.settings.SluiceProperties;
-import dev.sluice.store.Board;
-import dev.sluice.store.Scheduler;
-import dev.sluice.store.SharedStore;
-import dev.sluice.store.Store;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.config.plan.Planner;
+import dev.sluice.internal.config.plan.RateOverrides;
+import dev.sluice.internal.config.settings.MisconfigurationException;
+import dev.sluice.internal.config.settings.Settings;
+import dev.sluice.internal.config.settings.SluiceProperties;
+import dev.sluice.internal.engine.breaker.BreakerRegistry;
+import dev.sluice.internal.engine.pipeline.Pipeline;
+import dev.sluice.internal.engine.waiting.WaitingCapacity;
+import dev.sluice.internal.entry.CallAdmitter;
+import dev.sluice.internal.entry.context.CallThreads;
+import dev.sluice.internal.entry.context.WorkerPool;
+import dev.sluice.internal.entry.method.AdvisorPostProcessor;
+import dev.sluice.internal.entry.method.AnnotationValidator;
+import dev.sluice.internal.entry.method.BeanDefinitions;
+import dev.sluice.internal.entry.method.BlockingCallRunner;
+import dev.sluice.internal.entry.method.CallRunner;
+import dev.sluice.internal.entry.method.FutureCallRunner;
+import dev.sluice.internal.entry.method.GuardedMethodRegistry;
+import dev.sluice.internal.entry.method.MethodRestriction;
+import dev.sluice.internal.entry.method.SluiceAdvisor;
+import dev.sluice.internal.ops.ListenerDispatcher;
+import dev.sluice.internal.store.Scheduler;
+import dev.sluice.internal.store.SharedMap;
+import dev.sluice.internal.store.SharedStore;
+import dev.sluice.internal.store.Store;
+import dev.sluice.internal.store.memory.MemorySharedMap;
+import dev.sluice.internal.store.memory.MemoryStore;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.time.Clock;
 import java.util.List;
@@ -52,7 +53,7 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Enforces the annotations on beans' methods. Needs nothing but this module. */
 @AutoConfiguration
-@Conditional(OnEnabled.class)
+@Conditional(OnEnabledCondition.class)
 @Import(SluiceAutoConfiguration.Proxies.class)
 public class SluiceAutoConfiguration {
 
@@ -71,19 +72,19 @@ public class SluiceAutoConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static SluiceAdvisor sluiceAdvisor(ObjectProvider<GuardedMethods> methods) {
+    static SluiceAdvisor sluiceAdvisor(ObjectProvider<GuardedMethodRegistry> methods) {
         return new SluiceAdvisor(methods::getObject);
     }
 
     @Bean
-    static DefinedBeans sluiceDefinedBeans() {
-        return new DefinedBeans();
+    static BeanDefinitions sluiceDefinedBeans() {
+        return new BeanDefinitions();
     }
 
     @Bean
-    static AdvisorChains sluiceAdvisorChains(
-            SluiceAdvisor advisor, ConfigurableListableBeanFactory beans, ObjectProvider<Threads> threads) {
-        return new AdvisorChains(advisor, beans, SingletonSupplier.of(threads::getObject));
+    static AdvisorPostProcessor sluiceAdvisorChains(
+            SluiceAdvisor advisor, ConfigurableListableBeanFactory beans, ObjectProvider<CallThreads> threads) {
+        return new AdvisorPostProcessor(advisor, beans, SingletonSupplier.of(threads::getObject));
     }
 
     @Bean
@@ -105,18 +106,18 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    Board sluiceBoard(Store store) {
-        return store instanceof SharedStore shared ? shared.board() : new MemoryBoard(clock.get());
+    SharedMap sluiceBoard(Store store) {
+        return store instanceof SharedStore shared ? shared.board() : new MemorySharedMap(clock.get());
     }
 
     @Bean
-    Listeners sluiceListeners() {
-        return new Listeners();
+    ListenerDispatcher sluiceListeners() {
+        return new ListenerDispatcher();
     }
 
     @Bean
-    Overrides sluiceOverrides() {
-        return new Overrides();
+    RateOverrides sluiceOverrides() {
+        return new RateOverrides();
     }
 
     @Bean
@@ -124,70 +125,72 @@ public class SluiceAutoConfiguration {
         return new Pipeline(
                 store,
                 Scheduler.SYSTEM,
-                new Seats(properties.waiting().threads()),
-                new Seats(properties.waiting().calls()));
+                new WaitingCapacity(properties.waiting().threads()),
+                new WaitingCapacity(properties.waiting().calls()));
     }
 
     @Bean
-    Breakers sluiceBreakers(
+    BreakerRegistry sluiceBreakers(
             ObjectProvider<CircuitBreakerRegistry> registries,
-            Listeners listeners,
+            ListenerDispatcher listeners,
             ConfigurableListableBeanFactory beans) {
-        return new Breakers(
+        return new BreakerRegistry(
                 registries.getIfUnique(CircuitBreakerRegistry::ofDefaults),
-                new SpringCloudConfigs(beans),
+                new SpringCloudBreakerConfigs(beans),
                 System::nanoTime,
                 listeners);
     }
 
     @Bean
-    Planner sluicePlanner(Breakers breakers, Overrides overrides, ConfigurableListableBeanFactory beans) {
+    Planner sluicePlanner(BreakerRegistry breakers, RateOverrides overrides, ConfigurableListableBeanFactory beans) {
         return new Planner(settings, breakers, overrides, beans);
     }
 
     @Bean
-    Threads sluiceThreads(ObjectProvider<Threads.Requests> requests, ObjectProvider<Threads.EventLoops> eventLoops) {
-        return new Threads(
-                requests.getIfAvailable(() -> () -> Caller.NOBODY),
+    CallThreads sluiceThreads(
+            ObjectProvider<CallThreads.Requests> requests, ObjectProvider<CallThreads.EventLoops> eventLoops) {
+        return new CallThreads(
+                requests.getIfAvailable(() -> () -> RequestView.NOBODY),
                 eventLoops.getIfAvailable(() -> () -> false),
-                Workers.create());
+                WorkerPool.create());
     }
 
     @Bean
-    CallAdmitter sluiceCallAdmitter(Pipeline pipeline, Threads threads, Listeners listeners) {
+    CallAdmitter sluiceCallAdmitter(Pipeline pipeline, CallThreads threads, ListenerDispatcher listeners) {
         return new CallAdmitter(pipeline, threads, listeners);
     }
 
     @Bean
     @Order(0)
-    Flow sluiceStageFlow(CallAdmitter admitter) {
-        return new StageFlow(admitter);
+    CallRunner sluiceStageFlow(CallAdmitter admitter) {
+        return new FutureCallRunner(admitter);
     }
 
     @Bean
-    Flow sluiceBlockingFlow(CallAdmitter admitter) {
-        return new BlockingFlow(admitter);
+    CallRunner sluiceBlockingFlow(CallAdmitter admitter) {
+        return new BlockingCallRunner(admitter);
     }
 
     @Bean
-    GuardedMethods sluiceGuardedMethods(
+    GuardedMethodRegistry sluiceGuardedMethods(
             SluiceAdvisor advisor,
             Planner planner,
-            List<Flow> flows,
-            ObjectProvider<MethodRule> rules,
-            DefinedBeans beans) {
-        return new GuardedMethods(advisor, planner, flows, rules.stream().toList(), beans);
+            List<CallRunner> flows,
+            ObjectProvider<MethodRestriction> rules,
+            BeanDefinitions beans) {
+        return new GuardedMethodRegistry(advisor, planner, flows, rules.stream().toList(), beans);
     }
 
     @Bean
-    AnnotationAudit sluiceAnnotationAudit(
-            SluiceAdvisor advisor, DefinedBeans defined, ConfigurableListableBeanFactory beans) {
-        return new AnnotationAudit(advisor, defined, beans.getBeanNamesForType(RouteBridge.class).length > 0);
+    AnnotationValidator sluiceAnnotationAudit(
+            SluiceAdvisor advisor, BeanDefinitions defined, ConfigurableListableBeanFactory beans) {
+        return new AnnotationValidator(
+                advisor, defined, beans.getBeanNamesForType(GatewayBridgeMarker.class).length > 0);
     }
 
     @Bean
     @DependsOn("sluiceGuardedMethods")
-    StartUpStep sluiceStartUpCheck(Planner planner, AnnotationAudit audit) {
+    StartUpStep sluiceStartUpCheck(Planner planner, AnnotationValidator audit) {
         return new StartUpStep(0, () -> {
             audit.run();
             audit.checked(settings);

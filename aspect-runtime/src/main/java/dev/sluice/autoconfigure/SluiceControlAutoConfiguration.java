@@ -1,18 +1,18 @@
 package dev.sluice.autoconfigure;
 
 import dev.sluice.SluiceListener;
-import dev.sluice.aop.AnnotationAudit;
-import dev.sluice.breaker.Breakers;
-import dev.sluice.control.Listeners;
-import dev.sluice.control.LiveSettings;
-import dev.sluice.control.Obedience;
-import dev.sluice.control.RefusalLog;
-import dev.sluice.plan.Overrides;
-import dev.sluice.plan.Planner;
-import dev.sluice.settings.Settings;
-import dev.sluice.store.Board;
-import dev.sluice.store.SharedStore;
-import dev.sluice.store.Store;
+import dev.sluice.internal.config.plan.Planner;
+import dev.sluice.internal.config.plan.RateOverrides;
+import dev.sluice.internal.config.settings.Settings;
+import dev.sluice.internal.engine.breaker.BreakerRegistry;
+import dev.sluice.internal.entry.method.AnnotationValidator;
+import dev.sluice.internal.ops.ListenerDispatcher;
+import dev.sluice.internal.ops.OverrideSynchronizer;
+import dev.sluice.internal.ops.RefusalLog;
+import dev.sluice.internal.ops.SettingsReloader;
+import dev.sluice.internal.store.SharedMap;
+import dev.sluice.internal.store.SharedStore;
+import dev.sluice.internal.store.Store;
 import java.time.Duration;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -30,25 +30,26 @@ public class SluiceControlAutoConfiguration {
     private static final Duration TICK = Duration.ofMillis(200);
 
     @Bean
-    LiveSettings sluiceLiveSettings(Planner planner, AnnotationAudit audit, Environment environment) {
-        return new LiveSettings(planner, () -> audit.checked(Settings.from(environment)));
+    SettingsReloader sluiceLiveSettings(Planner planner, AnnotationValidator audit, Environment environment) {
+        return new SettingsReloader(planner, () -> audit.checked(Settings.from(environment)));
     }
 
     @Bean
-    Obedience sluiceObedience(Store store, Board board, Overrides overrides, Breakers breakers) {
-        return new Obedience(
+    OverrideSynchronizer sluiceObedience(
+            Store store, SharedMap board, RateOverrides overrides, BreakerRegistry breakers) {
+        return new OverrideSynchronizer(
                 board, store instanceof SharedStore shared ? shared::instances : () -> 1, overrides, breakers);
     }
 
     @Bean
     SmartLifecycle sluiceTicker(
-            Obedience obedience,
+            OverrideSynchronizer obedience,
             Planner planner,
-            Breakers breakers,
-            Listeners listeners,
+            BreakerRegistry breakers,
+            ListenerDispatcher listeners,
             ObjectProvider<SluiceListener> applications) {
         RefusalLog refusals = new RefusalLog(planner, breakers, System::nanoTime);
-        return new Ticker(
+        return new PeriodicTask(
                 TICK,
                 () -> {
                     listeners.tell(applications

@@ -2,21 +2,21 @@ package dev.sluice.autoconfigure;
 
 import dev.sluice.Limiters;
 import dev.sluice.SluiceListener;
-import dev.sluice.aop.CallAdmitter;
-import dev.sluice.aop.GuardedMethods;
-import dev.sluice.aop.Threads;
-import dev.sluice.breaker.Breakers;
-import dev.sluice.code.PlannedLimiters;
-import dev.sluice.expression.Caller;
-import dev.sluice.memory.MemoryBudget;
-import dev.sluice.memory.MemoryStore;
-import dev.sluice.pipeline.Guard;
-import dev.sluice.pipeline.Pipeline;
-import dev.sluice.pipeline.Seats;
-import dev.sluice.plan.LimiterCall;
-import dev.sluice.plan.Planner;
-import dev.sluice.store.Scheduler;
-import dev.sluice.store.Store;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.config.plan.LimiterCall;
+import dev.sluice.internal.config.plan.Planner;
+import dev.sluice.internal.engine.breaker.BreakerRegistry;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.engine.pipeline.Pipeline;
+import dev.sluice.internal.engine.waiting.WaitingCapacity;
+import dev.sluice.internal.entry.CallAdmitter;
+import dev.sluice.internal.entry.context.CallThreads;
+import dev.sluice.internal.entry.limiter.DefaultLimiters;
+import dev.sluice.internal.entry.method.GuardedMethodRegistry;
+import dev.sluice.internal.store.Scheduler;
+import dev.sluice.internal.store.Store;
+import dev.sluice.internal.store.memory.MemoryBudget;
+import dev.sluice.internal.store.memory.MemoryStore;
 import java.time.Clock;
 import java.util.List;
 import java.util.function.Supplier;
@@ -35,11 +35,14 @@ public class SluiceLimitersAutoConfiguration {
     @ConditionalOnBean(Planner.class)
     @ConditionalOnMissingBean
     Limiters sluiceLimiters(
-            Planner planner, CallAdmitter admitter, Breakers breakers, ObjectProvider<GuardedMethods> methods) {
+            Planner planner,
+            CallAdmitter admitter,
+            BreakerRegistry breakers,
+            ObjectProvider<GuardedMethodRegistry> methods) {
 
         // A bean that is being made may ask for a limit that only an annotation declares.
-        Supplier<GuardedMethods> declared = SingletonSupplier.of(methods::getObject);
-        return new PlannedLimiters(
+        Supplier<GuardedMethodRegistry> declared = SingletonSupplier.of(methods::getObject);
+        return new DefaultLimiters(
                 name -> {
                     var unused = declared.get();
                     return planner.forCode(name);
@@ -52,10 +55,10 @@ public class SluiceLimitersAutoConfiguration {
     @ConditionalOnMissingBean({Planner.class, Limiters.class})
     Limiters sluiceDisabledLimiters() {
         Store none = new MemoryStore(Clock.systemUTC(), MemoryBudget.ofKeys(0));
-        Pipeline pipeline = new Pipeline(none, Scheduler.SYSTEM, new Seats(0), new Seats(0));
-        Threads threads = new Threads(() -> Caller.NOBODY, () -> false, Runnable::run);
+        Pipeline pipeline = new Pipeline(none, Scheduler.SYSTEM, new WaitingCapacity(0), new WaitingCapacity(0));
+        CallThreads threads = new CallThreads(() -> RequestView.NOBODY, () -> false, Runnable::run);
         Guard<LimiterCall> open = Guard.of(List.of());
-        return new PlannedLimiters(
+        return new DefaultLimiters(
                 name -> () -> open, new CallAdmitter(pipeline, threads, new SluiceListener() {}), () -> {});
     }
 }

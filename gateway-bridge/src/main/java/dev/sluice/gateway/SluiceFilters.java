@@ -2,6 +2,7 @@ package dev.sluice.gateway;
 
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
+import dev.sluice.internal.gateway.DeclarationFilter;
 import java.util.Map;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 
@@ -19,11 +20,11 @@ public final class SluiceFilters {
 
     /** The limit {@code sluice.limits.<name>}, as {@code RateLimited=<name>} in a route definition. */
     public static GatewayFilter rateLimited(String name) {
-        return new DeclaringFilter(RateLimited.class, Map.of("name", name));
+        return new DeclarationFilter(RateLimited.class, Map.of("name", name));
     }
 
     /** The breaker {@code sluice.breakers.<name>}, as {@code CircuitProtected=<name>} in a route definition. */
     public static GatewayFilter circuitProtected(String name) {
-        return new DeclaringFilter(CircuitProtected.class, Map.of("name", name));
+        return new DeclarationFilter(CircuitProtected.class, Map.of("name", name));
     }
 }

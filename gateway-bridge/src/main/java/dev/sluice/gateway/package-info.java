@@ -1,4 +1,4 @@
-/** The adapter for Spring Cloud Gateway: it turns what is declared for routes into one filter on each. */
+/** The gateway bridge's API. */
 @NullMarked
 package dev.sluice.gateway;
 

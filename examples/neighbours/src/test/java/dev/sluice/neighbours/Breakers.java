@@ -3,12 +3,11 @@ package dev.sluice.neighbours;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.sluice.breaker.Breaker;
-
+import dev.sluice.internal.engine.breaker.Breaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Reads an application's breakers. */
@@ -29,7 +28,7 @@ public final class Breakers {
     }
 
     private static Breaker named(App app, String name) {
-        return app.bean(dev.sluice.breaker.Breakers.class).all().stream()
+        return app.bean(dev.sluice.internal.engine.breaker.BreakerRegistry.class).all().stream()
                 .filter(breaker -> breaker.name().equals(name))
                 .findFirst()
                 .orElseThrow();

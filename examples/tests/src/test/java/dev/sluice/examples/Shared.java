@@ -1,6 +1,6 @@
 package dev.sluice.examples;
 
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 
 /**
  * One deployment per store, started on first use and ended with the tests, because start-ups take most of a run.

@@ -2,7 +2,7 @@ package dev.sluice.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

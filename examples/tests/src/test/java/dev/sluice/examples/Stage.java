@@ -1,6 +1,6 @@
 package dev.sluice.examples;
 
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.sluice.bench.harness.Child;
 import dev.sluice.bench.harness.Schedule;
 import dev.sluice.bench.harness.Score;
 import dev.sluice.bench.http.GatewayApp.Work;
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import reactor.core.publisher.Mono;

@@ -4,7 +4,7 @@ import dev.sluice.bench.harness.Child;
 import dev.sluice.bench.harness.Contender;
 import dev.sluice.bench.harness.Schedule;
 import dev.sluice.bench.harness.Score;
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import java.time.Duration;
 import java.util.List;
 

@@ -5,7 +5,7 @@ import dev.sluice.bench.harness.Schedule;
 import dev.sluice.bench.harness.Score;
 import dev.sluice.bench.harness.Scoreboard;
 import dev.sluice.bench.http.GatewayApp.Work;
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.net.InetAddress;

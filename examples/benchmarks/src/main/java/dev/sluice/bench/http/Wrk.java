@@ -1,6 +1,6 @@
 package dev.sluice.bench.http;
 
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

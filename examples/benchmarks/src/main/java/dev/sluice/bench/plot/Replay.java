@@ -1,11 +1,11 @@
 package dev.sluice.bench.plot;
 
-import dev.sluice.memory.MemoryBudget;
-import dev.sluice.memory.MemoryStore;
-import dev.sluice.store.Claim;
-import dev.sluice.store.Quota;
-import dev.sluice.store.Request;
-import dev.sluice.store.Verdict;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.Verdict;
+import dev.sluice.internal.store.memory.MemoryBudget;
+import dev.sluice.internal.store.memory.MemoryStore;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -26,7 +26,7 @@ record Replay(List<Call> calls) {
     static Replay of(Quota quota, long[] arrivals) {
         var clock = new SetClock();
         var store = new MemoryStore(clock, MemoryBudget.ofKeys(100));
-        Request request = Request.acquire(List.of(new Claim(quota, "caller", 1)));
+        StoreRequest request = StoreRequest.acquire(List.of(new Charge(quota, "caller", 1)));
         List<Call> calls = new ArrayList<>();
         for (long arrival : arrivals) {
             clock.now = SetClock.START.plusMillis(arrival);

@@ -1,6 +1,6 @@
 package dev.sluice.bench.store;
 
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import java.time.Duration;
 import reactor.core.publisher.Mono;
 import reactor.netty.DisposableServer;

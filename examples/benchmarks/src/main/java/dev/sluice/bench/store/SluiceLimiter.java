@@ -3,15 +3,15 @@ package dev.sluice.bench.store;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.bench.harness.Apps;
 import dev.sluice.bench.harness.Load.Call;
-import dev.sluice.redis.RedisStore;
-import dev.sluice.store.Claim;
-import dev.sluice.store.Micros;
-import dev.sluice.store.Quota;
-import dev.sluice.store.Rate;
-import dev.sluice.store.Receipt;
-import dev.sluice.store.Request;
-import dev.sluice.store.Store;
-import dev.sluice.store.Verdict;
+import dev.sluice.internal.redis.RedisStore;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Rate;
+import dev.sluice.internal.store.Receipt;
+import dev.sluice.internal.store.Store;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.Verdict;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -41,10 +41,10 @@ final class SluiceLimiter implements Limiter {
             throw new IllegalStateException("Sluice has lost Redis");
         }
         var quota = new Quota(name, Algorithm.TOKEN_BUCKET, new Rate(perSecond, Micros.SECOND), perSecond);
-        return key -> new Asking(store, Request.acquire(List.of(new Claim(quota, key, 1))));
+        return key -> new Asking(store, StoreRequest.acquire(List.of(new Charge(quota, key, 1))));
     }
 
-    private record Asking(Store store, Request request) implements Call {
+    private record Asking(Store store, StoreRequest request) implements Call {
         @Override
         public CompletableFuture<Verdict> ask() {
             return store.submit(request);

@@ -5,7 +5,7 @@ import dev.sluice.bench.harness.Load.Call;
 import dev.sluice.bench.harness.Load.Tally;
 import dev.sluice.bench.harness.Schedule;
 import dev.sluice.bench.harness.Score;
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -3,9 +3,9 @@ package dev.sluice.neighbours.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.internal.redis.RedisServer;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Library;
-import dev.sluice.redis.RedisServer;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

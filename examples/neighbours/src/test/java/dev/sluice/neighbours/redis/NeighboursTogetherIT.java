@@ -8,12 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
+import dev.sluice.internal.redis.RedisServer;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Breakers;
 import dev.sluice.neighbours.Library;
 import dev.sluice.neighbours.Server;
 import dev.sluice.neighbours.Transactions;
-import dev.sluice.redis.RedisServer;
 import feign.FeignException;
 import io.reactivex.rxjava3.core.Single;
 import io.reactivex.rxjava3.schedulers.Schedulers;

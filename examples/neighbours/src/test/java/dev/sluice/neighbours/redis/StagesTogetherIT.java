@@ -5,10 +5,10 @@ import static dev.sluice.neighbours.redis.Clients.pick;
 import static dev.sluice.neighbours.redis.Clients.those;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.internal.redis.RedisServer;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Breakers;
 import dev.sluice.neighbours.gateway.Routes;
-import dev.sluice.redis.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

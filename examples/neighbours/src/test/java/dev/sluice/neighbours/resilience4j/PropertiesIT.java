@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.annotation.CircuitProtected;
-import dev.sluice.breaker.Breakers;
+import dev.sluice.internal.engine.breaker.BreakerRegistry;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Library;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
@@ -293,7 +293,7 @@ class PropertiesIT {
     }
 
     private static CircuitBreaker circuit(boolean binding, String name) {
-        return APPS.get(binding ? 1 : 0).obtain().bean(Breakers.class).all().stream()
+        return APPS.get(binding ? 1 : 0).obtain().bean(BreakerRegistry.class).all().stream()
                 .filter(breaker -> breaker.name().equals(name))
                 .findFirst()
                 .orElseThrow()

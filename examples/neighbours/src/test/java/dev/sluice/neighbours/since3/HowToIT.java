@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.internal.redis.RedisServer;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Library;
 import dev.sluice.neighbours.Server;
-import dev.sluice.redis.RedisServer;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;

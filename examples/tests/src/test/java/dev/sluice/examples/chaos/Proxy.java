@@ -1,6 +1,6 @@
 package dev.sluice.examples.chaos;
 
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

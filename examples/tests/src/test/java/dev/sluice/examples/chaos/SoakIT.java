@@ -3,7 +3,7 @@ package dev.sluice.examples.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.examples.App;
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import dev.sluice.examples.App;
 import dev.sluice.examples.Reply;
 import dev.sluice.examples.Request;
 import dev.sluice.examples.Shared;
-import dev.sluice.redis.RedisServer;
+import dev.sluice.internal.redis.RedisServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -1,7 +1,7 @@
 package dev.sluice.examples.scenarios;
 
 import dev.sluice.RejectionRenderer;
-import dev.sluice.http.ProblemRenderer;
+import dev.sluice.internal.entry.http.ProblemJsonRenderer;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
@@ -22,7 +22,7 @@ public class ScenarioApplication {
     /** Replaces the body for one limit only, so that the other scenarios show the default. */
     @Bean
     RejectionRenderer renderer() {
-        var usual = new ProblemRenderer();
+        var usual = new ProblemJsonRenderer();
         return rejection -> rejection.name().equals("rendered")
                 ? new RejectionRenderer.Body("text/plain", "Slow down")
                 : usual.render(rejection);

@@ -1,0 +1,53 @@
+package dev.sluice.autoconfigure;
+
+import dev.sluice.internal.config.plan.Planner;
+import dev.sluice.internal.entry.http.RejectionResponses;
+import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
+import dev.sluice.internal.entry.http.webflux.ExchangeContextFilter;
+import dev.sluice.internal.entry.http.webflux.ExchangeSupport;
+import dev.sluice.internal.entry.http.webflux.WebFluxMethodRestriction;
+import dev.sluice.internal.entry.method.MethodRestriction;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
+import org.springframework.web.server.WebFilter;
+
+/** Lets expressions see the exchange, and its response get the headers. */
+@AutoConfiguration(after = SluiceWebAutoConfiguration.class)
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+@ConditionalOnBean(RejectionResponses.class)
+public class SluiceWebFluxAutoConfiguration {
+
+    @Bean
+    ExchangeSupport sluiceExchanges(Planner planner, RejectionResponses rejections, ApplicationContext context) {
+        return new ExchangeSupport(planner::settings, rejections, new ExceptionHandlerLookup(context));
+    }
+
+    @Bean
+    MethodRestriction sluiceReactiveHandlers() {
+        return new WebFluxMethodRestriction();
+    }
+
+    @Bean
+    HttpHandlerDecoratorFactory sluiceExchangeWatching(ExchangeSupport exchanges) {
+        return exchanges::watching;
+    }
+
+    /** For guarded methods that the application's own filters call. */
+    @Bean
+    @Order(Ordered.HIGHEST_PRECEDENCE)
+    WebFilter sluiceFirstWebFilter(ExchangeSupport exchanges) {
+        return new ExchangeContextFilter(exchanges);
+    }
+
+    /** For handlers, which must see the principal and headers that those filters added. */
+    @Bean
+    WebFilter sluiceLastWebFilter(ExchangeSupport exchanges) {
+        return new ExchangeContextFilter(exchanges);
+    }
+}

@@ -1,5 +1,0 @@
-/** Circuit breakers, whose state Resilience4j keeps. */
-@NullMarked
-package dev.sluice.breaker;
-
-import org.jspecify.annotations.NullMarked;

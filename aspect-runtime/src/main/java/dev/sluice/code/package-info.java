@@ -1,5 +1,0 @@
-/** The adapter for plain code. */
-@NullMarked
-package dev.sluice.code;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** SpEL, checked at start-up and confined to reading. */
-@NullMarked
-package dev.sluice.expression;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,112 @@
+package dev.sluice.internal.config.address;
+
+import inet.ipaddr.IPAddress;
+import inet.ipaddr.IPAddressString;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the client's address, believing forwarded headers only as far as trusted proxies wrote them. */
+public final class ClientAddressResolver {
+
+    private static final Log log = LogFactory.getLog(ClientAddressResolver.class);
+
+    /** An address, without its quotes, brackets, zone or port. */
+    private static final Pattern HOP = Pattern.compile(
+            "(?i)\"?(?:" + "\\[([\\da-f:.]+)(?:%[^]]*)?](?::\\w+)?|([\\d.]+)(?::\\w+)?|([\\da-f:.]+)(?:%[^\"]*)?)\"?");
+
+    private static final int LONGEST_HOP = 512;
+
+    private final List<IPAddress> trusted;
+    private final String header;
+    private final int ipv6Prefix;
+    private final AtomicBoolean hinted = new AtomicBoolean();
+
+    public ClientAddressResolver(List<IPAddress> trusted, String header, int ipv6Prefix) {
+        this.trusted = trusted;
+        this.header = header;
+        this.ipv6Prefix = ipv6Prefix;
+    }
+
+    /** The name of the forwarded header. */
+    public String header() {
+        return header;
+    }
+
+    public boolean trustsAny() {
+        return !trusted.isEmpty();
+    }
+
+    /** @param grouped whether an IPv6 address stands for its whole prefix */
+    @Nullable
+    public String of(RequestOrigin arrival, boolean grouped) {
+        String peer = arrival.peer();
+        if (peer == null || (arrival.forwarded().isEmpty() && peer.indexOf(':') < 0)) {
+            return peer;
+        }
+        IPAddress client = parse(peer);
+        if (client == null) {
+            return peer;
+        }
+        if (!arrival.forwarded().isEmpty() && !isTrusted(client) && !hinted.getAndSet(true)) {
+            log.warn("Ignoring " + header + " from a peer that is not trusted, so all its clients count as one ip. "
+                    + "If it is your proxy, add it to sluice.http.trusted-proxies");
+        }
+        List<String> hops = isTrusted(client) ? ForwardedHeaderParser.nearestFirst(arrival.forwarded()) : List.of();
+        for (int i = 0; i < hops.size() && isTrusted(client); i++) {
+            IPAddress hop = parse(hops.get(i));
+            if (hop == null) {
+                // What lies beyond a hop that cannot be read may have been written by anyone.
+                break;
+            }
+            client = hop;
+        }
+        return grouped ? keyOf(client) : client.toCanonicalString();
+    }
+
+    /**
+     * What {@code ip} is for an address that an operator typed; empty if the text is no address. Throws {@link
+     * IllegalArgumentException} for a block that is not one client.
+     */
+    public Optional<String> key(String typed) {
+        String[] parts = typed.strip().split("/", 2);
+        IPAddress address = parts[0].matches("\\d+(\\.\\d+){3}(:\\d+)?|.*:.*:.*") ? parse(parts[0]) : null;
+        if (address == null) {
+            return Optional.empty();
+        }
+        int clientBits = address.isIPv6() ? ipv6Prefix : 32;
+        if (parts.length == 2 && !(parts[1].matches("\\d{1,3}") && Integer.parseInt(parts[1]) >= clientBits)) {
+            throw new IllegalArgumentException(
+                    "key: that block is many clients, each with its own quota; give one address");
+        }
+        return Optional.of(keyOf(address));
+    }
+
+    private String keyOf(IPAddress address) {
+        return (address.isIPv6() ? address.toPrefixBlock(ipv6Prefix) : address).toCanonicalString();
+    }
+
+    private boolean isTrusted(IPAddress address) {
+        for (IPAddress proxies : trusted) {
+            if (proxies.contains(address)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static @Nullable IPAddress parse(String hop) {
+        Matcher parts = HOP.matcher(hop.length() > LONGEST_HOP ? "" : hop);
+        if (!parts.matches()) {
+            return null;
+        }
+        String text = parts.group(parts.group(1) != null ? 1 : parts.group(2) != null ? 2 : 3);
+        IPAddress address = text.contains(".") || text.contains(":") ? new IPAddressString(text).getAddress() : null;
+        return address != null && address.isIPv6() && address.isIPv4Convertible() ? address.toIPv4() : address;
+    }
+}

@@ -1,0 +1,16 @@
+package dev.sluice.internal.config.expression;
+
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that an expression can read of a call.
+ *
+ * @param inContext gives a publisher that an expression returned the context of the call's own subscriber
+ */
+@SuppressWarnings("ArrayRecordComponent") // Calls are never compared, and a list around the array costs time.
+public record Call(@Nullable Object[] arguments, RequestView caller, UnaryOperator<Object> inContext) {
+    public Call(@Nullable Object[] arguments, RequestView caller) {
+        this(arguments, caller, UnaryOperator.identity());
+    }
+}

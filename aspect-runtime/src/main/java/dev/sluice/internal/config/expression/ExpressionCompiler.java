@@ -1,0 +1,311 @@
+package dev.sluice.internal.config.expression;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.config.expression.RequestView.Fact;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.store.KeyFormatter;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.expression.BeanResolver;
+import org.springframework.expression.ExpressionException;
+import org.springframework.expression.spel.SpelCompilerMode;
+import org.springframework.expression.spel.SpelEvaluationException;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.SpelParserConfiguration;
+import org.springframework.expression.spel.ast.CompoundExpression;
+import org.springframework.expression.spel.ast.Elvis;
+import org.springframework.expression.spel.ast.Indexer;
+import org.springframework.expression.spel.ast.InlineList;
+import org.springframework.expression.spel.ast.OpAnd;
+import org.springframework.expression.spel.ast.OpOr;
+import org.springframework.expression.spel.ast.OpPlus;
+import org.springframework.expression.spel.ast.OperatorNot;
+import org.springframework.expression.spel.ast.PropertyOrFieldReference;
+import org.springframework.expression.spel.ast.SpelNodeImpl;
+import org.springframework.expression.spel.ast.StringLiteral;
+import org.springframework.expression.spel.ast.Ternary;
+import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Parses the expressions of one place. Each method throws {@link IllegalArgumentException} for a faulty one. */
+public final class ExpressionCompiler {
+
+    private static final Pattern QUOTED_BY_MISTAKE = Pattern.compile(
+            "[\"'](.*[#@]\\w.*|.*(header|query|cookie|pathVar)\\[.*|\\{?(ip|user)\\b[^:]*(\\?:.*)?)[\"']");
+
+    /** {@code Mono.toFuture}, if Reactor is there. */
+    private static final @Nullable Method MONO =
+            ClassUtils.isPresent("reactor.core.publisher.Mono", ExpressionCompiler.class.getClassLoader())
+                    ? ClassUtils.getMethod(
+                            ClassUtils.resolveClassName(
+                                    "reactor.core.publisher.Mono", ExpressionCompiler.class.getClassLoader()),
+                            "toFuture")
+                    : null;
+
+    private final ExpressionScope scope;
+    private final BeanFactory beans;
+    private final @Nullable ClassLoader classLoader;
+    private final SpelParserConfiguration configuration;
+    private boolean readsUser;
+
+    public ExpressionCompiler(ExpressionScope scope, BeanFactory beans, @Nullable ClassLoader classLoader) {
+        this.scope = scope;
+        this.beans = beans;
+        this.classLoader = classLoader;
+        this.configuration = new SpelParserConfiguration(SpelCompilerMode.MIXED, classLoader);
+    }
+
+    /** Whether any expression parsed so far reads {@code user}. */
+    public boolean readsUser() {
+        return readsUser;
+    }
+
+    /** Whether an expression that has been parsed already names any part of the request. */
+    public boolean readsRequest(String text) {
+        SpelNode node = new SpelExpressionParser(configuration).parseRaw(text).getAST();
+        return new NameCheck(scope.afterCall(), beans).check(node).stream().anyMatch(name -> !name.equals("status"));
+    }
+
+    /** A key, which is null for a call in which it or any part of it is null or blank. */
+    public Function<Call, @Nullable String> key(String text) {
+        SpelNode node = unquoted(text);
+        if (ExpressionRoot.MAPS.containsKey(node.toStringAST())) {
+            throw new IllegalArgumentException("name one value, as in " + node.toStringAST() + "['X-Api-Key']");
+        }
+        Function<Call, @Nullable Object> value = keyPart(node, new KeyTypeCheck(scope, beans)::check);
+        return call -> KeyFormatter.of(value.apply(call));
+    }
+
+    /** Holds unless it is known to be false, so that leaving a value out of a request escapes no limit. */
+    public Predicate<Call> condition(String text) {
+        Function<Call, @Nullable Boolean> value = truthOf(text);
+        Predicate<Call> holds = call -> !Boolean.FALSE.equals(value.apply(call));
+        if (!new NameCheck(scope, beans).check(parse(text)).contains("path")) {
+            return holds;
+        }
+        // Spring gives /api/../x to a handler of /api/**, while an upstream may take it for /x.
+        return call -> holds.test(call)
+                || (!Objects.equals(
+                                call.caller().get(Fact.PATH, ""), call.caller().get(Fact.PATH_AS_SENT, ""))
+                        && holds.test(withPathAsSent(call)));
+    }
+
+    private static Call withPathAsSent(Call call) {
+        return new Call(
+                call.arguments(),
+                (fact, name) -> call.caller().get(fact == Fact.PATH ? Fact.PATH_AS_SENT : fact, name));
+    }
+
+    /** Holds only if it is known to be true. */
+    public BiPredicate<Call, Outcome> refundIf(String text) {
+        ExpressionCompiler after = new ExpressionCompiler(scope.afterCall(), beans, classLoader);
+        Function<Call, @Nullable Boolean> condition = after.truthOf(text);
+        readsUser |= after.readsUser;
+        return (call, outcome) -> {
+            List<@Nullable Object> variables = new ArrayList<>(Arrays.asList(call.arguments())
+                    .subList(0, scope.parameters().size()));
+            variables.add(outcome.result());
+            variables.add(outcome.exception());
+            return Boolean.TRUE.equals(
+                    condition.apply(new Call(variables.toArray(), new Answered(call.caller(), outcome.status()))));
+        };
+    }
+
+    private record Answered(RequestView caller, int status) implements RequestView {
+        @Override
+        public @Nullable String get(Fact fact, String name) {
+            return caller.get(fact, name);
+        }
+    }
+
+    public ToLongFunction<Call> cost(String text) {
+        SpelNode node = parse(text);
+        if (text.matches("-\\s*\\d+|\\d*\\.\\d+")) {
+            throw new IllegalArgumentException("write a whole number that is not negative, or an expression for one");
+        }
+        return new CostExpression(value(node));
+    }
+
+    /** The text of a tier, now or when the {@code Mono} or {@code CompletionStage} that the expression gave has it. */
+    public Function<Call, CompletableFuture<@Nullable String>> tier(String text) {
+        if (text.matches("\\d+ ?/ ?\\d*[a-z]+")) {
+            throw new IllegalArgumentException("it is an expression, so quote a rate: '100/1m'");
+        }
+        Function<Call, @Nullable Object> value = keyPart(unquoted(text), part -> {});
+        return call -> {
+            Object tier = value.apply(call);
+            if (tier != null && MONO != null && MONO.getDeclaringClass().isInstance(tier)) {
+                CompletableFuture<?> subscription = (CompletableFuture<?>) requireNonNull(
+                        ReflectionUtils.invokeMethod(MONO, call.inContext().apply(tier)));
+                CompletableFuture<@Nullable String> name = subscription.thenApply(KeyFormatter::of);
+                // The subscription is this call's own, unlike a stage, and ends when the call stops waiting for it.
+                var unused = name.whenComplete((known, failure) -> subscription.cancel(false));
+                return name;
+            }
+
+            return tier instanceof CompletionStage<?> later
+                    ? later.toCompletableFuture().thenApply(KeyFormatter::of)
+                    : CompletableFuture.completedFuture(KeyFormatter.of(tier));
+        };
+    }
+
+    private Function<Call, @Nullable Boolean> truthOf(String text) {
+        if (ExpressionRoot.VALUES.containsKey(text)) {
+            throw new IllegalArgumentException("it must be true or false, as in " + text + " != null");
+        }
+        return truth(unquoted(text));
+    }
+
+    /** Null stands for unknown, as in SQL: {@code unknown or true} is true, and {@code unknown and false} is false. */
+    private Function<Call, @Nullable Boolean> truth(SpelNode node) {
+        if (node instanceof OperatorNot) {
+            var operand = truth(node.getChild(0));
+            return call -> {
+                Boolean value = operand.apply(call);
+                return value == null ? null : !value;
+            };
+        }
+        if (node instanceof Elvis) {
+            return either(truth(node.getChild(0)), truth(node.getChild(1)));
+        }
+        if (node instanceof OpOr || node instanceof OpAnd) {
+            Boolean decisive = node instanceof OpOr;
+            var left = truth(node.getChild(0));
+            var right = truth(node.getChild(1));
+            return call -> {
+                Boolean first = left.apply(call);
+                if (decisive.equals(first)) {
+                    return first;
+                }
+                Boolean second = right.apply(call);
+                return (first != null || decisive.equals(second)) ? second : null;
+            };
+        }
+        return typed(node, Boolean.class);
+    }
+
+    /** SpEL's {@code ?:}, for a left side that may meet a null on its way. */
+    private static <T> Function<Call, @Nullable T> either(
+            Function<Call, @Nullable T> left, Function<Call, @Nullable T> right) {
+        return call -> {
+            T first = left.apply(call);
+            return first == null || "".equals(first) || Optional.empty().equals(first) ? right.apply(call) : first;
+        };
+    }
+
+    private SpelNode unquoted(String text) {
+        SpelNode node = parse(text);
+        if (node instanceof StringLiteral
+                && QUOTED_BY_MISTAKE.matcher(text.strip()).matches()) {
+            throw new IllegalArgumentException("in quotes it is the same text for every caller; remove them");
+        }
+        return node;
+    }
+
+    private SpelNode parse(String text) {
+        try {
+            SpelNode node =
+                    new SpelExpressionParser(configuration).parseRaw(text).getAST();
+            readsUser |= new NameCheck(scope, beans).check(node).contains("user");
+            return node;
+        } catch (ExpressionException e) {
+            throw new IllegalArgumentException(e.getSimpleMessage() + "; write SpEL such as user ?: ip", e);
+        }
+    }
+
+    /** Takes over the operators through which SpEL would turn a missing part into text such as "u:null". */
+    private Function<Call, @Nullable Object> keyPart(SpelNode node, Consumer<SpelNode> check) {
+        if (node instanceof InlineList) {
+            List<Function<Call, @Nullable Object>> parts = IntStream.range(0, node.getChildCount())
+                    .mapToObj(i -> keyPart(node.getChild(i), check))
+                    .toList();
+            return call -> KeyFormatter.composite(parts, part -> part.apply(call));
+        }
+        if (node instanceof Ternary) {
+            var condition = truth(node.getChild(0));
+            var yes = keyPart(node.getChild(1), check);
+            var no = keyPart(node.getChild(2), check);
+            return call -> (Boolean.TRUE.equals(condition.apply(call)) ? yes : no).apply(call);
+        }
+        if ((node instanceof Elvis || node instanceof OpPlus) && node.getChildCount() == 2) {
+            var left = keyPart(node.getChild(0), check);
+            var right = keyPart(node.getChild(1), check);
+            if (node instanceof OpPlus) {
+                return call -> KeyFormatter.plus(left.apply(call), right.apply(call));
+            }
+            return call -> {
+                String first = KeyFormatter.of(left.apply(call));
+                return first != null ? first : right.apply(call);
+            };
+        }
+        check.accept(node);
+        return node instanceof StringLiteral literal
+                ? call -> new KeyFormatter.Literal(
+                        String.valueOf(literal.getLiteralValue().getValue()))
+                : value(node);
+    }
+
+    /** The commonest expressions are one lookup, which needs no evaluation context. */
+    private Function<Call, @Nullable Object> value(SpelNode node) {
+        if (node instanceof Elvis) {
+            return either(value(node.getChild(0)), value(node.getChild(1)));
+        }
+        String text = node.toStringAST();
+        Integer position = node instanceof VariableReference ? scope.positions().get(text.substring(1)) : null;
+        if (position != null) {
+            return call -> call.arguments()[position];
+        }
+        Fact fact = node instanceof PropertyOrFieldReference ? ExpressionRoot.VALUES.get(text) : null;
+        if (fact != null) {
+            return call -> call.caller().get(fact, "");
+        }
+        Fact map = node instanceof CompoundExpression && node.getChildCount() == 2
+                ? ExpressionRoot.MAPS.get(node.getChild(0).toStringAST())
+                : null;
+        if (map != null
+                && node.getChild(1) instanceof Indexer index
+                && index.getChild(0) instanceof StringLiteral literal) {
+            String name = String.valueOf(literal.getLiteralValue().getValue());
+            return call -> call.caller().get(map, name);
+        }
+        return typed(node, Object.class);
+    }
+
+    /** Gives null if it meets a null on its way. */
+    private <T> Function<Call, @Nullable T> typed(SpelNode node, Class<T> type) {
+        SpelExpression expression = new SpelExpression(node.toStringAST(), (SpelNodeImpl) node, configuration);
+        Map<String, Integer> positions = scope.positions();
+        BeanResolver resolver = new BeanFactoryResolver(beans);
+        return call -> {
+            try {
+                return expression.getValue(new CallEvaluationContext(call, positions, resolver), type);
+            } catch (SpelEvaluationException e) {
+                if (SpelNullErrors.caused(e)) {
+                    return null;
+                }
+                throw e;
+            }
+        };
+    }
+}

@@ -1,0 +1,141 @@
+package dev.sluice.internal.config.expression;
+
+import java.lang.reflect.Modifier;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.springframework.beans.BeanUtils;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.ResolvableType;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.Assign;
+import org.springframework.expression.spel.ast.BeanReference;
+import org.springframework.expression.spel.ast.CompoundExpression;
+import org.springframework.expression.spel.ast.ConstructorReference;
+import org.springframework.expression.spel.ast.FunctionReference;
+import org.springframework.expression.spel.ast.MethodReference;
+import org.springframework.expression.spel.ast.OpDec;
+import org.springframework.expression.spel.ast.OpInc;
+import org.springframework.expression.spel.ast.Projection;
+import org.springframework.expression.spel.ast.PropertyOrFieldReference;
+import org.springframework.expression.spel.ast.Selection;
+import org.springframework.expression.spel.ast.TypeReference;
+import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.util.ClassUtils;
+
+/** Finds what an expression may not do or cannot name. SpEL itself would take an unknown variable for null. */
+final class NameCheck {
+
+    private final ExpressionScope scope;
+    private final Map<String, Integer> positions;
+    private final BeanFactory beans;
+    private final Set<String> rootNames = new HashSet<>();
+
+    NameCheck(ExpressionScope scope, BeanFactory beans) {
+        this.scope = scope;
+        this.positions = scope.positions();
+        this.beans = beans;
+    }
+
+    /** Checks the expression, and returns the names of the root that it reads. */
+    Set<String> check(SpelNode expression) {
+        visit(expression, true, true);
+        return rootNames;
+    }
+
+    /**
+     * @param onRoot whether the node reads from the root, and not from the step before it
+     * @param rootInScope false inside a selection or projection, where bare names are the element's
+     */
+    private void visit(SpelNode node, boolean onRoot, boolean rootInScope) {
+        if (node instanceof Assign) {
+            throw new IllegalArgumentException("assignment is not allowed; to compare, write ==");
+        } else if (node instanceof TypeReference
+                || node instanceof ConstructorReference
+                || node instanceof FunctionReference
+                || node instanceof OpInc
+                || node instanceof OpDec) {
+            throw new IllegalArgumentException(
+                    node.toStringAST() + " is not allowed; put types, constructors and assignments in a bean's method");
+        } else if (node instanceof VariableReference) {
+            variable(node.toStringAST().substring(1));
+        } else if (node instanceof BeanReference) {
+            bean(node.toStringAST().substring(1).replace("'", ""));
+        } else if (onRoot && (node instanceof PropertyOrFieldReference || node instanceof MethodReference)) {
+            root(node.toStringAST());
+        } else if (node instanceof CompoundExpression) {
+            secondStep(node.getChild(0).toStringAST(), node.getChild(1), onRoot);
+        }
+        boolean inScope = rootInScope && !(node instanceof Selection || node instanceof Projection);
+        for (int i = 0; i < node.getChildCount(); i++) {
+            boolean followsStep = node instanceof CompoundExpression && i > 0;
+            visit(node.getChild(i), inScope && !followsStep, inScope);
+        }
+    }
+
+    private void variable(String name) {
+        if (name.equals("root")) {
+            rootNames.addAll(ExpressionRoot.VALUES.keySet());
+        } else if (!name.equals("this") && !positions.containsKey(name)) {
+            boolean ofRequest = ExpressionRoot.VALUES.containsKey(name) || ExpressionRoot.MAPS.containsKey(name);
+            throw new IllegalArgumentException("#" + name + " is unknown; " + scope.describeVariables()
+                    + (ofRequest ? ". For the request's, write " + name + " without #" : ""));
+        }
+    }
+
+    private void bean(String name) {
+        if (!scope.beans()) {
+            throw new IllegalArgumentException("a route definition cannot call beans; put the expression under "
+                    + "sluice.limits.<name> and write RateLimited=<name>");
+        }
+        if (!beans.containsBean(name)) {
+            throw new IllegalArgumentException("there is no bean named " + name);
+        }
+    }
+
+    private void root(String name) {
+        if (!ExpressionRoot.VALUES.containsKey(name)
+                && !ExpressionRoot.MAPS.containsKey(name)
+                && !(scope.ended() && name.equals("status"))) {
+            throw new IllegalArgumentException(
+                    name + " is unknown; the request has " + ExpressionRoot.NAMES + ". Text is written '" + name + "'"
+                            + (positions.containsKey(name) ? ", and the argument #" + name : ""));
+        }
+        rootNames.add(name);
+    }
+
+    /** Catches a misspelt property wherever the type before it is certain. */
+    private void secondStep(String first, SpelNode second, boolean onRoot) {
+        Class<?> bean = first.startsWith("@") && beans.containsBean(first.substring(1))
+                ? beans.getType(first.substring(1), false)
+                : null;
+        if (bean != null
+                && !bean.isInterface()
+                && second instanceof MethodReference call
+                && !ClassUtils.hasAtLeastOneMethodWithName(bean, call.getName())) {
+            throw new IllegalArgumentException("the bean " + first + " has no method " + call.getName());
+        }
+        if (!(second instanceof PropertyOrFieldReference reference)) {
+            return;
+        }
+        String property = reference.getName();
+        if (onRoot && ExpressionRoot.MAPS.containsKey(first)) {
+            throw new IllegalArgumentException("write " + first + "['" + property + "']");
+        }
+        Integer position = first.startsWith("#") ? positions.get(first.substring(1)) : null;
+        Class<?> type = position != null
+                ? ResolvableType.forType(scope.parameters().get(position).type())
+                        .toClass()
+                : onRoot && ExpressionRoot.VALUES.containsKey(first) ? String.class : Object.class;
+        boolean certain = type != Object.class && !Modifier.isAbstract(type.getModifiers());
+        if (certain
+                && BeanUtils.getPropertyDescriptor(type, property) == null
+                && !ClassUtils.hasMethod(type, property)
+                && Stream.of(type.getFields())
+                        .noneMatch(field -> field.getName().equals(property))) {
+            throw new IllegalArgumentException(
+                    first + " is a " + type.getSimpleName() + ", which has no public property " + property);
+        }
+    }
+}

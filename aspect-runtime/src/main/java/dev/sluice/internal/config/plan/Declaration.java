@@ -1,0 +1,64 @@
+package dev.sluice.internal.config.plan;
+
+import dev.sluice.annotation.CircuitProtected;
+import dev.sluice.annotation.RateLimited;
+import dev.sluice.internal.config.settings.Source;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotationPredicates;
+import org.springframework.core.annotation.MergedAnnotations;
+
+/** The limits and the breaker written on one thing, strongest first. */
+public record Declaration(List<Source> limits, @Nullable Source breaker) {
+
+    public static final Declaration NONE = new Declaration(List.of(), null);
+
+    /** What the annotations of a method or class say. Those nearest in its hierarchy replace the rest. */
+    public static Declaration on(AnnotatedElement element, String place) {
+        return new Declaration(
+                nearest(element, RateLimited.class)
+                        .map(found -> Source.of(found, place))
+                        .toList(),
+                nearest(element, CircuitProtected.class)
+                        .map(found -> Source.of(found, place))
+                        .findFirst()
+                        .orElse(null));
+    }
+
+    public static boolean existsOn(AnnotatedElement element) {
+        MergedAnnotations annotations = annotations(element);
+        return annotations.isPresent(RateLimited.class) || annotations.isPresent(CircuitProtected.class);
+    }
+
+    private static Stream<? extends MergedAnnotation<?>> nearest(
+            AnnotatedElement element, Class<? extends Annotation> type) {
+        return annotations(element).stream(type)
+                .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex));
+    }
+
+    private static MergedAnnotations annotations(AnnotatedElement element) {
+        return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
+    }
+
+    /** Limits add up; this one's breaker replaces the outer one's. */
+    public Declaration within(Declaration outer) {
+        return new Declaration(
+                Stream.concat(limits.stream(), outer.limits.stream()).toList(),
+                breaker != null ? breaker : outer.breaker);
+    }
+
+    Declaration resolved(UnaryOperator<String> placeholders) {
+        return new Declaration(
+                limits.stream().map(limit -> limit.resolved(placeholders)).toList(),
+                breaker == null ? null : breaker.resolved(placeholders));
+    }
+
+    public boolean isEmpty() {
+        return limits.isEmpty() && breaker == null;
+    }
+}

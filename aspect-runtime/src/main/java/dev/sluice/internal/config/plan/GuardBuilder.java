@@ -1,0 +1,254 @@
+package dev.sluice.internal.config.plan;
+
+import static dev.sluice.internal.config.settings.Attribute.ENABLED;
+import static dev.sluice.internal.config.settings.Attribute.FALLBACK;
+import static dev.sluice.internal.config.settings.LimitProperties.CONDITION;
+import static dev.sluice.internal.config.settings.LimitProperties.COST;
+import static dev.sluice.internal.config.settings.LimitProperties.KEY;
+import static dev.sluice.internal.config.settings.LimitProperties.MAX_WAIT;
+import static dev.sluice.internal.config.settings.LimitProperties.ON_MISSING_KEY;
+import static dev.sluice.internal.config.settings.LimitProperties.SHADOW;
+import static dev.sluice.internal.config.settings.LimitProperties.TIER;
+
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.expression.ExpressionCompiler;
+import dev.sluice.internal.config.expression.ExpressionScope;
+import dev.sluice.internal.config.settings.Attribute;
+import dev.sluice.internal.config.settings.BreakerProperties;
+import dev.sluice.internal.config.settings.LimitProperties;
+import dev.sluice.internal.config.settings.MisconfigurationException;
+import dev.sluice.internal.config.settings.Resilience4jConfigReader;
+import dev.sluice.internal.config.settings.SettingLayers;
+import dev.sluice.internal.config.settings.Source;
+import dev.sluice.internal.config.settings.TextParser;
+import dev.sluice.internal.engine.breaker.BaseBreakerConfig;
+import dev.sluice.internal.engine.breaker.Breaker;
+import dev.sluice.internal.engine.breaker.BreakerConfig;
+import dev.sluice.internal.engine.breaker.BreakerRegistry;
+import dev.sluice.internal.engine.breaker.CircuitProtection;
+import dev.sluice.internal.engine.breaker.FailureClassifier;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.engine.pipeline.Limit;
+import dev.sluice.internal.engine.pipeline.LimitCounters;
+import dev.sluice.internal.engine.pipeline.Tiers;
+import dev.sluice.internal.entry.http.Outcomes;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.KeyFormatter;
+import dev.sluice.internal.store.Micros;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.util.ClassUtils;
+
+/** Reads what belongs to each use on one place: its expressions, waits and fallbacks. */
+final class GuardBuilder {
+
+    private static final BitSet SERVER_ERRORS = TextParser.statuses("5xx");
+
+    private final EntryPoint place;
+    private final ConfigurableBeanFactory beans;
+    private final ExpressionCompiler trusted;
+    private final ExpressionCompiler untrusted;
+    private final List<Limit<Call>> limits = new ArrayList<>();
+    private final Map<String, Optional<String>> keys = new HashMap<>();
+    private int unnamed;
+    private Function<BreakerRegistry, @Nullable CircuitProtection> protection = breakers -> null;
+
+    GuardBuilder(EntryPoint place, ConfigurableBeanFactory beans) {
+        this.place = place;
+        this.beans = beans;
+        this.trusted = new ExpressionCompiler(
+                new ExpressionScope(place.parameters(), true), beans, beans.getBeanClassLoader());
+        this.untrusted = new ExpressionCompiler(
+                new ExpressionScope(place.parameters(), false), beans, beans.getBeanClassLoader());
+    }
+
+    /** For a limiter, whose caller gives the key, the cost and the tier in place of the expressions. */
+    static Guard<LimiterCall> forCode(String name, Tiers tiers, LimitCounters tally, SettingLayers layers) {
+        Limit.Terms<LimiterCall> terms = new Limit.Terms<>(
+                call -> true,
+                call -> "".equals(call.key()) ? "" : KeyFormatter.of(call.key()),
+                call -> notNegative(call.cost(), name),
+                call -> call.tier() == null ? Limit.Terms.NO_TIER : CompletableFuture.completedFuture(call.tier()),
+                null);
+        return Guard.of(
+                limit(name, name, tiers, tally, terms, null, layers).stream().toList());
+    }
+
+    private static long notNegative(long cost, String name) {
+        if (cost < 0) {
+            throw new IllegalArgumentException("The cost of a call to " + name + " is negative: " + cost);
+        }
+        return cost;
+    }
+
+    void limit(RuleUse use, PlannedLimit planned, SettingLayers layers) {
+        Optional<String> earlier = keys.putIfAbsent(use.id(), layers.get(KEY));
+        if (earlier == null) {
+            String label = use.named()
+                    ? URLEncoder.encode(use.name(), StandardCharsets.UTF_8)
+                    : RuleNaming.numbered("default", unnamed++);
+            Limit.Terms<Call> terms = new Limit.Terms<>(
+                    expression(layers, CONDITION, ExpressionCompiler::condition).orElse(call -> true),
+                    expression(layers, KEY, ExpressionCompiler::key).orElse(call -> ""),
+                    expression(layers, COST, ExpressionCompiler::cost).orElse(call -> 1),
+                    expression(layers, TIER, ExpressionCompiler::tier).orElse(call -> Limit.Terms.NO_TIER),
+                    expression(layers, LimitProperties.REFUND_IF, ExpressionCompiler::refundIf)
+                            .map(refundIf -> new RefundCondition(refundIf, use.name() + " on " + place))
+                            .orElse(null));
+            requireRequest(use.source(), layers);
+            if (terms.refundIf() != null) {
+                place.requireOutcome("refundIf");
+            }
+            limit(
+                            use.name(),
+                            label,
+                            planned.tiers(),
+                            planned.tally(),
+                            terms,
+                            fallback(layers, FallbackCauses.OF_A_LIMIT),
+                            layers)
+                    .ifPresent(limits::add);
+        } else if (use.source().sets(KEY) && !earlier.equals(layers.get(KEY))) {
+            throw new MisconfigurationException(
+                    place.toString(),
+                    "it has the limit " + use.name() + " twice, with different keys; give each its own name");
+        }
+    }
+
+    private static <C> Optional<Limit<C>> limit(
+            String name,
+            String label,
+            Tiers tiers,
+            LimitCounters tally,
+            Limit.Terms<C> terms,
+            @Nullable String fallback,
+            SettingLayers layers) {
+        Limit<C> limit = new Limit<>(
+                name,
+                label,
+                tiers,
+                tally,
+                terms,
+                layers.get(ON_MISSING_KEY).orElse(Limit.OnMissingKey.SHARED),
+                layers.get(MAX_WAIT).map(Micros::of).orElse(tiers.plain().delaysCalls() ? Charge.PATIENT : 0),
+                fallback,
+                layers.get(SHADOW).orElse(false));
+        return layers.get(ENABLED).orElse(true) ? Optional.of(limit) : Optional.empty();
+    }
+
+    void breaker(String name, BreakerConfig policy, SettingLayers layers) {
+        place.requireOutcome("a breaker");
+        BaseBreakerConfig.Properties inherited = Resilience4jConfigReader.in(layers, beans.getBeanClassLoader());
+        SettingLayers own = Resilience4jConfigReader.excludedFrom(layers);
+        BitSet statuses = own.get(BreakerProperties.FAILURE_STATUSES).orElse(SERVER_ERRORS);
+        List<Class<?>> recorded = exceptions(own, BreakerProperties.RECORD_EXCEPTIONS);
+        List<Class<?>> ignored = exceptions(own, BreakerProperties.IGNORE_EXCEPTIONS);
+        Duration timeout = read(layers, BreakerProperties.TIMEOUT, this::timeout)
+                .flatMap(time -> time)
+                .orElse(null);
+        String fallback = fallback(layers, FallbackCauses.OF_A_BREAKER);
+        Predicate<Class<?>> answered = fallback == null ? type -> false : place.causesAnswered(fallback);
+        if (layers.get(ENABLED).orElse(true)) {
+            protection = breakers -> {
+                Breaker breaker = breakers.get(name, policy, inherited);
+                BaseBreakerConfig baseline = breaker.baseline();
+                FailureClassifier failures = new FailureClassifier(
+                        statuses,
+                        recorded.isEmpty() ? baseline.recorded() : anyOf(recorded),
+                        ignored.isEmpty() ? baseline.ignored() : anyOf(ignored),
+                        baseline.failedResults());
+                return new CircuitProtection(breaker, failures, timeout, fallback, answered);
+            };
+        }
+    }
+
+    private static Predicate<Throwable> anyOf(List<Class<?>> types) {
+        return exception -> Outcomes.unwrapped(exception)
+                .anyMatch(layer -> types.stream().anyMatch(type -> type.isInstance(layer)));
+    }
+
+    Guard<Call> build(BreakerRegistry breakers) {
+        return new Guard<>(
+                List.copyOf(limits), protection.apply(breakers), trusted.readsUser() || untrusted.readsUser());
+    }
+
+    /** A default timeout is for the calls that can have one. */
+    private Optional<Duration> timeout(Source source, Duration timeout) {
+        if (!place.canTimeOut() && !source.isDefaults()) {
+            throw new IllegalArgumentException(
+                    "a blocking method cannot be cancelled; use slowCall, or return a Mono or a CompletionStage");
+        }
+        return Optional.of(timeout).filter(time -> place.canTimeOut());
+    }
+
+    private @Nullable String fallback(SettingLayers layers, FallbackCauses causes) {
+        return read(layers, FALLBACK, (source, text) -> place.checkFallback(text, causes))
+                .orElse(null);
+    }
+
+    private List<Class<?>> exceptions(SettingLayers layers, Attribute<List<String>> attribute) {
+        return read(
+                        layers,
+                        attribute,
+                        (source, names) ->
+                                names.stream().<Class<?>>map(this::exception).toList())
+                .orElse(List.of());
+    }
+
+    private Class<?> exception(String name) {
+        ClassLoader loader = beans.getBeanClassLoader();
+        if (!ClassUtils.isPresent(name, loader)
+                || !Throwable.class.isAssignableFrom(ClassUtils.resolveClassName(name, loader))) {
+            throw new IllegalArgumentException(
+                    name + " is no exception on the class path; write full names, such as java.io.IOException");
+        }
+        return ClassUtils.resolveClassName(name, loader);
+    }
+
+    /** Only what is written on the place is at fault. Properties may be meant for other uses of the name. */
+    private void requireRequest(Source own, SettingLayers layers) {
+        for (Attribute<String> attribute : LimitProperties.ATTRIBUTES.expressions()) {
+            if (!place.seesRequests()
+                    && layers.sourceOf(attribute).filter(own::equals).isPresent()
+                    && trusted.readsRequest(own.get(attribute).orElseThrow())) {
+                throw own.fault(
+                        attribute.name(),
+                        "in WebFlux only a method that returns a Mono or a Flux, or suspends, sees the request;"
+                                + " pass it the value as an argument, and write that with #");
+            }
+        }
+    }
+
+    private <T> Optional<T> expression(
+            SettingLayers layers, Attribute<String> attribute, BiFunction<ExpressionCompiler, String, T> parser) {
+        return read(
+                layers,
+                attribute,
+                (source, text) -> parser.apply(source.origin().isTrusted() ? trusted : untrusted, text));
+    }
+
+    /** A property can be right for one place and wrong for another, so a complaint about one names the place. */
+    private <V, T> Optional<T> read(SettingLayers layers, Attribute<V> attribute, BiFunction<Source, V, T> reader) {
+        return layers.sourceOf(attribute).map(source -> {
+            try {
+                return reader.apply(source, source.get(attribute).orElseThrow());
+            } catch (IllegalArgumentException e) {
+                String where = source.origin().element().equals(place.toString()) ? "" : "on " + place + ", ";
+                throw source.fault(attribute.name(), where + e.getMessage());
+            }
+        });
+    }
+}

@@ -1,0 +1,72 @@
+package dev.sluice.internal.config.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.settings.MisconfigurationException;
+import dev.sluice.internal.config.settings.RuleCatalog;
+import dev.sluice.internal.config.settings.Settings;
+import dev.sluice.internal.config.settings.Source;
+import dev.sluice.internal.engine.pipeline.Guard;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A place with what is declared on it, and the guard that the plan in force gives it. */
+public final class GuardHolder {
+
+    /** @param limitNames the name that the plan gives each declared limit, in the order of the declaration */
+    public record Planned(Guard<Call> guard, List<String> limitNames) {}
+
+    final EntryPoint place;
+    final Declaration declaration;
+    private final boolean route;
+    private final Planner planner;
+
+    private volatile @Nullable Planned planned;
+
+    GuardHolder(EntryPoint place, Declaration declaration, boolean route, Planner planner) {
+        this.place = place;
+        this.declaration = declaration;
+        this.route = route;
+        this.planner = planner;
+    }
+
+    public Guard<Call> guard() {
+        if (planned == null) {
+            // Called while the application is still starting.
+            planner.plan();
+        }
+        return planned().guard();
+    }
+
+    /** For a route, which may enforce its limits at several points. */
+    public Planned planned() {
+        return requireNonNull(planned);
+    }
+
+    /** Its own declaration, with the limits and the breaker whose {@code routes} match it. */
+    Declaration declaredUnder(Settings settings) {
+        Declaration own = declaration.resolved(settings.placeholders());
+        if (!route) {
+            return own;
+        }
+        Source breaker = own.breaker() != null ? null : matchingBreaker(settings.breakers());
+        return own.within(new Declaration(settings.limits().forRoute(place.name()), breaker));
+    }
+
+    private @Nullable Source matchingBreaker(RuleCatalog breakers) {
+        List<Source> matching = breakers.forRoute(place.name());
+        if (matching.size() > 1) {
+            throw new MisconfigurationException(
+                    place.toString(),
+                    "a route has one breaker, but the routes of "
+                            + matching.get(0).origin().text() + " and "
+                            + matching.get(1).origin().text() + " both match it; narrow one");
+        }
+        return matching.isEmpty() ? null : matching.get(0);
+    }
+
+    void enforce(Guard<Call> next, List<String> limitNames) {
+        planned = new Planned(next, limitNames);
+    }
+}

@@ -1,0 +1,195 @@
+package dev.sluice.internal.config.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.settings.Attribute;
+import dev.sluice.internal.config.settings.BreakerProperties;
+import dev.sluice.internal.config.settings.LimitProperties;
+import dev.sluice.internal.config.settings.Placeholders;
+import dev.sluice.internal.config.settings.RuleCatalog;
+import dev.sluice.internal.config.settings.SettingLayers;
+import dev.sluice.internal.config.settings.Settings;
+import dev.sluice.internal.config.settings.Source;
+import dev.sluice.internal.config.settings.TextParser;
+import dev.sluice.internal.engine.breaker.BreakerConfig;
+import dev.sluice.internal.engine.breaker.BreakerRegistry;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.engine.pipeline.LimitCounters;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+
+/** The guards of all sites under one set of properties. Making one throws at a fault. */
+public final class Plan {
+
+    private final RuleCatalog limits;
+    private final RuleCatalog breakers;
+    private final Placeholders placeholders;
+    private final RateOverrides overrides;
+    private final Map<GuardHolder, GuardBuilder> guards = new LinkedHashMap<>();
+    private final Map<GuardHolder, List<String>> limitNames = new HashMap<>();
+    private final Map<String, PlannedLimit> plannedLimits = new TreeMap<>();
+    /** The same, for the look-up that every call of a limiter makes. */
+    private final Map<String, PlannedLimit> limitsById = new HashMap<>();
+
+    private final Map<String, NamedRule> plannedBreakers = new TreeMap<>();
+    private final List<RuleCatalog.Entry> idle = new ArrayList<>();
+
+    /** @param earlier the limits of the plan before it, whose tallies go on */
+    Plan(
+            Settings settings,
+            List<GuardHolder> sites,
+            RateOverrides overrides,
+            Map<String, PlannedLimit> earlier,
+            ConfigurableBeanFactory beans) {
+        this.limits = settings.limits();
+        this.breakers = settings.breakers();
+        this.placeholders = settings.placeholders();
+        this.overrides = overrides;
+        Map<GuardHolder, Declaration> declared = new LinkedHashMap<>();
+        for (GuardHolder site : sites) {
+            guards.put(site, new GuardBuilder(site.place, beans));
+            declared.put(site, site.declaredUnder(settings));
+        }
+        List<RuleUse> limitUses = RuleNaming.uses(declared, Declaration::limits);
+        planLimits(limitUses, earlier);
+        noteLimitNames(declared, limitUses);
+        limitsById.putAll(plannedLimits);
+        planBreakers(RuleNaming.uses(
+                declared, one -> Stream.ofNullable(one.breaker()).toList()));
+    }
+
+    private void planLimits(List<RuleUse> uses, Map<String, PlannedLimit> earlier) {
+        byName(uses).forEach((id, same) -> {
+            Source stated = SharedAttributeMerger.of(same, LimitProperties.ATTRIBUTES.shared());
+            planName(
+                    NamedRule.of(same.get(0).name(), limits, same),
+                    limits.around(id, List.of(stated)),
+                    stated.origin().text(),
+                    earlier);
+        });
+        for (RuleCatalog.Entry entry : limits.entries()) {
+            if (plannedLimits.containsKey(TextParser.canonical(entry.name()))) {
+                continue;
+            }
+            NamedRule rule = NamedRule.of(entry.name(), limits, List.of());
+            if (rule.layers().sourceOf(LimitProperties.RATE).isPresent()
+                    || entry.source().sets(Attribute.ROUTES)) {
+                planName(rule, rule.layers(), entry.source().origin().text(), earlier);
+            }
+            idle.add(entry);
+        }
+        for (RuleUse use : uses) {
+            SettingLayers layers =
+                    limits.around(use.id(), List.of(use.source().checked(LimitProperties.ATTRIBUTES.all())));
+            builder(use).limit(use, requireNonNull(plannedLimits.get(use.id())), layers);
+        }
+    }
+
+    private void noteLimitNames(Map<GuardHolder, Declaration> declared, List<RuleUse> uses) {
+        // By identity, since two limits may be written alike.
+        IdentityHashMap<Source, String> names = new IdentityHashMap<>();
+        uses.forEach(use -> names.put(use.source(), use.name()));
+        declared.forEach((site, declaration) -> limitNames.put(
+                site,
+                declaration.limits().stream()
+                        .map(limit -> requireNonNull(names.get(limit)))
+                        .toList()));
+    }
+
+    private void planName(NamedRule rule, SettingLayers layers, String place, Map<String, PlannedLimit> earlier) {
+        String id = TextParser.canonical(rule.name());
+        Map<String, Source> tierSources = limits.tiers(id);
+        TierTable tiers = new TierTable(QuotaReader.of(rule.name(), layers, place), tierSources, overrides);
+        PlannedLimit before = earlier.get(id);
+        LimitCounters tally = before != null ? before.tally() : new LimitCounters();
+        Guard<LimiterCall> forCode = GuardBuilder.forCode(rule.name(), tiers, tally, layers);
+        plannedLimits.put(id, new PlannedLimit(rule, tiers, tierSources, tally, forCode));
+    }
+
+    private void planBreakers(List<RuleUse> uses) {
+        byName(uses).forEach((id, same) -> {
+            String name = same.get(0).name();
+            BreakerConfig policy = BreakerConfigReader.of(breakers.around(
+                    id, List.of(SharedAttributeMerger.of(same, BreakerProperties.ATTRIBUTES.shared()))));
+            for (RuleUse use : same) {
+                builder(use)
+                        .breaker(
+                                name,
+                                policy,
+                                breakers.around(id, List.of(use.source().checked(BreakerProperties.ATTRIBUTES.all()))));
+            }
+            plannedBreakers.put(id, NamedRule.of(name, breakers, same));
+        });
+        for (RuleCatalog.Entry entry : breakers.entries()) {
+            if (!plannedBreakers.containsKey(TextParser.canonical(entry.name()))) {
+                BreakerConfigReader.of(breakers.around(entry.name(), List.of()));
+                idle.add(entry);
+            }
+        }
+    }
+
+    /** Puts the plan in force. Until now it has changed nothing. */
+    void enforce(BreakerRegistry live) {
+        Set<String> inUse = new HashSet<>();
+        guards.forEach((site, builder) -> {
+            Guard<Call> guard = builder.build(live);
+            site.enforce(guard, requireNonNull(limitNames.get(site)));
+            if (guard.protection() != null) {
+                inUse.add(guard.protection().breaker().name());
+            }
+        });
+        live.retain(inUse);
+    }
+
+    /** Those that its settings were filled in from. */
+    public Placeholders placeholders() {
+        return placeholders;
+    }
+
+    /** By their canonical names. */
+    public Map<String, PlannedLimit> limits() {
+        return plannedLimits;
+    }
+
+    /** By their canonical names, disabled ones included. */
+    public Map<String, NamedRule> breakers() {
+        return plannedBreakers;
+    }
+
+    /** Throws {@link IllegalArgumentException} if there is none of that name. */
+    public PlannedLimit limit(String id, String name) {
+        PlannedLimit found = limitsById.get(id);
+        if (found == null) {
+            throw new IllegalArgumentException("There is no limit named " + name + "; set sluice.limits." + name
+                    + ".rate, or use one of "
+                    + plannedLimits.values().stream()
+                            .map(other -> other.rule().name())
+                            .toList());
+        }
+        return found;
+    }
+
+    /** Blocks of properties that apply to nothing, unless to plain code or a route that is yet to be discovered. */
+    List<RuleCatalog.Entry> idle() {
+        return idle;
+    }
+
+    private GuardBuilder builder(RuleUse use) {
+        return requireNonNull(guards.get(use.site()));
+    }
+
+    private static Map<String, List<RuleUse>> byName(List<RuleUse> uses) {
+        return uses.stream().collect(Collectors.groupingBy(RuleUse::id, LinkedHashMap::new, Collectors.toList()));
+    }
+}

@@ -1,0 +1,91 @@
+package dev.sluice.internal.config.plan;
+
+import static dev.sluice.internal.config.settings.LimitProperties.ALGO;
+import static dev.sluice.internal.config.settings.LimitProperties.BURST;
+import static dev.sluice.internal.config.settings.LimitProperties.RATE;
+import static dev.sluice.internal.config.settings.LimitProperties.WARM_UP;
+import static dev.sluice.internal.config.settings.LimitProperties.ZONE;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.internal.config.settings.Attribute;
+import dev.sluice.internal.config.settings.LimitProperties;
+import dev.sluice.internal.config.settings.MisconfigurationException;
+import dev.sluice.internal.config.settings.SettingLayers;
+import dev.sluice.internal.config.settings.Source;
+import dev.sluice.internal.config.settings.TextParser;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Rate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads the numbers of a limit. */
+final class QuotaReader {
+
+    private QuotaReader() {}
+
+    static Quota of(String name, SettingLayers layers, String place) {
+        Source rated = layers.sourceOf(RATE)
+                .orElseThrow(() -> new MisconfigurationException(
+                        place,
+                        "the limit " + name + " has no rate; write one such as \"100/1m\" here, in sluice.limits."
+                                + name + ".rate or in sluice.defaults.limit.rate"));
+        Algorithm algorithm =
+                layers.get(ALGO).filter(algo -> algo != Algorithm.DEFAULT).orElseGet(() -> implied(layers));
+        Rate rate = rated.get(RATE).orElseThrow();
+        // A source that sets the rate, or chooses a window, discards a weaker one's burst.
+        SettingLayers relevant = layers.downTo(Quota.isBucket(algorithm) ? List.of(RATE) : List.of(RATE, ALGO));
+        return of(
+                        TextParser.canonical(name),
+                        algorithm,
+                        rate,
+                        relevant.sourceOf(BURST).orElse(Source.NONE))
+                .with(extras(layers, algorithm, rate));
+    }
+
+    private static Algorithm implied(SettingLayers layers) {
+        if (layers.sourceOf(BURST).isPresent() || stated(layers, WARM_UP).isPresent()) {
+            return Algorithm.TOKEN_BUCKET;
+        }
+        return stated(layers, ZONE).isPresent() ? Algorithm.FIXED_WINDOW : Algorithm.SLIDING_WINDOW;
+    }
+
+    private static Quota.Extras extras(SettingLayers layers, Algorithm algorithm, Rate rate) {
+        SettingLayers relevant = layers.downTo(List.of(ALGO));
+        if (algorithm != Algorithm.TOKEN_BUCKET && stated(relevant, WARM_UP).isPresent()) {
+            throw stated(relevant, WARM_UP)
+                    .orElseThrow()
+                    .fault(WARM_UP.name(), "only a token bucket warms up; set algo to token-bucket");
+        }
+        if ((algorithm != Algorithm.FIXED_WINDOW || rate.period() % Micros.DAY != 0)
+                && stated(relevant, ZONE).isPresent()) {
+            throw stated(relevant, ZONE)
+                    .orElseThrow()
+                    .fault(
+                            ZONE.name(),
+                            "it is for a fixed window of days or months; set algo to fixed-window, with a rate such as 1000/day");
+        }
+        return new Quota.Extras(
+                layers.get(ZONE).orElse(ZoneOffset.UTC),
+                layers.get(WARM_UP).map(Micros::of).orElse(0L),
+                layers.get(LimitProperties.BLOCK_FOR).map(Micros::of).orElse(0L),
+                layers.get(LimitProperties.ON_STORE_FAILURE).orElse(Quota.OnStoreFailure.LOCAL));
+    }
+
+    /** A default is for the limits that can use it, and so neither chooses an algorithm nor is at fault. */
+    private static Optional<Source> stated(SettingLayers layers, Attribute<?> attribute) {
+        return layers.sourceOf(attribute).filter(source -> !source.isDefaults());
+    }
+
+    /** @param bursting the source of its burst, if that sets one */
+    static Quota of(String id, Algorithm algorithm, Rate rate, Source bursting) {
+        if (bursting.sets(BURST) && !Quota.isBucket(algorithm)) {
+            throw bursting.fault("burst", "a window has no burst; remove it, or set algo to token-bucket");
+        }
+        return bursting.read(
+                        "burst",
+                        text -> new Quota(id, algorithm, rate, BURST.reader().apply(text)))
+                .orElseGet(() -> new Quota(id, algorithm, rate));
+    }
+}

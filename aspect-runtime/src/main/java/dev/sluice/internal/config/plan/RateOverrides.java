@@ -1,0 +1,115 @@
+package dev.sluice.internal.config.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Rate;
+import dev.sluice.internal.store.UsageKey;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** The rates that operators have put in place of the planned ones. They come and go without a new plan. */
+public final class RateOverrides {
+
+    /** What one override puts in place. */
+    public static final class Numbers {
+
+        private final Rate rate;
+        private final OptionalLong burst;
+
+        /** By the quota replaced. Kept, since calls are only batched together if they have the very same quota. */
+        private final Cache<Quota, Optional<Quota>> made =
+                Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
+
+        public Numbers(Rate rate, OptionalLong burst) {
+            this.rate = rate;
+            this.burst = burst;
+        }
+
+        /** Throws {@link IllegalArgumentException} unless a limit can have these numbers and keep its usage. */
+        public void check(Quota plain) {
+            if (burst.isPresent() && !plain.isBucket()) {
+                throw new IllegalArgumentException("a window has no burst; leave that out");
+            }
+            if (!replace(plain, plain).ledger().equals(plain.ledger())) {
+                throw new IllegalArgumentException(
+                        "a window's usage is counted per " + plain.rate().periodText()
+                                + ", and another period would lose it; write " + rate.over(plain.rate()));
+            }
+        }
+
+        private Optional<Quota> inPlaceOf(Quota usual, Quota plain) {
+            return requireNonNull(made.get(usual, any -> Optional.of(replace(usual, plain))));
+        }
+
+        /** A window's usage is kept for its period. So a tier with another period gets this rate over its own, unless
+         * that is less than one call. */
+        private Quota replace(Quota usual, Quota plain) {
+            if (!usual.isBucket()
+                    && usual != plain
+                    && rate.count() > 0
+                    && rate.speed() * usual.period() < 1
+                    && usual.period() < plain.period()) {
+                return replace(plain, plain);
+            }
+            if (usual.isBucket()) {
+                return (burst.isPresent()
+                                ? new Quota(usual.name(), usual.algorithm(), rate, burst.getAsLong())
+                                : new Quota(usual.name(), usual.algorithm(), rate))
+                        .replacing(usual);
+            }
+            boolean scaled = usual.period() != plain.period()
+                    || usual.rate().months() != plain.rate().months()
+                    || rate.count() == 0;
+            return new Quota(usual.name(), usual.algorithm(), scaled ? rate.over(usual.rate()) : rate).replacing(usual);
+        }
+
+        /** As a whole limit's override: it replaces the plain rate and, if it is lower than that, caps the tiers. */
+        public Optional<Quota> forTier(Optional<Quota> tier, Quota plain) {
+            Optional<Quota> replaced = inPlaceOf(plain, plain);
+            Quota own = replaced.orElseThrow();
+            if (tier.isPresent() && tier.get() == plain) {
+                return replaced;
+            }
+            int change = Double.compare(own.rate().speed(), plain.rate().speed());
+            boolean brakes = change < 0 || (change == 0 && own.capacity() < plain.capacity());
+            boolean slower =
+                    tier.isPresent() && tier.get().rate().speed() < own.rate().speed();
+            return brakes && !slower ? inPlaceOf(tier.orElse(plain), plain) : tier;
+        }
+    }
+
+    /** Stands in place of a key's fingerprint. */
+    public static final String EVERY_KEY = "*";
+
+    private final TierPeriods periods = new TierPeriods();
+    private volatile Map<String, Map<String, Numbers>> byLimit = Map.of();
+
+    public TierPeriods periods() {
+        return periods;
+    }
+
+    /** @param all by each limit's id, then by the key's fingerprint */
+    public void replace(Map<String, Map<String, Numbers>> all) {
+        byLimit = Map.copyOf(all);
+    }
+
+    /** A key's override is its rate, whatever its tier. */
+    Optional<Quota> apply(Quota plain, Optional<Quota> tier, String key) {
+        Map<String, Numbers> own = byLimit.get(plain.name());
+        if (own == null) {
+            return tier;
+        }
+        Numbers ofLimit = own.get(EVERY_KEY);
+        Numbers ofKey = own.size() == 1 && ofLimit != null
+                ? null
+                : own.get(UsageKey.of(plain, key).fingerprint());
+        if (ofKey != null) {
+            return ofKey.inPlaceOf(tier.orElse(plain), plain);
+        }
+        return ofLimit == null ? tier : ofLimit.forTier(tier, plain);
+    }
+}

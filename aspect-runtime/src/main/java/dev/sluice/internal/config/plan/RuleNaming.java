@@ -1,0 +1,76 @@
+package dev.sluice.internal.config.plan;
+
+import dev.sluice.internal.config.settings.Attribute;
+import dev.sluice.internal.config.settings.LimitProperties;
+import dev.sluice.internal.config.settings.Source;
+import dev.sluice.internal.store.Rate;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.springframework.util.DigestUtils;
+
+/** Gives every use its name. */
+public final class RuleNaming {
+
+    /** Unaffected by the order of annotations and, as far as can be, by a changed count. */
+    private static final Comparator<Source> STACKING = Comparator.<Source, Long>comparing(
+                    source -> source.get(LimitProperties.RATE).map(Rate::period).orElse(0L))
+            .thenComparing(source -> textWithout(source, "rate", "burst"))
+            .thenComparing(source -> textWithout(source));
+
+    private RuleNaming() {}
+
+    /** Each site's uses: the named ones as written, then the unnamed. */
+    static List<RuleUse> uses(Map<GuardHolder, Declaration> sites, Function<Declaration, List<Source>> declared) {
+        List<RuleUse> uses = new ArrayList<>();
+        for (Map.Entry<GuardHolder, Declaration> each : sites.entrySet()) {
+            GuardHolder site = each.getKey();
+            List<Source> unnamed = new ArrayList<>();
+            for (Source source : declared.apply(each.getValue())) {
+                source.get(Attribute.NAME)
+                        .ifPresentOrElse(
+                                name -> uses.add(new RuleUse(site, source, name, true)), () -> unnamed.add(source));
+            }
+            unnamed.sort(STACKING);
+            for (int i = 0; i < unnamed.size(); i++) {
+                uses.add(new RuleUse(site, unnamed.get(i), numbered(site.place.name(), i), false));
+            }
+        }
+        Map<String, Long> derived = uses.stream()
+                .filter(use -> !use.named())
+                .collect(Collectors.groupingBy(RuleUse::id, Collectors.counting()));
+        uses.replaceAll(use -> use.named()
+                        || (derived.getOrDefault(use.id(), 0L) == 1
+                                && !use.site().place.isBridged())
+                ? use
+                : distinct(use));
+        return uses;
+    }
+
+    /** {@code name}, {@code name-2}, {@code name-3}. */
+    static String numbered(String name, int index) {
+        return index == 0 ? name : name + "-" + (index + 1);
+    }
+
+    /** Overloads and classes of one name would otherwise share a quota. */
+    private static RuleUse distinct(RuleUse use) {
+        return new RuleUse(use.site(), use.source(), suffixed(use.name(), use.site().place), false);
+    }
+
+    /** The name, with a suffix that only this place has. */
+    public static String suffixed(String name, EntryPoint place) {
+        String hash = DigestUtils.md5DigestAsHex(place.identity().getBytes(StandardCharsets.UTF_8));
+        return name + "-" + hash.substring(0, 8);
+    }
+
+    private static String textWithout(Source source, String... attributes) {
+        Map<String, String> values = new TreeMap<>(source.values());
+        values.keySet().removeAll(List.of(attributes));
+        return values.toString();
+    }
+}

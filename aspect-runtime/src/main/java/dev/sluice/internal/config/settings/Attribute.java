@@ -1,0 +1,20 @@
+package dev.sluice.internal.config.settings;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/**
+ * One setting of a limit or breaker, by its name in properties.
+ *
+ * @param reader throws {@link IllegalArgumentException} for text it cannot read
+ */
+public record Attribute<T>(String name, Function<String, T> reader) {
+
+    // Limits and breakers both have these.
+    public static final Attribute<String> NAME = new Attribute<>("name", TextParser::clean);
+    public static final Attribute<String> FALLBACK = new Attribute<>("fallback", TextParser::clean);
+    public static final Attribute<Boolean> ENABLED = new Attribute<>("enabled", TextParser::flag);
+    public static final Attribute<List<String>> ROUTES =
+            new Attribute<>("routes", text -> TextParser.list(text, id -> id.toLowerCase(Locale.ROOT)));
+}

@@ -1,0 +1,53 @@
+package dev.sluice.internal.config.settings;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** All attributes of limits, or of breakers. One that is declared here is checked, merged and shown to operators. */
+public final class Attributes {
+
+    private final List<Attribute<?>> shared = new ArrayList<>();
+    private final List<Attribute<?>> perUse =
+            new ArrayList<>(List.of(Attribute.FALLBACK, Attribute.ENABLED, Attribute.ROUTES));
+    private final List<Attribute<String>> expressions = new ArrayList<>();
+
+    /** Declares an attribute that belongs to a name, so that all uses of the name must agree on it. */
+    <T> Attribute<T> shared(String name, Function<String, T> reader) {
+        return add(shared, new Attribute<>(name, reader));
+    }
+
+    /** Declares an attribute that may differ between the uses of a name. */
+    <T> Attribute<T> perUse(String name, Function<String, T> reader) {
+        return add(perUse, new Attribute<>(name, reader));
+    }
+
+    /** Declares an attribute of each use that is written in SpEL. */
+    Attribute<String> expression(String name) {
+        return add(expressions, perUse(name, String::strip));
+    }
+
+    public List<Attribute<?>> shared() {
+        return List.copyOf(shared);
+    }
+
+    public List<Attribute<?>> perUse() {
+        return List.copyOf(perUse);
+    }
+
+    public List<Attribute<String>> expressions() {
+        return List.copyOf(expressions);
+    }
+
+    public List<Attribute<?>> all() {
+        return Stream.of(shared, List.of(Attribute.NAME), perUse)
+                .<Attribute<?>>flatMap(List::stream)
+                .toList();
+    }
+
+    private static <T> Attribute<T> add(List<? super Attribute<T>> list, Attribute<T> attribute) {
+        list.add(attribute);
+        return attribute;
+    }
+}

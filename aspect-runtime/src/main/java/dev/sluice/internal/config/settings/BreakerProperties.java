@@ -1,0 +1,93 @@
+package dev.sluice.internal.config.settings;
+
+import dev.sluice.internal.engine.breaker.BreakerConfig;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The attributes of a breaker. Each is a component, which Spring binds and IDEs complete, and a constant that reads it.
+ *
+ * @param consecutiveFailures Open after this many failures in a row, then probe with one call. Off by default.
+ * @param failureRate Open when this percentage of the calls in the window failed. Defaults to 50.
+ * @param window What rates are measured over: a number of calls, or a time such as 30s. Defaults to 100 calls.
+ * @param minimumCalls Calls needed in the window before it can open. Defaults to 10, or the window if smaller.
+ * @param openFor How long it stays open before it probes. Defaults to 10s.
+ * @param halfOpenCalls Probes that decide whether it closes. Defaults to 5, or to 1 with consecutive-failures.
+ * @param fallback What answers refusals and failures: a method's name, or forward:/path on a route.
+ * @param slowCall Calls that take longer than this count as slow. Off by default.
+ * @param slowCallRate Open when this percentage of the calls in the window were slow. Defaults to 50.
+ * @param timeout Cancel a call that has not begun to answer after this long. Not for blocking methods.
+ * @param recordExceptions If given, the only exceptions that are failures, by their full names.
+ * @param ignoreExceptions Exceptions that count for nothing, by their full names.
+ * @param failureStatuses The statuses that are failures, such as 429, 500-504 or 5xx.
+ * @param maxConcurrent The most calls in flight on one instance. No cap by default.
+ * @param adaptive Whether to find that cap from latency, up to max-concurrent or 1000. Off by default.
+ * @param shared Whether it opens on every instance once it has opened on a quorum of them. Needs Redis.
+ * @param quorum How many instances that takes. Defaults to 2, or all if there are fewer.
+ * @param enabled Whether the breaker applies at all.
+ * @param routes Ids of the gateway routes that it applies to, in which * matches anything.
+ */
+public record BreakerProperties(
+        @Nullable String consecutiveFailures,
+        @Nullable String failureRate,
+        @Nullable String window,
+        @Nullable String minimumCalls,
+        @Nullable String openFor,
+        @Nullable String halfOpenCalls,
+        @Nullable String fallback,
+        @Nullable String slowCall,
+        @Nullable String slowCallRate,
+        @Nullable String timeout,
+        @Nullable List<String> recordExceptions,
+        @Nullable List<String> ignoreExceptions,
+        @Nullable List<String> failureStatuses,
+        @Nullable String maxConcurrent,
+        @Nullable String adaptive,
+        @Nullable String shared,
+        @Nullable String quorum,
+        @Nullable String enabled,
+        @Nullable List<String> routes) {
+
+    public static final Attributes ATTRIBUTES = new Attributes();
+
+    public static final Attribute<Integer> CONSECUTIVE_FAILURES =
+            ATTRIBUTES.shared("consecutive-failures", TextParser::positive);
+    public static final Attribute<Float> FAILURE_RATE = ATTRIBUTES.shared("failure-rate", TextParser::percentage);
+    public static final Attribute<BreakerConfig.Window> WINDOW =
+            ATTRIBUTES.shared("window", BreakerProperties::readWindow);
+    public static final Attribute<Integer> MINIMUM_CALLS = ATTRIBUTES.shared("minimum-calls", TextParser::positive);
+    public static final Attribute<Duration> OPEN_FOR = ATTRIBUTES.shared("open-for", TimeParser::duration);
+    public static final Attribute<Integer> HALF_OPEN_CALLS = ATTRIBUTES.shared("half-open-calls", TextParser::positive);
+    public static final Attribute<Duration> SLOW_CALL = ATTRIBUTES.shared("slow-call", TimeParser::duration);
+    public static final Attribute<Float> SLOW_CALL_RATE = ATTRIBUTES.shared("slow-call-rate", TextParser::percentage);
+    public static final Attribute<Integer> MAX_CONCURRENT = ATTRIBUTES.shared("max-concurrent", TextParser::positive);
+    public static final Attribute<Boolean> ADAPTIVE = ATTRIBUTES.shared("adaptive", TextParser::flag);
+    public static final Attribute<Boolean> SHARED = ATTRIBUTES.shared("shared", TextParser::flag);
+    public static final Attribute<Integer> QUORUM = ATTRIBUTES.shared("quorum", TextParser::positive);
+
+    public static final Attribute<Duration> TIMEOUT = ATTRIBUTES.perUse("timeout", TimeParser::duration);
+    public static final Attribute<List<String>> RECORD_EXCEPTIONS =
+            ATTRIBUTES.perUse("record-exceptions", text -> TextParser.list(text, name -> name));
+    public static final Attribute<List<String>> IGNORE_EXCEPTIONS =
+            ATTRIBUTES.perUse("ignore-exceptions", text -> TextParser.list(text, name -> name));
+    public static final Attribute<BitSet> FAILURE_STATUSES =
+            ATTRIBUTES.perUse("failure-statuses", TextParser::statuses);
+
+    /** These say when a breaker opens, and are taken together from one source. */
+    public static final List<Attribute<?>> TRIPPING =
+            List.of(CONSECUTIVE_FAILURES, FAILURE_RATE, WINDOW, MINIMUM_CALLS);
+
+    private static BreakerConfig.Window readWindow(String text) {
+        String calls = TextParser.clean(text).replaceFirst("(?i) ?calls?$", "");
+        if (calls.matches("[^a-zA-Z]*")) {
+            return new BreakerConfig.Window(TextParser.positive(calls), false);
+        }
+        Duration time = TimeParser.duration(text);
+        if (time.toNanosPart() != 0 || time.compareTo(Duration.ofDays(1)) > 0) {
+            throw new IllegalArgumentException("write calls, such as 100, or whole seconds up to a day, such as 30s");
+        }
+        return new BreakerConfig.Window((int) time.toSeconds(), true);
+    }
+}

@@ -1,0 +1,13 @@
+package dev.sluice.internal.config.settings;
+
+/** Which headers tell clients about their quota. */
+public enum HeaderStyle {
+    /** All of them. */
+    BOTH,
+    /** RateLimit and RateLimit-Policy. */
+    IETF,
+    /** X-RateLimit-Limit, -Remaining and -Reset. */
+    X_RATELIMIT,
+    /** None but Retry-After. */
+    NONE
+}

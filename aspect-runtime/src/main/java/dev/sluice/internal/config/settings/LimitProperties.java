@@ -1,0 +1,89 @@
+package dev.sluice.internal.config.settings;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.internal.engine.pipeline.Limit;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Rate;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The attributes of a limit. Each is a component, which Spring binds and IDEs complete, and a constant that reads it.
+ *
+ * @param algo How calls are counted: sliding-window, token-bucket, fixed-window or leaky-bucket. Defaults to the
+ *     sliding window, or to the token bucket if a burst is given.
+ * @param rate Count per period, such as 100/1m or 10/s.
+ * @param burst A token bucket's capacity (default: the rate's count), or the calls a leaky bucket holds (default: one
+ *     second's worth).
+ * @param key SpEL for whose quota a call uses, such as "user ?: ip". Defaults to one quota for all.
+ * @param cost SpEL for the permits that a call takes. Defaults to 1.
+ * @param condition SpEL for whether the limit applies to a call. Defaults to always.
+ * @param tier SpEL for the name of one of the tiers, a rate, or "unlimited".
+ * @param tiers Other rates, by the name that the tier expression gives.
+ * @param maxWait How long a call may wait for a permit. By default only a leaky bucket's calls wait, for their turn.
+ * @param fallback What answers a refused call: a method's name, or forward:/path on a route.
+ * @param refundIf SpEL over status, #result and #exception for whether the permit is given back. Defaults to never.
+ * @param blockFor How long a key that used up its quota stays refused. Off by default.
+ * @param zone Where a fixed window's days and months begin. Defaults to UTC.
+ * @param warmUp How long an idle token bucket takes to climb from a third of its rate to all of it. Off by default.
+ * @param enabled Whether the limit applies at all.
+ * @param shadow Whether it only counts and reports, and refuses nothing.
+ * @param routes Ids of the gateway routes that it applies to, in which * matches anything.
+ * @param onStoreFailure What decides while Redis is away: local (each instance enforces its share), allow or deny.
+ * @param onMissingKey What becomes of a call without a key: shared (such calls share a quota), deny or skip.
+ */
+public record LimitProperties(
+        @Nullable String algo,
+        @Nullable String rate,
+        @Nullable String burst,
+        @Nullable String key,
+        @Nullable String cost,
+        @Nullable String condition,
+        @Nullable String tier,
+        @Nullable Map<String, Tier> tiers,
+        @Nullable String maxWait,
+        @Nullable String fallback,
+        @Nullable String refundIf,
+        @Nullable String blockFor,
+        @Nullable String zone,
+        @Nullable String warmUp,
+        @Nullable String enabled,
+        @Nullable String shadow,
+        @Nullable List<String> routes,
+        @Nullable String onStoreFailure,
+        @Nullable String onMissingKey) {
+
+    public static final Attributes ATTRIBUTES = new Attributes();
+
+    public static final Attribute<Algorithm> ALGO =
+            ATTRIBUTES.shared("algo", text -> TextParser.choice(text, Algorithm.class));
+    public static final Attribute<Rate> RATE = ATTRIBUTES.shared("rate", TimeParser::rate);
+    public static final Attribute<Long> BURST =
+            ATTRIBUTES.shared("burst", text -> TextParser.whole(text, 1, Rate.MAX_COUNT));
+    public static final Attribute<Duration> BLOCK_FOR = ATTRIBUTES.shared("block-for", TimeParser::durationOrZero);
+    public static final Attribute<ZoneId> ZONE = ATTRIBUTES.shared("zone", TimeParser::zone);
+    public static final Attribute<Duration> WARM_UP = ATTRIBUTES.shared("warm-up", TimeParser::durationOrZero);
+    public static final Attribute<Quota.OnStoreFailure> ON_STORE_FAILURE =
+            ATTRIBUTES.shared("on-store-failure", text -> TextParser.choice(text, Quota.OnStoreFailure.class));
+
+    public static final Attribute<String> KEY = ATTRIBUTES.expression("key");
+    public static final Attribute<String> COST = ATTRIBUTES.expression("cost");
+    public static final Attribute<String> CONDITION = ATTRIBUTES.expression("condition");
+    public static final Attribute<String> TIER = ATTRIBUTES.expression("tier");
+    public static final Attribute<Duration> MAX_WAIT = ATTRIBUTES.perUse("max-wait", TimeParser::durationOrZero);
+    public static final Attribute<String> REFUND_IF = ATTRIBUTES.expression("refund-if");
+    public static final Attribute<Boolean> SHADOW = ATTRIBUTES.perUse("shadow", TextParser::flag);
+    public static final Attribute<Limit.OnMissingKey> ON_MISSING_KEY =
+            ATTRIBUTES.perUse("on-missing-key", text -> TextParser.choice(text, Limit.OnMissingKey.class));
+
+    /**
+     * One tier of a limit.
+     *
+     * @param rate Count per period, or "unlimited". Defaults to the limit's.
+     * @param burst A bucket's capacity for this tier. Defaults as for a limit.
+     */
+    public record Tier(@Nullable String rate, @Nullable String burst) {}
+}

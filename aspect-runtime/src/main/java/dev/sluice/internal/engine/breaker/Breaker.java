@@ -1,0 +1,188 @@
+package dev.sluice.internal.engine.breaker;
+
+import dev.sluice.CircuitOpenException;
+import dev.sluice.SluiceListener;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.breaker.BreakerStateTracker.Cause;
+import dev.sluice.internal.engine.breaker.BreakerStateTracker.Phase;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Resilience4j breaker, with what that lacks: it knows how long it will stay open, takes no late result for a probe,
+ * and does not stay half-open behind a probe that hangs.
+ */
+public final class Breaker {
+
+    private static final Duration WHILE_PROBING = Duration.ofSeconds(1);
+
+    /** Whether a call may pass. */
+    public sealed interface Entry permits BreakerPermission, Denied {}
+
+    /** It may not. */
+    public record Denied(CircuitOpenException exception) implements Entry {}
+
+    private final String name;
+    private final BreakerConfig policy;
+    private final BaseBreakerConfig baseline;
+    final Resilience4jBreaker circuit;
+    final LongSupplier nanos;
+    private final @Nullable Bulkhead bulkhead;
+    final BreakerStateTracker phases;
+    private final LongAdder refusedOpen = new LongAdder();
+    final LongAdder refusedFull = new LongAdder();
+
+    /** @param predecessor the breaker that had its name, whose state it takes over */
+    Breaker(
+            String name,
+            BreakerConfig policy,
+            BaseBreakerConfig baseline,
+            Resilience4jRegistration registration,
+            LongSupplier nanos,
+            SluiceListener listener,
+            @Nullable Breaker predecessor) {
+        this.name = name;
+        CircuitBreakerConfig config = policy.toConfig(baseline);
+        this.policy = policy.with(config);
+        this.baseline = baseline;
+        this.circuit = new Resilience4jBreaker(
+                registration, config, predecessor == null ? new CallCounts() : predecessor.calls(), nanos);
+        this.nanos = nanos;
+        this.phases = new BreakerStateTracker(circuit, this.policy.openFor().toNanos(), nanos, listener);
+        if (predecessor != null && Objects.equals(predecessor.policy.concurrency(), policy.concurrency())) {
+            this.bulkhead = predecessor.bulkhead;
+        } else {
+            this.bulkhead = policy.concurrency() == null ? null : new Bulkhead(policy.concurrency(), nanos);
+        }
+        if (predecessor != null) {
+            phases.inherit(predecessor.phases);
+            refusedOpen.add(predecessor.refusedOpen());
+            refusedFull.add(predecessor.refusedFull());
+        }
+    }
+
+    public Entry enter() {
+
+        boolean permitted = circuit().tryAcquirePermission();
+        Phase current = phases.current();
+        if (current.state == State.OPEN && current.cause != Cause.OWN_FAILURES && nanosLeft(current) <= 0) {
+            current = phases.change(State.OPEN::equals, circuit()::transitionToHalfOpenState, Cause.OWN_FAILURES);
+            permitted = circuit().tryAcquirePermission();
+        }
+        if (current.state == State.HALF_OPEN) {
+            permitted = current.startsProbe(
+                    permitted, nanos.getAsLong(), policy.openFor().toNanos());
+        }
+        if (permitted) {
+            return new BreakerPermission(this, current);
+        }
+
+        refusedOpen.increment();
+        return new Denied(new CircuitOpenException(name, timeLeft(current)));
+    }
+
+    /** Refuses a call that found it {@linkplain #isOpen open}, even if it has closed since. */
+    public CircuitOpenException refuse() {
+        // Through the circuit, so that Resilience4j counts the refusal too.
+        Entry entry = enter();
+        if (entry instanceof BreakerPermission ticket) {
+            ticket.settle(null, Outcome.Kind.IGNORED, null, 0);
+            refusedOpen.increment();
+        }
+        return entry instanceof Denied denied
+                ? denied.exception
+                : new CircuitOpenException(name, timeLeft(phases.current()));
+    }
+
+    /** Whether it would refuse any call now. Asking changes nothing. */
+    public boolean isOpen() {
+        Phase current = phases.current();
+        return current.state == State.FORCED_OPEN || (current.state == State.OPEN && nanosLeft(current) > 0);
+    }
+
+    /** Refuses every call until it is closed. */
+    public void forceOpen() {
+        phases.change(
+                state -> state != State.FORCED_OPEN, circuit()::transitionToForcedOpenState, Cause.OTHER_INSTANCES);
+    }
+
+    /** Opens on other instances' evidence, if it is closed. It then probes as usual. */
+    public void follow() {
+        phases.change(State.CLOSED::equals, circuit()::transitionToOpenState, Cause.OTHER_INSTANCES);
+    }
+
+    /** Closes, and forgets its calls. */
+    public void close() {
+        phases.change(state -> true, circuit()::reset, Cause.OWN_FAILURES);
+    }
+
+    /** Sluice stops using it. It does not stay open, since no operator could close it any more. */
+    void retire() {
+        phases.silence();
+        if (isOpen()) {
+            close();
+        }
+    }
+
+    /** How much longer it is open because of failures on this instance; zero if it is not. */
+    public Duration openOnOwnEvidence() {
+        Phase current = phases.current();
+        boolean own = current.state == State.OPEN && current.cause != Cause.OTHER_INSTANCES;
+        return Duration.ofNanos(own ? Math.max(0, nanosLeft(current)) : 0);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public BreakerConfig policy() {
+        return policy;
+    }
+
+    public CircuitBreaker circuit() {
+        return circuit.delegate;
+    }
+
+    public BaseBreakerConfig baseline() {
+        return baseline;
+    }
+
+    /** The cap on calls in flight that is configured under its name, if any. */
+    public @Nullable Bulkhead bulkhead() {
+        return bulkhead;
+    }
+
+    public CallCounts calls() {
+        return circuit.calls;
+    }
+
+    public State state() {
+        return phases.current().state;
+    }
+
+    public long refusedOpen() {
+        return refusedOpen.sum();
+    }
+
+    public long refusedFull() {
+        return refusedFull.sum();
+    }
+
+    private Duration timeLeft(Phase current) {
+        return switch (current.state) {
+            case OPEN -> Duration.ofNanos(Math.max(1, nanosLeft(current)));
+            case HALF_OPEN, CLOSED -> WHILE_PROBING;
+            default -> policy.openFor();
+        };
+    }
+
+    private long nanosLeft(Phase open) {
+        return open.openFor - (nanos.getAsLong() - open.since);
+    }
+}

@@ -1,0 +1,90 @@
+package dev.sluice.internal.engine.breaker;
+
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig.SlidingWindowType;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When a breaker opens and closes.
+ *
+ * @param failureRate the percentage of failures at which it opens
+ * @param quorum on how many instances it must open for the others to follow; 0 if it is not shared
+ * @param unstated the parts that are only Sluice's defaults, and give way to a {@link BaseBreakerConfig} that has numbers
+ */
+public record BreakerConfig(
+        float failureRate,
+        Window window,
+        int minimumCalls,
+        Duration openFor,
+        int halfOpenCalls,
+        Duration slowCall,
+        float slowCallRate,
+        @Nullable Concurrency concurrency,
+        int quorum,
+        Set<Part> unstated) {
+
+    /** No call is slower than this. */
+    public static final Duration NEVER_SLOW = Duration.ofNanos(Long.MAX_VALUE);
+
+    /** Numbers that are stated or inherited together. */
+    public enum Part {
+        /** The failure rate, the window and the minimum of calls. */
+        TRIPPING,
+        OPEN_FOR,
+        HALF_OPEN_CALLS,
+        SLOW_CALL,
+        SLOW_CALL_RATE
+    }
+
+    /** The last so many calls, or seconds. */
+    public record Window(int size, boolean seconds) {}
+
+    /**
+     * A cap on the calls in flight.
+     *
+     * @param adaptive whether the cap is found from latency, up to {@code max}
+     */
+    public record Concurrency(int max, boolean adaptive) {}
+
+    CircuitBreakerConfig toConfig(BaseBreakerConfig baseline) {
+        Set<Part> inherited = baseline.hasNumbers() ? unstated : Set.of();
+        CircuitBreakerConfig.Builder config = CircuitBreakerConfig.from(baseline.config());
+        if (!inherited.contains(Part.TRIPPING)) {
+            config.failureRateThreshold(failureRate)
+                    .slidingWindowType(window.seconds ? SlidingWindowType.TIME_BASED : SlidingWindowType.COUNT_BASED)
+                    .slidingWindowSize(window.size)
+                    .minimumNumberOfCalls(minimumCalls);
+        }
+        if (!inherited.contains(Part.OPEN_FOR)) {
+            config.waitDurationInOpenState(openFor);
+        }
+        if (!inherited.contains(Part.HALF_OPEN_CALLS)) {
+            config.permittedNumberOfCallsInHalfOpenState(halfOpenCalls);
+        }
+        if (!inherited.contains(Part.SLOW_CALL)) {
+            config.slowCallDurationThreshold(slowCall);
+        }
+        if (!inherited.contains(Part.SLOW_CALL_RATE)) {
+            config.slowCallRateThreshold(slowCallRate);
+        }
+        return config.build();
+    }
+
+    /** With the configuration's numbers. Of waits that back off, it has the first. */
+    BreakerConfig with(CircuitBreakerConfig config) {
+        boolean seconds = config.getSlidingWindowType() == SlidingWindowType.TIME_BASED;
+        return new BreakerConfig(
+                config.getFailureRateThreshold(),
+                new Window(config.getSlidingWindowSize(), seconds),
+                Math.min(config.getMinimumNumberOfCalls(), seconds ? Integer.MAX_VALUE : config.getSlidingWindowSize()),
+                Duration.ofMillis(config.getWaitIntervalFunctionInOpenState().apply(1)),
+                config.getPermittedNumberOfCallsInHalfOpenState(),
+                config.getSlowCallDurationThreshold(),
+                config.getSlowCallRateThreshold(),
+                concurrency,
+                quorum,
+                Set.of());
+    }
+}

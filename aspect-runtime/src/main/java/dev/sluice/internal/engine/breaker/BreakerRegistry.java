@@ -1,0 +1,83 @@
+package dev.sluice.internal.engine.breaker;
+
+import dev.sluice.SluiceListener;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+
+/** Sluice's breakers by name, each also in a Resilience4j registry. They outlive plans, and so keep their state. */
+public final class BreakerRegistry {
+
+    /** A breaker, and what it was made from. */
+    private record Made(
+            Breaker breaker,
+            Resilience4jRegistration registration,
+            BreakerConfig policy,
+            BaseBreakerConfig.Properties properties) {}
+
+    private final CircuitBreakerRegistry registry;
+    private final Function<String, List<CircuitBreakerConfig>> pending;
+    private final LongSupplier nanos;
+    private final SluiceListener listener;
+    private final Map<String, Made> breakers = new HashMap<>();
+
+    /** @param pending for a name, what other code would register it with at its first call, strongest first */
+    public BreakerRegistry(
+            CircuitBreakerRegistry registry,
+            Function<String, List<CircuitBreakerConfig>> pending,
+            LongSupplier nanos,
+            SluiceListener listener) {
+        this.registry = registry;
+        this.pending = pending;
+        this.nanos = nanos;
+        this.listener = listener;
+    }
+
+    /** Makes a successor if the settings have changed, or if a refresh has made the registry anew. */
+    public synchronized Breaker get(String name, BreakerConfig policy, BaseBreakerConfig.Properties properties) {
+        Made known = breakers.get(name);
+        Resilience4jRegistration registration;
+        if (known == null || !known.registration.isCurrent()) {
+            registration = new Resilience4jRegistration(registry, name, properties, pending.apply(name));
+        } else if (known.policy.equals(policy) && known.properties.equals(properties)) {
+            return known.breaker;
+        } else {
+            registration = known.registration;
+        }
+        Breaker breaker = new Breaker(
+                name,
+                policy,
+                registration.baseline(properties),
+                registration,
+                nanos,
+                listener,
+                known == null ? null : known.breaker);
+        breakers.put(name, new Made(breaker, registration, policy, properties));
+        return breaker;
+    }
+
+    /** Removes all but these. */
+    public synchronized void retain(Set<String> names) {
+        Map.copyOf(breakers).forEach((name, made) -> {
+            if (!names.contains(name)) {
+                breakers.remove(name);
+                made.breaker.retire();
+                made.registration.cancel();
+            }
+        });
+    }
+
+    public synchronized List<Breaker> all() {
+        return breakers.values().stream().map(Made::breaker).toList();
+    }
+
+    /** Closes every breaker, and forgets its calls. */
+    public void reset() {
+        all().forEach(Breaker::close);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.sluice.internal.engine.breaker;
+
+import com.netflix.concurrency.limits.Limit;
+import com.netflix.concurrency.limits.limit.VegasLimit;
+import dev.sluice.CallTimeoutException;
+import dev.sluice.internal.engine.Hold;
+import dev.sluice.internal.engine.Outcome;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Caps the calls in flight, at a number that is given or found from latency.
+ *
+ * <p>Vegas raises the cap while latency stays near its lowest, and lowers it when calls queue. It gets the mean of a
+ * round of calls, as single calls vary too much. Under lasting overload it would never see the unloaded latency again,
+ * so now and then it starts afresh from half the cap. And when cutting the cap does not lower latency, calls are not
+ * queueing but have become slower, so it starts afresh from the cap it had.
+ */
+public final class Bulkhead {
+
+    private static final int FIRST_CAP = 20;
+    private static final int LEAST_ROUND = 50;
+    private static final int ROUNDS_PER_BASELINE = 60;
+
+    private final BreakerConfig.Concurrency concurrency;
+    private final LongSupplier clock;
+    private final AtomicInteger inFlight = new AtomicInteger();
+    private volatile int cap;
+    private volatile boolean refusing;
+
+    private Limit vegas;
+    private int rounds;
+    private int lastCap;
+    private long lastMean;
+    private int uncutCap;
+    private int vainCuts;
+    private long roundStart;
+    private long latencies;
+    private int samples;
+    private int peak;
+    private int timeouts;
+
+    Bulkhead(BreakerConfig.Concurrency concurrency, LongSupplier clock) {
+        this.clock = clock;
+        this.concurrency = concurrency;
+        this.cap = concurrency.adaptive() ? Math.min(FIRST_CAP, concurrency.max()) : concurrency.max();
+        this.vegas = vegas(cap);
+        this.roundStart = clock.getAsLong();
+    }
+
+    /** A slot, or null if all are taken. */
+    public @Nullable Hold tryEnter() {
+        for (int calls = inFlight.get(); calls < cap; calls = inFlight.get()) {
+            if (inFlight.compareAndSet(calls, calls + 1)) {
+                return new Slot();
+            }
+        }
+        refusing = true;
+        return null;
+    }
+
+    private final class Slot implements Hold {
+
+        private final long start = concurrency.adaptive() ? clock.getAsLong() : 0;
+
+        /** Only successes and timeouts are samples. Other failures are often quick, and say nothing of load. */
+        @Override
+        public void settle(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
+            if (concurrency.adaptive() && (kind == Outcome.Kind.SUCCESS || cause instanceof CallTimeoutException)) {
+                learn(start, nanos, cause != null);
+            }
+        }
+
+        @Override
+        public void release() {
+            inFlight.decrementAndGet();
+        }
+    }
+
+    private synchronized void learn(long start, long latency, boolean timedOut) {
+        if (start - roundStart < 0) {
+            return;
+        }
+        latencies += latency;
+        timeouts += timedOut ? 1 : 0;
+        peak = Math.max(peak, inFlight.get());
+        if (++samples < Math.max(LEAST_ROUND, 2 * cap)) {
+            return;
+        }
+        long mean = Math.max(1, latencies / samples);
+        vainCuts = cap < lastCap && mean > lastMean * 0.93 && timeouts == 0 ? vainCuts + 1 : 0;
+        uncutCap = cap < lastCap ? uncutCap : cap;
+        lastCap = cap;
+        lastMean = mean;
+        vegas.onSample(start, mean, peak, timeouts * 10 > samples);
+        if (vainCuts == 2) {
+            vegas = vegas(uncutCap);
+        } else if (++rounds % ROUNDS_PER_BASELINE == 0) {
+            vegas = vegas(refusing ? Math.max(1, cap / 2) : cap);
+            refusing = false;
+        }
+        cap = vegas.getLimit();
+        roundStart = start + latency;
+        latencies = 0;
+        samples = 0;
+        peak = 0;
+        timeouts = 0;
+    }
+
+    /** In proportion to the cap, so that it settles where latency is 1.25 to 1.7 times its lowest. */
+    private Limit vegas(int initial) {
+        return VegasLimit.newBuilder()
+                .initialLimit(initial)
+                .maxConcurrency(concurrency.max())
+                .probeMultiplier(Integer.MAX_VALUE)
+                .thresholdFunction(limit -> Math.max(1, limit / 10))
+                .alphaFunction(limit -> Math.max(2, limit / 5))
+                .betaFunction(limit -> Math.max(2, limit * 2 / 5))
+                .decreaseFunction(limit -> limit * 0.8)
+                .build();
+    }
+}

@@ -1,0 +1,158 @@
+package dev.sluice.internal.engine.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.engine.Hold;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.store.Balance;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.KeyBlockingStore;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.UsageKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One limit's check of one call. It gets its tier, then its charge, then the store's result, each from the thread that
+ * completes the step before. If {@code refundIf} may give the charge back, the call's permit holds it to the end.
+ */
+final class LimitCheck<C> implements Hold {
+
+    final Limit<C> limit;
+    final CompletableFuture<@Nullable String> tier;
+    final String key;
+
+    /** The call's next check. A list would double what a call with one limit allocates. */
+    @Nullable
+    LimitCheck<C> next;
+
+    private final C call;
+    private final long cost;
+    private final KeyBlockingStore store;
+    private @Nullable Charge claim;
+    private @Nullable Balance standing;
+    private boolean counted;
+
+    /** Set before {@link #tier} completes, and read after. */
+    private boolean tierIsLate;
+
+    LimitCheck(Limit<C> limit, String key, long cost, C call, KeyBlockingStore store) {
+        this.limit = limit;
+        this.key = key;
+        this.cost = cost;
+        this.call = call;
+        this.store = store;
+        this.tier = limit.terms().tier().apply(call);
+    }
+
+    static Stream<LimitCheck<?>> from(@Nullable LimitCheck<?> first) {
+        return Stream.<LimitCheck<?>>iterate(first, Objects::nonNull, demand -> demand.next);
+    }
+
+    static List<LimitStatus> statuses(@Nullable LimitCheck<?> first) {
+        List<LimitStatus> all = new ArrayList<>(2);
+        for (LimitCheck<?> demand = first; demand != null; demand = demand.next) {
+            if (demand.standing != null) {
+                all.add(new LimitStatus(demand.limit, demand.claim().quota(), demand.standing, demand.counted));
+            }
+        }
+        return all;
+    }
+
+    /** Goes on at the plain rate. The charge then never starts a block, as the real tier may allow many more calls. */
+    void giveUpOnTier() {
+        tierIsLate = !tier.isDone();
+        if (tier.complete(null)) {
+            limit.tally().countLateTier();
+        }
+    }
+
+    /** Makes the charge, once the tier is known. An unlimited tier has none. */
+    void resolve(boolean hasBreaker) {
+        Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
+        if (quota != null) {
+            boolean provisional = hasBreaker || limit.terms().refundIf() != null || tierIsLate;
+            claim = new Charge(quota, UsageKey.of(quota, key), cost, limit.patience(), provisional);
+        }
+    }
+
+    boolean isEnforced() {
+        return claim != null && !limit.shadow();
+    }
+
+    boolean isShadow() {
+        return claim != null && limit.shadow();
+    }
+
+    Charge claim() {
+        return requireNonNull(claim);
+    }
+
+    void countWait(long micros) {
+        if (limit.patience() > 0 && isEnforced()) {
+            limit.tally().countWait(micros);
+        }
+    }
+
+    void stand(Balance result) {
+        standing = result;
+    }
+
+    /** Null unless the store answered for it. */
+    @Nullable
+    Balance standing() {
+        return standing;
+    }
+
+    /** The breaker has let the call through, or its fallback answers it. */
+    void accept(Permit permit) {
+        counted = true;
+        if (isCharged() && limit.terms().refundIf() != null) {
+            permit.hold(this);
+        } else if (isCharged()) {
+            makeFinal();
+        }
+    }
+
+    /** The breaker has refused the call, which therefore costs nothing. */
+    void cancel() {
+        if (isCharged()) {
+            Balance charged = refund();
+            standing = charged.withRemaining(
+                    Math.min(charged.remaining() + cost, claim().quota().capacity()));
+        }
+    }
+
+    @Override
+    public void settle(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
+        if (outcome != null && requireNonNull(limit.terms().refundIf()).test(call, outcome)) {
+            refund();
+        } else if (outcome == null || !outcome.refused()) {
+            makeFinal();
+        }
+    }
+
+    /** Only meaningful if every limit allowed the call. */
+    private boolean isCharged() {
+        return standing != null && standing.fits() && cost > 0;
+    }
+
+    /** Nobody waits for the refund, since the store puts later calls behind it. */
+    private Balance refund() {
+        Balance charged = requireNonNull(standing);
+        var unused = store.submit(StoreRequest.refund(claim(), charged.receipt()));
+        counted = false;
+        return charged;
+    }
+
+    private void makeFinal() {
+        if (!tierIsLate) {
+            store.confirm(claim());
+        }
+    }
+}

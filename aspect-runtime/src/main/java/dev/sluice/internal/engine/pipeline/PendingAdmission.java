@@ -1,0 +1,151 @@
+package dev.sluice.internal.engine.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.CapacityExceededException;
+import dev.sluice.InvalidCostException;
+import dev.sluice.MissingKeyException;
+import dev.sluice.RateLimitExceededException;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.breaker.CircuitProtection;
+import dev.sluice.internal.store.Balance;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call whose limits the store may still be deciding. An entry point waits for that in its own way, returns to a thread
+ * that may run application code, and then calls {@link #conclude} once.
+ */
+public final class PendingAdmission {
+
+    private final Guard<?> guard;
+    private final @Nullable LimitCheck<?> first;
+    private final CompletableFuture<Verdict> verdict;
+    private final @Nullable CompletableFuture<Void> abandoned;
+
+    /** Whether the limits are only read and not charged, because the breaker was open. */
+    private final boolean onlyPeeks;
+
+    PendingAdmission(
+            Guard<?> guard,
+            @Nullable LimitCheck<?> first,
+            CompletableFuture<Verdict> verdict,
+            @Nullable CompletableFuture<Void> abandoned,
+            boolean onlyPeeks) {
+        this.guard = guard;
+        this.first = first;
+        this.verdict = verdict;
+        this.abandoned = abandoned;
+        this.onlyPeeks = onlyPeeks;
+    }
+
+    public boolean isDecided() {
+        return verdict.isDone();
+    }
+
+    /** Completes, on the store's thread or a timer's, once {@link #conclude} has nothing to wait for. */
+    public CompletableFuture<?> decision() {
+        return verdict;
+    }
+
+    /** The caller gave up. The call stops waiting; what it was charged stays charged. */
+    public void abandon() {
+        if (abandoned != null) {
+            abandoned.complete(null);
+        }
+    }
+
+    /** Blocks until the limits are decided, then asks the breaker. */
+    public Admission conclude() {
+        try {
+            Verdict result = verdict.get();
+            int position = 0;
+            for (LimitCheck<?> demand = first; demand != null; demand = demand.next) {
+                if (demand.isEnforced()) {
+                    demand.stand(result.standings().get(position++));
+                }
+            }
+            return result.allowed() ? withinLimits() : overLimit(result.retryAfter());
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof CallRejectedException rejection) {
+                return undecided(rejection);
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : new CompletionException(e.getCause());
+        } catch (InterruptedException e) {
+            abandon();
+            Thread.currentThread().interrupt();
+            return undecided(new CapacityExceededException(guard.limits().get(0).name(), "The wait was interrupted."));
+        }
+    }
+
+    private Admission withinLimits() {
+        CircuitProtection protection = guard.protection();
+        Permit permit = new Permit(protection, first);
+        CallRejectedException rejection =
+                protection == null ? null : onlyPeeks ? protection.breaker().refuse() : protection.enter(permit::hold);
+        boolean counts =
+                rejection == null || requireNonNull(protection).answered().test(rejection.getClass());
+        for (LimitCheck<?> demand = first; demand != null; demand = demand.next) {
+            if (counts) {
+                demand.accept(permit);
+            } else if (!onlyPeeks) {
+                demand.cancel();
+            }
+            Balance standing = demand.standing();
+            if (standing != null) {
+                demand.limit
+                        .tally()
+                        .count(standing.fits() ? LimitCounters.Fate.ALLOWED : LimitCounters.Fate.SHADOW_REFUSED);
+            }
+        }
+        if (rejection == null) {
+            return permit;
+        }
+        permit.settle(new Outcome(null, rejection, rejection.status(), true));
+        return new Refusal(rejection, null, requireNonNull(protection).fallback(), permit.limits());
+    }
+
+    private Refusal overLimit(long retryAfter) {
+        List<String> violated = new ArrayList<>(guard.limits().size());
+        LimitCheck<?> slowest = null;
+        for (LimitCheck<?> demand = first; demand != null; demand = demand.next) {
+            Balance standing = demand.standing();
+            if (standing != null && !standing.fits()) {
+                slowest = slowest == null && standing.retryAfter() == retryAfter ? demand : slowest;
+                demand.limit.tally().count(LimitCounters.Fate.REFUSED);
+                violated.add(demand.limit.label());
+            }
+        }
+        LimitCheck<?> cause = requireNonNull(slowest);
+        return new Refusal(
+                new RateLimitExceededException(cause.limit.name(), Micros.toDuration(retryAfter), violated),
+                cause.key.isEmpty() ? null : cause.key,
+                cause.limit.fallback(),
+                LimitCheck.statuses(first));
+    }
+
+    /** The call has no valid key or cost, or the store could not decide it. */
+    private Refusal undecided(CallRejectedException rejection) {
+        for (Limit<?> limit : guard.limits()) {
+            if (limit.name().equals(rejection.name()) || limit.id().equals(rejection.name())) {
+                boolean invalid = rejection instanceof InvalidCostException;
+                limit.tally()
+                        .count(
+                                invalid
+                                        ? LimitCounters.Fate.INVALID_COST
+                                        : rejection instanceof MissingKeyException
+                                                ? LimitCounters.Fate.MISSING_KEY
+                                                : LimitCounters.Fate.UNAVAILABLE);
+                return new Refusal(rejection, null, invalid ? null : limit.fallback(), List.of());
+            }
+        }
+        return new Refusal(rejection, null, null, List.of());
+    }
+}

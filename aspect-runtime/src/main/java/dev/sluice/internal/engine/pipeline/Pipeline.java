@@ -1,0 +1,171 @@
+package dev.sluice.internal.engine.pipeline;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.CircuitOpenException;
+import dev.sluice.InvalidCostException;
+import dev.sluice.MissingKeyException;
+import dev.sluice.internal.engine.breaker.CircuitProtection;
+import dev.sluice.internal.engine.waiting.WaitQueues;
+import dev.sluice.internal.engine.waiting.WaitingCapacity;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.KeyBlockingStore;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Scheduler;
+import dev.sluice.internal.store.Store;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Where every call begins, whatever it came through. */
+public final class Pipeline {
+
+    private static final CompletableFuture<Verdict> UNLIMITED =
+            CompletableFuture.completedFuture(new Verdict(true, List.of()));
+
+    /** How long a call waits for its tier before it gets the plain rate. */
+    private static final long TIER_DEADLINE = Micros.SECOND;
+
+    private final KeyBlockingStore store;
+    private final Scheduler scheduler;
+    private final WaitQueues waitingRoom;
+    private final WaitingCapacity threads;
+    private final WaitingCapacity calls;
+
+    /** @param threads for waiting calls that each hold a thread
+     * @param calls for those that hold none */
+    public Pipeline(Store store, Scheduler scheduler, WaitingCapacity threads, WaitingCapacity calls) {
+        this.store = new KeyBlockingStore(store);
+        this.scheduler = scheduler;
+        this.waitingRoom = new WaitQueues(this.store, scheduler);
+        this.threads = threads;
+        this.calls = calls;
+    }
+
+    /** The store as calls see it. */
+    public KeyBlockingStore store() {
+        return store;
+    }
+
+    /**
+     * Evaluates the call's expressions on this thread and asks the store.
+     *
+     * @param blocking whether a thread will be held while the attempt is undecided
+     */
+    public <C> PendingAdmission begin(Guard<C> guard, C call, boolean blocking) {
+        LimitCheck<C> first = null;
+        LimitCheck<C> last = null;
+        boolean mayWait = false;
+        CompletableFuture<?> tiers = UNLIMITED;
+        // By index here and further on, since the compiler cannot do away with an immutable list's iterator.
+        for (int i = 0; i < guard.limits().size(); i++) {
+            Limit<C> limit = guard.limits().get(i);
+            if (!limit.terms().condition().test(call)) {
+                continue;
+            }
+            String key = limit.terms().key().apply(call);
+            if (key == null && limit.onMissingKey() != Limit.OnMissingKey.SHARED) {
+                if (limit.onMissingKey() == Limit.OnMissingKey.DENY && !limit.shadow()) {
+                    return rejected(guard, new MissingKeyException(limit.name()));
+                }
+                continue;
+            }
+            long cost = limit.terms().cost().applyAsLong(call);
+            if (cost < 0) {
+                if (!limit.shadow()) {
+                    return rejected(guard, new InvalidCostException(limit.name()));
+                }
+                continue;
+            }
+            LimitCheck<C> demand = new LimitCheck<>(limit, requireNonNullElse(key, ""), cost, call, store);
+            if (last == null) {
+                first = demand;
+            } else {
+                last.next = demand;
+            }
+            last = demand;
+            mayWait |= limit.patience() > 0 && !limit.shadow();
+            if (!demand.tier.isDone() || demand.tier.isCompletedExceptionally()) {
+                tiers = CompletableFuture.allOf(tiers, inTime(demand));
+            }
+        }
+        CompletableFuture<Void> abandoned = mayWait ? new CompletableFuture<>() : null;
+        LimitCheck<C> demands = first;
+        CircuitProtection protection = guard.protection();
+        // A call that is bound to get a 503 is not charged at all. A refund would come too late for other calls.
+        boolean onlyPeeks = first != null
+                && protection != null
+                && protection.breaker().isOpen()
+                && !protection.answered().test(CircuitOpenException.class);
+        CompletableFuture<Verdict> verdict = tiers == UNLIMITED
+                ? decide(guard, demands, onlyPeeks, blocking, abandoned)
+                : tiers.thenCompose(known -> decide(guard, demands, onlyPeeks, blocking, abandoned));
+        return new PendingAdmission(guard, demands, verdict, abandoned, onlyPeeks);
+    }
+
+    private static PendingAdmission rejected(Guard<?> guard, CallRejectedException rejection) {
+        return new PendingAdmission(guard, null, CompletableFuture.failedFuture(rejection), null, false);
+    }
+
+    private CompletableFuture<?> inTime(LimitCheck<?> demand) {
+        Scheduler.Task deadline = scheduler.after(TIER_DEADLINE, demand::giveUpOnTier);
+
+        return demand.tier.whenComplete((tier, failure) -> deadline.cancel());
+    }
+
+    /** @param abandoned null if no limit lets the call wait */
+    private CompletableFuture<Verdict> decide(
+            Guard<?> guard,
+            @Nullable LimitCheck<?> first,
+            boolean onlyPeeks,
+            boolean blocking,
+            @Nullable CompletableFuture<Void> abandoned) {
+        List<Charge> claims = List.of();
+
+        boolean shadows = false;
+        for (LimitCheck<?> demand = first; demand != null; demand = demand.next) {
+            demand.resolve(guard.protection() != null);
+            claims = demand.isEnforced() ? append(claims, demand.claim()) : claims;
+            shadows |= demand.isShadow();
+        }
+        CompletableFuture<Verdict> verdict;
+        if (claims.isEmpty()) {
+            verdict = UNLIMITED;
+        } else if (onlyPeeks) {
+            verdict = store.submit(StoreRequest.peek(claims));
+        } else if (abandoned == null) {
+            verdict = store.submit(StoreRequest.acquire(claims));
+        } else {
+            verdict = waitingRoom.acquire(
+                    claims,
+                    blocking ? threads : calls,
+                    abandoned,
+                    micros -> LimitCheck.from(first).forEach(demand -> demand.countWait(micros)));
+        }
+        return shadows && !onlyPeeks ? verdict.thenCompose(result -> countShadows(first, result)) : verdict;
+    }
+
+    /** Each by itself and after the rest, so that no shadow can make another limit's charge fail. */
+    private CompletableFuture<Verdict> countShadows(@Nullable LimitCheck<?> first, Verdict verdict) {
+        CompletableFuture<?>[] counts = LimitCheck.from(first)
+                .filter(demand -> demand.isShadow() && verdict.allowed())
+                .map(demand -> store.submit(StoreRequest.acquire(List.of(demand.claim())))
+                        .thenAccept(counted -> demand.stand(counted.first())))
+                .toArray(CompletableFuture<?>[]::new);
+        return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);
+    }
+
+    /** Most calls have one charge, and so need no growing list. */
+    private static List<Charge> append(List<Charge> earlier, Charge claim) {
+        if (earlier.isEmpty()) {
+            return List.of(claim);
+        }
+        List<Charge> claims = earlier.size() > 1 ? earlier : new ArrayList<>(earlier);
+        claims.add(claim);
+        return claims;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.sluice.internal.engine.waiting;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds how many calls wait, and shares the seats out. When all are taken, a newcomer gets the newest seat of the key
+ * that holds the most, if that holds at least two more than its own. The waiting room's lock guards all but
+ * reservations.
+ */
+public final class WaitingCapacity {
+    private record Holder(String key, Deque<WaitingCall> waiters) {}
+
+    private final Map<String, Holder> byKey = new HashMap<>();
+    private final NavigableSet<Holder> bySize = new TreeSet<>(
+            Comparator.<Holder>comparingInt(holder -> holder.waiters.size()).thenComparing(Holder::key));
+    private final Semaphore free;
+
+    public WaitingCapacity(int count) {
+        this.free = new Semaphore(count);
+    }
+
+    /** Keeps a free seat for a call that may turn out not to need it. */
+    boolean reserve() {
+        return free.tryAcquire();
+    }
+
+    void cancelReservation() {
+        free.release();
+    }
+
+    /** Seats a call if it can, and returns who is left without a seat: nobody, the call itself, or another. */
+    @Nullable
+    WaitingCall take(WaitingCall waiter, boolean reserved) {
+        Holder own = requireNonNullElseGet(byKey.get(waiter.key), () -> new Holder(waiter.key, new ArrayDeque<>(2)));
+        WaitingCall unseated = null;
+        if (!reserved && !reserve()) {
+            if (bySize.isEmpty() || bySize.last().waiters.size() < own.waiters.size() + 2) {
+                return waiter;
+            }
+            unseated = bySize.last().waiters.getLast();
+            vacate(unseated);
+        }
+        bySize.remove(own);
+        own.waiters.add(waiter);
+        bySize.add(own);
+        byKey.put(own.key, own);
+        waiter.seated = true;
+
+        return unseated;
+    }
+
+    void leave(WaitingCall waiter) {
+        if (waiter.seated) {
+            vacate(waiter);
+            free.release();
+        }
+    }
+
+    private void vacate(WaitingCall waiter) {
+        Holder holder = requireNonNull(byKey.get(waiter.key));
+        bySize.remove(holder);
+        // Nearly always the oldest or the newest.
+        if (holder.waiters.getLast() == waiter) {
+            holder.waiters.removeLast();
+        } else {
+            holder.waiters.remove(waiter);
+        }
+        if (holder.waiters.isEmpty()) {
+            byKey.remove(holder.key);
+        } else {
+            bySize.add(holder);
+        }
+        waiter.seated = false;
+    }
+}

@@ -1,0 +1,37 @@
+package dev.sluice.internal.entry;
+
+import dev.sluice.SluiceListener;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.PendingAdmission;
+import dev.sluice.internal.engine.pipeline.Pipeline;
+import dev.sluice.internal.engine.pipeline.Refusal;
+import dev.sluice.internal.entry.context.CallThreads;
+import dev.sluice.internal.entry.http.HttpRequestView;
+
+/** How every entry point uses the pipeline. It passes each admission on to the call's request and to the listeners. */
+public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListener listener) {
+
+    /** Blocks this thread until the call is decided. */
+    public Admission conclude(PendingAdmission attempt, RequestView caller) {
+        Admission admission =
+                caller instanceof HttpRequestView request ? request.report(attempt.conclude()) : attempt.conclude();
+        if (admission instanceof Refusal refusal) {
+            listener.onRefusal(refusal.exception(), refusal.key());
+        }
+        return admission;
+    }
+
+    /**
+     * The same, but throws where that would block an event loop.
+     *
+     * @param what names the call in the error
+     */
+    public Admission await(PendingAdmission attempt, RequestView caller, Object what) {
+        if (!attempt.isDecided() && threads.eventLoops().isCurrent()) {
+            attempt.abandon();
+            throw CallThreads.wouldBlock(what);
+        }
+        return conclude(attempt, caller);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.sluice.internal.entry.context;
+
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.entry.http.SecurityContexts;
+import io.micrometer.context.ContextRegistry;
+import io.micrometer.context.ContextSnapshot;
+import io.micrometer.context.ContextSnapshotFactory;
+import java.util.Map;
+import org.slf4j.MDC;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Captures a {@link ThreadContext}. What a call did not have is cleared while it runs, since the thread may be serving
+ * another caller.
+ */
+final class ThreadContextCapture {
+
+    private static final ContextSnapshotFactory REGISTERED =
+            ContextSnapshotFactory.builder().clearMissing(true).build();
+
+    /** Not in the global registry, where they would change what the rest of the application propagates. */
+    private static final ContextSnapshotFactory OWN = ContextSnapshotFactory.builder()
+            .clearMissing(true)
+            .contextRegistry(SecurityContexts.addTo(new ContextRegistry()
+                    .<Map<String, String>>registerThreadLocalAccessor(
+                            "mdc", MDC::getCopyOfContextMap, MDC::setContextMap, MDC::clear)))
+            .build();
+
+    private static final boolean SLEUTH = ClassUtils.isPresent(
+            "org.springframework.cloud.sleuth.brave.bridge.BraveTracer", ThreadContextCapture.class.getClassLoader());
+
+    private ThreadContextCapture() {}
+
+    static ThreadContext capture(RequestView caller) {
+        ContextSnapshot own = OWN.captureAll();
+        ContextSnapshot registered = REGISTERED.captureAll();
+        ThreadContext sleuth = SLEUTH ? SleuthTrace.capture() : ThreadContext.NONE;
+        RequestView copy = RequestViewHolder.copyOf(caller);
+        // The trace goes in after the MDC, since it writes there too.
+        return task -> own.wrap(registered.wrap(() -> sleuth.run(() -> RequestViewHolder.runFor(copy, task))))
+                .run();
+    }
+}

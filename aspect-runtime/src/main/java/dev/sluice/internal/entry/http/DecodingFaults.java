@@ -1,0 +1,44 @@
+package dev.sluice.internal.entry.http;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Knows how WebFlux fails on a request's body. It uses the same decoders for a backend's answer, which must still count. */
+final class DecodingFaults {
+
+    private static final Pattern LIBRARIES = Pattern.compile("(java|jdk|sun|org\\.springframework)\\..*");
+
+    private static final Pattern DECODERS = Pattern.compile("org\\.springframework\\.("
+            + "(http|core)\\.codec\\..*(Decoder|Reader|Tokenizer)\\b|http\\.codec\\.multipart"
+            + "|web\\.reactive\\.function\\.(BodyExtractors|server\\.DefaultServerRequest)"
+            + "|cloud\\.gateway\\..*\\.ModifyRequestBody).*");
+
+    /** {@code WebClient} does not wrap what its decoders throw, but it adds a checkpoint that names this class. */
+    private static final String CLIENT_RESPONSE = "DefaultClientResponse";
+
+    /** Spring hands over a text field where a handler asks for a file. */
+    private static final Pattern NO_FILE = Pattern.compile(".* cannot be cast to class \\S+\\.multipart\\.FilePart .*");
+
+    private DecodingFaults() {}
+
+    /** @param causes an exception and its causes */
+    static boolean isAmong(List<Throwable> causes) {
+        return causes.stream().anyMatch(DecodingFaults::isOne)
+                && !ClientFaults.isOutbound(causes)
+                && causes.stream().noneMatch(DecodingFaults::concernsAResponse);
+    }
+
+    private static boolean isOne(Throwable exception) {
+        return exception instanceof ClassCastException
+                ? NO_FILE.matcher(String.valueOf(exception.getMessage())).matches()
+                : ClientFaults.origin(exception, LIBRARIES).anyMatch(DECODERS.asMatchPredicate());
+    }
+
+    private static boolean concernsAResponse(Throwable exception) {
+        return Stream.concat(
+                        ClientFaults.origin(exception, LIBRARIES),
+                        Stream.of(exception.getSuppressed()).map(Throwable::toString))
+                .anyMatch(text -> text.contains(CLIENT_RESPONSE));
+    }
+}

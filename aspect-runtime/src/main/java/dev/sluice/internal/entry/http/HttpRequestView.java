@@ -1,0 +1,170 @@
+package dev.sluice.internal.entry.http;
+
+import dev.sluice.internal.config.address.ClientAddressResolver;
+import dev.sluice.internal.config.address.RequestOrigin;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.Admission;
+import java.lang.reflect.Method;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.CollectionUtils;
+import org.springframework.util.StringUtils;
+
+/** An HTTP request. Adapters hand over its raw parts, so that each fact means the same on every web stack. */
+public abstract class HttpRequestView implements RequestView {
+
+    /** The request attribute that holds its {@link RateLimitHeaders}. */
+    protected static final String REPORT = RateLimitHeaders.class.getName();
+
+    private static final Pattern MATRIX_PARAMETERS = Pattern.compile(";[^/]*");
+
+    private final ClientAddressResolver addresses;
+
+    protected HttpRequestView(ClientAddressResolver addresses) {
+        this.addresses = addresses;
+    }
+
+    /** The connection as it was before any handling of forwarded headers. */
+    protected abstract RequestOrigin arrival(String forwardedHeader);
+
+    protected abstract @Nullable String user();
+
+    protected abstract String method();
+
+    /** Within the application, so that a forwarded prefix is no part of it. */
+    protected abstract String rawPath();
+
+    protected abstract @Nullable String rawQuery();
+
+    protected abstract List<String> headerNames();
+
+    protected abstract List<String> headers(String name);
+
+    protected abstract @Nullable Object route();
+
+    protected abstract @Nullable Object pathVariables();
+
+    /** Puts the admission's figures in the response's headers, and returns it as {@link RateLimitHeaders#add} does. */
+    public Admission report(Admission admission) {
+        return admission;
+    }
+
+    /** Null where nothing follows the response, as in a test without filters. */
+    protected @Nullable ResponseTracker response() {
+        return null;
+    }
+
+    /** Null unless an exception handler is written for this exception, and can still answer. */
+    protected @Nullable ExceptionStatus handlingOf(Throwable exception) {
+        return null;
+    }
+
+    /** For a protocol that reports errors in the body: the function says which status an exception stands for. */
+    public final void classifyExceptionsBy(Function<Throwable, OptionalInt> classifier) {
+        ResponseTracker response = response();
+        if (response != null) {
+            response.classifier = classifier;
+        }
+    }
+
+    /** How the call really ended, if Sluice has answered in its place further in; otherwise the response. */
+    protected Outcome behind(Outcome response) {
+        return response;
+    }
+
+    /** Whether this is the handler that the request was mapped to, and not one that other code calls. */
+    public boolean isMappedTo(Method method, Object bean) {
+        return false;
+    }
+
+    /** For a copy, the request itself if this thread is still serving it. */
+    public RequestView here() {
+        return this;
+    }
+
+    protected boolean isBeingServed() {
+        return false;
+    }
+
+    /** For use after the request has ended. It writes no headers. */
+    public RequestView copy() {
+        return new RequestSnapshot(this, addresses);
+    }
+
+    @Override
+    public final @Nullable String get(Fact fact, String name) {
+        return switch (fact) {
+            case IP -> addresses.of(arrival(addresses.header()), true);
+            case USER -> user();
+            case METHOD -> method();
+            case PATH -> normalized(decodedPath());
+            case PATH_AS_SENT -> decodedPath();
+            case ROUTE -> Objects.toString(route(), null);
+            case HEADER -> CollectionUtils.firstElement(headers(name));
+            case QUERY -> find(name, rawQuery(), "&", HttpRequestView::decode);
+            case COOKIE ->
+                find(
+                        name,
+                        String.join(";", headers("Cookie")),
+                        ";",
+                        text -> text.strip().replace("\"", ""));
+            case PATH_VAR ->
+                pathVariables() instanceof Map<?, ?> values ? Objects.toString(values.get(name), null) : null;
+        };
+    }
+
+    /** The client's own address, where {@code ip} may be a whole IPv6 prefix. */
+    public final @Nullable String address() {
+        return addresses.of(arrival(addresses.header()), false);
+    }
+
+    private String decodedPath() {
+        return decode(MATRIX_PARAMETERS.matcher(rawPath()).replaceAll("").replace("+", "%2B"));
+    }
+
+    /** One spelling for all that a server may take for the same path: no empty segments, and no dot segments. */
+    private static String normalized(String path) {
+        if (path.startsWith("/") && !path.endsWith("/") && !path.contains("//") && !path.contains("/.")) {
+            return path;
+        }
+        Deque<String> segments = new ArrayDeque<>();
+        for (String segment : path.split("/", -1)) {
+            if (segment.equals("..")) {
+                segments.pollLast();
+            } else if (!segment.isEmpty() && !segment.equals(".")) {
+                segments.add(segment);
+            }
+        }
+        return "/" + String.join("/", segments);
+    }
+
+    private static @Nullable String find(
+            String name, @Nullable String pairs, String separator, UnaryOperator<String> decoder) {
+        for (String pair : StringUtils.delimitedListToStringArray(pairs, separator)) {
+            int equals = pair.indexOf('=');
+            if (equals > 0 && decoder.apply(pair.substring(0, equals)).equals(name)) {
+                return decoder.apply(pair.substring(equals + 1));
+            }
+        }
+        return null;
+    }
+
+    private static String decode(String text) {
+        try {
+            return URLDecoder.decode(text, StandardCharsets.UTF_8);
+        } catch (IllegalArgumentException malformed) {
+            return text;
+        }
+    }
+}

@@ -1,0 +1,178 @@
+package dev.sluice.internal.entry.http;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.CallTimeoutException;
+import dev.sluice.internal.engine.Outcome;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Reads the HTTP status that a result or an exception stands for. It goes by method names, since Spring's types for
+ * these have no getter that links on every Boot line, and an application may have none of them.
+ */
+public final class Outcomes {
+
+    /** Marks a response as Sluice's refusal, so that a breaker downstream does not count it as a failure. */
+    public static final String REFUSED_HEADER = "Sluice-Refused";
+
+    private static final int DEEPEST_CAUSE = 16;
+
+    /** Libraries whose exceptions, when they have a cause and no status, only pass that cause on. */
+    private static final Pattern WRAPPERS = Pattern.compile("(org\\.springframework|feign|reactor|io\\.reactivex"
+            + "|io\\.smallrye|io\\.github\\.resilience4j|com\\.google\\.common|jakarta|javax"
+            + "|java\\.(lang\\.reflect|util\\.concurrent))\\..*");
+
+    private static final Map<String, Integer> CALLERS_FAULTS = Map.of(
+            "jakarta.validation.ConstraintViolationException",
+            400,
+            "javax.validation.ConstraintViolationException",
+            400,
+            "org.springframework.security.core.AuthenticationException",
+            401,
+            "org.springframework.security.access.AccessDeniedException",
+            403);
+
+    private static final ClassValue<Shape> SHAPES = new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+            return new Shape(
+                    getter(
+                            type,
+                            "getRawStatusCode",
+                            "rawStatusCode",
+                            "getStatusCodeValue",
+                            "getStatusCode",
+                            "getStatus",
+                            "status",
+                            "statusCode",
+                            "value"),
+                    getter(type, "getResponseHeaders", "responseHeaders", "getHeaders", "headers"),
+                    Throwable.class.isAssignableFrom(type) ? exceptionStatus(type) : 0);
+        }
+    };
+
+    /** @param fixed the status of every exception of this type that has no getter */
+    private record Shape(@Nullable Method status, @Nullable Method headers, int fixed) {}
+
+    private Outcomes() {}
+
+    /** @param otherwise the status if the result, unlike a {@code ResponseEntity} or a response, has none of its own */
+    public static Outcome ofResult(@Nullable Object result, int otherwise) {
+        int status = statusOf(result, otherwise);
+        return new Outcome(result, null, status, result != null && isRefusal(result, status));
+    }
+
+    public static Outcome ofException(Throwable exception) {
+        CallRejectedException rejection = RejectionResponses.in(exception);
+        if (rejection != null) {
+            return new Outcome(null, exception, rejection.status(), !(rejection instanceof CallTimeoutException));
+        }
+        if (ClientFaults.isAmong(causes(exception).toList())) {
+            return new Outcome(null, exception, ClientFaults.STATUS, true);
+        }
+        int status = unwrapped(exception)
+                .mapToInt(Outcomes::statusOfException)
+                .filter(known -> known > 0)
+                .findFirst()
+                .orElse(500);
+        return new Outcome(null, exception, status, causes(exception).anyMatch(cause -> isRefusal(cause, status)));
+    }
+
+    /** The exception, and its causes. */
+    public static Stream<Throwable> causes(@Nullable Throwable exception) {
+        return Stream.iterate(exception, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
+    }
+
+    /** The exception, and what it merely wraps. An application's exception with words of its own wraps nothing. */
+    public static Stream<Throwable> unwrapped(Throwable exception) {
+        return Stream.iterate(exception, Objects::nonNull, outer -> isWrapper(outer) ? outer.getCause() : null)
+                .limit(DEEPEST_CAUSE);
+    }
+
+    private static boolean isWrapper(Throwable exception) {
+        String type = exception.getClass().getName();
+        return WRAPPERS.matcher(type).matches()
+                || (type.startsWith("java.")
+                        && String.valueOf(exception.getCause()).equals(exception.getMessage()));
+    }
+
+    /** Zero if it has none. A client that could not decode a good response throws with that response's status. */
+    private static int statusOfException(Throwable exception) {
+        int fixed = SHAPES.get(exception.getClass()).fixed;
+        int status = statusOf(exception, fixed);
+        return status < 300 ? fixed : status;
+    }
+
+    /** The status in an element's {@code @ResponseStatus}. */
+    public static OptionalInt declaredStatus(AnnotatedElement element) {
+        return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+                .get("org.springframework.web.bind.annotation.ResponseStatus")
+                .getValue("code")
+                .stream()
+                .mapToInt(code -> statusOf(code, 500))
+                .findFirst();
+    }
+
+    private static int statusOf(@Nullable Object value, int otherwise) {
+        Method getter = value == null ? null : SHAPES.get(value.getClass()).status;
+        Object status = getter == null ? null : ReflectionUtils.invokeMethod(getter, value);
+        if (status instanceof Integer code) {
+            return code >= 100 && code < 600 ? code : otherwise;
+        }
+        return status == null ? otherwise : statusOf(status, otherwise);
+    }
+
+    private static boolean isRefusal(Object answer, int status) {
+        Method getter = status == 429 || status == 503 ? SHAPES.get(answer.getClass()).headers : null;
+        Object headers = getter == null ? null : ReflectionUtils.invokeMethod(getter, answer);
+        if (headers instanceof Map<?, ?> byName) {
+            return byName.keySet().stream().anyMatch(name -> REFUSED_HEADER.equalsIgnoreCase(String.valueOf(name)));
+        }
+        Method first =
+                headers == null ? null : ClassUtils.getMethodIfAvailable(headers.getClass(), "getFirst", String.class);
+        if (first == null) {
+            return false;
+        }
+        ReflectionUtils.makeAccessible(first);
+        return ReflectionUtils.invokeMethod(first, headers, REFUSED_HEADER) != null;
+    }
+
+    private static int exceptionStatus(Class<?> type) {
+        return declaredStatus(type)
+                .orElseGet(() -> lineage(type)
+                        .map(ancestor -> CALLERS_FAULTS.get(ancestor.getName()))
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(0));
+    }
+
+    /** Only the getters of HTTP libraries count: an application's own {@code getStatus} can mean anything. */
+    private static @Nullable Method getter(Class<?> type, String... names) {
+        List<Class<?>> libraryTypes = Stream.concat(
+                        lineage(type), ClassUtils.getAllInterfacesForClassAsSet(type).stream())
+                .filter(known -> Modifier.isPublic(known.getModifiers()))
+                .filter(known -> known.getName().matches("(org\\.springframework\\.(http|web)|feign)\\..*"))
+                .toList();
+        return Stream.of(names)
+                .flatMap(name -> libraryTypes.stream()
+                        .map(known -> ClassUtils.getMethodIfAvailable(known, name, new Class<?>[0])))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static Stream<Class<?>> lineage(Class<?> type) {
+        return Stream.iterate(type, Objects::nonNull, Class::getSuperclass);
+    }
+}

@@ -1,0 +1,172 @@
+package dev.sluice.internal.entry.http;
+
+import dev.sluice.RateLimitExceededException;
+import dev.sluice.internal.config.settings.HeaderStyle;
+import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.Limit;
+import dev.sluice.internal.engine.pipeline.LimitStatus;
+import dev.sluice.internal.engine.pipeline.Refusal;
+import dev.sluice.internal.store.Balance;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Where one request stands with its limits, for its response's headers. */
+public final class RateLimitHeaders {
+
+    private record Line(Limit<?> limit, String label, Quota quota, Balance standing, boolean paid) {
+
+        /** When refused, the wait that helps; otherwise until there is more. */
+        long resetSeconds() {
+            boolean waits = !standing.fits() && standing.retryAfter() != Micros.FOREVER;
+            return Micros.toSeconds(waits ? standing.retryAfter() : standing.reset());
+        }
+    }
+
+    private static final Pattern MEMBER =
+            Pattern.compile("\\s*(\"(?:[^\"\\\\]|\\\\.)*+\"|[^\",;]+)((?:[^\",]|\"[^\"]*\")*+)");
+
+    private final HeaderStyle style;
+    private final List<Line> lines = new ArrayList<>(2);
+
+    public RateLimitHeaders(HeaderStyle style) {
+        this.style = style;
+    }
+
+    /**
+     * Notes the limits of one of the request's calls. No two may have one label in a response, so the admission that it
+     * returns may name the violated ones differently.
+     */
+    public synchronized Admission add(Admission admission, List<LimitStatus> limits) {
+        RateLimitExceededException exceeded =
+                admission instanceof Refusal refusal && refusal.exception() instanceof RateLimitExceededException over
+                        ? over
+                        : null;
+        List<String> violated = new ArrayList<>(0);
+        for (LimitStatus status : limits) {
+            Limit<?> limit = status.limit();
+            lines.removeIf(line -> line.limit.id().equals(limit.id()));
+            String label = unused(limit.label());
+            // The limit that refused a request must not refuse it again on the way to its fallback.
+            boolean paid =
+                    status.counted() || (exceeded != null && exceeded.name().equals(limit.name()));
+            lines.add(new Line(limit, label, status.quota(), status.standing(), paid));
+            if (!status.standing().fits()) {
+                violated.add(label);
+            }
+        }
+        return exceeded == null || violated.equals(exceeded.violatedPolicies())
+                ? admission
+                : ((Refusal) admission)
+                        .with(new RateLimitExceededException(exceeded.name(), exceeded.retryAfter(), violated));
+    }
+
+    public synchronized boolean hasPaid(Limit<?> limit) {
+        return lines.stream().anyMatch(line -> line.paid && line.limit.id().equals(limit.id()));
+    }
+
+    public synchronized void noteRefund(Limit<?> limit) {
+        lines.replaceAll(line -> line.limit.id().equals(limit.id())
+                ? new Line(limit, line.label, line.quota, line.standing, false)
+                : line);
+    }
+
+    /**
+     * Writes the headers.
+     *
+     * @param upstream the lines of a header that the response already has, which are merged in
+     */
+    public synchronized void write(Function<String, List<String>> upstream, BiConsumer<String, String> set) {
+        if (lines.isEmpty()) {
+            return;
+        }
+        if (style == HeaderStyle.BOTH || style == HeaderStyle.IETF) {
+            StringBuilder policies = new StringBuilder(48);
+            StringBuilder standings = new StringBuilder(48);
+            for (Line line : lines) {
+                long seconds = Micros.toSeconds(line.quota.period());
+                long count = (long) (line.quota.count() * ((double) (seconds * Micros.SECOND) / line.quota.period()));
+                member(policies, line.label)
+                        .append(";q=")
+                        .append(count)
+                        .append(";w=")
+                        .append(seconds);
+                member(standings, line.label).append(";a=").append(line.standing.remaining());
+                standings.append(";w=").append(line.resetSeconds());
+            }
+            set.accept("RateLimit-Policy", join(policies, upstream.apply("RateLimit-Policy")));
+            set.accept("RateLimit", join(standings, upstream.apply("RateLimit")));
+        }
+        if (style == HeaderStyle.BOTH || style == HeaderStyle.X_RATELIMIT) {
+            Line tightest = tightest();
+            if (!isLower(upstream.apply("X-RateLimit-Remaining"), tightest.standing.remaining())) {
+                set.accept("X-RateLimit-Limit", Long.toString(tightest.quota.capacity()));
+                set.accept("X-RateLimit-Remaining", Long.toString(tightest.standing.remaining()));
+                set.accept("X-RateLimit-Reset", Long.toString(tightest.resetSeconds()));
+            }
+        }
+    }
+
+    /** The one with the longest wait; else with the least left, and of those the last to reset. */
+    private Line tightest() {
+        return lines.size() == 1
+                ? lines.get(0)
+                : Collections.min(
+                        lines,
+                        Comparator.<Line>comparingLong(line -> -line.standing.retryAfter())
+                                .thenComparingLong(line -> line.standing.remaining())
+                                .thenComparingLong(line -> -line.standing.reset()));
+    }
+
+    private static boolean isLower(List<String> header, long remaining) {
+        return !header.isEmpty() && header.get(0).matches("\\d{1,18}") && Long.parseLong(header.get(0)) < remaining;
+    }
+
+    /** Names in a list must be unique, so an upstream's that is also one of ours gets a number. */
+    private String join(StringBuilder ours, List<String> theirs) {
+        if (theirs.isEmpty()) {
+            return ours.toString();
+        }
+        Set<String> taken = lines.stream().map(Line::label).collect(Collectors.toCollection(HashSet::new));
+        for (Matcher member = MEMBER.matcher(String.join(",", theirs)); member.find(); ) {
+            String name = member.group(1);
+            if (name.startsWith("\"")) {
+                String label = unused(name.substring(1, name.length() - 1), taken::contains);
+                taken.add(label);
+                member(ours, label).append(member.group(2));
+            } else {
+                ours.append(", ").append(name).append(member.group(2));
+            }
+        }
+        return ours.toString();
+    }
+
+    private String unused(String label) {
+        return lines.isEmpty()
+                ? label
+                : unused(label, other -> lines.stream().anyMatch(line -> line.label.equals(other)));
+    }
+
+    private static String unused(String label, Predicate<String> taken) {
+        String free = label;
+        for (int number = 2; taken.test(free); number++) {
+            free = label.replaceFirst("-\\d+$", "") + "-" + number;
+        }
+        return free;
+    }
+
+    private static StringBuilder member(StringBuilder list, String label) {
+        return list.append(list.isEmpty() ? "\"" : ", \"").append(label).append('"');
+    }
+}

@@ -1,0 +1,102 @@
+package dev.sluice.internal.entry.http;
+
+import dev.sluice.internal.config.address.ClientAddressResolver;
+import dev.sluice.internal.config.address.RequestOrigin;
+import dev.sluice.internal.config.expression.RequestView;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What expressions can ask of a request, kept for another thread and for after the request has ended. */
+final class RequestSnapshot extends HttpRequestView {
+
+    private final HttpRequestView original;
+    private final Thread thread = Thread.currentThread();
+    private final RequestOrigin arrival;
+    private final @Nullable String user;
+    private final String method;
+    private final String rawPath;
+    private final @Nullable String rawQuery;
+    private final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final @Nullable Object route;
+    private final @Nullable Object pathVariables;
+
+    RequestSnapshot(HttpRequestView request, ClientAddressResolver addresses) {
+        super(addresses);
+        original = request;
+        arrival = request.arrival(addresses.header());
+        user = request.user();
+        method = request.method();
+        rawPath = request.rawPath();
+        rawQuery = request.rawQuery();
+        request.headerNames().forEach(name -> headers.put(name, request.headers(name)));
+        route = request.route();
+        pathVariables = request.pathVariables();
+    }
+
+    @Override
+    public RequestView copy() {
+        return this;
+    }
+
+    @Override
+    public RequestView here() {
+        return Thread.currentThread().equals(thread) && original.isBeingServed() ? original : this;
+    }
+
+    @Override
+    protected @Nullable ResponseTracker response() {
+        return original.response();
+    }
+
+    @Override
+    protected @Nullable ExceptionStatus handlingOf(Throwable exception) {
+        return original.handlingOf(exception);
+    }
+
+    @Override
+    protected RequestOrigin arrival(String forwardedHeader) {
+        return arrival;
+    }
+
+    @Override
+    protected @Nullable String user() {
+        return user;
+    }
+
+    @Override
+    protected String method() {
+        return method;
+    }
+
+    @Override
+    protected String rawPath() {
+        return rawPath;
+    }
+
+    @Override
+    protected @Nullable String rawQuery() {
+        return rawQuery;
+    }
+
+    @Override
+    protected List<String> headerNames() {
+        return List.copyOf(headers.keySet());
+    }
+
+    @Override
+    protected List<String> headers(String name) {
+        return headers.getOrDefault(name, List.of());
+    }
+
+    @Override
+    protected @Nullable Object route() {
+        return route;
+    }
+
+    @Override
+    protected @Nullable Object pathVariables() {
+        return pathVariables;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.sluice.internal.entry.http.advice;
+
+import dev.sluice.internal.entry.http.ExceptionStatus;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.method.ControllerAdviceBean;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.method.annotation.ExceptionHandlerMethodResolver;
+
+/** Finds the {@code @ExceptionHandler} that Spring will choose: the controller's own, or else the first advice's. */
+public final class ExceptionHandlerLookup {
+
+    private final Supplier<List<ControllerAdviceBean>> advices;
+    private final Map<Class<?>, ExceptionHandlerMethodResolver> resolvers = new ConcurrentHashMap<>();
+
+    public ExceptionHandlerLookup(ApplicationContext context) {
+        this.advices = SingletonSupplier.of(() -> ControllerAdviceBean.findAnnotatedBeans(context));
+    }
+
+    /** @param mapped the handler that the request was mapped to */
+    public static boolean isMappedTo(@Nullable Object mapped, Method method, Object bean) {
+        return mapped instanceof HandlerMethod handler
+                && handler.getMethod().getName().equals(method.getName())
+                && handler.getMethod().getDeclaringClass().isInstance(bean);
+    }
+
+    /**
+     * Null if there is none, or only one that takes any exception.
+     *
+     * @param arguments what it may take as parameters, besides the exception
+     */
+    public @Nullable ExceptionStatus find(Throwable exception, @Nullable Object mapped, List<Object> arguments) {
+        if (!(mapped instanceof HandlerMethod handler)) {
+            return null;
+        }
+        Class<?> type = handler.getBeanType();
+        Supplier<Object> bean = () -> handler.createWithResolvedBean().getBean();
+        Method method = resolver(type).resolveMethodByThrowable(exception);
+        for (ControllerAdviceBean advice : advices.get()) {
+            if (method == null
+                    && advice.getBeanType() != null
+                    && advice.isApplicableToBeanType(handler.getBeanType())) {
+                type = advice.getBeanType();
+                bean = advice::resolveBean;
+                method = resolver(type).resolveMethodByThrowable(exception);
+            }
+        }
+        return method == null || method.equals(resolver(type).resolveMethodByExceptionType(RuntimeException.class))
+                ? null
+                : new ExceptionHandlerMethod(bean, type, method, exception, arguments);
+    }
+
+    private ExceptionHandlerMethodResolver resolver(Class<?> type) {
+        return resolvers.computeIfAbsent(type, ExceptionHandlerMethodResolver::new);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.sluice.internal.entry.http.servlet;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.internal.entry.http.RejectionResponses;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.core.PriorityOrdered;
+import org.springframework.web.context.request.ServletRequestAttributes;
+
+/** A servlet filter that tells calls when their response has ended, and serves the calls that other filters make. */
+public record ServletFilters(RejectionResponses rejections) {
+
+    private static final ThreadLocal<Dispatch> CURRENT = new ThreadLocal<>();
+
+    /** For filters that run before Spring's {@code RequestContextHolder} knows the request. */
+    static @Nullable ServletRequestAttributes current() {
+        Dispatch dispatch = CURRENT.get();
+        return dispatch == null ? null : dispatch.attributes();
+    }
+
+    /** Ahead even of other filters at the highest precedence. */
+    public FilterRegistrationBean<?> outermost() {
+        return registered(new First(), "sluiceFirstFilter", PriorityOrdered.HIGHEST_PRECEDENCE, this::watch);
+    }
+
+    /** Just inside Boot's observation filter, which would record a refusal that passed it as a 500. */
+    public FilterRegistrationBean<?> insideObservations() {
+        return registered(
+                new FilterRegistrationBean<>(),
+                "sluiceRejectionFilter",
+                PriorityOrdered.HIGHEST_PRECEDENCE + 2,
+                this::answer);
+    }
+
+    private static FilterRegistrationBean<?> registered(
+            FilterRegistrationBean<?> registration, String name, int order, ServletApi.Filter filter) {
+        ServletApi.setFilter(registration, filter);
+        registration.setName(name);
+        registration.setOrder(order);
+        return registration;
+    }
+
+    private void watch(Object request, Object response, Object chain) throws Throwable {
+
+        ServletResponseTracker watcher;
+        if (ServletApi.attribute(request, ServletResponseTracker.ATTRIBUTE) instanceof ServletResponseTracker earlier) {
+            watcher = earlier;
+        } else {
+            watcher = new ServletResponseTracker(request, response);
+            ServletApi.setAttribute(request, ServletResponseTracker.ATTRIBUTE, watcher);
+        }
+        Dispatch dispatch = new Dispatch(request, response);
+        CURRENT.set(dispatch);
+        try {
+            answer(request, response, chain);
+        } catch (Throwable e) {
+            watcher.failed(e);
+            throw e;
+        } finally {
+            CURRENT.remove();
+            dispatch.end();
+        }
+        watcher.returned();
+    }
+
+    private void answer(Object request, Object response, Object chain) throws Throwable {
+
+        try {
+            ServletApi.proceed(chain, request, response);
+        } catch (Exception e) {
+            CallRejectedException rejection = RejectionResponses.in(e);
+            if (rejection == null || ServletApi.isCommitted(response)) {
+                throw e;
+            }
+            byte[] body = rejections.render(rejection, (name, value) -> ServletApi.setHeader(response, name, value));
+            ServletApi.send(response, rejection.status(), body);
+        }
+    }
+
+    /** Few requests need its attributes, so they are made on demand. */
+    private static final class Dispatch {
+        private final Object request;
+        private final Object response;
+        private @Nullable ServletRequestAttributes attributes;
+
+        Dispatch(Object request, Object response) {
+            this.request = request;
+            this.response = response;
+        }
+
+        ServletRequestAttributes attributes() {
+            if (attributes == null) {
+                attributes = ServletApi.attributes(request, response);
+            }
+            return attributes;
+        }
+
+        void end() {
+            if (attributes != null) {
+                attributes.requestCompleted();
+            }
+        }
+    }
+
+    @SuppressWarnings("rawtypes") // A type argument would name the servlet API.
+    private static final class First extends FilterRegistrationBean implements PriorityOrdered {}
+}

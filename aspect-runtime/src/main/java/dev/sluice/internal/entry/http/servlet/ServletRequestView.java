@@ -1,0 +1,194 @@
+package dev.sluice.internal.entry.http.servlet;
+
+import dev.sluice.internal.config.address.RequestOrigin;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.config.settings.Settings;
+import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.LimitStatus;
+import dev.sluice.internal.entry.http.CorsHeaders;
+import dev.sluice.internal.entry.http.ExceptionStatus;
+import dev.sluice.internal.entry.http.HttpRequestView;
+import dev.sluice.internal.entry.http.RateLimitHeaders;
+import dev.sluice.internal.entry.http.ResponseTracker;
+import dev.sluice.internal.entry.http.SecurityContexts;
+import dev.sluice.internal.entry.http.SocketPeerLookup;
+import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
+import dev.sluice.internal.entry.http.servlet.ServletApi.Getter;
+import java.lang.reflect.Method;
+import java.security.Principal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.i18n.LocaleContextHolder;
+import org.springframework.web.context.request.RequestAttributes;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
+
+/** The servlet request that a thread is serving. */
+public final class ServletRequestView extends HttpRequestView {
+
+    private static final String MAPPING = "org.springframework.web.servlet.HandlerMapping.";
+    private static final String EXPOSED = CorsHeaders.class.getName();
+    private static final String ROUTER = "org.springframework.web.servlet.function.RouterFunctions.";
+
+    private final ServletRequestAttributes attributes;
+    private final Object request;
+    private final @Nullable Object response;
+    private final RateLimitHeaders report;
+    private final ExceptionHandlerLookup exceptionHandlers;
+
+    // Read at once, since a call may end on another thread, after its dispatch.
+    private final @Nullable Object mapped;
+    private final @Nullable ResponseTracker watcher;
+
+    private ServletRequestView(
+            ServletRequestAttributes attributes, Settings settings, ExceptionHandlerLookup exceptionHandlers) {
+        super(settings.addresses());
+        this.attributes = attributes;
+        this.request = ServletApi.request(attributes);
+        this.response = ServletApi.response(attributes);
+        this.exceptionHandlers = exceptionHandlers;
+        this.report = attribute(REPORT) instanceof RateLimitHeaders earlier ? earlier : firstReport(settings);
+        this.mapped = attribute(MAPPING + "bestMatchingHandler");
+        this.watcher = (ResponseTracker) attribute(ServletResponseTracker.ATTRIBUTE);
+        exposeHeaders();
+    }
+
+    public static RequestView current(Settings settings, ExceptionHandlerLookup exceptionHandlers) {
+        ServletRequestAttributes attributes =
+                RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes springs
+                        ? springs
+                        : ServletFilters.current();
+        try {
+            return attributes == null
+                    ? RequestView.NOBODY
+                    : new ServletRequestView(attributes, settings, exceptionHandlers);
+        } catch (IllegalStateException requestIsOver) {
+            return RequestView.NOBODY;
+        }
+    }
+
+    private RateLimitHeaders firstReport(Settings settings) {
+        RateLimitHeaders first = new RateLimitHeaders(settings.headers());
+        attributes.setAttribute(REPORT, first, RequestAttributes.SCOPE_REQUEST);
+        return first;
+    }
+
+    /** Headers are set now, since the handler may commit the response. */
+    @Override
+    public Admission report(Admission admission) {
+        List<LimitStatus> limits = admission.limits();
+        Admission labelled = report.add(admission, limits);
+        if (!limits.isEmpty() && response != null && isBeingServed()) {
+            report.write(name -> List.of(), (name, value) -> ServletApi.setHeader(response, name, value));
+        }
+        return labelled;
+    }
+
+    /** Once for a request, at the first guarded call after CORS has allowed its origin. */
+    private void exposeHeaders() {
+        if (response != null
+                && ServletApi.hasHeader(response, CorsHeaders.ALLOW_ORIGIN)
+                && attribute(EXPOSED) == null) {
+            attributes.setAttribute(EXPOSED, true, RequestAttributes.SCOPE_REQUEST);
+            ServletApi.addHeader(response, CorsHeaders.EXPOSE_HEADERS, CorsHeaders.HEADERS);
+        }
+    }
+
+    @Override
+    public int status() {
+        return response != null && isBeingServed() ? ServletApi.status(response) : 200;
+    }
+
+    @Override
+    protected @Nullable ResponseTracker response() {
+        return watcher;
+    }
+
+    @Override
+    public boolean isMappedTo(Method method, Object bean) {
+        return ExceptionHandlerLookup.isMappedTo(mapped, method, bean);
+    }
+
+    @Override
+    protected @Nullable ExceptionStatus handlingOf(Throwable exception) {
+        boolean canAnswer = watcher != null ? watcher.isOpen() : isBeingServed();
+        return !canAnswer || mapped == null || response == null || ServletApi.isCommitted(response)
+                ? null
+                : exceptionHandlers.find(
+                        exception,
+                        mapped,
+                        List.of(
+                                request,
+                                ServletApi.attributes(request, null),
+                                LocaleContextHolder.getLocale(),
+                                mapped));
+    }
+
+    /** A decision can outlast its request, whose response the container then gives to another. */
+    @Override
+    protected boolean isBeingServed() {
+        try {
+            return attribute(REPORT) != null;
+        } catch (IllegalStateException requestIsOver) {
+            return false;
+        }
+    }
+
+    @Override
+    protected RequestOrigin arrival(String forwardedHeader) {
+        Object original = ServletApi.unwrap(request);
+        List<String> forwarded = ServletApi.headers(original, forwardedHeader);
+        RequestOrigin arrival = SocketPeerLookup.of(original, forwarded);
+        return arrival != null ? arrival : new RequestOrigin(Getter.REMOTE_ADDRESS.text(original), forwarded);
+    }
+
+    @Override
+    protected @Nullable String user() {
+        // Within a filter, the request is one from before Spring Security's wrapper.
+        return Getter.PRINCIPAL.of(request) instanceof Principal principal
+                ? principal.getName()
+                : SecurityContexts.user();
+    }
+
+    @Override
+    protected String method() {
+        return Getter.METHOD.text(request);
+    }
+
+    @Override
+    protected String rawPath() {
+        String uri = Getter.URI.text(request);
+        return uri.substring(
+                Math.min(uri.length(), Getter.CONTEXT_PATH.text(request).length()));
+    }
+
+    @Override
+    protected String rawQuery() {
+        return Getter.QUERY.text(request);
+    }
+
+    @Override
+    protected List<String> headerNames() {
+        return ServletApi.headerNames(request);
+    }
+
+    @Override
+    protected List<String> headers(String name) {
+        return ServletApi.headers(request, name);
+    }
+
+    @Override
+    protected @Nullable Object route() {
+        return attribute(MAPPING + "bestMatchingPattern");
+    }
+
+    @Override
+    protected @Nullable Object pathVariables() {
+        Object ofRouter = attribute(ROUTER + "uriTemplateVariables");
+        return ofRouter != null ? ofRouter : attribute(MAPPING + "uriTemplateVariables");
+    }
+
+    private @Nullable Object attribute(String name) {
+        return attributes.getAttribute(name, RequestAttributes.SCOPE_REQUEST);
+    }
+}

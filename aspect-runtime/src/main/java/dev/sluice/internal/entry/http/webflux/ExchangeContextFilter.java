@@ -1,0 +1,51 @@
+package dev.sluice.internal.entry.http.webflux;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.internal.entry.http.RejectionResponses;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.CoreSubscriber;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
+
+/** Shows the exchange to guarded methods further in, and answers their rejections where no advice did. */
+public record ExchangeContextFilter(ExchangeSupport exchanges) implements WebFilter {
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        return ContextAddingSubscriber.around(chain.filter(exchange), outer -> new Rejecting(outer, exchange));
+    }
+
+    private final class Rejecting extends ContextAddingSubscriber {
+
+        private final ServerWebExchange exchange;
+        private final Disposable.Swap answer = Disposables.swap();
+
+        Rejecting(CoreSubscriber<? super Void> outer, ServerWebExchange exchange) {
+            super(outer, ServerWebExchange.class, exchange);
+            this.exchange = exchange;
+        }
+
+        @Override
+        public void onError(Throwable exception) {
+            currentContext()
+                    .<WebFluxResponseTracker>getOrEmpty(WebFluxResponseTracker.class)
+                    .ifPresent(watcher -> watcher.failed(exception));
+            CallRejectedException rejection = RejectionResponses.in(exception);
+            if (rejection == null) {
+                outer.onError(exception);
+            } else {
+                answer.update(Mono.defer(() -> exchanges.reject(exchange, rejection))
+                        .subscribe(null, outer::onError, outer::onComplete, currentContext()));
+            }
+        }
+
+        @Override
+        public void cancel() {
+            super.cancel();
+            answer.dispose();
+        }
+    }
+}

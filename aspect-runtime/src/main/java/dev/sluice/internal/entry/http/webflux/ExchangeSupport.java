@@ -1,0 +1,94 @@
+package dev.sluice.internal.entry.http.webflux;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.config.settings.Settings;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.entry.http.CorsHeaders;
+import dev.sluice.internal.entry.http.RejectionResponses;
+import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
+import dev.sluice.internal.entry.reactor.ReactiveRequestLookup;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.HttpHandler;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/** Reads exchanges and answers them. */
+public final class ExchangeSupport implements ReactiveRequestLookup {
+
+    final Supplier<Settings> settings;
+    final ExceptionHandlerLookup exceptionHandlers;
+    private final RejectionResponses rejections;
+
+    public ExchangeSupport(
+            Supplier<Settings> settings, RejectionResponses rejections, ExceptionHandlerLookup exceptionHandlers) {
+        this.exceptionHandlers = exceptionHandlers;
+        this.settings = settings;
+        this.rejections = rejections;
+    }
+
+    @Override
+    public Mono<RequestView> in(ContextView context, Guard<Call> guard) {
+        ServerWebExchange exchange = context.getOrDefault(ServerWebExchange.class, null);
+        if (exchange == null) {
+            return Mono.just(RequestView.NOBODY);
+        }
+        // An advice may write the refusal, so this cannot wait for one.
+        if (!exchange.getResponse().isCommitted()) {
+            exposeHeaders(exchange.getResponse().getHeaders());
+        }
+        return new WebFluxRequestView(this, exchange, context).readyFor(guard);
+    }
+
+    public Mono<Void> reject(ServerWebExchange exchange, CallRejectedException rejection) {
+        ServerHttpResponse response = exchange.getResponse();
+        if (response.isCommitted()) {
+            return Mono.error(rejection);
+        }
+        response.setRawStatusCode(rejection.status());
+        byte[] body = rejections.render(rejection, response.getHeaders()::set);
+        response.getHeaders().setContentLength(body.length);
+        exposeHeaders(response.getHeaders());
+        return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
+    }
+
+    /** Notes the connection before Spring's handling of forwarded headers can rewrite it, and follows the response. */
+    public HttpHandler watching(HttpHandler handler) {
+        return (request, response) ->
+                WebFluxResponseTracker.of(request, response, original(request)).around(handler);
+    }
+
+    /** Lets another origin's scripts read the quota and the wait, if CORS has allowed that origin. */
+    static void exposeHeaders(HttpHeaders headers) {
+        if (headers.getFirst(CorsHeaders.ALLOW_ORIGIN) != null
+                && !lines(headers, CorsHeaders.EXPOSE_HEADERS).contains(CorsHeaders.HEADERS)) {
+            headers.add(CorsHeaders.EXPOSE_HEADERS, CorsHeaders.HEADERS);
+        }
+    }
+
+    OriginalRequest original(ServerHttpRequest request) {
+        return new OriginalRequest(
+                request, lines(request.getHeaders(), settings.get().addresses().header()));
+    }
+
+    /** {@code HttpHeaders.get} does not link on every Boot line. */
+    static List<String> lines(HttpHeaders headers, String name) {
+        if (headers.getFirst(name) == null) {
+            return List.of();
+        }
+        List<String> lines = new ArrayList<>(1);
+        headers.forEach((key, values) -> {
+            if (lines.isEmpty() && key.equalsIgnoreCase(name)) {
+                lines.addAll(values);
+            }
+        });
+        return lines;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.sluice.internal.entry.http.webflux;
+
+import dev.sluice.internal.config.address.RequestOrigin;
+import dev.sluice.internal.entry.http.SocketPeerLookup;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.util.ClassUtils;
+import reactor.netty.Connection;
+import reactor.netty.http.server.HttpServerRequest;
+
+/** A request as the server received it. */
+final class OriginalRequest {
+
+    private static final boolean NETTY =
+            ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest", OriginalRequest.class.getClassLoader());
+
+    /** These servers reuse their requests, and a decorator may hide one of them. */
+    private static final ClassValue<Boolean> REUSED = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            return ServerHttpRequestDecorator.class.isAssignableFrom(type)
+                    || type.getName().matches(".*(Servlet|Tomcat|Jetty|Undertow).*");
+        }
+    };
+
+    private final ServerHttpRequest request;
+    private final List<String> forwarded;
+    private final @Nullable RequestOrigin readAtOnce;
+
+    /**
+     * Most requests never need their address, so it is read now only if the server will reuse the request.
+     *
+     * @param forwarded the lines of its forwarded header, which Spring may go on to remove
+     */
+    OriginalRequest(ServerHttpRequest request, List<String> forwarded) {
+        this.request = request;
+        this.forwarded = forwarded;
+        this.readAtOnce = REUSED.get(request.getClass()) ? read(request, forwarded) : null;
+    }
+
+    RequestOrigin arrival() {
+        return readAtOnce != null ? readAtOnce : read(request, forwarded);
+    }
+
+    /** Netty can fail a write to a client that has gone before it cancels the request, with any kind of exception. */
+    boolean isDisconnected() {
+        return NETTY
+                && nativeRequest(request) instanceof Connection connection
+                && !connection.channel().isActive();
+    }
+
+    /** A server's own handling of forwarded headers rewrites the request's address, but not the connection's. */
+    private static RequestOrigin read(ServerHttpRequest request, List<String> forwarded) {
+        Object own = nativeRequest(request);
+        if (NETTY && own instanceof HttpServerRequest netty) {
+            return RequestOrigin.from(netty.connectionRemoteAddress(), forwarded);
+        }
+        RequestOrigin arrival = own == null ? null : SocketPeerLookup.of(own, forwarded);
+        return arrival != null ? arrival : RequestOrigin.from(request.getRemoteAddress(), forwarded);
+    }
+
+    private static @Nullable Object nativeRequest(ServerHttpRequest request) {
+        try {
+            return ServerHttpRequestDecorator.getNativeRequest(request);
+        } catch (IllegalStateException | IllegalArgumentException withoutServer) {
+            // As with a test's mock request.
+            return null;
+        }
+    }
+}

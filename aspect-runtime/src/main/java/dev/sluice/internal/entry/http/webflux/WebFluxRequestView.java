@@ -1,0 +1,151 @@
+package dev.sluice.internal.entry.http.webflux;
+
+import dev.sluice.internal.config.address.RequestOrigin;
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.engine.pipeline.LimitStatus;
+import dev.sluice.internal.entry.http.ExceptionStatus;
+import dev.sluice.internal.entry.http.HttpRequestView;
+import dev.sluice.internal.entry.http.Outcomes;
+import dev.sluice.internal.entry.http.RateLimitHeaders;
+import dev.sluice.internal.entry.http.ResponseTracker;
+import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/** A WebFlux exchange. */
+public class WebFluxRequestView extends HttpRequestView {
+
+    private static final String MAPPING = "org.springframework.web.reactive.HandlerMapping.";
+
+    protected final ServerWebExchange exchange;
+    private final ExchangeSupport exchanges;
+    private final ContextView context;
+    private @Nullable String user;
+
+    protected WebFluxRequestView(ExchangeSupport exchanges, ServerWebExchange exchange, ContextView context) {
+        super(exchanges.settings.get().addresses());
+        this.exchanges = exchanges;
+        this.exchange = exchange;
+        this.context = context;
+    }
+
+    /** This caller, once it knows all that the guard will ask of it. */
+    public final Mono<RequestView> readyFor(Guard<Call> guard) {
+        if (!guard.needsUser()) {
+            return Mono.just(this);
+        }
+        return exchange.getPrincipal()
+                // A servlet request has no principal for these either.
+                .filter(principal -> !principal.getClass().getSimpleName().equals("AnonymousAuthenticationToken"))
+                .doOnNext(principal -> user = principal.getName())
+                .thenReturn(this);
+    }
+
+    @Override
+    public final Admission report(Admission admission) {
+        List<LimitStatus> limits = admission.limits();
+        return limits.isEmpty()
+                ? admission
+                : ((RateLimitHeaders) exchange.getAttributes().computeIfAbsent(REPORT, key -> newReport()))
+                        .add(admission, limits);
+    }
+
+    @Override
+    public final int status() {
+        return Outcomes.ofResult(exchange.getResponse(), 200).status();
+    }
+
+    @Override
+    protected final @Nullable ResponseTracker response() {
+        return context.getOrDefault(WebFluxResponseTracker.class, null);
+    }
+
+    @Override
+    public final boolean isMappedTo(Method method, Object bean) {
+        return ExceptionHandlerLookup.isMappedTo(mapped(), method, bean);
+    }
+
+    @Override
+    protected final @Nullable ExceptionStatus handlingOf(Throwable exception) {
+        return exchange.getResponse().isCommitted()
+                ? null
+                : exchanges.exceptionHandlers.find(exception, mapped(), List.of(exchange, exchange.getRequest()));
+    }
+
+    private @Nullable Object mapped() {
+        return exchange.getAttribute(MAPPING + "bestMatchingHandler");
+    }
+
+    /** Headers are written last, when an upstream's own are there to be merged. */
+    private RateLimitHeaders newReport() {
+        RateLimitHeaders report = new RateLimitHeaders(exchanges.settings.get().headers());
+        ServerHttpResponse response = exchange.getResponse();
+        response.beforeCommit(() -> {
+            HttpHeaders headers = response.getHeaders();
+            report.write(name -> ExchangeSupport.lines(headers, name), headers::set);
+            ExchangeSupport.exposeHeaders(headers);
+            return Mono.empty();
+        });
+        return report;
+    }
+
+    @Override
+    protected final RequestOrigin arrival(String forwardedHeader) {
+        return context.<WebFluxResponseTracker>getOrEmpty(WebFluxResponseTracker.class)
+                .map(watcher -> watcher.original)
+                .orElseGet(() -> exchanges.original(exchange.getRequest()))
+                .arrival();
+    }
+
+    @Override
+    protected final @Nullable String user() {
+        return user;
+    }
+
+    @Override
+    protected final String method() {
+        return String.valueOf(exchange.getRequest().getMethod());
+    }
+
+    @Override
+    protected final String rawPath() {
+        return exchange.getRequest().getPath().pathWithinApplication().value();
+    }
+
+    @Override
+    protected final @Nullable String rawQuery() {
+        return exchange.getRequest().getURI().getRawQuery();
+    }
+
+    @Override
+    protected final List<String> headerNames() {
+        List<String> names = new ArrayList<>();
+        exchange.getRequest().getHeaders().forEach((name, values) -> names.add(name));
+        return names;
+    }
+
+    @Override
+    protected final List<String> headers(String name) {
+        return ExchangeSupport.lines(exchange.getRequest().getHeaders(), name);
+    }
+
+    @Override
+    protected @Nullable Object route() {
+        return exchange.getAttribute(MAPPING + "bestMatchingPattern");
+    }
+
+    @Override
+    protected @Nullable Object pathVariables() {
+        return exchange.getAttribute(MAPPING + "uriTemplateVariables");
+    }
+}

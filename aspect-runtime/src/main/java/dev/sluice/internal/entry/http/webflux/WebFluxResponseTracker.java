@@ -1,0 +1,129 @@
+package dev.sluice.internal.entry.http.webflux;
+
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.entry.http.Outcomes;
+import dev.sluice.internal.entry.http.ResponseTracker;
+import dev.sluice.internal.entry.http.UploadTracker;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.server.reactive.HttpHandler;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Follows a WebFlux request's body and its response, from outside every filter and error handler. */
+final class WebFluxResponseTracker extends ResponseTracker {
+
+    final OriginalRequest original;
+
+    private final ServerHttpRequest request;
+    private final ServerHttpResponse response;
+    private volatile @Nullable Outcome told;
+
+    private WebFluxResponseTracker(
+            ServerHttpRequest request,
+            ServerHttpResponse response,
+            OriginalRequest original,
+            @Nullable UploadTracker upload) {
+        super(upload);
+        this.original = original;
+        this.request = upload == null ? request : new WatchedRequest(request, upload);
+        this.response = response;
+    }
+
+    static WebFluxResponseTracker of(ServerHttpRequest request, ServerHttpResponse response, OriginalRequest original) {
+        HttpHeaders headers = request.getHeaders();
+        boolean hasBody = !HttpMethod.GET.equals(request.getMethod())
+                || headers.getFirst(HttpHeaders.CONTENT_LENGTH) != null
+                || headers.getFirst(HttpHeaders.TRANSFER_ENCODING) != null;
+        return new WebFluxResponseTracker(request, response, original, hasBody ? new UploadTracker() : null);
+    }
+
+    /** Its calls are settled before the server hears of the end, and so before the connection's next request. */
+    Mono<Void> around(HttpHandler handler) {
+        return ContextAddingSubscriber.around(handler.handle(request, response), Ending::new);
+    }
+
+    /** A client that has gone sees neither the exception nor the 500 that an error handler is about to give it. */
+    void failed(Throwable exception) {
+        if (isDisconnected()) {
+            end();
+        } else {
+            escaped(exception);
+        }
+    }
+
+    @Override
+    protected boolean isDisconnected() {
+        return original.isDisconnected();
+    }
+
+    @Override
+    protected void onFirstHandler() {
+        response.beforeCommit(() -> {
+            Outcome sent = Outcomes.ofResult(response, 200);
+            told = sent;
+            committed(sent);
+            return Mono.empty();
+        });
+    }
+
+    private void end() {
+        ended(told == null && hasCalls() && response.isCommitted() ? Outcomes.ofResult(response, 200) : told, true);
+    }
+
+    private final class Ending extends ContextAddingSubscriber {
+
+        Ending(CoreSubscriber<? super Void> server) {
+            super(server, WebFluxResponseTracker.class, WebFluxResponseTracker.this);
+        }
+
+        @Override
+        public void onError(Throwable error) {
+            try {
+                end();
+            } finally {
+                outer.onError(error);
+            }
+        }
+
+        @Override
+        public void onComplete() {
+            try {
+                end();
+            } finally {
+                super.onComplete();
+            }
+        }
+
+        @Override
+        public void cancel() {
+            super.cancel();
+            end();
+        }
+    }
+
+    private static final class WatchedRequest extends ServerHttpRequestDecorator {
+        private final UploadTracker upload;
+
+        WatchedRequest(ServerHttpRequest request, UploadTracker upload) {
+            super(request);
+            this.upload = upload;
+        }
+
+        @Override
+        public Flux<DataBuffer> getBody() {
+            return super.getBody()
+                    .doOnNext(part -> upload.received())
+                    .doOnComplete(upload::completed)
+                    .doOnError(error -> upload.failed())
+                    .doOnRequest(upload::requested)
+                    .doOnCancel(upload::cancelled);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.sluice.internal.entry.limiter;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.Decision;
+import dev.sluice.Limiter;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.config.plan.LimiterCall;
+import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.engine.pipeline.LimitStatus;
+import dev.sluice.internal.engine.pipeline.PendingAdmission;
+import dev.sluice.internal.engine.pipeline.Refusal;
+import dev.sluice.internal.entry.CallAdmitter;
+import dev.sluice.internal.store.Balance;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.KeyFormatter;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.Verdict;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A limit as the plan in force has it.
+ *
+ * @param guard has the one limit, or none if that is disabled
+ */
+public record DefaultLimiter(
+        Supplier<Guard<LimiterCall>> guard,
+        CallAdmitter admitter,
+        @Nullable String tier) implements Limiter {
+
+    private static final Decision UNLIMITED = new Decision(true, Long.MAX_VALUE, Duration.ZERO);
+
+    @Override
+    public Limiter tier(String name) {
+        return new DefaultLimiter(guard, admitter, name);
+    }
+
+    @Override
+    public Decision tryAcquire(String key, long cost) {
+        return decision(admitter.await(begin(key, cost, true), RequestView.NOBODY, "Limiter.tryAcquire"));
+    }
+
+    @Override
+    public CompletionStage<Decision> tryAcquireAsync(String key, long cost) {
+        PendingAdmission attempt = begin(key, cost, false);
+        BiFunction<@Nullable Object, @Nullable Throwable, Decision> conclude =
+                (done, failure) -> decision(admitter.conclude(attempt, RequestView.NOBODY));
+        return attempt.isDecided()
+                ? attempt.decision().handle(conclude)
+                : attempt.decision().handleAsync(conclude, admitter.threads().workersInContext());
+    }
+
+    @Override
+    public Decision peek(String key) {
+        return admitter.threads().await(peeking(key), "Limiter.peek");
+    }
+
+    @Override
+    public CompletionStage<Decision> peekAsync(String key) {
+        return forCaller(peeking(key));
+    }
+
+    @Override
+    public Decision adjust(String key, long permits) {
+        return admitter.threads().await(adjusting(key, permits), "Limiter.adjust");
+    }
+
+    @Override
+    public CompletionStage<Decision> adjustAsync(String key, long permits) {
+        return forCaller(adjusting(key, permits));
+    }
+
+    @Override
+    public Decision reset(String key) {
+        return admitter.threads().await(resetting(key), "Limiter.reset");
+    }
+
+    @Override
+    public CompletionStage<Decision> resetAsync(String key) {
+        return forCaller(resetting(key));
+    }
+
+    private PendingAdmission begin(String key, long cost, boolean blocking) {
+        return admitter.pipeline().begin(guard.get(), new LimiterCall(key, cost, tier), blocking);
+    }
+
+    private CompletableFuture<Decision> peeking(String key) {
+        return submit(tiered(key), key, 1, claim -> StoreRequest.peek(List.of(claim)));
+    }
+
+    private CompletableFuture<Decision> adjusting(String key, long permits) {
+        return submit(tiered(key).map(Quota::forAdjustments), key, permits, StoreRequest::adjust);
+    }
+
+    /** A window's tiers have usage of their own if their periods differ. */
+    private CompletableFuture<Decision> resetting(String key) {
+        Stream<Quota> all = guard.get().limits().stream().flatMap(limit -> limit.tiers().all().stream());
+        return submit(Stream.concat(all, tiered(key)), key, 1, StoreRequest::reset)
+                .thenCompose(done -> peeking(key));
+    }
+
+    private Stream<Quota> tiered(String key) {
+        return guard.get().limits().stream()
+                .flatMap(limit -> limit.tiers().of(tier, requireNonNullElse(KeyFormatter.of(key), "")).stream());
+    }
+
+    private CompletableFuture<Decision> submit(
+            Stream<Quota> quotas, String key, long cost, Function<Charge, StoreRequest> request) {
+        return quotas.map(quota -> admitter.pipeline()
+                        .store()
+                        .submit(request.apply(claim(quota, key, cost)))
+                        .thenApply(Verdict::first))
+                .reduce((first, second) -> first.thenCombine(second, Balance::and))
+                .map(standing -> standing.thenApply(DefaultLimiter::decision))
+                .orElseGet(() -> CompletableFuture.completedFuture(UNLIMITED));
+    }
+
+    private static Charge claim(Quota quota, String key, long cost) {
+        return new Charge(quota, requireNonNullElse(KeyFormatter.of(key), ""), cost);
+    }
+
+    private static Decision decision(Balance standing) {
+        return new Decision(standing.fits(), standing.remaining(), Micros.toDuration(standing.retryAfter()));
+    }
+
+    /** The caller's callbacks must not run on the store's thread. */
+    private CompletionStage<Decision> forCaller(CompletableFuture<Decision> future) {
+        return future.isDone()
+                ? future
+                : future.whenCompleteAsync(
+                        (decision, failure) -> {}, admitter.threads().workersInContext());
+    }
+
+    private static Decision decision(Admission admission) {
+        List<LimitStatus> limits = admission.limits();
+        long remaining = limits.isEmpty() ? 0 : limits.get(0).standing().remaining();
+        if (admission instanceof Refusal refusal) {
+            return new Decision(false, remaining, refusal.exception().retryAfter());
+        }
+        return limits.isEmpty() ? UNLIMITED : new Decision(true, remaining, Duration.ZERO);
+    }
+}

@@ -1,0 +1,142 @@
+package dev.sluice.internal.entry.method;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.CallTimeoutException;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.entry.context.CallThreads;
+import dev.sluice.internal.entry.context.RequestViewHolder;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.PointcutAdvisor;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.framework.ReflectiveMethodInvocation;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
+
+/** Takes a copy of the request along to an {@code @Async} method's thread, for its limits and those of what it calls. */
+final class AsyncRequestInterceptor implements MethodInterceptor {
+
+    private static final String CALLER = AsyncRequestInterceptor.class.getName() + ".caller";
+    private static final String FUTURE = AsyncRequestInterceptor.class.getName() + ".future";
+
+    /** What stands between the change of thread and Sluice. */
+    private enum Between {
+        NOTHING,
+        SECURITY,
+        /** Advice that must see every result. Also stands for a method with no guard or no future to answer early. */
+        OTHER
+    }
+
+    private final Supplier<CallThreads> threads;
+
+    /** Those that run on the executor's thread. */
+    private final List<Advisor> inner;
+
+    private final Map<Method, Between> betweenByMethod = new ConcurrentHashMap<>();
+
+    private AsyncRequestInterceptor(Supplier<CallThreads> threads, List<Advisor> inner) {
+        this.threads = threads;
+        this.inner = inner;
+    }
+
+    /** The advisors, with one on each side of the change of thread. */
+    static List<Advisor> addTo(List<Advisor> advisors, Supplier<CallThreads> threads) {
+        List<Advisor> all = new ArrayList<>(advisors);
+        for (int i = 0; i < advisors.size(); i++) {
+            if (advisors.get(i) instanceof AsyncAnnotationAdvisor async
+                    && (i == 0 || !(advisors.get(i - 1).getAdvice() instanceof AsyncRequestInterceptor))) {
+                MethodInterceptor leave =
+                        new AsyncRequestInterceptor(threads, advisors.subList(i + 1, advisors.size()));
+                MethodInterceptor arrive = AsyncRequestInterceptor::arrive;
+                all.add(all.indexOf(async) + 1, new DefaultPointcutAdvisor(async.getPointcut(), arrive));
+                all.add(all.indexOf(async), new DefaultPointcutAdvisor(async.getPointcut(), leave));
+            }
+        }
+        return all;
+    }
+
+    static boolean isOne(MethodInvocation call) {
+        return attribute(call, CALLER) != null;
+    }
+
+    /** The future that reaches an {@code @Async} method's caller without waiting for its thread, or else a new one. */
+    @SuppressWarnings("unchecked") // Only this class sets the attribute.
+    static CompletableFuture<@Nullable Object> futureOf(MethodInvocation call) {
+        Object held = attribute(call, FUTURE);
+        return held != null ? (CompletableFuture<@Nullable Object>) held : new CompletableFuture<>();
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The method's caller gets it.
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        ProxyMethodInvocation call = (ProxyMethodInvocation) invocation;
+        call.setUserAttribute(CALLER, RequestViewHolder.copyOf(threads.get().caller()));
+        Between between = call.getMethod().getReturnType() == CompletableFuture.class ? between(call) : Between.OTHER;
+        if (between == Between.OTHER) {
+            return call.proceed();
+        }
+        // Spring's future ends only when the method lets its thread go, which is too late for a timeout.
+        CompletableFuture<@Nullable Object> held = new CompletableFuture<>();
+        call.setUserAttribute(FUTURE, between == Between.NOTHING ? held : passingTimeoutTo(held));
+        Object springs = call.proceed();
+        if (!(springs instanceof CompletableFuture<?> future)) {
+            return springs;
+        }
+        future.handle((value, failure) -> failure == null ? held.complete(value) : held.completeExceptionally(failure));
+        return held;
+    }
+
+    /** Security must see every result, a fallback's too. A timeout holds no data, so it alone may go ahead. */
+    private static CompletableFuture<@Nullable Object> passingTimeoutTo(CompletableFuture<@Nullable Object> held) {
+        CompletableFuture<@Nullable Object> guarded = new CompletableFuture<>();
+        var unused = guarded.whenComplete((value, failure) -> {
+            if (failure instanceof CallTimeoutException) {
+                held.completeExceptionally(failure);
+            }
+        });
+        return guarded;
+    }
+
+    private Between between(MethodInvocation call) {
+        Class<?> type = requireNonNull(call.getThis()).getClass();
+        return betweenByMethod.computeIfAbsent(call.getMethod(), method -> {
+            Between found = Between.NOTHING;
+            for (Advisor advisor : inner) {
+                if (advisor.equals(ExposeInvocationInterceptor.ADVISOR)
+                        || (advisor instanceof PointcutAdvisor some
+                                && !some.getPointcut().getMethodMatcher().matches(method, type))) {
+                    continue;
+                }
+                if (!MethodSecurity.isAdvisor(advisor)) {
+                    return advisor.getAdvice() instanceof GuardInterceptor ? found : Between.OTHER;
+                }
+                found = Between.SECURITY;
+            }
+            return Between.OTHER;
+        });
+    }
+
+    private static @Nullable Object arrive(MethodInvocation invocation) throws Throwable {
+        RequestView previous = RequestViewHolder.swap((RequestView) attribute(invocation, CALLER));
+        try {
+            return invocation.proceed();
+        } finally {
+            RequestViewHolder.swap(previous);
+        }
+    }
+
+    private static @Nullable Object attribute(MethodInvocation call, String name) {
+        return call instanceof ReflectiveMethodInvocation proxied ? proxied.getUserAttribute(name) : null;
+    }
+}

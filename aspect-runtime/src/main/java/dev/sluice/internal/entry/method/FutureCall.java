@@ -1,0 +1,150 @@
+package dev.sluice.internal.entry.method;
+
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.FallbackCall;
+import dev.sluice.internal.engine.pipeline.PendingAdmission;
+import dev.sluice.internal.engine.pipeline.Permit;
+import dev.sluice.internal.engine.pipeline.Refusal;
+import dev.sluice.internal.engine.pipeline.Settlement;
+import dev.sluice.internal.entry.CallAdmitter;
+import dev.sluice.internal.entry.Invocation;
+import dev.sluice.internal.entry.context.ThreadContext;
+import dev.sluice.internal.entry.http.HttpSettlement;
+import dev.sluice.internal.entry.http.Outcomes;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Scheduler;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of a method that returns a stage. The first of three things ends it: the stage, the timeout, or the caller.
+ * A timeout leaves the stage alone, since others may share it and cancelling would not stop its work.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Every path ends in the result.
+record FutureCall(
+        Invocation invocation, RequestView caller, CallAdmitter admitter, CompletableFuture<@Nullable Object> result) {
+
+    /** Runs a step, and fails the call with what that throws. */
+    void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException | Error e) {
+            result.completeExceptionally(e);
+        }
+    }
+
+    void admit(PendingAdmission attempt) {
+        if (result.isCancelled()) {
+            return;
+        }
+        Admission admission = admitter.conclude(attempt, caller);
+        if (admission instanceof Refusal refusal) {
+            relay(() -> invocation.fallBack(refusal.fallback(), refusal.exception()));
+        } else if (admission instanceof Permit permit && permit.needsOutcome()) {
+            try {
+                watch(permit);
+            } catch (RuntimeException e) {
+                permit.cancel();
+                throw e;
+            }
+        } else {
+            relay(invocation::proceed);
+        }
+    }
+
+    private void watch(Permit permit) {
+        Settlement settlement = HttpSettlement.start(permit, caller, invocation.role(caller));
+        AtomicBoolean over = new AtomicBoolean();
+        Scheduler.Task alarm = permit.timeout()
+                .map(timeout -> setAlarm(timeout, permit, settlement, over))
+                .orElse(() -> {});
+        Runnable workEnded = permit.keepSlot();
+        CompletionStage<?> call = stage(invocation::proceed);
+        ThreadContext context =
+                permit.hasFallback() && !call.toCompletableFuture().isDone()
+                        ? admitter.threads().context()
+                        : ThreadContext.NONE;
+        call.whenComplete((value, failure) -> {
+            workEnded.run();
+            alarm.cancel();
+            if (over.getAndSet(true)) {
+                return;
+            }
+            Throwable exception = failure == null ? null : Outcome.unwrapped(failure);
+            if (exception instanceof CancellationException) {
+                permit.cancel();
+                complete(null, exception);
+            } else {
+                context.run(() -> end(settlement, value, exception));
+            }
+        });
+        if (!over.get()) {
+            result.whenComplete((value, failure) -> {
+                if (!over.getAndSet(true)) {
+                    permit.cancel();
+                    passOnCancellation(call);
+                }
+            });
+        }
+    }
+
+    /** The one timer thread is no place for a fallback, so a worker takes over. */
+    private Scheduler.Task setAlarm(Duration timeout, Permit permit, Settlement settlement, AtomicBoolean over) {
+        Executor workers = admitter.threads().workersInContext();
+        return Scheduler.SYSTEM.after(Micros.of(timeout), () -> {
+            if (!over.getAndSet(true)) {
+                workers.execute(() -> end(settlement, null, permit.timedOut()));
+            }
+        });
+    }
+
+    private void end(Settlement settlement, @Nullable Object value, @Nullable Throwable exception) {
+        attempt(() -> {
+            Outcome outcome = exception == null ? invocation.outcome(value, caller) : Outcomes.ofException(exception);
+            FallbackCall failure = settlement.returned(outcome, invocation);
+            if (failure != null) {
+                relay(() -> invocation.fallBack(failure.fallback(), failure.exception()));
+            } else {
+                complete(value, exception);
+            }
+        });
+    }
+
+    private void relay(Invocation.Step step) {
+        CompletionStage<?> from = stage(step);
+        from.whenComplete(this::complete);
+        if (!result.isDone()) {
+            result.whenComplete((value, failure) -> passOnCancellation(from));
+        }
+    }
+
+    private void complete(@Nullable Object value, @Nullable Throwable exception) {
+        if (exception == null) {
+            result.complete(value);
+        } else {
+            result.completeExceptionally(Outcome.unwrapped(exception));
+        }
+    }
+
+    /** A minimal stage cannot be cancelled, but its copy can, harmlessly. */
+    private void passOnCancellation(CompletionStage<?> call) {
+        if (result.isCancelled()) {
+            call.toCompletableFuture().cancel(true);
+        }
+    }
+
+    private static CompletionStage<?> stage(Invocation.Step step) {
+        try {
+            return step.run() instanceof CompletionStage<?> stage ? stage : CompletableFuture.completedFuture(null);
+        } catch (Throwable e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+}

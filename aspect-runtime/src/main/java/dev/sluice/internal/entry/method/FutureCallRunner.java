@@ -1,0 +1,40 @@
+package dev.sluice.internal.entry.method;
+
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.pipeline.PendingAdmission;
+import dev.sluice.internal.entry.CallAdmitter;
+import java.lang.reflect.Method;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** For methods that return a {@code CompletionStage}. Only a request's or an {@code @Async} thread awaits the decision. */
+public record FutureCallRunner(CallAdmitter admitter) implements CallRunner {
+
+    @Override
+    public boolean handles(Method method) {
+        return method.getReturnType() == CompletionStage.class || method.getReturnType() == CompletableFuture.class;
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Every path ends in the result.
+    public Object run(MethodCall invocation) {
+        CompletableFuture<@Nullable Object> result = invocation.newFuture();
+        RequestView caller = admitter.threads().caller();
+        boolean blocking = invocation.mayBlock(caller);
+        FutureCall call = new FutureCall(invocation, caller, admitter, result);
+        call.attempt(() -> {
+            PendingAdmission attempt = admitter.pipeline().begin(invocation.guard(), invocation.by(caller), blocking);
+            if (blocking || attempt.isDecided()) {
+                call.admit(attempt);
+            } else {
+                result.whenComplete((value, failure) -> attempt.abandon());
+                attempt.decision()
+                        .whenCompleteAsync(
+                                (done, failure) -> call.attempt(() -> call.admit(attempt)),
+                                admitter.threads().workersInContext());
+            }
+        });
+        return result;
+    }
+}

@@ -1,0 +1,135 @@
+package dev.sluice.internal.entry.method;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.config.plan.Declaration;
+import dev.sluice.internal.config.plan.EntryPoint;
+import dev.sluice.internal.config.plan.GuardHolder;
+import dev.sluice.internal.config.plan.Planner;
+import dev.sluice.internal.config.settings.MisconfigurationException;
+import java.lang.reflect.Method;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Every guarded method. Those of all known beans are declared together, so that their names never depend on timing. */
+public final class GuardedMethodRegistry {
+
+    /** Stands for the name of an object that has no bean definition. */
+    static final String UNNAMED = "";
+
+    private record Key(String bean, Class<?> owner, Method method) {}
+
+    private final GuardedMethodPointcut annotated;
+    private final Planner planner;
+    private final List<CallRunner> flows;
+    private final List<MethodRestriction> rules;
+    private final boolean wovenSecurity;
+    private final Map<Class<?>, Set<String>> beansByOwner = new HashMap<>();
+    private final Map<Key, MethodEntryPoint> places = new HashMap<>();
+    private final Map<EntryPoint, GuardHolder> sites = new HashMap<>();
+
+    /** The declared types of lazy and scoped beans, whose classes show only when they are made. */
+    private final Map<String, Class<?>> deferred = new HashMap<>();
+
+    /** @param flows in the order in which they are offered a method */
+    public GuardedMethodRegistry(
+            SluiceAdvisor advisor,
+            Planner planner,
+            List<CallRunner> flows,
+            List<MethodRestriction> rules,
+            BeanDefinitions beans) {
+        this.annotated = advisor.annotated;
+        this.planner = planner;
+        this.flows = flows;
+        this.rules = rules;
+        this.wovenSecurity = MethodSecurity.isWoven(beans.factory());
+        Map<String, Class<?>> types = beans.types();
+        types.forEach((bean, type) -> keys(bean, type).forEach(this::noteOwner));
+        types.forEach((bean, type) -> declare(keys(bean, type), beans.isReplaced(bean)));
+        types.keySet().stream().filter(beans::isDeferred).forEach(bean -> deferred.put(bean, types.get(bean)));
+        advisor.ready = this;
+    }
+
+    /** For a bean whose class is known only now. If it is faulty, this throws and nothing else is affected. */
+    synchronized void declare(String bean, Class<?> type) {
+        declare(keys(bean, type), false);
+    }
+
+    synchronized GuardedMethod of(String bean, Class<?> type, Method called, GuardInterceptor interceptor) {
+        Key key = key(bean, type, GuardedMethodPointcut.implementation(called, type));
+        declare(List.of(key), false);
+        MethodEntryPoint place = requireNonNull(places.get(key));
+        return new GuardedMethod(
+                requireNonNull(sites.get(place)), place, CallRunner.of(key.method, flows), interceptor);
+    }
+
+    private List<Key> keys(String bean, Class<?> type) {
+        return annotated.of(type).stream()
+                .map(method -> key(bean, type, method))
+                .toList();
+    }
+
+    private static Key key(String bean, Class<?> type, Method method) {
+        return new Key(bean, GuardedMethodPointcut.owner(method, type), method);
+    }
+
+    private Set<String> noteOwner(Key key) {
+        Set<String> beans = beansByOwner.computeIfAbsent(key.owner, owner -> new TreeSet<>());
+        beans.add(key.bean);
+        return beans;
+    }
+
+    /** @param replaced whether a mock stands in for the bean. Other beans may still use the limits that it names. */
+    private void declare(Collection<Key> keys, boolean replaced) {
+        Map<Key, MethodEntryPoint> added = new HashMap<>();
+        Map<EntryPoint, Declaration> declarations = new LinkedHashMap<>();
+        for (Key key : keys) {
+            if (!places.containsKey(key)) {
+                MethodEntryPoint place = place(key);
+                added.put(key, place);
+                declarations.put(replaced ? new MockedEntryPoint(place) : place, declaration(key, place));
+            }
+        }
+        if (!added.isEmpty()) {
+            sites.putAll(planner.addMethods(declarations));
+            places.putAll(added);
+        }
+    }
+
+    private MethodEntryPoint place(Key key) {
+        String distinction = noteOwner(key).size() > 1 || mayShareOwner(key) ? key.bean : "";
+        SuspendFunctions.objection(key.method).ifPresent(objection -> {
+            throw new MisconfigurationException(MethodEntryPoint.describe(key.owner, key.method), objection);
+        });
+        boolean blocking = CallRunner.of(key.method, flows) instanceof BlockingCallRunner;
+        boolean seesRequests = rules.stream().noneMatch(rule -> rule.hidesRequestsFrom(key.method));
+        MethodEntryPoint place =
+                new MethodEntryPoint(key.owner, distinction, key.method, blocking, seesRequests, wovenSecurity);
+        for (MethodRestriction rule : rules) {
+            rule.objection(key.method, place.isHandler()).ifPresent(objection -> {
+                throw new MisconfigurationException(place.toString(), objection);
+            });
+        }
+        return place;
+    }
+
+    /** Whether another deferred bean could turn out to have this one's class. */
+    private boolean mayShareOwner(Key key) {
+        return deferred.containsKey(key.bean)
+                && deferred.entrySet().stream()
+                        .anyMatch(other -> !other.getKey().equals(key.bean)
+                                && other.getValue().isAssignableFrom(key.owner));
+    }
+
+    private static Declaration declaration(Key key, MethodEntryPoint place) {
+        Declaration ofClass = GuardedMethodPointcut.isCovered(key.method, key.owner)
+                ? Declaration.on(key.owner, key.owner.getName())
+                : Declaration.NONE;
+        return Declaration.on(key.method, place.toString()).within(ofClass);
+    }
+}

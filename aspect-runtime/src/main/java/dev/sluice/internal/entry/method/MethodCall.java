@@ -1,0 +1,115 @@
+package dev.sluice.internal.entry.method;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.FallbackCall;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.entry.Invocation;
+import dev.sluice.internal.entry.context.CallThreads;
+import dev.sluice.internal.entry.http.HttpRequestView;
+import dev.sluice.internal.entry.http.HttpSettlement;
+import dev.sluice.internal.entry.http.Outcomes;
+import java.lang.reflect.Method;
+import java.util.concurrent.CompletableFuture;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.ReflectiveMethodInvocation;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
+
+/** One call of a guarded method. Its text names the method in messages. */
+public class MethodCall implements Invocation {
+
+    private final GuardedMethod target;
+    private final Guard<Call> guard;
+    private final MethodEntryPoint place;
+    private final MethodInvocation call;
+
+    MethodCall(GuardedMethod target, MethodInvocation call) {
+        this.target = target;
+        this.guard = target.site().guard();
+        this.place = target.place();
+        this.call = call;
+    }
+
+    final @Nullable Object run() throws Throwable {
+        return target.flow().run(this);
+    }
+
+    public final Guard<Call> guard() {
+        return guard;
+    }
+
+    public final Method method() {
+        return call.getMethod();
+    }
+
+    public final Call by(RequestView caller) {
+        return new Call(call.getArguments(), caller);
+    }
+
+    /** Whether it may block this thread: only if that is its request's own or an {@code @Async} one. */
+    public final boolean mayBlock(RequestView caller) {
+        return AsyncRequestInterceptor.isOne(call) || CallThreads.isRequestThread(caller);
+    }
+
+    /** Saves testing every result for an interface, which is slow. */
+    final boolean mayReturnStage() {
+        return place.mayReturnStage();
+    }
+
+    final CompletableFuture<@Nullable Object> newFuture() {
+        return AsyncRequestInterceptor.futureOf(call);
+    }
+
+    /** Cheaper than {@link #proceed}, but only for use once, before the interceptor returns. */
+    final @Nullable Object proceedNow() throws Throwable {
+        return call.proceed();
+    }
+
+    @Override
+    public final @Nullable Object proceed() throws Throwable {
+        return call instanceof ReflectiveMethodInvocation proxied
+                ? ExposeInvocationInterceptor.INSTANCE.invoke(proxied.invocableClone())
+                : call.proceed();
+    }
+
+    @Override
+    public final boolean canAnswer(FallbackCall failure) {
+        return place.fallbacks(failure.fallback()).takes(failure.exception().getClass());
+    }
+
+    @Override
+    public @Nullable Object fallBack(@Nullable String fallback, Throwable cause) throws Throwable {
+        if (fallback == null) {
+            throw cause;
+        }
+        return place.fallbacks(fallback)
+                .choose(call.getArguments(), cause)
+                .run(bean(), target.interceptor(), FallbackInvocation.methodsUpTo(call, place.method()));
+    }
+
+    @Override
+    public HttpSettlement.Role role(RequestView caller) {
+        return place.isHandler() && caller instanceof HttpRequestView request && request.isMappedTo(method(), bean())
+                ? HttpSettlement.Role.HANDLER
+                : HttpSettlement.Role.INNER;
+    }
+
+    @Override
+    public Outcome outcome(@Nullable Object result, RequestView caller) {
+        // A handler can also set its status on the response.
+        return Outcomes.ofResult(result, place.declaredStatus().orElse(place.isHandler() ? caller.status() : 200));
+    }
+
+    private Object bean() {
+        return requireNonNull(call.getThis());
+    }
+
+    @Override
+    public final String toString() {
+        return place.toString();
+    }
+}

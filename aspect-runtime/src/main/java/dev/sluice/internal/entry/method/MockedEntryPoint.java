@@ -1,0 +1,35 @@
+package dev.sluice.internal.entry.method;
+
+import dev.sluice.internal.config.expression.ExpressionScope;
+import dev.sluice.internal.config.plan.EntryPoint;
+import dev.sluice.internal.config.plan.FallbackCauses;
+import java.util.List;
+
+/** A method of a bean that a test has replaced. It is never guarded, and a mock of an interface has no fallbacks. */
+record MockedEntryPoint(MethodEntryPoint original) implements EntryPoint {
+
+    @Override
+    public String name() {
+        return original.name();
+    }
+
+    @Override
+    public String identity() {
+        return original.identity();
+    }
+
+    @Override
+    public List<ExpressionScope.Variable> parameters() {
+        return original.parameters();
+    }
+
+    @Override
+    public String checkFallback(String fallback, FallbackCauses causes) {
+        return fallback;
+    }
+
+    @Override
+    public String toString() {
+        return original.toString();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.sluice.internal.entry.method;
+
+import dev.sluice.internal.config.plan.Declaration;
+import java.lang.reflect.Method;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Where a bean of routes comes from, and so where its annotations can be.
+ *
+ * @param type its own class, behind any proxy
+ * @param factory its {@code @Bean} method
+ * @param maker the name of the bean that has that method, unless it is static
+ */
+public record RouteBeanOrigin(
+        Class<?> type, @Nullable Method factory, @Nullable String maker) {
+
+    public static RouteBeanOrigin of(Object bean, String name, ConfigurableListableBeanFactory beans) {
+        Class<?> type = ClassUtils.getUserClass(AopUtils.getTargetClass(bean));
+        String scoped = ScopedProxyUtils.getTargetBeanName(name);
+        String defined = beans.containsBean(scoped) ? scoped : name;
+        return beans.containsBeanDefinition(defined)
+                        && beans.getMergedBeanDefinition(defined) instanceof RootBeanDefinition root
+                ? new RouteBeanOrigin(type, root.getResolvedFactoryMethod(), root.getFactoryBeanName())
+                : new RouteBeanOrigin(type, null, null);
+    }
+
+    /**
+     * What is on its {@code @Bean} method, its class and its configuration class, in that order.
+     *
+     * @param covers whether a configuration class's annotations are meant for it
+     */
+    public Declaration declaration(Predicate<Class<?>> covers) {
+        Declaration ofClass = Declaration.on(type, type.getName());
+        if (factory == null) {
+            return ofClass;
+        }
+        Class<?> configuration = factory.getDeclaringClass();
+        return Declaration.on(factory, MethodEntryPoint.describe(configuration, factory))
+                .within(ofClass)
+                .within(
+                        covers.test(configuration)
+                                ? Declaration.on(configuration, configuration.getName())
+                                : Declaration.NONE);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.internal.entry.method;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.internal.config.plan.Declaration;
+import dev.sluice.internal.config.plan.GuardHolder;
+import dev.sluice.internal.config.plan.Planner;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Replaces each annotated {@code RouterFunction} bean with a guarded one.
+ *
+ * @param <R> the web stack's {@code RouterFunction}
+ */
+public final class RouterPostProcessor<R> implements BeanPostProcessor {
+
+    private final Class<R> type;
+    private final Method handler;
+    private final BiFunction<R, GuardedRouter, R> filter;
+    private final ConfigurableListableBeanFactory beans;
+
+    /** A bean that is made again, as in a refresh, keeps its site and so its name. */
+    private final Map<String, GuardHolder> sites = new ConcurrentHashMap<>();
+
+    /** @param handler the web stack's {@code HandlerFunction.handle} */
+    public RouterPostProcessor(
+            Class<R> type,
+            Method handler,
+            BiFunction<R, GuardedRouter, R> filter,
+            ConfigurableListableBeanFactory beans) {
+        this.type = type;
+        this.handler = handler;
+        this.filter = filter;
+        this.beans = beans;
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        // A scoped proxy is guarded through its target.
+        if (!type.isInstance(bean) || beans.containsBean(ScopedProxyUtils.getTargetBeanName(name))) {
+            return bean;
+        }
+        RouteBeanOrigin origin = RouteBeanOrigin.of(bean, name, beans);
+        // Beside gateway routes, a router often serves their fallback, which must not share their open breaker.
+        Declaration declared = origin.declaration(configuration -> !RouteBeanType.GATEWAY.isOrMakes(configuration));
+        if (declared.isEmpty()) {
+            return bean;
+        }
+        Method factory = origin.factory();
+        String maker = origin.maker();
+        GuardedRouter router = factory == null || Declaration.existsOn(origin.type())
+                ? declare(name, declared, origin.type(), name, () -> bean)
+                : declare(
+                        name,
+                        declared,
+                        factory.getDeclaringClass(),
+                        requireNonNullElse(maker, GuardedMethodRegistry.UNNAMED),
+                        () -> maker != null ? beans.getBean(maker) : beans.getBean(factory.getDeclaringClass()));
+        return filter.apply(type.cast(bean), router);
+    }
+
+    /** The planner and the flows are looked up only now, since a post-processor must not drag beans along. */
+    private GuardedRouter declare(
+            String name, Declaration declared, Class<?> ownerType, String ownerName, Supplier<Object> owner) {
+        Planner planner = beans.getBean(Planner.class);
+        CallRunner flow = CallRunner.of(
+                handler, beans.getBeanProvider(CallRunner.class).orderedStream().toList());
+        RouterEntryPoint place = new RouterEntryPoint(
+                ScopedProxyUtils.isScopedTarget(name) ? ScopedProxyUtils.getOriginalBeanName(name) : name,
+                ownerType,
+                handler,
+                flow instanceof BlockingCallRunner);
+        GuardHolder site = sites.computeIfAbsent(name, key -> planner.addMethod(place, declared));
+        GuardInterceptor interceptor = new GuardInterceptor(beans.getBean(SluiceAdvisor.class), ownerName);
+        return new GuardedRouter(
+                new GuardedMethod(site, place, flow, interceptor),
+                SingletonSupplier.of(() -> behindProxy(owner.get())));
+    }
+
+    private static Object behindProxy(Object bean) {
+        return requireNonNullElse(AopProxyUtils.getSingletonTarget(bean), bean);
+    }
+}

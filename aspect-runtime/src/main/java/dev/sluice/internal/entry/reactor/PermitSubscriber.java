@@ -1,0 +1,204 @@
+package dev.sluice.internal.entry.reactor;
+
+import dev.sluice.CallTimeoutException;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.pipeline.FallbackCall;
+import dev.sluice.internal.engine.pipeline.Permit;
+import dev.sluice.internal.engine.pipeline.Settlement;
+import dev.sluice.internal.entry.Invocation;
+import dev.sluice.internal.entry.context.ThreadContext;
+import dev.sluice.internal.entry.http.HttpSettlement;
+import dev.sluice.internal.entry.http.Outcomes;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.Disposable;
+import reactor.core.Exceptions;
+import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
+
+/**
+ * Makes a call and passes on its signals, while it keeps the call's time and settles its permit. It is written out
+ * because the same work takes a chain of seven of Reactor's operators, on every call.
+ */
+final class PermitSubscriber extends Operators.DeferredSubscription implements CoreSubscriber<Object> {
+
+    /** Signalled in place of a failure that a fallback is to answer. */
+    static final class Answerable extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        final transient FallbackCall failure;
+
+        Answerable(FallbackCall failure) {
+            super(null, null, false, false);
+            this.failure = failure;
+        }
+    }
+
+    private enum Stage {
+        SILENT,
+        STREAMING,
+        OVER
+    }
+
+    private final CoreSubscriber<Object> downstream;
+    private final Permit permit;
+    private final Settlement settlement;
+    private final ThreadContext context;
+    private final RequestView by;
+    private final Invocation work;
+    private final ReactiveReturnType type;
+    private final boolean stream;
+    private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.SILENT);
+    private volatile @Nullable Disposable alarm;
+    private long deadline;
+
+    PermitSubscriber(
+            CoreSubscriber<Object> downstream,
+            Permit permit,
+            RequestView by,
+            ThreadContext context,
+            Invocation work,
+            ReactiveReturnType type) {
+        this.settlement = HttpSettlement.start(permit, by, work.role(by));
+        this.context = context;
+        this.downstream = downstream;
+        this.permit = permit;
+        this.by = by;
+        this.work = work;
+        this.type = type;
+        this.stream = !type.single();
+    }
+
+    void start() {
+        downstream.onSubscribe(this);
+        try {
+            permit.timeout().ifPresent(this::setAlarm);
+            if (stage.get() == Stage.OVER) {
+                stopAlarm();
+            } else {
+                type.run(work::proceed).subscribe(this);
+            }
+        } catch (Throwable e) {
+            Exceptions.throwIfFatal(e);
+            onError(e);
+        }
+    }
+
+    @Override
+    public Context currentContext() {
+        return downstream.currentContext();
+    }
+
+    @Override
+    public void onSubscribe(Subscription subscription) {
+        set(subscription);
+    }
+
+    @Override
+    public void onNext(Object value) {
+        timeOutIfLate();
+        if (stream && stage.get() == Stage.SILENT && stage.compareAndSet(Stage.SILENT, Stage.STREAMING)) {
+            stopAlarm();
+            permit.onResponse();
+        }
+        if (stage.get() == Stage.STREAMING) {
+            downstream.onNext(value);
+        } else if (!stream && close()) {
+            end(value, null);
+        } else {
+            Operators.onDiscard(value, currentContext());
+        }
+    }
+
+    @Override
+    public void onComplete() {
+        timeOutIfLate();
+        if (close()) {
+            end(null, null);
+        }
+    }
+
+    @Override
+    public void onError(Throwable error) {
+        timeOutIfLate();
+        if (close()) {
+            end(null, error);
+        }
+    }
+
+    @Override
+    public void cancel() {
+        if (close()) {
+            permit.cancel();
+        }
+        super.cancel();
+    }
+
+    private void setAlarm(Duration timeout) {
+        deadline = System.nanoTime() + timeout.toNanos();
+        alarm = ReactorThreads.after(timeout, this::timeOut);
+    }
+
+    /** A call that holds its event loop keeps the alarm there from ringing. */
+    private void timeOutIfLate() {
+        if (alarm != null && stage.get() == Stage.SILENT && System.nanoTime() - deadline >= 0) {
+            timeOut();
+        }
+    }
+
+    private void timeOut() {
+        if (permit.awaitsResponse() && stage.compareAndSet(Stage.SILENT, Stage.OVER)) {
+            super.cancel();
+            end(null, permit.timedOut());
+        }
+    }
+
+    /** True for the first to ask. A later one leaves the alarm alone, since stopping it could interrupt a fallback. */
+    private boolean close() {
+        boolean first = stage.getAndSet(Stage.OVER) != Stage.OVER;
+        if (first) {
+            stopAlarm();
+        }
+        return first;
+    }
+
+    private void stopAlarm() {
+        Disposable set = alarm;
+        if (set != null) {
+            set.dispose();
+        }
+    }
+
+    private void end(@Nullable Object value, @Nullable Throwable error) {
+        Throwable signal = settle(value, error);
+        if (signal != null) {
+            if (signal instanceof Answerable || signal instanceof CallTimeoutException) {
+                context.run(() -> downstream.onError(signal));
+            } else {
+                downstream.onError(signal);
+            }
+            return;
+        }
+        if (value != null) {
+            downstream.onNext(value);
+        }
+        downstream.onComplete();
+    }
+
+    /** Returns the error to signal, if any. */
+    private @Nullable Throwable settle(@Nullable Object value, @Nullable Throwable error) {
+        try {
+            boolean completedStream = stream && error == null;
+            FallbackCall failure = settlement.returned(
+                    error != null ? Outcomes.ofException(error) : work.outcome(value, by),
+                    found -> !completedStream && work.canAnswer(found));
+            return failure != null ? new Answerable(failure) : error;
+        } catch (Throwable e) {
+            Exceptions.throwIfFatal(e);
+            return e;
+        }
+    }
+}

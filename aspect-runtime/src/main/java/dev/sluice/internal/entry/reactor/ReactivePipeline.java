@@ -1,0 +1,105 @@
+package dev.sluice.internal.entry.reactor;
+
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.engine.pipeline.PendingAdmission;
+import dev.sluice.internal.engine.pipeline.Permit;
+import dev.sluice.internal.engine.pipeline.Refusal;
+import dev.sluice.internal.entry.CallAdmitter;
+import dev.sluice.internal.entry.Invocation;
+import dev.sluice.internal.entry.context.ThreadContext;
+import java.util.concurrent.Executor;
+import org.reactivestreams.Publisher;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/** The pipeline for publishers, shared by methods and routes. Subscribe to each result once, and at once. */
+public record ReactivePipeline(CallAdmitter admitter) {
+
+    /**
+     * Takes one call through the pipeline, and gives its signals or its fallback's.
+     *
+     * @param blocking whether to await the decision on this thread
+     */
+    public Publisher<?> run(Guard<Call> guard, Call call, boolean blocking, Invocation work, ReactiveReturnType type) {
+        PendingAdmission attempt = admitter.pipeline().begin(guard, call, blocking);
+        if (blocking || attempt.isDecided()) {
+            return run(attempt, call.caller(), work, type);
+        }
+        return type.single()
+                ? later(attempt).flatMap(decided -> Mono.from(run(decided, call.caller(), work, type)))
+                : later(attempt).flatMapMany(decided -> run(decided, call.caller(), work, type));
+    }
+
+    /** Only decides a call, for a guard whose permits need no outcome. */
+    public <C> Mono<Admission> admit(Guard<C> guard, C call) {
+        PendingAdmission attempt = admitter.pipeline().begin(guard, call, false);
+        return (attempt.isDecided() ? Mono.just(attempt) : later(attempt))
+                .map(decided -> admitter.conclude(decided, RequestView.NOBODY));
+    }
+
+    /** The call, with its subscriber's context for any {@code Mono} that its expressions give. */
+    public static Call inContext(Call call, ContextView context) {
+        return new Call(call.arguments(), call.caller(), mono -> ((Mono<?>) mono).contextWrite(context));
+    }
+
+    /** Leaves the store's thread. */
+    private Mono<PendingAdmission> later(PendingAdmission attempt) {
+        Executor resume = context().on(ReactorThreads.likeHere());
+        return Mono.create(sink -> {
+            sink.onCancel(attempt::abandon);
+            var unused = attempt.decision().whenCompleteAsync((done, failure) -> sink.success(attempt), resume);
+        });
+    }
+
+    private Publisher<?> run(PendingAdmission attempt, RequestView by, Invocation work, ReactiveReturnType type) {
+        Admission admission = admitter.conclude(attempt, by);
+        if (admission instanceof Refusal refusal) {
+            return type.run(() -> work.fallBack(refusal.fallback(), refusal.exception()));
+        }
+        Permit permit = (Permit) admission;
+        if (!permit.needsOutcome()) {
+            return type.run(work::proceed);
+        }
+        if (!type.single()) {
+            Flux<Object> watched = new Flux<>() {
+                @Override
+                public void subscribe(CoreSubscriber<Object> caller) {
+                    new PermitSubscriber(caller, permit, by, contextFor(permit), work, type).start();
+                }
+            };
+            return permit.hasFallback()
+                    ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> answer(signal, work, type))
+                    : watched;
+        }
+        Mono<Object> watched = new Mono<>() {
+            @Override
+            public void subscribe(CoreSubscriber<Object> caller) {
+                new PermitSubscriber(caller, permit, by, contextFor(permit), work, type).start();
+            }
+        };
+        return permit.hasFallback()
+                ? watched.onErrorResume(
+                        PermitSubscriber.Answerable.class, signal -> Mono.from(answer(signal, work, type)))
+                : watched;
+    }
+
+    private ThreadContext contextFor(Permit permit) {
+        return permit.hasFallback() || permit.timeout().isPresent() ? context() : ThreadContext.NONE;
+    }
+
+    /** A call on an event loop goes on there, and the loop's thread-locals belong to no one call. */
+    private ThreadContext context() {
+        return ReactorThreads.isOnLoop()
+                ? ThreadContext.NONE
+                : admitter.threads().context();
+    }
+
+    private static Publisher<?> answer(PermitSubscriber.Answerable signal, Invocation work, ReactiveReturnType type) {
+        return type.run(() -> work.fallBack(signal.failure.fallback(), signal.failure.exception()));
+    }
+}

@@ -1,0 +1,150 @@
+package dev.sluice.internal.ops;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.internal.config.plan.PlannedLimit;
+import dev.sluice.internal.config.plan.RateOverrides;
+import dev.sluice.internal.config.settings.TextParser;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.ops.ControlMessage.Kind;
+import dev.sluice.internal.store.KeyFormatter;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Rate;
+import dev.sluice.internal.store.UsageKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.concurrent.CompletionException;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operator's writes, each of which is audit-logged. They throw {@link IllegalArgumentException} for faulty input
+ * and {@link IllegalStateException} if the other instances cannot be told; either way nothing has changed.
+ */
+public final class OperatorActions {
+
+    private static final Log audit = LogFactory.getLog("dev.sluice.audit");
+
+    /** Long enough for every instance to see it, and to withdraw its vote. */
+    private static final Duration CLOSING = Duration.ofSeconds(5);
+
+    private final RuleLookup desk;
+    private final String who;
+
+    public OperatorActions(RuleLookup desk, String who) {
+        this.desk = desk;
+        this.who = TextParser.oneLine(who);
+    }
+
+    /** The fingerprint by which a key appears in overrides and in the audit log. */
+    public static String fingerprint(String key) {
+        return UsageKey.of("", requireNonNullElse(KeyFormatter.of(key), "")).fingerprint();
+    }
+
+    /** The fingerprint of a key as a limit has it. The limit may have been removed since its override was made. */
+    public String fingerprint(String name, String key) {
+        return fingerprint(desk.key(name, key));
+    }
+
+    public String reset(String name, String typed) {
+        String key = desk.key(name, typed);
+        // Another instance may just have posted a tier's period, which the reset must cover.
+        desk.obedience().catchUp(Duration.ofSeconds(1));
+        desk.limiter(name, key).reset(key);
+        return did("reset " + describe(name, fingerprint(key)));
+    }
+
+    /** @param target a key's fingerprint, or {@link RateOverrides#EVERY_KEY} */
+    public String override(String name, String target, Rate rate, OptionalLong burst, Duration life) {
+        PlannedLimit limit = desk.limit(name, !target.equals(ControlMessage.ALL) && !target.equals(fingerprint("")));
+        Quota plain = limit.tiers().plain();
+        RateOverrides.Numbers numbers = new RateOverrides.Numbers(rate, burst);
+        try {
+            numbers.check(plain);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(limit.rule().name() + ": " + e.getMessage(), e);
+        }
+        post(ControlMessage.subject(Kind.RATE, plain.name(), target), ControlMessage.rateValue(rate, burst), life);
+        String bursting = burst.isPresent() ? " with a burst of " + burst.getAsLong() : "";
+        return did("set " + describe(limit.rule().name(), target) + " to " + rate + bursting + " for "
+                + Micros.text(Micros.of(life))
+                + (target.equals(ControlMessage.ALL) ? changedTiers(limit, numbers) : ""));
+    }
+
+    private static String changedTiers(PlannedLimit limit, RateOverrides.Numbers numbers) {
+        Map<String, Rate> changed = limit.tiers().changedBy(numbers);
+        List<String> tiers = limit.tierSources().keySet().stream()
+                .sorted()
+                .filter(tier -> changed.containsKey(TextParser.canonical(tier)))
+                .map(tier -> tier + " to " + changed.get(TextParser.canonical(tier)))
+                .toList();
+        return tiers.isEmpty() ? "" : ", and its tiers " + String.join(", ", tiers);
+    }
+
+    /** This and {@link #close} also end an order whose limit or breaker has since been removed. */
+    public String restore(String name, String target) {
+        String subject = ControlMessage.subject(Kind.RATE, TextParser.canonical(name), target);
+        desk.obedience().catchUp(Duration.ofSeconds(1));
+        if (!desk.board().notices().containsKey(subject)) {
+            throw new IllegalArgumentException("There is no override of " + describe(name, target));
+        }
+        post(subject, "", Duration.ZERO);
+        return did("ended the override of " + describe(name, target));
+    }
+
+    /** @param life null for until it is closed */
+    public String open(String name, @Nullable Duration life) {
+        String breaker = desk.breaker(name).name();
+        post(order(name), ControlMessage.OPEN, requireNonNullElse(life, Micros.toDuration(Micros.CENTURY)));
+        return did("forced the breaker " + breaker + " open"
+                + (life == null ? "" : " for " + Micros.text(Micros.of(life))));
+    }
+
+    public String close(String name) {
+        String breaker = desk.board().notices().containsKey(order(name))
+                ? name
+                : desk.breaker(name).name();
+        post(order(name), UUID.randomUUID().toString(), CLOSING);
+        // An instance that has since died cannot withdraw its own.
+        ControlMessage.on(desk.board()).stream()
+                .filter(directive -> directive.isAbout(Kind.VOTE, TextParser.canonical(name)))
+                .forEach(vote -> {
+                    var unused = desk.board().post(vote.subject(), "", Duration.ZERO);
+                });
+        return did("closed the breaker " + breaker);
+    }
+
+    public void denied() {
+        audit.warn(who + " was refused a write, for want of the role");
+    }
+
+    private static String order(String breaker) {
+        return ControlMessage.subject(Kind.BREAKER, TextParser.canonical(breaker), ControlMessage.ALL);
+    }
+
+    private static String describe(String limit, String target) {
+        return (target.equals(ControlMessage.ALL) ? "" : "the key " + target + " of ") + "the limit " + limit;
+    }
+
+    private void post(String subject, String value, Duration life) {
+        try {
+            desk.board().post(subject, value + " " + who, life).join();
+        } catch (CompletionException e) {
+            String cause = Outcome.unwrapped(e).getMessage();
+            audit.warn(TextParser.oneLine(who + " could not write \"" + subject + " " + value + "\": " + cause));
+            throw new IllegalStateException("The write was not confirmed: " + cause, e);
+        }
+        desk.obedience().obey();
+    }
+
+    private String did(String what) {
+        String line = TextParser.oneLine(who + " " + what);
+        audit.info(line);
+        return line;
+    }
+}

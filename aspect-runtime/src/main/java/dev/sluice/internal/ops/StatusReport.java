@@ -1,0 +1,145 @@
+package dev.sluice.internal.ops;
+
+import dev.sluice.internal.config.plan.NamedRule;
+import dev.sluice.internal.config.plan.Plan;
+import dev.sluice.internal.config.plan.PlannedLimit;
+import dev.sluice.internal.config.settings.BreakerProperties;
+import dev.sluice.internal.config.settings.LimitProperties;
+import dev.sluice.internal.config.settings.Placeholders;
+import dev.sluice.internal.config.settings.TextParser;
+import dev.sluice.internal.engine.breaker.Breaker;
+import dev.sluice.internal.engine.breaker.BreakerRegistry;
+import dev.sluice.internal.engine.pipeline.LimitCounters;
+import dev.sluice.internal.ops.ControlMessage.Kind;
+import dev.sluice.internal.ops.EffectiveSettings.Setting;
+import dev.sluice.internal.store.Store;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an operator reads. Counts and breaker states are this instance's; orders are the fleet's.
+ *
+ * @param strayOrders those for names that this instance does not have, which would apply if it came to
+ */
+public record StatusReport(
+        String instance,
+        Map<String, Object> store,
+        @Nullable String refusedChange,
+        List<OfLimit> limits,
+        List<OfBreaker> breakers,
+        List<String> strayOrders) {
+
+    /** @param uses the settings of each place that uses it */
+    public record OfLimit(
+            String name,
+            Map<String, Long> calls,
+            Map<String, Setting> settings,
+            Map<String, Map<String, Setting>> uses,
+            List<Order> overrides) {}
+
+    /** @param failureRate a percentage, or -1 while its window has too few calls */
+    public record OfBreaker(
+            String name,
+            String state,
+            float failureRate,
+            long refused,
+            @Nullable Order forced,
+            Map<String, Setting> settings,
+            Map<String, Map<String, Setting>> uses) {}
+
+    /** @param fingerprint of the one key that it is for */
+    public record Order(String value, @Nullable String fingerprint, String by, String until) {
+
+        static Order of(ControlMessage directive) {
+            return new Order(
+                    directive.value().replace(",", ", burst "),
+                    directive.target().equals(ControlMessage.ALL) ? null : directive.target(),
+                    directive.author(),
+                    directive.expiry().truncatedTo(ChronoUnit.SECONDS).toString());
+        }
+    }
+
+    public static StatusReport of(RuleLookup desk, Store store, BreakerRegistry breakers, SettingsReloader settings) {
+        Plan plan = desk.planner().plan();
+        Placeholders placeholders = plan.placeholders();
+        List<ControlMessage> directives = ControlMessage.on(desk.board());
+        Map<String, Breaker> live =
+                breakers.all().stream().collect(Collectors.toMap(Breaker::name, breaker -> breaker));
+        return new StatusReport(
+                desk.obedience().instance,
+                new TreeMap<>(store.details()),
+                settings.refusal(),
+                plan.limits().values().stream()
+                        .map(limit -> describe(limit, directives, placeholders))
+                        .toList(),
+                plan.breakers().values().stream()
+                        .map(rule -> describe(rule, live.get(rule.name()), directives, placeholders))
+                        .toList(),
+                directives.stream()
+                        .filter(directive -> isStray(directive, plan))
+                        .map(ControlMessage::subject)
+                        .sorted()
+                        .toList());
+    }
+
+    private static boolean isStray(ControlMessage directive, Plan plan) {
+        return directive.kind() == Kind.RATE
+                ? !plan.limits().containsKey(directive.name())
+                : directive.value().equals(ControlMessage.OPEN)
+                        && !plan.breakers().containsKey(directive.name());
+    }
+
+    private static OfLimit describe(PlannedLimit limit, List<ControlMessage> directives, Placeholders placeholders) {
+        Map<String, Long> calls = new LinkedHashMap<>();
+        for (LimitCounters.Fate fate : LimitCounters.Fate.values()) {
+            calls.put(TextParser.dashed(fate), limit.tally().calls(fate));
+        }
+        List<Order> overrides = directives.stream()
+                .filter(directive ->
+                        directive.isAbout(Kind.RATE, limit.tiers().plain().name()))
+                .sorted(Comparator.comparing(ControlMessage::target))
+                .map(Order::of)
+                .toList();
+        Map<String, Setting> settings = EffectiveSettings.ofLimit(limit);
+        overrides.stream().filter(order -> order.fingerprint == null).forEach(order -> {
+            settings.put("rate", new Setting(order.value, "an override by " + order.by));
+            settings.remove("burst");
+        });
+        NamedRule rule = limit.rule();
+        return new OfLimit(
+                rule.name(),
+                calls,
+                settings,
+                EffectiveSettings.ofUses(rule, LimitProperties.ATTRIBUTES, placeholders),
+                overrides);
+    }
+
+    private static OfBreaker describe(
+            NamedRule rule, @Nullable Breaker breaker, List<ControlMessage> directives, Placeholders placeholders) {
+        var uses = EffectiveSettings.ofUses(rule, BreakerProperties.ATTRIBUTES, placeholders);
+        if (breaker == null) {
+            return new OfBreaker(rule.name(), "disabled", -1, 0, null, Map.of(), uses);
+        }
+        String id = TextParser.canonical(rule.name());
+        Order forced = directives.stream()
+                .filter(directive ->
+                        directive.isAbout(Kind.BREAKER, id) && directive.value().equals(ControlMessage.OPEN))
+                .map(Order::of)
+                .findFirst()
+                .orElse(null);
+        return new OfBreaker(
+                rule.name(),
+                TextParser.dashed(breaker.state()),
+                breaker.circuit().getMetrics().getFailureRate(),
+                breaker.refusedOpen() + breaker.refusedFull(),
+                forced,
+                EffectiveSettings.ofBreaker(rule, breaker.policy()),
+                uses);
+    }
+}

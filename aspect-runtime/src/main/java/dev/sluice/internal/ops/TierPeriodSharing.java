@@ -1,0 +1,67 @@
+package dev.sluice.internal.ops;
+
+import dev.sluice.internal.config.plan.TierPeriods;
+import dev.sluice.internal.config.settings.TimeParser;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.SharedMap;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Exchanges {@link TierPeriods} with the other instances, through the board. */
+final class TierPeriodSharing {
+
+    private static final Log log = LogFactory.getLog(TierPeriodSharing.class);
+
+    /** A few hours. */
+    private static final int TICKS_PER_RENEWAL = 50_000;
+
+    private final SharedMap board;
+    private final TierPeriods periods;
+    private final Set<TierPeriods.Period> posted = ConcurrentHashMap.newKeySet();
+    private int ticksToRenewal;
+
+    TierPeriodSharing(SharedMap board, TierPeriods periods) {
+        this.board = board;
+        this.periods = periods;
+    }
+
+    /** Takes in the periods that are on the board, and posts this instance's own. One call at a time. */
+    void exchange(List<ControlMessage> directives) {
+        Set<TierPeriods.Period> shared = new HashSet<>();
+        for (ControlMessage directive : directives) {
+            try {
+                shared.add(new TierPeriods.Period(directive.name(), TimeParser.rate(directive.target())));
+            } catch (IllegalArgumentException e) {
+                log.debug("Ignoring a period that Sluice did not write", e);
+            }
+        }
+        periods.replaceShared(shared);
+        if (--ticksToRenewal < 0) {
+            ticksToRenewal = TICKS_PER_RENEWAL;
+            posted.clear();
+        }
+        for (TierPeriods.Period period : periods.own()) {
+            if (posted.add(period)) {
+                post(period);
+            }
+        }
+    }
+
+    /** A notice lasts well beyond its period, and is renewed for as long as an instance that saw the period runs. */
+    private void post(TierPeriods.Period period) {
+        Duration life = Micros.toDuration(Math.min(period.rate().period() * 11 / 10, Micros.CENTURY))
+                .plusDays(30);
+        String subject = ControlMessage.subject(
+                ControlMessage.Kind.PERIOD, period.limit(), period.rate().toString());
+        var unused = board.post(subject, "- -", life).whenComplete((done, failure) -> {
+            if (failure != null) {
+                posted.remove(period);
+            }
+        });
+    }
+}

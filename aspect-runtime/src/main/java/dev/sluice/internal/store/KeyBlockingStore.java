@@ -1,0 +1,140 @@
+package dev.sluice.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Implements {@code blockFor} on top of any store. It turns one charge into three, and their results back into one:
+ *
+ * <ul>
+ *   <li>The <em>calls</em>, as for any limit.
+ *   <li>The <em>strikes</em>, which count only charges that will not be refunded. Using them up starts the block. So
+ *       five correct logins at once do not block a user whose limit is five.
+ *   <li>A copy of the <em>block</em>. Strikes are stored under a name that includes a window's period; the copy is
+ *       not, so that the block survives a change of rate.
+ * </ul>
+ */
+public record KeyBlockingStore(Store store) implements Store {
+
+    /** A copy may end this much sooner than its block without being made again. */
+    private static final long SLACK = Micros.SECOND / 10;
+
+    private record Receipts(Receipt calls, Receipt strikes) implements Receipt {}
+
+    @Override
+    public CompletableFuture<Verdict> submit(StoreRequest request) {
+        List<Charge> claims = request.claims();
+        for (int i = 0; i < claims.size(); i++) {
+            if (blocks(claims.get(i))) {
+                return request.kind().isJudged() ? judge(request) : change(request, claims.get(i));
+            }
+        }
+        return store.submit(request);
+    }
+
+    /** Counts the strikes of a provisional charge that has become final. */
+    public void confirm(Charge claim) {
+        if (claim.provisional() && blocks(claim)) {
+            var unused = changeStrikes(StoreRequest.adjust(strikesOf(claim)));
+        }
+    }
+
+    private CompletableFuture<Verdict> judge(StoreRequest request) {
+        List<Charge> all = new ArrayList<>();
+        List<Charge> blocks = new ArrayList<>();
+        for (Charge claim : request.claims()) {
+            all.add(claim);
+            if (blocks(claim)) {
+                // At no cost, it only asks whether the key is blocked.
+                Charge strikes = strikesOf(claim.provisional() ? claim.withCost(0) : claim);
+                all.add(strikes);
+                blocks.add(blockOf(strikes));
+            }
+        }
+        all.addAll(blocks);
+        return store.submit(request.with(all)).thenApply(verdict -> merge(request, blocks, verdict));
+    }
+
+    private Verdict merge(StoreRequest request, List<Charge> blocks, Verdict verdict) {
+        Iterator<Balance> answers = verdict.standings().iterator();
+        int firstBlock = verdict.standings().size() - blocks.size();
+        List<Balance> merged = new ArrayList<>();
+        int index = 0;
+        for (Charge claim : request.claims()) {
+            Balance calls = answers.next();
+            if (!blocks(claim)) {
+                merged.add(calls);
+                continue;
+            }
+            Balance strikes = answers.next();
+            Balance block = verdict.standings().get(firstBlock + index);
+            if (request.kind() == StoreRequest.Kind.ACQUIRE) {
+                copy(blocks.get(index), strikes, block.blockedFor());
+            }
+            index++;
+            Balance all = calls.and(block.blockedFor() > 0 ? strikes.and(block) : strikes);
+            merged.add(claim.provisional() ? all : all.withReceipt(new Receipts(calls.receipt(), strikes.receipt())));
+        }
+        return new Verdict(verdict.allowed(), merged);
+    }
+
+    private CompletableFuture<Verdict> change(StoreRequest request, Charge claim) {
+        if (request.kind() != StoreRequest.Kind.REFUND) {
+            return changeBoth(request, request.with(List.of(strikesOf(claim))));
+        }
+        return request.receipt() instanceof Receipts both
+                ? changeBoth(
+                        StoreRequest.refund(claim, both.calls), StoreRequest.refund(strikesOf(claim), both.strikes))
+                : store.submit(request);
+    }
+
+    private CompletableFuture<Verdict> changeBoth(StoreRequest calls, StoreRequest strikes) {
+        return store.submit(calls)
+                .thenCombine(
+                        changeStrikes(strikes),
+                        (one, other) -> new Verdict(true, List.of(one.first().and(other.first()))));
+    }
+
+    private CompletableFuture<Verdict> changeStrikes(StoreRequest request) {
+        Charge block = blockOf(request.claims().get(0));
+        CompletableFuture<Verdict> done = store.submit(request);
+        return request.kind() == StoreRequest.Kind.RESET
+                ? done.thenCombine(store.submit(request.with(List.of(block))), (strikes, copy) -> strikes)
+                : done.thenApply(strikes -> {
+                    copy(block, strikes.first(), 0);
+                    return strikes;
+                });
+    }
+
+    /** @param copied how much longer the present copy lasts */
+    private void copy(Charge block, Balance strikes, long copied) {
+        if (strikes.blockedFor() > (copied == 0 ? 0 : copied + SLACK)) {
+            var unused = store.submit(StoreRequest.block(block, strikes.blockedFor()));
+        }
+    }
+
+    private static boolean blocks(Charge claim) {
+        return claim.quota().strikes() != null;
+    }
+
+    private static Charge strikesOf(Charge calls) {
+        return under(requireNonNull(calls.quota().strikes()), calls, calls.cost());
+    }
+
+    private static Charge blockOf(Charge strikes) {
+        return under(requireNonNull(strikes.quota().block()), strikes, 0);
+    }
+
+    private static Charge under(Quota quota, Charge claim, long cost) {
+        return new Charge(quota, new UsageKey(quota.ledger(), claim.account().key()), cost, 0);
+    }
+
+    @Override
+    public void clear() {
+        store.clear();
+    }
+}

@@ -1,0 +1,245 @@
+package dev.sluice.internal.store;
+
+import dev.sluice.annotation.Algorithm;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+
+/** The settings by which a store judges usage. They travel with each request and are never stored. */
+public final class Quota {
+
+    /**
+     * What few limits have.
+     *
+     * @param zone where a fixed window's days and months begin
+     * @param warmUp how long a token bucket takes to reach its full rate; 0 for no time
+     * @param blockFor how long a key that used up its quota stays refused; 0 for no time
+     */
+    public record Extras(ZoneId zone, long warmUp, long blockFor, OnStoreFailure onStoreFailure) {
+        public static final Extras NONE = new Extras(ZoneOffset.UTC, 0, 0);
+
+        public Extras(ZoneId zone, long warmUp, long blockFor) {
+            this(zone, warmUp, blockFor, OnStoreFailure.LOCAL);
+        }
+    }
+
+    /** What decides while a shared store is away. */
+    public enum OnStoreFailure {
+        LOCAL,
+        ALLOW,
+        DENY
+    }
+
+    /** What its usage counts. A limit with {@code blockFor} has one quota of each. */
+    private enum Role {
+        CALLS,
+        STRIKES,
+        BLOCK
+    }
+
+    /** A block's quota counts nothing, so it is as large and as quick as can be. */
+    private static final Rate BOUNDLESS = new Rate(Rate.MAX_COUNT, 1000);
+
+    private final String name;
+    private final Algorithm algorithm;
+    private final Rate rate;
+    private final long capacity;
+    private final long ceiling;
+    private final Extras extras;
+    private final Role role;
+    private final long pace;
+    private final long retention;
+    private final @Nullable Quota usual;
+    private final @Nullable CalendarWindows calendar;
+    private final @Nullable Quota strikes;
+    private final @Nullable Quota block;
+    private final String ledger;
+
+    /** A quota whose capacity is the algorithm's default. */
+    public Quota(String name, Algorithm algorithm, Rate rate) {
+        this(name, algorithm, rate, defaultCapacity(algorithm, rate));
+    }
+
+    public Quota(String name, Algorithm algorithm, Rate rate, long capacity) {
+        this(name, algorithm, rate, capacity, Extras.NONE, Role.CALLS, null);
+    }
+
+    private Quota(
+            String name,
+            Algorithm algorithm,
+            Rate rate,
+            long capacity,
+            Extras extras,
+            Role role,
+            @Nullable Quota usual) {
+        this.name = name;
+        this.algorithm = algorithm;
+        this.rate = rate;
+        this.capacity = rate.count() == 0 ? 0 : capacity;
+        double perCentury = (double) Micros.CENTURY / rate.period() * rate.count();
+        if (this.capacity > Math.min(perCentury, Rate.MAX_COUNT)) {
+            throw new IllegalArgumentException(
+                    "the burst must be at most " + Rate.MAX_COUNT + ", and refill within 100 years");
+        }
+        this.ceiling = this.capacity + (long) Math.min(perCentury, Rate.MAX_COUNT);
+        this.extras = extras;
+        this.role = role;
+        this.usual = usual;
+        this.retention = usual != null && usual.isBucket()
+                ? (long) ((double) usual.capacity * usual.period() / Math.max(1, usual.count()))
+                : 0;
+        this.pace = warmUp() > 0 ? BucketPace.ofWarming(rate) : BucketPace.of(rate);
+        this.calendar = algorithm == Algorithm.FIXED_WINDOW ? CalendarWindows.of(rate, extras.zone) : null;
+        Extras blocking = new Extras(extras.zone, 0, extras.blockFor, extras.onStoreFailure);
+        Algorithm counting = algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm;
+        this.strikes = role == Role.CALLS && extras.blockFor > 0
+                ? new Quota(name, counting, rate, capacity, blocking, Role.STRIKES, usual)
+                : null;
+        this.block = role == Role.STRIKES
+                ? new Quota(name, Algorithm.TOKEN_BUCKET, BOUNDLESS, BOUNDLESS.count(), blocking, Role.BLOCK, null)
+                : null;
+        this.ledger = name
+                + switch (role) {
+                    case CALLS -> ":" + kind();
+                    case STRIKES -> ":b" + kind();
+                    case BLOCK -> ":block";
+                };
+    }
+
+    private String kind() {
+        return switch (algorithm) {
+            case SLIDING_WINDOW -> "s" + Micros.text(rate.period());
+            case FIXED_WINDOW -> "f" + (calendar != null ? calendar : Micros.text(rate.period()));
+            case TOKEN_BUCKET -> extras.warmUp > 0 ? "w" : "t";
+            case LEAKY_BUCKET -> "l";
+            case DEFAULT -> throw new IllegalArgumentException("a quota needs an algorithm");
+        };
+    }
+
+    public Quota with(Extras other) {
+        return new Quota(name, algorithm, rate, capacity, other, Role.CALLS, usual);
+    }
+
+    /** This quota as a passing replacement for another, which must still find the usage when it applies again. */
+    public Quota replacing(Quota other) {
+        return new Quota(name, algorithm, rate, capacity, other.extras, Role.CALLS, other);
+    }
+
+    /** The quota under which a cost is settled afterwards. A count of 0 records nothing, so it is the one replaced. */
+    public Quota forAdjustments() {
+        return usual != null && count() == 0 ? usual : this;
+    }
+
+    private static long defaultCapacity(Algorithm algorithm, Rate rate) {
+        if (algorithm != Algorithm.LEAKY_BUCKET) {
+            return rate.count();
+        }
+        return Math.min(Math.max(1, rate.count() * Micros.SECOND / rate.period()), Rate.MAX_COUNT);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Algorithm algorithm() {
+        return algorithm;
+    }
+
+    public boolean isBucket() {
+        return isBucket(algorithm);
+    }
+
+    public static boolean isBucket(Algorithm algorithm) {
+        return algorithm == Algorithm.TOKEN_BUCKET || algorithm == Algorithm.LEAKY_BUCKET;
+    }
+
+    /** Whether it spaces calls out by delaying each until its turn. Only the leaky bucket does. */
+    public boolean delaysCalls() {
+        return algorithm == Algorithm.LEAKY_BUCKET;
+    }
+
+    public Rate rate() {
+        return rate;
+    }
+
+    public long count() {
+        return rate.count();
+    }
+
+    public long period() {
+        return rate.period();
+    }
+
+    /** The most that can be taken at once: a window's count, or a bucket's burst. */
+    public long capacity() {
+        return capacity;
+    }
+
+    /** The most usage on record, debt included, which keeps every figure exact in a double. */
+    public long ceiling() {
+        return ceiling;
+    }
+
+    /** Its rate as a {@link BucketPace} code. */
+    public long pace() {
+        return pace;
+    }
+
+    /** How long a store keeps a bucket's usage beyond the time in which it drains at this rate. */
+    public long retention() {
+        return retention;
+    }
+
+    public Extras extras() {
+        return extras;
+    }
+
+    /** A fixed window's boundaries, unless they are just multiples of its period. */
+    public @Nullable CalendarWindows calendar() {
+        return calendar;
+    }
+
+    public long warmUp() {
+        return algorithm == Algorithm.TOKEN_BUCKET ? extras.warmUp : 0;
+    }
+
+    /** With {@code blockFor}, the quota that counts its strikes. See {@link KeyBlockingStore}. */
+    public @Nullable Quota strikes() {
+        return strikes;
+    }
+
+    /** Of a quota that counts strikes: the one that holds its blocks. */
+    @Nullable
+    Quota block() {
+        return block;
+    }
+
+    /** False for strikes, since a refund cannot end a block that they have started. */
+    public boolean isRefundable() {
+        return role == Role.CALLS;
+    }
+
+    /** Whether instances may each enforce a part of it. With a block, a key would be blocked after too few tries. */
+    public boolean isDivisible() {
+        return extras.blockFor == 0;
+    }
+
+    public boolean isBlock() {
+        return role == Role.BLOCK;
+    }
+
+    /** How long using up this very quota blocks its key: 0 if it counts calls. */
+    public long blockFor() {
+        return role == Role.CALLS ? 0 : extras.blockFor;
+    }
+
+    /** Names the usage. Quotas share a ledger exactly when one can read what the other wrote. */
+    public String ledger() {
+        return ledger;
+    }
+
+    @Override
+    public String toString() {
+        return ledger + " " + rate + " capacity " + capacity;
+    }
+}

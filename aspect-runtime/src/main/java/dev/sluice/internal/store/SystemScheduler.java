@@ -1,0 +1,33 @@
+package dev.sluice.internal.store;
+
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** See {@link Scheduler#SYSTEM}. */
+final class SystemScheduler implements Scheduler {
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
+        Thread thread = new Thread(task, "sluice-timer");
+        thread.setDaemon(true);
+        // Otherwise it keeps the class loader of whichever request first needed it.
+        thread.setContextClassLoader(SystemScheduler.class.getClassLoader());
+        return thread;
+    });
+
+    SystemScheduler() {
+        timer.setRemoveOnCancelPolicy(true);
+        timer.setKeepAliveTime(10, TimeUnit.SECONDS);
+        timer.allowCoreThreadTimeOut(true);
+    }
+
+    @Override
+    public long now() {
+        return System.nanoTime() / 1000;
+    }
+
+    @Override
+    public Task after(long delay, Runnable task) {
+        Future<?> scheduled = timer.schedule(task, delay, TimeUnit.MICROSECONDS);
+        return () -> scheduled.cancel(false);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.sluice.internal.store;
+
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whose usage: one caller's line in one ledger. It is comparable so that a hash table stays quick when clients choose
+ * keys with equal hash codes.
+ */
+public record UsageKey(String ledger, String key) implements Comparable<UsageKey> {
+
+    /** Shorter than a digest, so a key that is kept as it is can never pass for the digest of another. */
+    private static final int LONGEST_PLAIN_KEY = 42;
+
+    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(UsageKey::sha256);
+
+    /** The account of a key of any length, in bounded memory. */
+    public static UsageKey of(Quota quota, String key) {
+        return of(quota.ledger(), key);
+    }
+
+    public static UsageKey of(String ledger, String key) {
+        return new UsageKey(ledger, key.length() <= LONGEST_PLAIN_KEY ? key : text(digest(key)));
+    }
+
+    /** The SHA-256 of the key, for wherever the key itself must not go. */
+    public byte[] digest() {
+        return key.length() <= LONGEST_PLAIN_KEY
+                ? digest(key)
+                : Base64.getUrlDecoder().decode(key);
+    }
+
+    /** Names the key without showing it: the first half of its digest, in base64url. */
+    public String fingerprint() {
+        return fingerprint(digest());
+    }
+
+    public static String fingerprint(byte[] digest) {
+        return text(Arrays.copyOf(digest, 16));
+    }
+
+    private static byte[] digest(String key) {
+        return SHA_256.get().digest(key.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static String text(byte[] digest) {
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(digest);
+    }
+
+    private static MessageDigest sha256() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("Every Java platform has SHA-256", e);
+        }
+    }
+
+    /** Written out, since a record's own goes through method handles, and each call needs it several times. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof UsageKey account && key.equals(account.key) && ledger.equals(account.ledger);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * ledger.hashCode() + key.hashCode();
+    }
+
+    @Override
+    public int compareTo(UsageKey other) {
+        int byKey = key.compareTo(other.key);
+        return byKey != 0 ? byKey : ledger.compareTo(other.ledger);
+    }
+
+    @Override
+    public String toString() {
+        return ledger;
+    }
+}

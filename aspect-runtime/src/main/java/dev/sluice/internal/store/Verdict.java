@@ -1,0 +1,29 @@
+package dev.sluice.internal.store;
+
+import java.util.List;
+
+/** A store's answer: one standing for each claim, in their order. */
+public record Verdict(boolean allowed, List<Balance> standings) {
+
+    public Balance first() {
+        return standings.get(0);
+    }
+
+    /** The time until every claim would fit. */
+    public long retryAfter() {
+        long longest = 0;
+        for (int i = 0; i < standings.size(); i++) {
+            longest = Math.max(longest, standings.get(i).retryAfter());
+        }
+        return longest;
+    }
+
+    /** How long an allowed call must wait before it runs. */
+    public long turn() {
+        long longest = 0;
+        for (int i = 0; i < standings.size(); i++) {
+            longest = Math.max(longest, standings.get(i).turn());
+        }
+        return longest;
+    }
+}

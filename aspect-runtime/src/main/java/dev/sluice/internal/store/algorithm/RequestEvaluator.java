@@ -1,0 +1,137 @@
+package dev.sluice.internal.store.algorithm;
+
+import dev.sluice.internal.store.Balance;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Receipt;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.Verdict;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns usage into verdicts. Every store's answers come from here, so they cannot disagree. */
+public final class RequestEvaluator {
+
+    private RequestEvaluator() {}
+
+    /**
+     * Carries out a request.
+     *
+     * @param usages for each claim its account's usage, or null for none; those that change are replaced
+     */
+    public static Verdict apply(StoreRequest request, @Nullable Usage[] usages, long now) {
+        List<Charge> claims = request.claims();
+        if (usages.length == 1) {
+            // Most requests have one claim, and arrays would cost as much as judging it.
+            Usage current = advance(claims.get(0).quota(), usages[0], now);
+            boolean allowed = fits(request, claims.get(0), current);
+            return new Verdict(allowed, List.of(carryOut(request, 0, allowed, current, usages, now)));
+        }
+        Usage[] current = new Usage[usages.length];
+        boolean allowed = true;
+        for (int i = 0; i < current.length; i++) {
+            current[i] = advance(claims.get(i).quota(), usages[i], now);
+            allowed &= fits(request, claims.get(i), current[i]);
+        }
+        Balance[] standings = new Balance[usages.length];
+        for (int i = 0; i < current.length; i++) {
+            standings[i] = carryOut(request, i, allowed, current[i], usages, now);
+        }
+        return new Verdict(allowed, List.of(standings));
+    }
+
+    private static boolean fits(StoreRequest request, Charge claim, Usage usage) {
+        return !request.kind().isJudged() || retryAfter(claim, usage) == 0;
+    }
+
+    private static Balance carryOut(
+            StoreRequest request, int index, boolean allowed, Usage before, @Nullable Usage[] usages, long now) {
+        Charge claim = request.claims().get(index);
+        if (request.kind() == StoreRequest.Kind.RESET) {
+            usages[index] = afterReset(claim.quota(), before, request.age(), now);
+            return standing(claim, advance(claim.quota(), usages[index], now), 0, 0);
+        }
+
+        if (!allowed || request.kind() == StoreRequest.Kind.PEEK) {
+            if (request.kind() == StoreRequest.Kind.ACQUIRE && takesOver(claim, usages[index])) {
+                usages[index] = before;
+            }
+            return standing(claim, before, retryAfter(claim, before), 0);
+        }
+        if (claim.cost() == 0 || claim.quota().count() == 0) {
+            return standing(claim, before, 0, 0);
+        }
+        Usage after = change(request, claim, before);
+        usages[index] = after;
+        return standing(claim, after, 0, request.kind() == StoreRequest.Kind.ACQUIRE ? turn(claim, before) : 0);
+    }
+
+    private static @Nullable Usage afterReset(Quota quota, Usage usage, long age, long now) {
+        return age > 0 && quota.count() > 0 ? usage.keepAfter(quota, now - age) : null;
+    }
+
+    /** Whether even a refusal of the claim changes the usage: a bucket drains at a faster rate from its first call on. */
+    public static boolean takesOver(Charge claim, @Nullable Usage usage) {
+        return usage != null
+                && usage.pace() > claim.quota().pace()
+                && claim.cost() > 0
+                && claim.quota().count() > 0;
+    }
+
+    /** How long after {@code now} a store must still have this usage. */
+    public static long timeToLive(Quota quota, Usage usage, long now) {
+        long ahead = usage.at() - now;
+        Usage current = ahead >= 0 ? usage : usage.advance(quota, now);
+        return Math.max(0, ahead) + current.timeToIdle(quota) + quota.retention();
+    }
+
+    private static Usage advance(Quota quota, @Nullable Usage usage, long now) {
+        return usage == null ? Usage.none(quota, now) : usage.advance(quota, now);
+    }
+
+    private static Usage change(StoreRequest request, Charge claim, Usage usage) {
+        Quota quota = claim.quota();
+        if (request.kind() == StoreRequest.Kind.ACQUIRE) {
+            return usage.take(quota, claim.cost());
+        }
+        if (request.kind() == StoreRequest.Kind.REFUND) {
+            return usage.refund(quota, claim.cost(), (Receipt.Position) request.receipt());
+        }
+        long permits = Math.min(claim.cost(), Math.max(0, quota.ceiling() - usage.used()));
+        return permits > 0
+                ? usage.take(quota, permits, request.age())
+                : usage.release(quota, Math.min(-permits, usage.used()));
+    }
+
+    private static long retryAfter(Charge claim, Usage usage) {
+        Quota quota = claim.quota();
+        if (quota.count() == 0 || claim.cost() > quota.capacity()) {
+            return Micros.FOREVER;
+        }
+        if (claim.cost() == 0) {
+            return usage.blockedFor();
+        }
+        long excess = usage.used() + claim.cost() - quota.capacity();
+        long untilRoom = excess > 0 ? usage.timeToFree(quota, excess) : 0;
+        return Math.max(Math.max(untilRoom, usage.blockedFor()), turn(claim, usage) - claim.patience());
+    }
+
+    /** How long a charge must wait for the calls before it, in a quota that spaces calls out. */
+    public static long turn(Charge claim, Usage usage) {
+        return claim.quota().delaysCalls() ? usage.timeToIdle(claim.quota()) : 0;
+    }
+
+    private static Balance standing(Charge claim, Usage usage, long retryAfter, long turn) {
+        Quota quota = claim.quota();
+        long used = usage.used();
+        long room = quota.capacity() - used;
+        long reset = used == 0 || quota.count() == 0 ? 0 : usage.timeToFree(quota, Math.max(1, 1 - room));
+        long blocked = usage.blockedFor();
+        if (blocked > 0) {
+            return new Balance(
+                    0, room > 0 ? blocked : Math.max(blocked, reset), retryAfter, turn, blocked, usage.receipt());
+        }
+        return new Balance(Math.max(0, room), reset, retryAfter, turn, blocked, usage.receipt());
+    }
+}

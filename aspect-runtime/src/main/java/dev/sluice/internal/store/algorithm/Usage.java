@@ -1,0 +1,85 @@
+package dev.sluice.internal.store.algorithm;
+
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Receipt;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one account has used. Immutable; apart from {@link #advance}, every method speaks of the moment {@link #at}. */
+public sealed interface Usage
+        permits BlockableUsage, BucketUsage, FixedWindowUsage, SlidingWindowUsage, WarmUpBucketUsage {
+
+    static Usage none(Quota quota, long now) {
+        Usage usage = switch (quota.algorithm()) {
+            case TOKEN_BUCKET, LEAKY_BUCKET ->
+                quota.warmUp() > 0 ? WarmUpBucketUsage.cold(quota, now) : BucketUsage.empty(quota, now);
+            case FIXED_WINDOW -> FixedWindowUsage.empty(quota, now);
+            case SLIDING_WINDOW, DEFAULT -> SlidingWindowUsage.empty(now);
+        };
+        return quota.blockFor() > 0 ? new BlockableUsage(0, usage) : usage;
+    }
+
+    long at();
+
+    /** Permits in use, which is more than the capacity after a debt or a lowered limit. */
+    long used();
+
+    /** How much longer every call is refused, whatever is in use. */
+    default long blockedFor() {
+        return 0;
+    }
+
+    /** The usage at {@code now}, or at its own time if that is later: time never runs backwards. */
+    Usage advance(Quota quota, long now);
+
+    /** The time until so many of the permits in use, at least one, are free again. */
+    long timeToFree(Quota quota, long permits);
+
+    Usage take(Quota quota, long permits);
+
+    /** Takes permits for a charge that was made so long ago. */
+    default Usage take(Quota quota, long permits, long age) {
+        return take(quota, permits);
+    }
+
+    /** Only the usage that is known to have been charged after a time; null if there is none. */
+    default @Nullable Usage keepAfter(Quota quota, long time) {
+        return null;
+    }
+
+    /** The same usage by a clock that was set back so far. */
+    Usage rewind(Quota quota, long step);
+
+    /** A bucket's {@link dev.sluice.internal.store.BucketPace} code; 0 for a window. */
+    default long pace() {
+        return 0;
+    }
+
+    /** About how much of the heap it takes. */
+    int bytes();
+
+    /** Frees so many of the permits in use, newest first. */
+    Usage release(Quota quota, long permits);
+
+    /** Frees as much of one charge as it can without loosening the algorithm's promise. */
+    Usage refund(Quota quota, long cost, Receipt.Position receipt);
+
+    /** When the newest so many of the permits in use were charged, oldest first; empty if that is not recorded. */
+    default List<Entry> newest(long permits) {
+        return List.of();
+    }
+
+    /** So many permits, taken at that time. */
+    record Entry(long at, long permits) {}
+
+    /** The receipt of the charge that led to this usage. */
+    default Receipt receipt() {
+        return new Receipt.Position(at(), 0);
+    }
+
+    /** The time until nothing is in use, after which a store may forget it. */
+    default long timeToIdle(Quota quota) {
+        long used = used();
+        return used == 0 ? 0 : timeToFree(quota, used);
+    }
+}

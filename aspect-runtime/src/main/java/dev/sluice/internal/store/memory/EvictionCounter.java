@@ -1,0 +1,22 @@
+package dev.sluice.internal.store.memory;
+
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.logging.LogFactory;
+
+/** Counts the quotas that were forgotten for want of room, and logs the first. */
+public final class EvictionCounter implements Runnable {
+    private final AtomicLong count = new AtomicLong();
+
+    @Override
+    public void run() {
+        if (count.incrementAndGet() == 1) {
+            LogFactory.getLog(EvictionCounter.class)
+                    .warn(
+                            "There is no room for more usage in memory, so the least used quotas start afresh. Raise sluice.memory.max-size or sluice.memory.max-keys, unless this is a flood of new keys");
+        }
+    }
+
+    public long count() {
+        return count.get();
+    }
+}

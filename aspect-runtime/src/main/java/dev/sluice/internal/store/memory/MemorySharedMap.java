@@ -1,0 +1,40 @@
+package dev.sluice.internal.store.memory;
+
+import dev.sluice.internal.store.SharedMap;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** The board of an instance that is alone. */
+public final class MemorySharedMap implements SharedMap {
+
+    private final Clock clock;
+    private final Map<String, Notice> notices = new HashMap<>();
+
+    public MemorySharedMap(Clock clock) {
+        this.clock = clock;
+    }
+
+    @Override
+    public synchronized CompletableFuture<Void> post(String subject, String text, Duration life) {
+        notices.remove(subject);
+        if (notices().size() >= CAPACITY) {
+            return CompletableFuture.failedFuture(new IllegalStateException(CAPACITY + " orders are in force already"));
+        }
+        notices.put(subject, new Notice(text, clock.instant().plus(life)));
+        return refresh();
+    }
+
+    @Override
+    public CompletableFuture<Void> refresh() {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    public synchronized Map<String, Notice> notices() {
+        notices.values().removeIf(notice -> !notice.expiry().isAfter(clock.instant()));
+        return Map.copyOf(notices);
+    }
+}

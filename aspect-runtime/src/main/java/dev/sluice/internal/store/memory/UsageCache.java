@@ -1,0 +1,190 @@
+package dev.sluice.internal.store.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.algorithm.RequestEvaluator;
+import dev.sluice.internal.store.algorithm.Usage;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds usage for as long as it matters, within a budget.
+ *
+ * <p>An eviction resets a quota, so two tenths of the budget are out of reach of a flood of new keys: one for keys that
+ * were refused, which are held there as well, and one for blocks. The caller must keep two threads from changing one
+ * key at once. A slot is put again whenever it has to live longer, so an expiry can never lose a charge.
+ */
+public final class UsageCache<K, S extends UsageCache.Slot> {
+    /** A key, its slot, and the cache's own nodes. */
+    private static final int ENTRY_BYTES = 288;
+
+    /** One key's usage, which changes in place. */
+    public static class Slot {
+        public @Nullable Usage usage;
+        long expiry;
+        int weight;
+        /** Its weight among the {@link SecondChanceCache}, or 0 if it is not there. */
+        int evictedWeight;
+
+        int noticed;
+        boolean wasRefused;
+
+        protected int bytes() {
+            return usage == null ? 0 : usage.bytes();
+        }
+    }
+
+    private final MemoryBudget budget;
+
+    private final Cache<K, S> all;
+    private final Cache<K, S> refused;
+    private final Cache<K, S> blocks;
+    private final SecondChanceCache<K, S> evicted;
+    private final SecondChanceCache<K, S> evictedBlocks;
+
+    /** The caches' clock: the time of a recent request, which spares them reading the real one. */
+    private volatile long recently;
+
+    /** @param onEviction runs for each key that loses its usage for want of room */
+    public UsageCache(MemoryBudget budget, long now, Runnable onEviction) {
+        this.budget = budget;
+        this.recently = now;
+        long twentieth = budget.bytes() / 20;
+        this.evicted = new SecondChanceCache<>(4 * twentieth, onEviction);
+        this.evictedBlocks = new SecondChanceCache<>(twentieth, onEviction);
+        this.all = cache(12 * twentieth, evicted);
+        this.refused = cache(2 * twentieth, evicted);
+        this.blocks = cache(twentieth, evictedBlocks);
+    }
+
+    public @Nullable S find(K key, Quota quota, long now) {
+        if (Math.abs(now - recently) > Micros.SECOND / 10) {
+            recently = now;
+        }
+        if (quota.isBlock()) {
+            return find(key, blocks, evictedBlocks);
+        }
+
+        S slot = all.policy().getIfPresentQuietly(key);
+        if (slot != null && slot.noticed != (int) recently) {
+            // Telling the cache of a use costs as much as the decision, so a busy key tells it ten times a second.
+            slot.noticed = (int) recently;
+            var unused = all.getIfPresent(key);
+        }
+        return slot != null ? slot : find(key, refused, evicted);
+    }
+
+    private @Nullable S find(K key, Cache<K, S> cache, SecondChanceCache<K, S> secondChance) {
+        S slot = cache.getIfPresent(key);
+        return slot != null ? slot : secondChance.get(key);
+    }
+
+    /** Holds a slot, new or changed, until its usage has run out under this quota. */
+    public void keep(K key, S slot, Quota quota, boolean wasRefused, long now) {
+        Usage usage = slot.usage;
+        if (usage == null) {
+            return;
+        }
+        long timeToLive = RequestEvaluator.timeToLive(quota, usage, now);
+        // Only a sliding log grows.
+        int bytes = slot.weight > 0 && quota.algorithm() != Algorithm.SLIDING_WINDOW ? 0 : ENTRY_BYTES + slot.bytes();
+        if (now + timeToLive > slot.expiry || bytes > slot.weight || slot.evictedWeight > 0) {
+            // Both with some to spare, so that a busy key is rarely put again.
+            put(key, slot, quota, now + timeToLive + timeToLive / 8 + Micros.SECOND, bytes + bytes / 8);
+        }
+
+        if (wasRefused && !quota.isBlock() && refused.getIfPresent(key) == null) {
+            slot.wasRefused = true;
+            refused.put(key, slot);
+        }
+    }
+
+    private void put(K key, S slot, Quota quota, long expiry, int bytes) {
+        if (slot.evictedWeight > 0) {
+            (quota.isBlock() ? evictedBlocks : evicted).remove(key);
+        }
+        slot.expiry = Math.max(slot.expiry, expiry);
+        slot.weight = bytes > 0 ? budget.weigh(bytes) : slot.weight;
+        (quota.isBlock() ? blocks : all).put(key, slot);
+        if (slot.wasRefused) {
+            refused.asMap().replace(key, slot);
+        }
+    }
+
+    public void remove(K key) {
+        caches().forEach(cache -> cache.invalidate(key));
+        evicted.remove(key);
+        evictedBlocks.remove(key);
+    }
+
+    public void clear() {
+        caches().forEach(Cache::invalidateAll);
+        evicted.clear();
+        evictedBlocks.clear();
+    }
+
+    /** What it holds, blocks first. A key that was refused may be in two of them. */
+    public List<Collection<S>> slots() {
+        return List.of(
+                blocks.asMap().values(),
+                evictedBlocks.all(),
+                refused.asMap().values(),
+                all.asMap().values(),
+                evicted.all());
+    }
+
+    /** How many keys it holds; one that was refused may count twice. */
+    public long size() {
+        caches().forEach(Cache::cleanUp);
+        return slots().stream().mapToLong(Collection::size).sum();
+    }
+
+    private List<Cache<K, S>> caches() {
+        return List.of(blocks, refused, all);
+    }
+
+    private Cache<K, S> cache(long bytes, SecondChanceCache<K, S> secondChance) {
+        return Caffeine.newBuilder()
+                .maximumWeight(bytes)
+                .weigher((K key, S slot) -> slot.weight)
+                .executor(Runnable::run)
+                .ticker(() -> recently * 1000)
+                .expireAfter(new SlotExpiry())
+                .evictionListener((key, slot, cause) -> {
+                    if (cause == RemovalCause.SIZE && isHeldOnce(requireNonNull(key))) {
+                        secondChance.add(key, requireNonNull(slot));
+                    }
+                })
+                .build();
+    }
+
+    private boolean isHeldOnce(K key) {
+        return !all.asMap().containsKey(key) || !refused.asMap().containsKey(key);
+    }
+
+    private final class SlotExpiry implements Expiry<K, S> {
+        @Override
+        public long expireAfterCreate(K key, S slot, long nanos) {
+            return TimeUnit.MICROSECONDS.toNanos(Math.max(0, slot.expiry - recently));
+        }
+
+        @Override
+        public long expireAfterUpdate(K key, S slot, long nanos, long left) {
+            return expireAfterCreate(key, slot, nanos);
+        }
+
+        @Override
+        public long expireAfterRead(K key, S slot, long nanos, long left) {
+            return left;
+        }
+    }
+}

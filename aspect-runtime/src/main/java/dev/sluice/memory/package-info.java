@@ -1,5 +1,0 @@
-/** The store that keeps usage in this instance's heap. */
-@NullMarked
-package dev.sluice.memory;
-
-import org.jspecify.annotations.NullMarked;

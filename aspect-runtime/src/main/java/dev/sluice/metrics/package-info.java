@@ -1,5 +1,0 @@
-/** Micrometer meters. Their tags are names from the plan, never anything that a caller sent. */
-@NullMarked
-package dev.sluice.metrics;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The adapter for the router functions of Spring MVC. */
-@NullMarked
-package dev.sluice.mvcfn;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,6 +1,0 @@
-package dev.sluice.plan;
-
-import org.jspecify.annotations.Nullable;
-
-/** The arguments of a call of a {@link dev.sluice.Limiter}. */
-public record LimiterCall(String key, long cost, @Nullable String tier) {}

@@ -1,5 +1,0 @@
-/** Turns what annotations, routes and properties declare into the guards that the pipeline enforces. */
-@NullMarked
-package dev.sluice.plan;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Reactive calls. The only part of the runtime, besides the WebFlux adapter, that needs Reactor. */
-@NullMarked
-package dev.sluice.reactor;
-
-import org.jspecify.annotations.NullMarked;

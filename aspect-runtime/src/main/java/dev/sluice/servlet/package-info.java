@@ -1,5 +1,0 @@
-/** The adapter for servlet requests. */
-@NullMarked
-package dev.sluice.servlet;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Settings as people write them, wherever they write them. */
-@NullMarked
-package dev.sluice.settings;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The bridge's Micrometer meters. */
+@NullMarked
+package dev.sluice.autoconfigure.gateway;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Runs the gateway's own {@code RequestRateLimiter} filter on Sluice's store, so that its routes need no change. */
-@NullMarked
-package dev.sluice.gateway.stock;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,77 @@
+package dev.sluice.internal.gateway;
+
+import dev.sluice.internal.config.plan.Planner;
+import dev.sluice.internal.config.settings.MisconfigurationException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.cloud.gateway.route.RouteDefinitionRouteLocator;
+
+/**
+ * Finds the route definitions to skip under {@code fail-on-route-definition-error=false}. A fault can lie between two
+ * routes, such as two rates for one name, so each is tried together with those already accepted.
+ */
+final class FaultyRouteFinder {
+
+    private final Planner planner;
+    private final List<UnplannedRoute> accepted = new ArrayList<>();
+    private final Map<UnplannedRoute, MisconfigurationException> faults = new LinkedHashMap<>();
+
+    private FaultyRouteFinder(Planner planner) {
+        this.planner = planner;
+    }
+
+    /** @param inService the routes of the last refresh, which win a conflict with new or changed ones */
+    static Map<UnplannedRoute, MisconfigurationException> among(
+            List<UnplannedRoute> routes, List<UnplannedRoute> inService, Planner planner) {
+        FaultyRouteFinder search = new FaultyRouteFinder(planner);
+        routes.stream().filter(route -> !maySkip(route)).forEach(search.accepted::add);
+        Set<List<?>> unchanged = inService.stream().map(FaultyRouteFinder::key).collect(Collectors.toSet());
+        List<UnplannedRoute> candidates = routes.stream()
+                .filter(FaultyRouteFinder::maySkip)
+                .sorted(Comparator.comparing(route -> !unchanged.contains(key(route))))
+                .toList();
+        // A route may lack only a rate that a later one states, so go on while any is accepted.
+        int tried;
+        do {
+            tried = candidates.size();
+            search.faults.clear();
+            search.tryToAccept(candidates);
+            candidates = List.copyOf(search.faults.keySet());
+        } while (candidates.size() < tried);
+        return search.faults;
+    }
+
+    private static boolean maySkip(UnplannedRoute route) {
+        return route.origin().routes() instanceof RouteDefinitionRouteLocator
+                && !route.layout().listedArguments().isEmpty();
+    }
+
+    private static List<?> key(UnplannedRoute route) {
+        return List.of(route.place().identity(), route.layout().listedArguments());
+    }
+
+    /** Halves the candidates at a fault, since planning once for each of a thousand routes would be slow. */
+    private void tryToAccept(List<UnplannedRoute> candidates) {
+        if (candidates.isEmpty()) {
+            return;
+        }
+        try {
+            planner.checkRoutes(UnplannedRoute.declarations(
+                    Stream.concat(accepted.stream(), candidates.stream()).toList()));
+            accepted.addAll(candidates);
+        } catch (MisconfigurationException fault) {
+            if (candidates.size() == 1) {
+                faults.put(candidates.get(0), fault);
+            } else {
+                tryToAccept(candidates.subList(0, candidates.size() / 2));
+                tryToAccept(candidates.subList(candidates.size() / 2, candidates.size()));
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.sluice.internal.gateway;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.CallRejectedException;
+import dev.sluice.FailedResponseException;
+import dev.sluice.RateLimitExceededException;
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.FallbackCall;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.entry.Invocation;
+import dev.sluice.internal.entry.http.HttpSettlement;
+import dev.sluice.internal.entry.http.Outcomes;
+import dev.sluice.internal.entry.http.webflux.ExchangeSupport;
+import dev.sluice.internal.entry.reactor.ReactivePipeline;
+import dev.sluice.internal.entry.reactor.ReactiveReturnType;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.cloud.gateway.filter.GatewayFilter;
+import org.springframework.cloud.gateway.filter.GatewayFilterChain;
+import org.springframework.cloud.gateway.filter.factory.RetryGatewayFilterFactory;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Takes requests through the pipeline, at one stage of a route. It holds no state, so routes can be rebuilt at any time. */
+public record GuardFilter(
+        Supplier<Guard<Call>> guards,
+        ReactivePipeline pipeline,
+        ExchangeSupport exchanges,
+        FallbackForwarder forwards,
+        Runnable countRefusal)
+        implements GatewayFilter {
+
+    /** More than any {@code Retry} filter allows, with room for it to count on. */
+    private static final int RETRIES_USED_UP = Integer.MAX_VALUE / 2;
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
+        Guard<Call> guard = guards.get();
+        if (guard.limits().isEmpty() && guard.protection() == null) {
+            return chain.filter(exchange);
+        }
+        if (SubstituteResponse.isSent(exchange)) {
+            // An application's own filter is retrying a refusal.
+            return Mono.empty();
+        }
+        boolean fallsBack = guard.protection() != null && guard.protection().fallback() != null;
+        return fallsBack
+                ? ReplayableRequest.around(exchange, replayable -> enforce(guard, replayable, chain))
+                : enforce(guard, exchange, chain);
+    }
+
+    private Mono<Void> enforce(Guard<Call> guard, ServerWebExchange exchange, GatewayFilterChain chain) {
+        return Mono.deferContextual(context -> {
+            RouteRequestView caller = new RouteRequestView(exchanges, exchange, context);
+            Call call = ReactivePipeline.inContext(new Call(new Object[] {}, caller), context);
+            Invocation upstream = new Upstream(exchange, chain, caller);
+            Supplier<Mono<Void>> run = () -> empty(pipeline.run(guard, call, false, upstream, ReactiveReturnType.MONO));
+            return guard.needsUser() ? caller.readyFor(guard).flatMap(ready -> run.get()) : run.get();
+        });
+    }
+
+    @SuppressWarnings("unchecked") // Neither a chain nor a fallback of a route gives a value.
+    private static Mono<Void> empty(Publisher<?> answer) {
+        return (Mono<Void>) answer;
+    }
+
+    @Override
+    public String toString() {
+        return "[Sluice]";
+    }
+
+    private final class Upstream implements Invocation {
+        private final ServerWebExchange exchange;
+        private final GatewayFilterChain chain;
+        private final RouteRequestView caller;
+
+        Upstream(ServerWebExchange exchange, GatewayFilterChain chain, RouteRequestView caller) {
+            this.exchange = exchange;
+            this.chain = chain;
+            this.caller = caller;
+        }
+
+        @Override
+        public Mono<Void> proceed() {
+            return chain.filter(exchange);
+        }
+
+        @Override
+        public HttpSettlement.Role role(RequestView by) {
+            return HttpSettlement.Role.ROUTE;
+        }
+
+        @Override
+        public Outcome outcome(@Nullable Object result, RequestView by) {
+            return caller.behind(Outcomes.ofResult(exchange.getResponse(), 200));
+        }
+
+        @Override
+        public boolean canAnswer(FallbackCall failure) {
+            return forwards.isPossible(exchange, failure.fallback());
+        }
+
+        @Override
+        public Mono<Void> fallBack(@Nullable String path, Throwable cause) {
+            if (cause instanceof RateLimitExceededException) {
+                countRefusal.run();
+            }
+            Outcome outcome =
+                    cause instanceof FailedResponseException ? outcome(null, caller) : Outcomes.ofException(cause);
+            if (path != null && forwards.isPossible(exchange, path)) {
+                return answer(new SubstituteResponse(outcome, true), direct -> forwards.forward(direct, path, cause));
+            }
+            return cause instanceof CallRejectedException rejection
+                    ? answer(new SubstituteResponse(outcome, false), direct -> exchanges.reject(direct, rejection))
+                    : Mono.error(cause);
+        }
+
+        /**
+         * Writes to the response as the web filters left it. A route's filters wrap it to rewrite or cache what the
+         * upstream sends, and this answer is not the upstream's.
+         */
+        private Mono<Void> answer(SubstituteResponse answer, Function<ServerWebExchange, Mono<Void>> writer) {
+            answer.noteOn(exchange);
+            return Mono.deferContextual(context -> {
+                        ServerWebExchange unrouted =
+                                requireNonNull(context.getOrDefault(ServerWebExchange.class, exchange));
+                        return writer.apply(exchange.mutate()
+                                .response(unrouted.getResponse())
+                                .build());
+                    })
+                    .doOnSuccess(done -> exchange.getAttributes()
+                            .put(RetryGatewayFilterFactory.RETRY_ITERATION_KEY, RETRIES_USED_UP));
+        }
+    }
+}

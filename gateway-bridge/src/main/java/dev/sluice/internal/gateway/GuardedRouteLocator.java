@@ -1,0 +1,83 @@
+package dev.sluice.internal.gateway;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.cloud.gateway.filter.GlobalFilter;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.OrderUtils;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * All the gateway's routes, each with the filters that enforce what is declared for it. It stands between the
+ * application's locators and the gateway's cache, so those beans stay as they are.
+ */
+public record GuardedRouteLocator(
+        List<RouteSources.Origin> origins, Supplier<Stream<GlobalFilter>> globalFilters, RoutePlanner planner)
+        implements RouteLocator {
+
+    private static final Log log = LogFactory.getLog(GuardedRouteLocator.class);
+
+    @Override
+    public Flux<Route> getRoutes() {
+        return refresh(RouteLocator::getRoutes, route -> true);
+    }
+
+    /** A scoped refresh. The gateway would take an error for an empty list, and silently drop the scope's routes. */
+    @Override
+    public Flux<Route> getRoutesByMetadata(Map<String, Object> metadata) {
+        Predicate<Route> scope = route -> RouteLocator.matchMetadata(route.getMetadata(), metadata);
+        return refresh(locator -> locator.getRoutesByMetadata(metadata), scope).onErrorResume(error -> {
+            log.error(
+                    "The routes with the metadata " + metadata + " stay as they were, since their refresh failed",
+                    error);
+            return Flux.fromIterable(planner.inService().values()).filter(scope);
+        });
+    }
+
+    private Flux<Route> refresh(Function<RouteLocator, Flux<Route>> fetch, Predicate<Route> scope) {
+        return Mono.fromSupplier(this::globalOrders)
+                .flatMapMany(globalOrders -> Flux.fromIterable(origins)
+                        .flatMapSequential(origin -> fetch.apply(origin.routes())
+                                .zipWithIterable(
+                                        freePositions(origin, scope),
+                                        (route, position) -> new UnplannedRoute(
+                                                new RouteEntryPoint(route, origin.bean(), position),
+                                                origin,
+                                                new FilterLayout(route, globalOrders)))))
+                .collectList()
+                .flatMapIterable(found -> planner.replace(scope, found))
+                .filter(scope);
+    }
+
+    /** A route without an id is named by its position in its bean, so a scope's routes leave the others' alone. */
+    private Iterable<Long> freePositions(RouteSources.Origin origin, Predicate<Route> scope) {
+        Set<Long> taken = planner.inService().keySet().stream()
+                .filter(found -> found.origin().equals(origin) && !scope.test(found.route()))
+                .map(found -> found.place().position)
+                .collect(Collectors.toSet());
+        return () -> LongStream.iterate(0, position -> position + 1)
+                .filter(position -> !taken.contains(position))
+                .iterator();
+    }
+
+    private List<Integer> globalOrders() {
+        return globalFilters
+                .get()
+                .map(filter -> filter instanceof Ordered ordered
+                        ? ordered.getOrder()
+                        : OrderUtils.getOrder(filter.getClass(), Ordered.LOWEST_PRECEDENCE))
+                .toList();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.sluice.internal.gateway;
+
+import dev.sluice.internal.config.expression.ExpressionScope;
+import dev.sluice.internal.config.plan.EntryPoint;
+import dev.sluice.internal.config.plan.FallbackCauses;
+import dev.sluice.internal.config.settings.TextParser;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.springframework.cloud.gateway.route.Route;
+
+/** A route, named by its id. One without an id of its own is named by its bean and its position there. */
+public final class RouteEntryPoint implements EntryPoint {
+
+    /** What the gateway makes up for a route without an id, differently on each instance. */
+    private static final Pattern RANDOM_ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+    final Route route;
+    final long position;
+    private final String bean;
+    private final String name;
+
+    RouteEntryPoint(Route route, String bean, long position) {
+        this.route = route;
+        this.position = position;
+        this.bean = bean;
+        this.name = RANDOM_ID.matcher(route.getId()).matches()
+                ? TextParser.dashed(bean) + "-" + (position + 1)
+                : route.getId();
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public String identity() {
+        return bean + " " + name;
+    }
+
+    @Override
+    public List<ExpressionScope.Variable> parameters() {
+        return List.of();
+    }
+
+    /** Returns the path's template. */
+    @Override
+    public String checkFallback(String fallback, FallbackCauses causes) {
+        return FallbackPaths.parse(fallback);
+    }
+
+    @Override
+    public String toString() {
+        return "route " + name;
+    }
+}

@@ -1,0 +1,112 @@
+package dev.sluice.internal.gateway;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.plan.GuardHolder;
+import dev.sluice.internal.config.plan.Planner;
+import dev.sluice.internal.config.settings.MisconfigurationException;
+import dev.sluice.internal.engine.pipeline.Guard;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.cloud.gateway.filter.GatewayFilter;
+import org.springframework.cloud.gateway.route.Route;
+
+/** Keeps the routes that are in service, and plans them whole at each refresh. A fault leaves them as they were. */
+public final class RoutePlanner {
+
+    private static final Log log = LogFactory.getLog(RoutePlanner.class);
+
+    private final Planner planner;
+    private final BooleanSupplier skipsFaultyDefinitions;
+    private final BiFunction<RouteEntryPoint, Supplier<Guard<Call>>, GatewayFilter> filters;
+    private final RouteRemovalListener removals;
+
+    /** Each with the route that the gateway is given for it. */
+    private volatile Map<UnplannedRoute, Route> inService = Map.of();
+
+    public RoutePlanner(
+            Planner planner,
+            BooleanSupplier skipsFaultyDefinitions,
+            BiFunction<RouteEntryPoint, Supplier<Guard<Call>>, GatewayFilter> filters,
+            RouteRemovalListener removals) {
+        this.planner = planner;
+        this.skipsFaultyDefinitions = skipsFaultyDefinitions;
+        this.filters = filters;
+        this.removals = removals;
+    }
+
+    Map<UnplannedRoute, Route> inService() {
+        return inService;
+    }
+
+    /** Puts the found routes in place of those in the scope, and returns all that are then in service. */
+    synchronized Collection<Route> replace(Predicate<Route> scope, List<UnplannedRoute> found) {
+        List<UnplannedRoute> before = List.copyOf(inService.keySet());
+        // A route that has moved into the scope replaces its old self.
+        Set<String> identities =
+                found.stream().map(route -> route.place().identity()).collect(Collectors.toSet());
+        Stream<UnplannedRoute> kept = before.stream()
+                .filter(route -> !scope.test(route.route())
+                        && !identities.contains(route.place().identity()));
+        List<UnplannedRoute> all =
+                withoutCopies(Stream.concat(kept, found.stream()).toList());
+        Map<UnplannedRoute, MisconfigurationException> faults =
+                skipsFaultyDefinitions.getAsBoolean() ? FaultyRouteFinder.among(all, before, planner) : Map.of();
+        List<UnplannedRoute> sound =
+                all.stream().filter(route -> !faults.containsKey(route)).toList();
+
+        Map<RouteEntryPoint, GuardHolder> sites = planner.replaceRoutes(UnplannedRoute.declarations(sound));
+        Map<UnplannedRoute, Route> guarded = new LinkedHashMap<>();
+        sound.forEach(route -> guarded.put(route, guard(route, requireNonNull(sites.get(route.place())))));
+        inService = guarded;
+
+        faults.forEach((route, fault) -> log.warn("Skipping the faulty " + route.place() + ". " + fault.getMessage()));
+        Set<String> remaining = names(sound).collect(Collectors.toSet());
+        Stream.concat(names(before), names(found))
+                .filter(name -> !remaining.contains(name))
+                .forEach(removals::onRemoved);
+        return guarded.values();
+    }
+
+    /** An application may publish its annotated Route beans itself, and that copy would be unguarded. */
+    private static List<UnplannedRoute> withoutCopies(List<UnplannedRoute> routes) {
+        Set<String> published = routes.stream()
+                .filter(found -> found.origin().single())
+                .map(found -> found.route().getId())
+                .collect(Collectors.toSet());
+        return routes.stream()
+                .filter(found -> found.origin().single()
+                        || !published.contains(found.route().getId()))
+                .toList();
+    }
+
+    private Route guard(UnplannedRoute found, GuardHolder site) {
+        StageGuards guards = new StageGuards(site, found.layout());
+        Route route = found.route();
+        return Route.async()
+                .id(route.getId())
+                .uri(route.getUri())
+                .order(route.getOrder())
+                .asyncPredicate(route.getPredicate())
+                .metadata(route.getMetadata())
+                .filters(found.layout().filters(stage -> filters.apply(found.place(), guards.of(stage))))
+                .build();
+    }
+
+    private static Stream<String> names(List<UnplannedRoute> routes) {
+        return routes.stream()
+                .flatMap(found -> Stream.of(found.route().getId(), found.place().name()));
+    }
+}

@@ -1,0 +1,60 @@
+package dev.sluice.internal.gateway;
+
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.Limit;
+import dev.sluice.internal.entry.http.RateLimitHeaders;
+import dev.sluice.internal.entry.http.webflux.ExchangeSupport;
+import dev.sluice.internal.entry.http.webflux.WebFluxRequestView;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.util.context.ContextView;
+
+/** An exchange on a route. */
+final class RouteRequestView extends WebFluxRequestView {
+
+    /** On a fallback's route, the answer that brought the request here. */
+    private final @Nullable SubstituteResponse earlier;
+
+    RouteRequestView(ExchangeSupport exchanges, ServerWebExchange exchange, ContextView context) {
+        super(exchanges, exchange, context);
+        this.earlier = SubstituteResponse.of(exchange);
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    protected Outcome behind(Outcome response) {
+        SubstituteResponse latest = SubstituteResponse.of(exchange);
+        return latest != null && latest != earlier ? latest.outcome() : response;
+    }
+
+    /** A retry or a forward can bring a request to the same limit again. After a refund it pays once more. */
+    boolean hasPaid(Limit<?> limit) {
+        return exchange.getAttribute(REPORT) instanceof RateLimitHeaders report && report.hasPaid(limit);
+    }
+
+    void noteRefund(Limit<?> limit) {
+        if (exchange.getAttribute(REPORT) instanceof RateLimitHeaders report) {
+            report.noteRefund(limit);
+        }
+    }
+
+    /** Whether Sluice refused the request, and no fallback answers it. */
+    boolean isRefused() {
+        SubstituteResponse answer = SubstituteResponse.of(exchange);
+        return answer != null && answer.outcome().refused() && !answer.forwarded();
+    }
+
+    @Override
+    protected @Nullable Object route() {
+        return exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR) instanceof Route route
+                ? route.getId()
+                : null;
+    }
+
+    @Override
+    protected Object pathVariables() {
+        return ServerWebExchangeUtils.getUriTemplateVariables(exchange);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.internal.gateway;
+
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.plan.GuardHolder;
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.engine.pipeline.Limit;
+import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+
+/** Divides a route's guard among the stages of its {@link FilterLayout}, again whenever the plan changes. */
+final class StageGuards {
+
+    private record Division(GuardHolder.Planned of, List<Guard<Call>> guards) {}
+
+    private final GuardHolder site;
+    private final FilterLayout layout;
+    private volatile Division division;
+
+    StageGuards(GuardHolder site, FilterLayout layout) {
+        this.site = site;
+        this.layout = layout;
+        this.division = divide(site.planned(), layout);
+    }
+
+    Supplier<Guard<Call>> of(int stage) {
+        return () -> current().guards.get(stage);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each plan makes a new one.
+    private Division current() {
+        GuardHolder.Planned planned = site.planned();
+        Division known = division;
+        if (known.of != planned) {
+            known = divide(planned, layout);
+            division = known;
+        }
+        return known;
+    }
+
+    private static Division divide(GuardHolder.Planned planned, FilterLayout layout) {
+        Guard<Call> whole = planned.guard();
+        ToIntFunction<Limit<Call>> stageOf =
+                limit -> layout.stageOfLimit(planned.limitNames().indexOf(limit.name()));
+        // A breaker ahead of a limit that makes calls wait would take their waiting for a slow upstream.
+        int breakerStage = whole.limits().stream()
+                .filter(limit -> limit.patience() > 0 && !limit.shadow())
+                .mapToInt(stageOf)
+                .reduce(layout.stageOfBreaker(), Math::max);
+        int lastStage = whole.limits().stream()
+                .mapToInt(stageOf)
+                .reduce(whole.protection() == null ? 0 : breakerStage, Math::max);
+        List<Guard<Call>> guards = IntStream.range(0, layout.stages())
+                .mapToObj(stage -> new Guard<>(
+                        whole.limits().stream()
+                                .filter(limit -> stageOf.applyAsInt(limit) == stage)
+                                .map(limit -> oncePerRequest(
+                                        limit,
+                                        stage < lastStage
+                                                || (layout.stages() > 1
+                                                        && limit.terms().refundIf() != null)))
+                                .toList(),
+                        stage == breakerStage ? whole.protection() : null,
+                        whole.needsUser()))
+                .toList();
+        return new Division(planned, guards);
+    }
+
+    private static Limit<Call> oncePerRequest(Limit<Call> limit, boolean spansStages) {
+        Predicate<Call> condition = limit.terms().condition();
+        return limit.with(
+                call -> !((RouteRequestView) call.caller()).hasPaid(limit) && condition.test(call),
+                spansStages ? refundAcrossStages(limit) : limit.terms().refundIf());
+    }
+
+    /** Also refunds when a later stage refuses the request, and lets a retry be charged again after a refund. */
+    private static BiPredicate<Call, Outcome> refundAcrossStages(Limit<Call> limit) {
+        BiPredicate<Call, Outcome> declared = limit.terms().refundIf();
+        return (call, outcome) -> {
+            RouteRequestView caller = (RouteRequestView) call.caller();
+            boolean refund = caller.isRefused() || (declared != null && declared.test(call, outcome));
+            if (refund) {
+                caller.noteRefund(limit);
+            }
+            return refund;
+        };
+    }
+}

@@ -1,0 +1,23 @@
+package dev.sluice.internal.gateway;
+
+import dev.sluice.internal.config.plan.Declaration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.cloud.gateway.route.Route;
+
+/** A route as its locator gave it, before it is planned. */
+record UnplannedRoute(RouteEntryPoint place, RouteSources.Origin origin, FilterLayout layout) {
+
+    /** Throws if the arguments of a filter are faulty. */
+    static Map<RouteEntryPoint, Declaration> declarations(List<UnplannedRoute> routes) {
+        Map<RouteEntryPoint, Declaration> declared = new LinkedHashMap<>();
+        routes.forEach(found ->
+                declared.put(found.place, found.layout.declaredOn(found.place).within(found.origin.declared())));
+        return declared;
+    }
+
+    Route route() {
+        return place.route;
+    }
+}

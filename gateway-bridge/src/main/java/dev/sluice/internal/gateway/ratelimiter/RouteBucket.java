@@ -1,0 +1,77 @@
+package dev.sluice.internal.gateway.ratelimiter;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.engine.pipeline.Limit;
+import dev.sluice.internal.engine.pipeline.LimitCounters;
+import dev.sluice.internal.engine.pipeline.LimitStatus;
+import dev.sluice.internal.engine.pipeline.Permit;
+import dev.sluice.internal.engine.pipeline.Refusal;
+import dev.sluice.internal.engine.pipeline.Tiers;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Rate;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.filter.ratelimit.RateLimiter;
+
+/** A route's token bucket, for calls whose one argument is the key. Its usage is in the store, so outlives it. */
+record RouteBucket(
+        Guard<String> guard, RateLimiterArguments arguments, RateLimiterHeaders headers, Runnable countRefusal) {
+
+    static RouteBucket of(
+            String route, RateLimiterArguments arguments, RateLimiterHeaders headers, Runnable countRefusal) {
+        Quota quota = quota(route, arguments);
+        Limit.Terms<String> terms = new Limit.Terms<>(
+                key -> true, key -> key, key -> arguments.requestedTokens(), key -> Limit.Terms.NO_TIER, null);
+        Limit<String> limit = new Limit<>(
+                quota.name(),
+                quota.name(),
+                new Untiered(quota),
+                new LimitCounters(),
+                terms,
+                Limit.OnMissingKey.SHARED,
+                0,
+                null,
+                false);
+        return new RouteBucket(Guard.of(List.of(limit)), arguments, headers, countRefusal);
+    }
+
+    RateLimiter.Response respond(Admission admission) {
+        if (admission instanceof Refusal) {
+            countRefusal.run();
+        }
+        List<LimitStatus> limits = admission.limits();
+        // The gateway's own limiter also says -1 when it does not know.
+        long remaining = limits.isEmpty() ? -1 : limits.get(0).standing().remaining();
+        return new RateLimiter.Response(admission instanceof Permit, headers.of(arguments, remaining));
+    }
+
+    private static Quota quota(String route, RateLimiterArguments arguments) {
+        // The prefix keeps it apart from a RateLimited filter on the same route, which is named by the id alone.
+        String name = "request-rate-limiter/" + URLEncoder.encode(route, StandardCharsets.UTF_8);
+        try {
+            // A burst of 0 closes a route, which a store knows as a rate of 0.
+            Rate rate = new Rate(arguments.burstCapacity() == 0 ? 0 : arguments.replenishRate(), Micros.SECOND);
+            return new Quota(name, Algorithm.TOKEN_BUCKET, rate, arguments.burstCapacity());
+        } catch (IllegalArgumentException e) {
+            throw RateLimiterArguments.fault(route, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private record Untiered(Quota plain) implements Tiers {
+        @Override
+        public Optional<Quota> of(@Nullable String tier, String key) {
+            return Optional.of(plain);
+        }
+
+        @Override
+        public List<Quota> all() {
+            return List.of(plain);
+        }
+    }
+}

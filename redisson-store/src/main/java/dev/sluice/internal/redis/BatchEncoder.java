@@ -1,0 +1,90 @@
+package dev.sluice.internal.redis;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.internal.store.CalendarWindows;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Receipt;
+import dev.sluice.internal.store.StoreRequest;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a batch as the script reads it: a header, the quotas, then each group with its claims. */
+final class BatchEncoder {
+
+    /** The script knows algorithms by their place in this list, from 1. */
+    private static final List<Algorithm> ALGORITHMS =
+            List.of(Algorithm.SLIDING_WINDOW, Algorithm.TOKEN_BUCKET, Algorithm.FIXED_WINDOW, Algorithm.LEAKY_BUCKET);
+
+    private BatchEncoder() {}
+
+    /**
+     * @param serial comes back in the reply
+     * @param now this instance's time
+     * @param clientClock whether the script goes by that, and not by Redis's own
+     */
+    static byte[] of(Batch batch, long serial, long now, boolean clientClock) {
+        ByteBuffer out = ByteBuffer.allocate(
+                        32 + 96 * batch.quotas.size() + 21 * batch.groups.size() + 20 * batch.claims)
+                .order(ByteOrder.LITTLE_ENDIAN);
+        // Keys outlive their usage by this much. Redis expires them by its own clock, which may be ahead of the
+        // clients'.
+        long spare = clientClock ? 60 * Micros.SECOND : Micros.SECOND;
+        out.putDouble((double) serial)
+                .putDouble(clientClock ? (double) now : -1)
+                .putDouble((double) spare)
+                .putDouble(batch.quotas.size());
+        for (Quota quota : batch.quotas) {
+            out.putDouble(ALGORITHMS.indexOf(quota.algorithm()) + 1)
+                    .putDouble((double) quota.count())
+                    .putDouble((double) quota.period())
+                    .putDouble((double) quota.capacity())
+                    .putDouble((double) quota.ceiling())
+                    .putDouble((double) quota.warmUp())
+                    .putDouble((double) quota.blockFor())
+                    .putDouble((double) quota.pace())
+                    .putDouble((double) quota.retention());
+            writeBoundaries(quota.calendar(), now, out);
+        }
+        for (Batch.Group group : batch.groups) {
+            write(group, batch.quotas, out);
+        }
+        return Arrays.copyOf(out.array(), out.position());
+    }
+
+    /** Lua knows no zones. Three boundaries cover a Redis whose clock is up to a window from this one, either way. */
+    private static void writeBoundaries(@Nullable CalendarWindows calendar, long now, ByteBuffer out) {
+        if (calendar == null) {
+            out.putDouble(0).putDouble(0).putDouble(0);
+            return;
+        }
+        CalendarWindows.Window window = calendar.around(now);
+        out.putDouble((double) window.start()).putDouble((double) window.end()).putDouble((double)
+                calendar.around(window.end()).end());
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The script ships with this code, and kinds are never stored.
+    private static void write(Batch.Group group, List<Quota> quotas, ByteBuffer out) {
+        StoreRequest request = group.request();
+        out.put((byte) request.kind().ordinal())
+                .putShort((short) group.calls().size())
+                .putShort((short) group.entries().length);
+        for (int i = 0; i < group.entries().length; i++) {
+            Charge claim = request.claims().get(i);
+            out.putShort((short) (group.entries()[i].index + 1))
+                    .putShort((short) (quotas.indexOf(claim.quota()) + 1))
+                    .putDouble((double) claim.cost())
+                    .putDouble((double) claim.patience());
+        }
+        if (request.kind() == StoreRequest.Kind.REFUND) {
+            Receipt.Position receipt = (Receipt.Position) request.receipt();
+            out.putDouble((double) receipt.at()).putDouble((double) receipt.mark());
+        } else if (!request.kind().isJudged()) {
+            out.putDouble((double) request.age());
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.sluice.internal.redis;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that wait for a lane. Each is put in its batch as it arrives, on its own thread, so that Redis does not stand
+ * idle while keys are hashed. The lane's lock guards it.
+ */
+final class BatchQueue {
+
+    private static final int MAX_CALLS = 100_000;
+
+    private final RedisKeys keys;
+    private final Deque<Batch> batches = new ArrayDeque<>();
+    private final AtomicInteger calls = new AtomicInteger();
+
+    BatchQueue(RedisKeys keys) {
+        this.keys = keys;
+    }
+
+    /** Any thread may ask. */
+    int size() {
+        return calls.getOpaque();
+    }
+
+    boolean isFull() {
+        return size() >= MAX_CALLS;
+    }
+
+    void add(PendingRequest call) {
+        Batch last = batches.peekLast();
+        if (last == null || last.isFull()) {
+            last = new Batch(keys);
+            batches.add(last);
+        }
+        last.add(call);
+        calls.setOpaque(size() + 1);
+    }
+
+    /** The earliest of its calls' {@link PendingRequest#since}. */
+    long since() {
+        return batches.stream().mapToLong(batch -> batch.since).min().orElse(Long.MAX_VALUE);
+    }
+
+    @Nullable
+    Batch next() {
+        Batch first = batches.poll();
+        calls.setOpaque(size() - (first == null ? 0 : first.calls));
+        return first;
+    }
+
+    List<PendingRequest> drain() {
+        List<PendingRequest> all =
+                batches.stream().flatMap(batch -> batch.calls().stream()).toList();
+        batches.clear();
+        calls.setOpaque(0);
+        return all;
+    }
+}

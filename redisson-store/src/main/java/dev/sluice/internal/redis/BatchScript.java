@@ -1,0 +1,135 @@
+package dev.sluice.internal.redis;
+
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.redis.client.ClientProvider;
+import dev.sluice.internal.redis.client.RedisErrors;
+import dev.sluice.internal.store.UsageKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.redisson.api.RedissonClient;
+import org.redisson.client.RedisConnection;
+import org.redisson.client.RedisResponseTimeoutException;
+
+/** Sends batches to Redis, each at most once. */
+final class BatchScript {
+
+    private static final String SOURCE = Stream.of(
+                    "prelude",
+                    "bucket",
+                    "fixed-window",
+                    "sliding-log",
+                    "blockable",
+                    "warming-bucket",
+                    "rewind",
+                    "apply")
+            .map(ScriptRunner::source)
+            .collect(Collectors.joining("\n"));
+
+    private static final DirectEvalsha SHORTCUT = new DirectEvalsha(SOURCE);
+
+    /** Redisson's timers run on through a pause of this JVM, so for calls they only back up the lane's deadline. */
+    private static final Duration CALL_TIMEOUT = Duration.ofMinutes(1);
+
+    final RedisKeys keys;
+
+    /** For probes and chores. */
+    final ScriptRunner background;
+
+    private final AtomicLong serials = new AtomicLong();
+    private final ClientProvider source;
+    private final RedissonClient client;
+    private final ScriptRunner calls;
+    private final boolean clientClock;
+    private final boolean clustered;
+
+    /** May block, and throws while Redis cannot be reached. */
+    BatchScript(ClientProvider source, RedisSettings settings) {
+        this.source = source;
+        this.client = source.connect();
+        this.calls = new ScriptRunner(client, source.sender(), CALL_TIMEOUT.plus(settings.timeout()));
+        this.background = new ScriptRunner(client, source.sender(), ScriptRunner.GRACE.plus(settings.timeout()));
+        this.keys = new RedisKeys(settings.namespace());
+        this.clientClock = settings.clientClock();
+        this.clustered = client.getConfig().isClusterConfig() || refusesKeysOfSeveralSlots();
+    }
+
+    /** As a sharded Redis behind one address does. Redisson's own test uses keys that an ACL denies. */
+    private boolean refusesKeysOfSeveralSlots() {
+        List<Object> names = IntStream.range(0, RedisKeys.TAG_COUNT)
+                .<Object>mapToObj(keys::unused)
+                .toList();
+        try {
+            background.run("return redis.call('MGET', unpack(KEYS))", names).join();
+            return false;
+        } catch (CompletionException e) {
+            if (RedisErrors.summary(e).matches("(?is).*(CROSSSLOT|same (hash )?slot).*")) {
+                return true;
+            }
+            throw e;
+        }
+    }
+
+    CompletableFuture<List<byte[]>> send(Batch batch, long now, boolean probe) {
+        long serial = serials.incrementAndGet();
+        List<Object> names = batch.names;
+        long sentAt = System.nanoTime();
+        byte[] argument = BatchEncoder.of(batch, serial, now, clientClock);
+        RedisConnection connection = probe ? null : source.connectionFor((String) names.get(0));
+        Supplier<CompletableFuture<Object>> throughClient =
+                () -> (probe ? background : calls).run(SOURCE, names, argument);
+        return (connection == null ? throughClient.get() : SHORTCUT.run(connection, names, argument, throughClient))
+                .handle((reply, failure) -> {
+                    if (isReplyTo(serial, reply)) {
+                        return values(reply);
+                    }
+                    if (failure == null || Outcome.unwrapped(failure) instanceof RedisResponseTimeoutException) {
+                        source.distrust((String) names.get(0), sentAt);
+                    }
+                    throw failure != null
+                            ? new CompletionException(failure)
+                            : new IllegalStateException(RedisStatus.OUT_OF_STEP);
+                });
+    }
+
+    private static boolean isReplyTo(long serial, @Nullable Object reply) {
+        return reply instanceof List<?> values
+                && !values.isEmpty()
+                && values.get(values.size() - 1) instanceof byte[] summary
+                && summary.length >= Double.BYTES
+                && (long) UsageDecoder.numbers(summary).get() == serial;
+    }
+
+    @SuppressWarnings("unchecked")
+    private static List<byte[]> values(Object reply) {
+        return (List<byte[]>) reply;
+    }
+
+    /** The thread that writes commands for this account, if that is known. */
+    Executor thread(UsageKey account) {
+        RedisConnection connection = source.connectionFor(keys.of(account));
+        return connection == null ? Runnable::run : connection.getChannel().eventLoop();
+    }
+
+    boolean isClustered() {
+        return clustered;
+    }
+
+    void deleteAll() {
+        if (clustered && !client.getConfig().isClusterConfig()) {
+            // Redisson does not know to delete slot by slot.
+            IntStream.range(0, RedisKeys.TAG_COUNT)
+                    .forEach(tag -> client.getKeys().unlinkByPattern(keys.pattern(tag)));
+        } else {
+            client.getKeys().unlinkByPattern(keys.pattern());
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package dev.sluice.internal.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.store.Balance;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.UsageKey;
+import dev.sluice.internal.store.Verdict;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Decides a request whose claims lie in different cluster slots, which no one script can touch. It looks at every slot
+ * first, so a call that does not fit charges nothing. It then charges slot by slot, and if another call took the room
+ * meanwhile, refunds what it charged: briefly stricter than all or none, and never looser.
+ */
+final class CrossSlotRequest {
+    private final Function<UsageKey, BatchSender> lanes;
+    private final OutageStore standby;
+    private final RefusalCache memory;
+    private final StoreRequest request;
+    private final Map<UsageKey, Balance> standings = new ConcurrentHashMap<>();
+
+    /** The lanes' ticks that the call has waited. All its steps share one deadline. */
+    private final AtomicLong waited = new AtomicLong();
+
+    /** Whether one slot has kept the call waiting in vain. No other may. */
+    private volatile boolean stalled;
+
+    CrossSlotRequest(
+            Function<UsageKey, BatchSender> lanes, OutageStore standby, RefusalCache memory, StoreRequest request) {
+        this.lanes = lanes;
+        this.standby = standby;
+        this.memory = memory;
+        this.request = request;
+    }
+
+    CompletableFuture<Verdict> submit(Collection<List<Charge>> slots) {
+        return all(slots.stream().map(StoreRequest::peek))
+                .thenCompose(seen -> request.kind() == StoreRequest.Kind.ACQUIRE ? charge(ordered(slots), 0) : done())
+                .thenApply(charged -> verdict());
+    }
+
+    private Verdict verdict() {
+        List<Balance> inOrder = request.claims().stream().map(this::standing).toList();
+        return new Verdict(inOrder.stream().allMatch(Balance::fits), inOrder);
+    }
+
+    /**
+     * First the slot that is likeliest to refuse. One that has just done so is still asked, which usually takes no round
+     * trip, since a refusal can change a bucket's pace. Last goes a leaky turn, which a refund cannot always undo.
+     */
+    private List<List<Charge>> ordered(Collection<List<Charge>> slots) {
+        return slots.stream()
+                .sorted(Comparator.<List<Charge>, Boolean>comparing(slot ->
+                                slot.stream().allMatch(claim -> standing(claim).fits()))
+                        .thenComparing(slot ->
+                                slot.stream().anyMatch(claim -> claim.quota().delaysCalls()))
+                        .thenComparingLong(slot ->
+                                slot.stream().mapToLong(this::callsLeft).min().orElseThrow()))
+                .toList();
+    }
+
+    private long callsLeft(Charge claim) {
+        return claim.cost() == 0 ? Long.MAX_VALUE : standing(claim).remaining() / claim.cost();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
+    private CompletableFuture<Void> charge(List<List<Charge>> slots, int next) {
+        if (next == slots.size()) {
+            // What cannot be refunded is charged only now that the call is certain to pass.
+            return all(request.claims().stream()
+                    .filter(CrossSlotRequest::isIrreversible)
+                    .map(StoreRequest::adjust));
+        }
+        List<Charge> claims = slots.get(next).stream()
+                .map(claim -> isIrreversible(claim) ? claim.withCost(0) : claim)
+                .toList();
+        return ask(StoreRequest.acquire(claims))
+                .handle((verdict, failure) -> {
+                    if (failure == null && verdict.allowed()) {
+                        return charge(slots, next + 1);
+                    }
+                    CompletableFuture<Void> refunded = refund(slots.subList(0, next));
+                    return failure != null
+                            ? CompletableFuture.<Void>failedFuture(failure)
+                            : stalled ? done() : refunded;
+                })
+                .thenCompose(step -> step);
+    }
+
+    private static boolean isIrreversible(Charge claim) {
+        return !claim.quota().isRefundable() && claim.cost() > 0;
+    }
+
+    private CompletableFuture<Void> refund(List<List<Charge>> slots) {
+        return all(slots.stream()
+                .flatMap(List::stream)
+                .filter(claim -> claim.cost() > 0 && !isIrreversible(claim))
+                .map(claim -> StoreRequest.refund(claim, standing(claim).receipt())));
+    }
+
+    private Balance standing(Charge claim) {
+        return requireNonNull(standings.get(claim.account()));
+    }
+
+    private static CompletableFuture<Void> done() {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    private CompletableFuture<Void> all(Stream<StoreRequest> parts) {
+        return CompletableFuture.allOf(parts.map(this::ask).toArray(CompletableFuture<?>[]::new));
+    }
+
+    private CompletableFuture<Verdict> ask(StoreRequest part) {
+        UsageKey first = part.claims().get(0).account();
+        CompletableFuture<Verdict> answer =
+                part.kind().isJudged() ? send(part) : memory.during(first, () -> send(standby.translate(part)));
+        return answer.thenApply(verdict -> {
+            for (int i = 0; i < part.claims().size(); i++) {
+                standings.put(
+                        part.claims().get(i).account(), verdict.standings().get(i));
+            }
+            return verdict;
+        });
+    }
+
+    private CompletableFuture<Verdict> send(StoreRequest part) {
+        CompletableFuture<Verdict> refusal = part.kind() == StoreRequest.Kind.ACQUIRE ? memory.recall(part) : null;
+        if (refusal != null) {
+            return refusal;
+        }
+        if (stalled && part.kind() != StoreRequest.Kind.REFUND) {
+            return standby.submit(part, true);
+        }
+        BatchSender lane = lanes.apply(part.claims().get(0).account());
+        PendingRequest call = lane.submit(part, waited.get());
+        boolean waits = !call.isDone();
+        return call.whenComplete((verdict, failure) -> {
+            waited.accumulateAndGet(lane.waited(call), Math::max);
+            if (waits && lane.isDown()) {
+                stalled = true;
+            }
+        });
+    }
+}

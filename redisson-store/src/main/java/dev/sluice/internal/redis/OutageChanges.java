@@ -1,0 +1,94 @@
+package dev.sluice.internal.redis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.CapacityExceededException;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.UsageKey;
+import dev.sluice.internal.store.memory.MemoryBudget;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The resets, refunds and adjustments that wait for Redis to return, in order for each account. Past a bound new ones
+ * are refused, since evicting one would lose it unseen. The {@link OutageStore}'s lock guards it.
+ */
+final class OutageChanges {
+
+    private static final int CHANGE_BYTES = 400;
+
+    /**
+     * @param at when it was missed, by Redis's clock
+     * @param dated false if it is to apply as of when it arrives
+     */
+    record Change(StoreRequest request, long at, boolean dated) {
+
+        Charge claim() {
+            return request.claims().get(0);
+        }
+
+        StoreRequest asOf(long now) {
+            long age = dated ? request.age() + now - at : 0;
+            return switch (request.kind()) {
+                case ADJUST -> StoreRequest.adjust(claim(), age);
+                case RESET -> StoreRequest.reset(claim(), age);
+                default -> request;
+            };
+        }
+    }
+
+    private final Map<UsageKey, List<Change>> byAccount = new HashMap<>();
+    private final long capacity;
+    private int size;
+
+    OutageChanges(MemoryBudget budget) {
+        this.capacity = budget.bytes() / CHANGE_BYTES;
+    }
+
+    /** Throws {@link CapacityExceededException} if there is no room. */
+    void add(Change change) {
+        if (size >= capacity) {
+            throw new CapacityExceededException(
+                    change.claim().quota().name(), "Too many changes are waiting for Redis.");
+        }
+        putBack(change);
+    }
+
+    /** Adds a change even past the bound, since its caller has already been answered. */
+    void putBack(Change change) {
+        byAccount
+                .computeIfAbsent(change.claim().account(), account -> new ArrayList<>(1))
+                .add(change);
+        size++;
+    }
+
+    List<Change> remove(UsageKey account) {
+        List<Change> changes = requireNonNullElse(byAccount.remove(account), List.of());
+        size -= changes.size();
+        return changes;
+    }
+
+    /** The reset that the account's changes start with, if any. */
+    @Nullable
+    StoreRequest pendingReset(UsageKey account) {
+        List<Change> changes = byAccount.get(account);
+        return changes != null && changes.get(0).request.kind() == StoreRequest.Kind.RESET
+                ? changes.get(0).request
+                : null;
+    }
+
+    List<Charge> oneClaimPerAccount() {
+        return byAccount.values().stream()
+                .map(changes -> changes.get(0).claim())
+                .toList();
+    }
+
+    void clear() {
+        byAccount.clear();
+        size = 0;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.sluice.internal.redis;
+
+import dev.sluice.internal.store.UsageKey;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+
+/** Names accounts in Redis: {@code sluice:v1:<namespace>:{<tag>}:<ledger>:<hash of the caller's key>}. */
+public final class RedisKeys {
+
+    /** Hash tags whose cluster slots are evenly spaced. They are few, so that batches form on a cluster too. */
+    private static final List<String> TAGS = List.of(
+            "6u", "by", "25", "f9", "tf", "db", "o2", "gg", "8c", "06", "po", "4v", "ed", "m1", "fa", "iq", "k4", "ca",
+            "4h", "x5", "63", "ez", "2s", "yk", "z6", "rc", "ab", "i7", "c9", "tx", "gy", "p8");
+
+    static final int TAG_COUNT = TAGS.size();
+
+    private final String prefix;
+
+    RedisKeys(String namespace) {
+        this.prefix = "sluice:v1:"
+                + URLEncoder.encode(namespace, StandardCharsets.UTF_8).replace("*", "%2A") + ":";
+    }
+
+    String of(UsageKey account) {
+        byte[] digest = account.digest();
+        return prefix + "{" + TAGS.get(tag(account, digest)) + "}:" + account.ledger() + ":"
+                + UsageKey.fingerprint(digest);
+    }
+
+    /** Matches every account of the namespace. */
+    String pattern() {
+        return prefix + "{*";
+    }
+
+    /** Matches its accounts in one slot. */
+    String pattern(int tag) {
+        return prefix + "{" + TAGS.get(tag) + "}*";
+    }
+
+    /** A key in this tag's slot that holds nothing. */
+    String unused(int tag) {
+        return prefix + "{" + TAGS.get(tag) + "}";
+    }
+
+    String owner() {
+        return prefix + "owner";
+    }
+
+    String fleet() {
+        return prefix + "fleet";
+    }
+
+    String board() {
+        return prefix + "board";
+    }
+
+    String resets() {
+        return prefix + "resets";
+    }
+
+    static int tag(UsageKey account) {
+        return tag(account, account.digest());
+    }
+
+    /** By the caller's key, so that one caller's limits meet in one slot; without a key, by the limit. */
+    private static int tag(UsageKey account, byte[] digest) {
+        String ledger = account.ledger();
+        return Math.floorMod(
+                account.key().isEmpty()
+                        ? ledger.substring(0, ledger.indexOf(':')).hashCode()
+                        : digest[0],
+                TAG_COUNT);
+    }
+}

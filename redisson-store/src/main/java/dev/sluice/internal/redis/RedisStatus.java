@@ -1,0 +1,124 @@
+package dev.sluice.internal.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.config.settings.MisconfigurationException;
+import dev.sluice.internal.redis.client.RedisErrors;
+import dev.sluice.internal.store.SharedStore;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of Redis's health. Logs one line when it goes and one when it returns. */
+public final class RedisStatus {
+
+    static final String OUT_OF_STEP = "a reply was lost, and another came in its place";
+
+    private static final Log log = LogFactory.getLog(RedisStore.class);
+
+    /** The lanes that cannot reach Redis, and this object while there is no connection at all. */
+    private final Set<Object> cutOff = new HashSet<>();
+
+    private final Set<BatchSender> unheard = new HashSet<>();
+    private final LongAdder corruptValues = new LongAdder();
+    private final CompletableFuture<@Nullable Void> firstContact = new CompletableFuture<>();
+    private boolean silent;
+    private boolean rejected;
+    private volatile String lastFailure = "";
+    private final Map<String, Integer> failedChores = new HashMap<>();
+
+    volatile SharedStore.Watcher watcher = SharedStore.Watcher.NONE;
+
+    /** Returns when Redis answers or patience runs out, and throws if it can never work. */
+    void awaitFirstContact(Duration patience) {
+        try {
+            firstContact.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            // A failover would have been over by now.
+            if (lastFailure.contains("READONLY")) {
+                throw new MisconfigurationException(
+                        "The Redis store",
+                        "Redis is a read-only replica; give the master's address, or masterreplica.nodes");
+            }
+            firstContact.complete(null);
+            lost(this, new TimeoutException("no answer in " + patience.toSeconds() + " s"));
+        } catch (ExecutionException e) {
+            throw new MisconfigurationException(
+                    "The Redis store", requireNonNull(e.getCause()).getMessage());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Reports what no retry can mend. */
+    void misconfigured(String problem) {
+        firstContact.completeExceptionally(new IllegalStateException(problem));
+    }
+
+    /** Start-up waits for all of these. */
+    synchronized void expect(List<BatchSender> lanes) {
+        unheard.addAll(lanes);
+    }
+
+    synchronized void lost(Object part, Throwable cause) {
+        lastFailure = RedisErrors.summary(cause);
+        RedisErrors.explain(cause).ifPresent(this::rejected);
+        if (cutOff.add(part) && cutOff.size() == 1 && !silent) {
+            log.warn("Redis is unavailable, so limits are decided without it until it returns: "
+                    + RedisErrors.summary(cause));
+        }
+    }
+
+    /** Stops start-up, or after that logs once for each outage. */
+    private void rejected(String explanation) {
+        String problem = "Redis rejects Sluice: " + explanation;
+        if (firstContact.completeExceptionally(new IllegalStateException(problem))) {
+            silent = true;
+        } else if (!rejected && !silent) {
+            log.error(problem);
+        }
+        rejected = true;
+    }
+
+    synchronized void reached(BatchSender lane) {
+        if (unheard.remove(lane) && unheard.isEmpty()) {
+            firstContact.complete(null);
+        }
+        if (cutOff.removeAll(List.of(lane, this)) && cutOff.isEmpty() && !silent) {
+            rejected = false;
+            log.info("Redis is back, and decides limits again");
+        }
+    }
+
+    /** A chore that keeps failing while decisions do not, as under a narrow ACL, would otherwise go unnoticed. */
+    synchronized void chore(String name, @Nullable Throwable failure) {
+        if (failure == null || !cutOff.isEmpty()) {
+            failedChores.remove(name);
+        } else if (failedChores.merge(name, 1, Integer::sum) == 5 && !silent) {
+            log.warn("Redis refuses " + name + ": " + RedisErrors.summary(failure));
+        }
+    }
+
+    synchronized void shutDown() {
+        silent = true;
+    }
+
+    long corruptValues() {
+        return corruptValues.sum();
+    }
+
+    void foundCorrupt(long values) {
+        corruptValues.add(values);
+    }
+}

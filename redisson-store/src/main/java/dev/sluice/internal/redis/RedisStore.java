@@ -1,0 +1,222 @@
+package dev.sluice.internal.redis;
+
+import dev.sluice.CapacityExceededException;
+import dev.sluice.internal.config.settings.MisconfigurationException;
+import dev.sluice.internal.redis.client.ClientProvider;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Scheduler;
+import dev.sluice.internal.store.SharedMap;
+import dev.sluice.internal.store.SharedStore;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.Verdict;
+import dev.sluice.internal.store.memory.MemoryBudget;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/** Keeps usage in Redis. While Redis is away, each limit's {@code on-store-failure} decides. */
+public final class RedisStore implements SharedStore, AutoCloseable {
+
+    private static final Duration START_UP_WAIT = Duration.ofSeconds(5);
+    private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+
+    private static final long RESETS_INTERVAL = Micros.SECOND / 5;
+
+    private final RedisSettings settings;
+    private final Clock clock;
+    private final ClientProvider source;
+    private final InstanceCounter fleet;
+    private final NamespaceOwnership ownership;
+    private final EvictionMonitor evictions;
+    private final RedisSharedMap board;
+    private final OutageStore standby;
+    private final RefusalCache memory;
+    private final RedisStatus status = new RedisStatus();
+    private final LastKnownUsage known;
+    private final MonotonicClock steadyClock;
+    private final Scheduler scheduler;
+    private final Thread connector = new Thread(this::connect, "sluice-redis-connect");
+    private volatile boolean closed;
+
+    private final BatchSenders lanes;
+
+    /** Waits a few seconds for Redis, then goes on without it and keeps trying. */
+    public RedisStore(
+            ClientProvider source, RedisSettings settings, Clock clock, Scheduler scheduler, MemoryBudget budget) {
+        this.settings = settings;
+        this.clock = clock;
+        this.source = source;
+        this.fleet = new InstanceCounter(settings.instances());
+        this.ownership = new NamespaceOwnership(settings.owner());
+        this.evictions = new EvictionMonitor(clock);
+        this.board = new RedisSharedMap(clock, status);
+        this.scheduler = scheduler;
+        this.steadyClock = new MonotonicClock(clock);
+        this.memory = new RefusalCache(steadyClock, budget.tenths(1));
+        this.known = new LastKnownUsage(new RedisKeys(settings.namespace()), budget.tenths(3), Micros.now(clock));
+        this.standby = new OutageStore(steadyClock, known, fleet::size, budget.tenths(6));
+        this.lanes = new BatchSenders(
+                new BatchSender.Parts(standby, memory, known, steadyClock, scheduler, status, fleet::size));
+        connector.setDaemon(true);
+        connector.start();
+
+        try {
+            status.awaitFirstContact(START_UP_WAIT);
+            ownership.verify();
+        } catch (MisconfigurationException e) {
+            close();
+            throw e;
+        }
+    }
+
+    @Override
+    public CompletableFuture<Verdict> submit(StoreRequest request) {
+        if (request.kind() == StoreRequest.Kind.ACQUIRE) {
+            CompletableFuture<Verdict> refusal = memory.recall(request);
+            return refusal != null ? refusal : lanes.submit(request);
+        }
+
+        return request.kind() == StoreRequest.Kind.PEEK
+                ? lanes.submit(request)
+                : memory.during(request.claims().get(0).account(), () -> lanes.submit(standby.translate(request)));
+    }
+
+    @Override
+    public void clear() {
+        // Refunds and strikes are sent without waiting, and must not land afterwards.
+        lanes.forEach(BatchSender::awaitEarlier);
+        if (!lanes.areAllUp()) {
+            throw new CapacityExceededException(
+                    "resetAll", "The rate limits cannot be reset while Redis is unavailable.");
+        }
+        standby.clear();
+        memory.clear();
+        known.clear();
+        steadyClock.reset();
+        lanes.deleteAll();
+    }
+
+    @Override
+    public boolean isAvailable() {
+        return lanes.areAllUp() && standby.isEmpty();
+    }
+
+    public boolean hasConnected() {
+        return lanes.areOpen();
+    }
+
+    @Override
+    public long evictions() {
+        return standby.evictions.count();
+    }
+
+    @Override
+    public int instances() {
+        return fleet.size();
+    }
+
+    @Override
+    public long corruptValues() {
+        return status.corruptValues();
+    }
+
+    @Override
+    public Map<String, Object> details() {
+        Map<String, Object> details = new LinkedHashMap<>();
+        details.put("store", "redis");
+        details.put("available", isAvailable());
+        details.put("instances", instances());
+        details.put("corruptValues", corruptValues());
+        details.putAll(evictions.details());
+        return details;
+    }
+
+    @Override
+    public SharedMap board() {
+        return board;
+    }
+
+    @Override
+    public void watch(Watcher watcher) {
+        status.watcher = watcher;
+    }
+
+    /** On a thread of its own, since connecting blocks. */
+    private void connect() {
+        try {
+            while (!closed && !tryToConnect()) {
+                Thread.sleep(500);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** False if it is worth another try. */
+    private boolean tryToConnect() {
+        try {
+            start(new BatchScript(source, settings));
+        } catch (LinkageError e) {
+            status.misconfigured(
+                    "it needs Redisson 3.49 or later, and the one on the class path lacks " + e.getMessage());
+        } catch (RuntimeException e) {
+            status.lost(status, e);
+            return false;
+        }
+        return true;
+    }
+
+    private void start(BatchScript script) {
+
+        MaintenanceScripts chores = new MaintenanceScripts(script, settings, clock);
+        Supplier<CompletableFuture<Void>> news =
+                () -> known.news.exchange(chores, (name, time) -> known.wasReset(name, time, !standby.isEmpty()));
+        OutageWriteBack writeBack = new OutageWriteBack(standby, lanes, news);
+        board.connect(chores);
+        lanes.open(script);
+        long tick = Micros.of(settings.timeout()) / BatchSender.TICKS_PER_TIMEOUT;
+        repeat(() -> Micros.SECOND, () -> beat(chores));
+        repeat(
+                () -> RESETS_INTERVAL,
+                () -> news.get().whenComplete((done, failure) -> status.chore("news of resets", failure)));
+        repeat(writeBack::pause, writeBack::step);
+        repeat(() -> tick, () -> {
+            lanes.forEach(BatchSender::tick);
+            return DONE;
+        });
+    }
+
+    /** Runs a task now, and again a pause after each time that it has ended, well or not, until the store is closed. */
+    private void repeat(LongSupplier pause, Supplier<CompletableFuture<Void>> task) {
+        if (!closed) {
+            var unused = DONE.thenCompose(start -> task.get())
+                    .whenComplete((done, failure) -> scheduler.after(pause.getAsLong(), () -> repeat(pause, task)));
+        }
+    }
+
+    /** An instance without traffic has only its heartbeat to tell it that Redis may be gone, or its clock set back. */
+    private CompletableFuture<Void> beat(MaintenanceScripts chores) {
+        steadyClock.nowInBackground();
+        ownership.claim(chores);
+        evictions.check(chores);
+        return fleet.beat(chores).whenComplete((heard, failure) -> {
+            status.chore("heartbeats, by which instances count each other", failure);
+            if (failure != null) {
+                lanes.forEach(BatchSender::check);
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        status.shutDown();
+        closed = true;
+        connector.interrupt();
+        lanes.forEach(BatchSender::shutDown);
+        source.close();
+    }
+}

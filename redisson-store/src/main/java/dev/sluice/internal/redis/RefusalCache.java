@@ -1,0 +1,156 @@
+package dev.sluice.internal.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.UsageKey;
+import dev.sluice.internal.store.Verdict;
+import dev.sluice.internal.store.algorithm.RequestEvaluator;
+import dev.sluice.internal.store.algorithm.Usage;
+import dev.sluice.internal.store.memory.MemoryBudget;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses without asking Redis, while what Redis last said leaves no room.
+ *
+ * <p>It keeps usage, not verdicts, and judges each call afresh, so it is right for any cost and settings. Other
+ * instances can only have added to that usage, except by a refund or reset, which goes unseen for a second at most.
+ */
+final class RefusalCache {
+
+    private static final int ENTRY_BYTES = 256;
+    private static final int REPEATS = 256;
+
+    private record Seen(@Nullable Usage usage, long slowestPace, long redisTime, long localTime) {
+
+        /** Redis must hear of a bucket's new rate: a faster one takes over, and under a slower one its key lives longer. */
+        boolean isNewRate(Charge claim) {
+            long pace = usage == null ? 0 : usage.pace();
+            return RequestEvaluator.takesOver(claim, usage)
+                    || (pace > 0 && claim.quota().pace() > Math.max(pace, slowestPace));
+        }
+    }
+
+    /** A refusal that will outlast its millisecond, within which a flood gets it again without being judged again. */
+    private record Repeat(StoreRequest request, long millis, long changes, CompletableFuture<Verdict> refusal) {}
+
+    /** Unsynchronized, since its entries are immutable and losing one costs only time. */
+    private final @Nullable Repeat[] repeats = new Repeat[REPEATS];
+
+    private final AtomicLong changes = new AtomicLong();
+    private final MonotonicClock clock;
+    private final Cache<UsageKey, Seen> seen;
+
+    /** Accounts with a change on its way to Redis, and how many. */
+    private final Map<UsageKey, Integer> changing = new ConcurrentHashMap<>();
+
+    RefusalCache(MonotonicClock clock, MemoryBudget budget) {
+        this.clock = clock;
+        this.seen = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .maximumWeight(budget.bytes())
+                .weigher((UsageKey account, Seen entry) ->
+                        budget.weigh(ENTRY_BYTES + (entry.usage == null ? 0 : entry.usage.bytes())))
+                .build();
+    }
+
+    /** The refusal of an acquisition, if every one of its accounts was seen within a second and they leave no room. */
+    @Nullable
+    CompletableFuture<Verdict> recall(StoreRequest request) {
+        Repeat repeat = repeats[request.hashCode() & (REPEATS - 1)];
+        if (repeat != null
+                && repeat.changes == changes.get()
+                && repeat.request.equals(request)
+                && repeat.millis == clock.millis()) {
+            return repeat.refusal;
+        }
+        return judge(request);
+    }
+
+    private @Nullable CompletableFuture<Verdict> judge(StoreRequest request) {
+        long changesBefore = changes.get();
+        Verdict verdict = refusal(request);
+        if (verdict == null) {
+            return null;
+        }
+        CompletableFuture<Verdict> refusal = CompletableFuture.completedFuture(verdict);
+        if (verdict.retryAfter() > 2000) {
+            repeats[request.hashCode() & (REPEATS - 1)] = new Repeat(request, clock.millis(), changesBefore, refusal);
+        }
+        return refusal;
+    }
+
+    private @Nullable Verdict refusal(StoreRequest request) {
+        List<Charge> claims = request.claims();
+        @Nullable Usage[] usages = null;
+        long localTime = 0;
+        long redisTime = 0;
+        for (int i = 0; i < claims.size(); i++) {
+            UsageKey account = claims.get(i).account();
+            // In this order, since a change updates what was seen before it ends.
+            Seen entry = !seen.asMap().containsKey(account) || changing.containsKey(account)
+                    ? null
+                    : seen.getIfPresent(account);
+
+            if (entry == null || entry.isNewRate(claims.get(i))) {
+                return null;
+            }
+            if (usages == null) {
+                usages = new Usage[claims.size()];
+                localTime = clock.now();
+            }
+            long age = localTime - entry.localTime;
+            if (age < 0 || age >= Micros.SECOND) {
+                return null;
+            }
+            usages[i] = entry.usage;
+            redisTime = Math.max(redisTime, entry.redisTime + age);
+        }
+        Verdict verdict = RequestEvaluator.apply(request, requireNonNull(usages), redisTime);
+        return verdict.allowed() ? null : verdict;
+    }
+
+    /** @param sentAt the local time before Redis was asked, so that Redis's time is never underestimated */
+    void learn(Batch batch, long sentAt) {
+        for (Batch.Entry entry : batch.entries()) {
+            if (entry.mayRefuse) {
+                seen.put(entry.claim.account(), new Seen(entry.usage, entry.slowestPace, batch.redisTime, sentAt));
+                changes.incrementAndGet();
+            } else {
+                forget(entry.claim.account());
+            }
+        }
+    }
+
+    private void forget(UsageKey account) {
+        if (seen.asMap().containsKey(account)) {
+            seen.invalidate(account);
+            changes.incrementAndGet();
+        }
+    }
+
+    /** Recalls nothing of an account until a change to it has been made. */
+    CompletableFuture<Verdict> during(UsageKey account, Supplier<CompletableFuture<Verdict>> change) {
+        changing.merge(account, 1, Integer::sum);
+        seen.invalidate(account);
+        changes.incrementAndGet();
+        return change.get()
+                .whenComplete(
+                        (verdict, failure) -> changing.computeIfPresent(account, (key, n) -> n > 1 ? n - 1 : null));
+    }
+
+    void clear() {
+        seen.invalidateAll();
+        changes.incrementAndGet();
+    }
+}

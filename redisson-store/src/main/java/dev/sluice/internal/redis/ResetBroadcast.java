@@ -1,0 +1,73 @@
+package dev.sluice.internal.redis;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/**
+ * Tells the other instances of this one's resets, through Redis, and hears of theirs. So none goes on refusing a key in
+ * an outage, or writes its usage back, after another has reset it.
+ */
+final class ResetBroadcast {
+    /** In place of a name: any key may have been reset, and its time is not known. */
+    static final String ANY_KEY = "*";
+
+    private static final int MOST_IN_A_POST = 1000;
+    private static final int MOST_UNTOLD = 20_000;
+
+    private final Set<String> untold = new HashSet<>();
+    private volatile String heard = "";
+    private CompletableFuture<Void> exchanging = CompletableFuture.completedFuture(null);
+
+    /** @param name the key's, in Redis */
+    void tell(String name, long time) {
+        queue(List.of(time + ":" + name));
+    }
+
+    private synchronized void queue(List<String> news) {
+        untold.addAll(news);
+        if (untold.size() > MOST_UNTOLD) {
+            untold.clear();
+            untold.add("0:" + ANY_KEY);
+        }
+    }
+
+    /** Starts after any exchange that is under way, and gives the listener each name with the time of its reset. */
+    CompletableFuture<Void> exchange(MaintenanceScripts chores, BiConsumer<String, Long> listener) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        CompletableFuture<Void> earlier;
+        synchronized (this) {
+            earlier = exchanging;
+            exchanging = done;
+        }
+        return earlier.thenCompose(ready -> send(chores, listener))
+                .whenComplete((sent, failure) -> done.complete(null));
+    }
+
+    private CompletableFuture<Void> send(MaintenanceScripts chores, BiConsumer<String, Long> listener) {
+        List<String> own;
+        synchronized (this) {
+            own = untold.stream().limit(MOST_IN_A_POST).toList();
+            own.forEach(untold::remove);
+        }
+        return chores.resets(heard, String.join(" ", own))
+                .thenAccept(reply -> hear(reply, listener))
+                .whenComplete((done, failure) -> {
+                    if (failure != null) {
+                        queue(own);
+                    }
+                });
+    }
+
+    private void hear(List<String> reply, BiConsumer<String, Long> listener) {
+        heard = reply.get(0);
+        reply.stream()
+                .skip(1)
+                .flatMap(post -> Stream.of(post.split(" ")))
+                .map(news -> news.split(":", 2))
+                .forEach(parts -> listener.accept(parts[1], Long.parseLong(parts[0])));
+    }
+}

@@ -1,0 +1,34 @@
+package dev.sluice.internal.redis;
+
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.redis.client.RedisErrors;
+import java.util.regex.Pattern;
+import org.redisson.client.RedisConnectionException;
+import org.redisson.client.RedisNodeNotFoundException;
+import org.redisson.client.WriteRedisConnectionException;
+
+/** What a failed script call says about Redis. */
+enum ScriptFailure {
+    /** It is full or a replica: it changed nothing, and can still be read. */
+    CANNOT_WRITE,
+    /** The script never started. */
+    NOT_RUN,
+    MAY_HAVE_RUN;
+
+    private static final Pattern NO_WRITES =
+            Pattern.compile("\\b(not allowed when used memory|READONLY|MISCONF|NOREPLICAS)\\b");
+    private static final Pattern TURNED_AWAY =
+            Pattern.compile("\\b(LOADING|BUSY|CLUSTERDOWN|TRYAGAIN|MASTERDOWN|NOAUTH)\\b");
+
+    static ScriptFailure of(Throwable failure) {
+        String message = RedisErrors.summary(failure);
+        if (NO_WRITES.matcher(message).find()) {
+            return CANNOT_WRITE;
+        }
+        Throwable cause = Outcome.unwrapped(failure);
+        boolean unconnected = cause instanceof RedisConnectionException
+                || cause instanceof WriteRedisConnectionException
+                || cause instanceof RedisNodeNotFoundException;
+        return unconnected || TURNED_AWAY.matcher(message).find() ? NOT_RUN : MAY_HAVE_RUN;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.sluice.internal.redis;
+
+import dev.sluice.internal.redis.client.RedissonVersions;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.redisson.api.RScript;
+import org.redisson.api.RedissonClient;
+import org.redisson.api.options.OptionalOptions;
+import org.redisson.client.codec.ByteArrayCodec;
+import org.redisson.config.ConstantDelay;
+import org.springframework.core.io.ClassPathResource;
+
+/** Runs scripts through the client. It takes and gives bytes, and never runs a script a second time. */
+final class ScriptRunner {
+
+    /** How much longer than a call a probe or a chore may take. Nobody waits for those. */
+    static final Duration GRACE = Duration.ofSeconds(1);
+
+    private final RScript runner;
+    private final Executor sender;
+
+    ScriptRunner(RedissonClient client, Executor sender, Duration timeout) {
+        this.runner = client.getScript(OptionalOptions.defaults()
+                .codec(ByteArrayCodec.INSTANCE)
+                .retryAttempts(0)
+                .retryDelay(new ConstantDelay(timeout))
+                .timeout(timeout));
+        this.sender = sender;
+    }
+
+    /** For a script that replies with a list. What Redisson throws at once fails the future too. */
+    <T> CompletableFuture<T> run(String script, List<Object> keys, Object... arguments) {
+        return CompletableFuture.completedFuture(script)
+                .thenComposeAsync(
+                        source -> runner.evalAsync(
+                                RScript.Mode.READ_WRITE, source, RedissonVersions.LIST, keys, arguments),
+                        sender);
+    }
+
+    static String source(String name) {
+        try (InputStream in = new ClassPathResource(name + ".lua", ScriptRunner.class).getInputStream()) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

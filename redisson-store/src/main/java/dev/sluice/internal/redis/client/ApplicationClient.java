@@ -1,0 +1,53 @@
+package dev.sluice.internal.redis.client;
+
+import dev.sluice.internal.config.settings.MisconfigurationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.redisson.api.RedissonClient;
+
+/**
+ * The application's own client. It maps key names on the calling thread, perhaps by that thread's tenant, so every
+ * command is sent from one thread that has no context. A quota then has one key, whoever's call starts the batch.
+ */
+public final class ApplicationClient implements ClientProvider {
+
+    private final RedissonClient client;
+    private final ExecutorService sender = Executors.newSingleThreadExecutor(task -> {
+        Thread thread = new Thread(null, task, "sluice-redis-sender", 0, /* inheritThreadLocals= */ false);
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    public ApplicationClient(RedissonClient client) {
+        this.client = client;
+        try {
+            // Maps the name, and sends nothing.
+            CompletableFuture.supplyAsync(() -> client.getBucket("sluice"), sender)
+                    .join();
+        } catch (CompletionException e) {
+            close();
+            throw new MisconfigurationException(
+                    "The RedissonClient bean",
+                    "its NameMapper fails on Sluice's thread, which has no tenant or request (" + RedisErrors.summary(e)
+                            + "); have it return names that start with \"sluice\" unchanged");
+        }
+    }
+
+    @Override
+    public RedissonClient connect() {
+        return client;
+    }
+
+    @Override
+    public Executor sender() {
+        return sender;
+    }
+
+    @Override
+    public void close() {
+        sender.shutdown();
+    }
+}

@@ -1,0 +1,30 @@
+package dev.sluice.internal.redis.client;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanWrapper;
+import org.springframework.beans.BeanWrapperImpl;
+
+/** Reads by name from objects whose types differ between Boot lines, though their getters do not. */
+final class BeanGetters {
+
+    private final BeanWrapper bean;
+
+    BeanGetters(Object target) {
+        this.bean = new BeanWrapperImpl(target);
+    }
+
+    boolean has(String property) {
+        return bean.isReadableProperty(property);
+    }
+
+    /** Null too if this line has no such property. */
+    <T> @Nullable T find(String property, Class<T> type) {
+        return has(property) ? type.cast(bean.getPropertyValue(property)) : null;
+    }
+
+    <T> T get(String property, Class<T> type) {
+        return requireNonNull(find(property, type), property);
+    }
+}

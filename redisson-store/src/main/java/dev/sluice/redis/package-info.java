@@ -1,5 +1,0 @@
-/** The store that keeps usage in Redis, shared by every instance. */
-@NullMarked
-package dev.sluice.redis;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,209 @@
+package dev.sluice.internal.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.internal.config.settings.TimeParser;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Rate;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.UsageKey;
+import dev.sluice.internal.store.Verdict;
+import dev.sluice.internal.store.algorithm.RequestEvaluator;
+import dev.sluice.internal.store.algorithm.Usage;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.lifecycle.AfterContainer;
+import net.jqwik.api.lifecycle.BeforeContainer;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.client.codec.ByteArrayCodec;
+
+/** The script changes usage exactly as the Java algorithms do, whether requests come alone or in batches. */
+class JavaAgainstLuaTest {
+
+    private static final long[] COUNTS = {0, 1, 3, 7, 100, 101, 1000, 10_000_000, 999_999_999_989L};
+    private static final long[] PERIODS = {1000, 1_000_000, 7_000_001, 3600 * Micros.SECOND, 365 * Micros.DAY};
+
+    private static RedisServer server;
+    private static RedissonClient client;
+
+    @BeforeContainer
+    static void start() {
+        server = RedisServer.start();
+        client = Redisson.create(Stores.config(server));
+    }
+
+    @AfterContainer
+    static void stop() {
+        client.shutdown();
+        server.close();
+    }
+
+    @Property(seed = "11", tries = 300, shrinking = ShrinkingMode.OFF)
+    void oneByOne(@ForAll long seed) {
+        new Trial(seed).run(120, 1);
+    }
+
+    @Property(seed = "12", tries = 300, shrinking = ShrinkingMode.OFF)
+    void inBatches(@ForAll long seed) {
+        new Trial(seed).run(25, 40);
+    }
+
+    private static final class Trial {
+        private final Random random;
+        private final RedisSettings settings =
+                new RedisSettings(UUID.randomUUID().toString(), Duration.ofSeconds(10), true, 1);
+        private final BatchScript script = new BatchScript(() -> client, settings);
+        private final List<List<Quota>> limits = new ArrayList<>();
+        private final Map<UsageKey, Usage> expected = new HashMap<>();
+        private final List<StoreRequest> refunds = new ArrayList<>();
+        private long now = 1_800_000_000 * Micros.SECOND;
+
+        Trial(long seed) {
+            random = new Random(seed);
+            for (Algorithm algorithm : EnumSet.complementOf(EnumSet.of(Algorithm.DEFAULT))) {
+                // Two settings for one ledger, as with tiers or in a rolling deploy.
+                long period = pick(PERIODS);
+                boolean window = algorithm == Algorithm.SLIDING_WINDOW || algorithm == Algorithm.FIXED_WINDOW;
+                limits.add(List.of(
+                        quota(algorithm, period, window), quota(algorithm, window ? period : pick(PERIODS), window)));
+            }
+            if (random.nextBoolean()) {
+                addExtras();
+            }
+        }
+
+        /** A warming bucket, a calendar window, and the strikes of each algorithm that has them. */
+        private void addExtras() {
+            for (List<Quota> plain : List.copyOf(limits)) {
+                long period = plain.get(0).period();
+                ZoneId zone = ZoneId.of(random.nextBoolean() ? "America/Sao_Paulo" : "Australia/Lord_Howe");
+                List<Quota> extra = plain.stream()
+                        .map(quota -> quota.with(
+                                new Quota.Extras(zone, 1000 + random.nextLong(period), 1000 + random.nextLong(period))))
+                        .toList();
+                switch (plain.get(0).algorithm()) {
+                    case TOKEN_BUCKET ->
+                        limits.addAll(List.of(
+                                extra, extra.stream().map(Quota::strikes).toList()));
+                    case SLIDING_WINDOW, FIXED_WINDOW ->
+                        limits.add(extra.stream().map(Quota::strikes).toList());
+                    default -> {
+                        Quota calendar = new Quota(
+                                "days",
+                                Algorithm.FIXED_WINDOW,
+                                TimeParser.rate(random.nextBoolean() ? "9/day" : "90/month"));
+                        limits.add(Collections.nCopies(2, calendar.with(new Quota.Extras(zone, 0, 0))));
+                    }
+                }
+            }
+        }
+
+        private Quota quota(Algorithm algorithm, long period, boolean window) {
+            Rate rate = new Rate(pick(COUNTS), period);
+            long burst = window ? rate.count() : Math.min(Rate.MAX_COUNT, 1 + random.nextLong(3 * rate.count() + 1));
+            return new Quota("limit", algorithm, rate, burst);
+        }
+
+        void run(int steps, int largestBatch) {
+            Quota pace = limits.get(random.nextInt(limits.size())).get(0);
+            for (int step = 0; step < steps; step++) {
+                long gap = random.nextLong(1 + Math.min(pace.period() / pick(1, 7, 150, 100_000), 20 * Micros.DAY));
+                now += random.nextInt(20) == 0 ? -Math.min(gap, Micros.SECOND) : gap;
+                List<StoreRequest> requests = new ArrayList<>();
+                for (int size = 1 + random.nextInt(largestBatch); requests.size() < size; ) {
+                    StoreRequest request = request();
+                    requests.addAll(Collections.nCopies(
+                            request.kind() == StoreRequest.Kind.ACQUIRE ? 1 + random.nextInt(size) / 4 : 1, request));
+                }
+                check(requests);
+            }
+        }
+
+        private void check(List<StoreRequest> requests) {
+            Batch batch = new Batch(script.keys);
+            List<PendingRequest> calls =
+                    requests.stream().map(PendingRequest::new).toList();
+            calls.forEach(batch::add);
+            List<byte[]> reply = script.send(batch, now, false).join();
+            assertThat(batch.replay(reply)).as("corrupt values").isZero();
+
+            Map<UsageKey, Quota> touched = new LinkedHashMap<>();
+            for (PendingRequest call : calls) {
+                assertThat(call.replayed).as("%s", call.request).isEqualTo(applyInJava(call.request));
+                call.request.claims().forEach(claim -> touched.put(claim.account(), claim.quota()));
+            }
+            touched.forEach((account, quota) -> {
+                byte[] value = client.<byte[]>getBucket(
+                                new RedisKeys(settings.namespace()).of(account), ByteArrayCodec.INSTANCE)
+                        .get();
+                assertThat(value == null ? null : UsageDecoder.read(quota, value))
+                        .as("%s", quota)
+                        .isEqualTo(expected.get(account));
+            });
+        }
+
+        private Verdict applyInJava(StoreRequest request) {
+            List<Charge> claims = request.claims();
+            Usage[] usages =
+                    claims.stream().map(claim -> expected.get(claim.account())).toArray(Usage[]::new);
+            Verdict verdict = RequestEvaluator.apply(request, usages, now);
+            for (int i = 0; i < usages.length; i++) {
+                expected.put(claims.get(i).account(), usages[i]);
+                if (request.kind() == StoreRequest.Kind.ACQUIRE && verdict.allowed()) {
+                    refunds.add(StoreRequest.refund(
+                            claims.get(i), verdict.standings().get(i).receipt()));
+                }
+            }
+            return verdict;
+        }
+
+        private StoreRequest request() {
+            Collections.shuffle(limits, random);
+            List<Charge> claims =
+                    limits.stream().limit(pick(1, 1, 1, 2, 3)).map(this::claim).toList();
+            Charge first = claims.get(0);
+            int kind = random.nextInt(40);
+            if (kind < 8 && !refunds.isEmpty()) {
+                return refunds.remove(refunds.size() - 1 - random.nextInt(Math.min(refunds.size(), 6)));
+            }
+            return switch (kind) {
+                case 8 ->
+                    StoreRequest.reset(
+                            first, pick(0, 1) * random.nextLong(first.quota().period()));
+                case 9, 10 -> StoreRequest.peek(claims);
+                case 11, 12, 13 ->
+                    StoreRequest.adjust(
+                            new Charge(first.quota(), first.account().key(), first.cost() * pick(-3, -1, 1, 5)),
+                            pick(0, 1, 2) * random.nextLong(first.quota().period()));
+                default -> StoreRequest.acquire(claims);
+            };
+        }
+
+        private Charge claim(List<Quota> settings) {
+            Quota quota = settings.get(random.nextInt(8) == 0 ? 1 : 0);
+            long cost = pick(0, 1, 1, 1, 1, 2, 1 + random.nextLong(1 + quota.capacity() / 3), quota.capacity() + 1);
+            long patience = pick(Charge.PATIENT, 0, random.nextLong(quota.period()));
+            return new Charge(quota, UsageKey.of(quota, random.nextInt(4) == 0 ? "b" : "a"), cost, patience);
+        }
+
+        private long pick(long... choices) {
+            return choices[random.nextInt(choices.length)];
+        }
+    }
+}

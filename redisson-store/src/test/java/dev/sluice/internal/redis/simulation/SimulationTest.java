@@ -1,0 +1,54 @@
+package dev.sluice.internal.redis.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Every feature together with every other. {@code -Dsimulation.minutes=10} goes on with fresh seeds for so long, and
+ * {@code -Dsimulation.seed=…} repeats one.
+ */
+class SimulationTest {
+    private static final int FIXED_SEEDS = 30;
+
+    /** Seeds that reach rare paths, such as a slow Redis under a crowd, or a write-back that fails halfway. */
+    private static final long[] RARE_SEEDS = {88, 1234, 1819659886889575922L, 1295317106455832642L, 6871094525504782511L
+    };
+
+    @Test
+    void everyCallGetsWhatTheModelAllows() throws IOException {
+        Long only = Long.getLong("simulation.seed");
+        Instant end = Instant.now().plus(Duration.ofMinutes(Long.getLong("simulation.minutes", 0)));
+        LongStream fresh = new Random()
+                .longs(0, Long.MAX_VALUE)
+                .takeWhile(seed -> Instant.now().isBefore(end));
+        int runs = 0;
+        try (Servers servers = new Servers()) {
+            for (long fixed : only != null
+                    ? new long[] {only}
+                    : LongStream.concat(LongStream.range(0, FIXED_SEEDS), LongStream.of(RARE_SEEDS))
+                            .toArray()) {
+                check(fixed, servers);
+                runs++;
+            }
+            for (var seeds = fresh.iterator(); seeds.hasNext(); runs++) {
+                check(seeds.nextLong(), servers);
+            }
+        }
+        System.out.println("The simulation found nothing in " + runs + " runs");
+    }
+
+    private static void check(long seed, Servers servers) {
+        Optional<String> fault = new Simulation(seed, servers).run();
+
+        assertThat(fault.isPresent())
+                .withFailMessage(() -> "With -Dsimulation.seed=" + seed + "\n" + fault.orElseThrow())
+                .isFalse();
+    }
+}

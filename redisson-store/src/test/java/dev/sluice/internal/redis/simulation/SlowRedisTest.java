@@ -1,0 +1,45 @@
+package dev.sluice.internal.redis.simulation;
+
+import static dev.sluice.internal.store.Micros.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.internal.config.settings.TimeParser;
+import dev.sluice.internal.redis.RedisStore;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.TestScheduler;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SlowRedisTest {
+    @Test
+    void noCallWaitsOverTwoTimeoutsAndTheOutageShows() throws IOException {
+        TestScheduler time = new TestScheduler();
+        Quota quota = new Quota("limit", Algorithm.TOKEN_BUCKET, TimeParser.rate("100/s"));
+        List<Long> waits = new ArrayList<>();
+        List<RedisStore> started = new ArrayList<>();
+        try (Servers servers = new Servers()) {
+            Network network = servers.network(time, false);
+            network.instantly(() -> started.add(Instance.redis(network, time, "test", 1)));
+            try (RedisStore store = started.get(0)) {
+                network.set(Network.Fault.SLOW);
+                for (int call = 0; call < 9000; call++) {
+                    long start = time.now();
+                    var unused = store.submit(StoreRequest.acquire(List.of(new Charge(quota, "k" + call, 1))))
+                            .thenRun(() -> waits.add(time.now() - start));
+                    time.advance(SECOND / 3000);
+                }
+                assertThat(store.isAvailable()).isFalse();
+
+                network.set(Network.Fault.NONE);
+                time.advance(SECOND);
+                assertThat(waits).hasSize(9000).allMatch(wait -> wait <= SECOND / 2);
+                assertThat(store.isAvailable()).isTrue();
+            }
+        }
+    }
+}
