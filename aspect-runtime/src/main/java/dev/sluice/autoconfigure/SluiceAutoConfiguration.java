@@ -106,8 +106,8 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    SharedMap sluiceBoard(Store store) {
-        return store instanceof SharedStore shared ? shared.board() : new MemorySharedMap(clock.get());
+    SharedMap sluiceSharedMap(Store store) {
+        return store instanceof SharedStore shared ? shared.sharedMap() : new MemorySharedMap(clock.get());
     }
 
     @Bean
@@ -150,7 +150,7 @@ public class SluiceAutoConfiguration {
     CallThreads sluiceThreads(
             ObjectProvider<CallThreads.Requests> requests, ObjectProvider<CallThreads.EventLoops> eventLoops) {
         return new CallThreads(
-                requests.getIfAvailable(() -> () -> RequestView.NOBODY),
+                requests.getIfAvailable(() -> () -> RequestView.NONE),
                 eventLoops.getIfAvailable(() -> () -> false),
                 WorkerPool.create());
     }
@@ -162,12 +162,12 @@ public class SluiceAutoConfiguration {
 
     @Bean
     @Order(0)
-    CallRunner sluiceStageFlow(CallAdmitter admitter) {
+    CallRunner sluiceFutureCallRunner(CallAdmitter admitter) {
         return new FutureCallRunner(admitter);
     }
 
     @Bean
-    CallRunner sluiceBlockingFlow(CallAdmitter admitter) {
+    CallRunner sluiceBlockingCallRunner(CallAdmitter admitter) {
         return new BlockingCallRunner(admitter);
     }
 
@@ -175,10 +175,11 @@ public class SluiceAutoConfiguration {
     GuardedMethodRegistry sluiceGuardedMethods(
             SluiceAdvisor advisor,
             Planner planner,
-            List<CallRunner> flows,
+            List<CallRunner> runners,
             ObjectProvider<MethodRestriction> rules,
             BeanDefinitions beans) {
-        return new GuardedMethodRegistry(advisor, planner, flows, rules.stream().toList(), beans);
+        return new GuardedMethodRegistry(
+                advisor, planner, runners, rules.stream().toList(), beans);
     }
 
     @Bean

@@ -35,15 +35,15 @@ public class SluiceControlAutoConfiguration {
     }
 
     @Bean
-    OverrideSynchronizer sluiceObedience(
-            Store store, SharedMap board, RateOverrides overrides, BreakerRegistry breakers) {
+    OverrideSynchronizer sluiceSynchronizer(
+            Store store, SharedMap sharedMap, RateOverrides overrides, BreakerRegistry breakers) {
         return new OverrideSynchronizer(
-                board, store instanceof SharedStore shared ? shared::instances : () -> 1, overrides, breakers);
+                sharedMap, store instanceof SharedStore shared ? shared::instances : () -> 1, overrides, breakers);
     }
 
     @Bean
-    SmartLifecycle sluiceTicker(
-            OverrideSynchronizer obedience,
+    SmartLifecycle sluiceControlTask(
+            OverrideSynchronizer synchronizer,
             Planner planner,
             BreakerRegistry breakers,
             ListenerDispatcher listeners,
@@ -57,10 +57,10 @@ public class SluiceControlAutoConfiguration {
                             .filter(listener -> listener != listeners)
                             .toList());
                     // An instance that starts during an incident obeys from its first call.
-                    obedience.catchUp(Duration.ofSeconds(2));
+                    synchronizer.catchUp(Duration.ofSeconds(2));
                 },
                 () -> {
-                    obedience.catchUp(TICK);
+                    synchronizer.catchUp(TICK);
                     refusals.tick();
                 });
     }

@@ -25,12 +25,12 @@ public class SluiceEndpointAutoConfiguration {
     SluiceEndpoint sluiceEndpoint(
             Planner planner,
             CallAdmitter admitter,
-            SharedMap board,
-            OverrideSynchronizer obedience,
+            SharedMap sharedMap,
+            OverrideSynchronizer synchronizer,
             Store store,
             BreakerRegistry breakers,
             SettingsReloader settings) {
-        RuleLookup desk = new RuleLookup(planner, admitter, board, obedience);
-        return new SluiceEndpoint(desk, () -> StatusReport.of(desk, store, breakers, settings));
+        RuleLookup rules = new RuleLookup(planner, admitter, sharedMap, synchronizer);
+        return new SluiceEndpoint(rules, () -> StatusReport.of(rules, store, breakers, settings));
     }
 }

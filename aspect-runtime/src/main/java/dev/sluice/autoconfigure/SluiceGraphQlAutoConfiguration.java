@@ -44,22 +44,22 @@ public class SluiceGraphQlAutoConfiguration {
     @Order(Ordered.HIGHEST_PRECEDENCE)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     WebGraphQlInterceptor sluiceGraphQlInterceptor(CallThreads threads) {
-        return (request, chain) -> chain.next(request).contextWrite(Context.of(threads.callerToPropagate()));
+        return (request, chain) -> chain.next(request).contextWrite(Context.of(threads.requestToPropagate()));
     }
 
     /** For a guarded method that a field's {@code Mono} calls later, on one of Reactor's threads. */
     @Bean
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-    ReactiveRequestLookup sluiceGraphQlContextCaller() {
+    ReactiveRequestLookup sluiceGraphQlRequestLookup() {
         return (context, guard) ->
-                Mono.just(context.<RequestView>getOrEmpty(RequestViewHolder.KEY).orElse(RequestView.NOBODY));
+                Mono.just(context.<RequestView>getOrEmpty(RequestViewHolder.KEY).orElse(RequestView.NONE));
     }
 
     /** Spring for GraphQL 1.0 has its own interface in place of Micrometer's context propagation. */
     @Bean
     @ConditionalOnClass(name = LegacyRequestAccessor.INTERFACE)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-    LegacyRequestAccessor sluiceGraphQlCallerAccessor(CallThreads threads) {
+    LegacyRequestAccessor sluiceGraphQlRequestAccessor(CallThreads threads) {
         return new LegacyRequestAccessor(threads);
     }
 
@@ -68,13 +68,13 @@ public class SluiceGraphQlAutoConfiguration {
     @Order(Ordered.HIGHEST_PRECEDENCE + 1)
     @ConditionalOnWebApplication
     WebGraphQlInterceptor sluiceGraphQlClassification(
-            ObjectProvider<ReactiveRequestLookup> contextCaller, ApplicationContext context) {
+            ObjectProvider<ReactiveRequestLookup> requestLookup, ApplicationContext context) {
         GraphQlErrorClassifier resolvers = new GraphQlErrorClassifier(context);
-        ReactiveRequestLookup callers = contextCaller.getIfAvailable(() -> ReactiveRequestLookup.NONE);
+        ReactiveRequestLookup callers = requestLookup.getIfAvailable(() -> ReactiveRequestLookup.NONE);
         Guard<Call> none = Guard.of(List.of());
         return (request, chain) -> Mono.deferContextual(view -> callers.in(view, none))
-                .flatMap(caller -> {
-                    if (caller instanceof HttpRequestView web) {
+                .flatMap(current -> {
+                    if (current instanceof HttpRequestView web) {
                         FieldsInFlight fields = FieldsInFlight.of(request);
                         web.classifyExceptionsBy(exception -> resolvers.clientStatus(exception, fields.candidates()));
                     }

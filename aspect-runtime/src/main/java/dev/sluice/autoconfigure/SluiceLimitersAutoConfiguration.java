@@ -45,7 +45,7 @@ public class SluiceLimitersAutoConfiguration {
         return new DefaultLimiters(
                 name -> {
                     var unused = declared.get();
-                    return planner.forCode(name);
+                    return planner.forLimiter(name);
                 },
                 admitter,
                 breakers::reset);
@@ -56,7 +56,7 @@ public class SluiceLimitersAutoConfiguration {
     Limiters sluiceDisabledLimiters() {
         Store none = new MemoryStore(Clock.systemUTC(), MemoryBudget.ofKeys(0));
         Pipeline pipeline = new Pipeline(none, Scheduler.SYSTEM, new WaitingCapacity(0), new WaitingCapacity(0));
-        CallThreads threads = new CallThreads(() -> RequestView.NOBODY, () -> false, Runnable::run);
+        CallThreads threads = new CallThreads(() -> RequestView.NONE, () -> false, Runnable::run);
         Guard<LimiterCall> open = Guard.of(List.of());
         return new DefaultLimiters(
                 name -> () -> open, new CallAdmitter(pipeline, threads, new SluiceListener() {}), () -> {});

@@ -29,8 +29,9 @@ public class SluiceReactorAutoConfiguration {
 
     @Bean
     @Order(0)
-    CallRunner sluiceReactiveFlow(ReactivePipeline pipeline, ObjectProvider<ReactiveRequestLookup> contextCaller) {
-        return new ReactiveCallRunner(pipeline, contextCaller.getIfAvailable(() -> ReactiveRequestLookup.NONE));
+    CallRunner sluiceReactiveCallRunner(
+            ReactivePipeline pipeline, ObjectProvider<ReactiveRequestLookup> requestLookup) {
+        return new ReactiveCallRunner(pipeline, requestLookup.getIfAvailable(() -> ReactiveRequestLookup.NONE));
     }
 
     @Bean

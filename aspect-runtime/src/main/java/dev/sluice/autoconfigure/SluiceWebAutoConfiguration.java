@@ -43,7 +43,7 @@ public class SluiceWebAutoConfiguration {
 
         /** The server is made before most beans, so the planner is looked up at the first request. */
         @Bean
-        TomcatPeerRecorder sluiceTomcatArrivals(ObjectProvider<Planner> planners) {
+        TomcatPeerRecorder sluiceTomcatPeerRecorder(ObjectProvider<Planner> planners) {
             SingletonSupplier<Planner> planner = SingletonSupplier.of(planners::getObject);
             return new TomcatPeerRecorder(() -> planner.obtain().settings().addresses());
         }

@@ -13,9 +13,9 @@ import dev.sluice.internal.entry.http.HttpRequestView;
 public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListener listener) {
 
     /** Blocks this thread until the call is decided. */
-    public Admission conclude(PendingAdmission attempt, RequestView caller) {
+    public Admission conclude(PendingAdmission pending, RequestView request) {
         Admission admission =
-                caller instanceof HttpRequestView request ? request.report(attempt.conclude()) : attempt.conclude();
+                request instanceof HttpRequestView http ? http.report(pending.conclude()) : pending.conclude();
         if (admission instanceof Refusal refusal) {
             listener.onRefusal(refusal.exception(), refusal.key());
         }
@@ -27,11 +27,11 @@ public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListene
      *
      * @param what names the call in the error
      */
-    public Admission await(PendingAdmission attempt, RequestView caller, Object what) {
-        if (!attempt.isDecided() && threads.eventLoops().isCurrent()) {
-            attempt.abandon();
+    public Admission await(PendingAdmission pending, RequestView request, Object what) {
+        if (!pending.isDecided() && threads.eventLoops().isCurrent()) {
+            pending.abandon();
             throw CallThreads.wouldBlock(what);
         }
-        return conclude(attempt, caller);
+        return conclude(pending, request);
     }
 }

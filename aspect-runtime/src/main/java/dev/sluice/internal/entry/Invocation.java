@@ -24,8 +24,8 @@ public interface Invocation extends Settlement.Fallback {
     @Nullable
     Object fallBack(@Nullable String fallback, Throwable cause) throws Throwable;
 
-    HttpSettlement.Role role(RequestView caller);
+    HttpSettlement.Role role(RequestView request);
 
     /** @param result the value that the work gave, or null if it gave none */
-    Outcome outcome(@Nullable Object result, RequestView caller);
+    Outcome outcome(@Nullable Object result, RequestView request);
 }

@@ -38,13 +38,13 @@ record ControlMessage(Kind kind, String name, String target, String value, Strin
     }
 
     /** Passes over what this release cannot read. */
-    static List<ControlMessage> on(SharedMap board) {
+    static List<ControlMessage> on(SharedMap sharedMap) {
         List<ControlMessage> found = new ArrayList<>();
-        board.notices().forEach((subject, notice) -> {
-            String[] parts = (subject + " " + notice.text()).split(" ", 5);
+        sharedMap.entries().forEach((subject, entry) -> {
+            String[] parts = (subject + " " + entry.text()).split(" ", 5);
             for (Kind kind : Kind.values()) {
                 if (parts.length == 5 && subject.equals(subject(kind, parts[1], parts[2]))) {
-                    found.add(new ControlMessage(kind, parts[1], parts[2], parts[3], parts[4], notice.expiry()));
+                    found.add(new ControlMessage(kind, parts[1], parts[2], parts[3], parts[4], entry.expiry()));
                 }
             }
         });
@@ -56,9 +56,9 @@ record ControlMessage(Kind kind, String name, String target, String value, Strin
     }
 
     /** Throws {@link IllegalArgumentException} unless {@link #rateValue} wrote the value. */
-    static RateOverrides.Numbers override(String value) {
+    static RateOverrides.RateOverride override(String value) {
         String[] numbers = value.split(",", 2);
-        return new RateOverrides.Numbers(
+        return new RateOverrides.RateOverride(
                 TimeParser.rate(numbers[0]),
                 numbers.length == 2
                         ? OptionalLong.of(LimitProperties.BURST.reader().apply(numbers[1]))

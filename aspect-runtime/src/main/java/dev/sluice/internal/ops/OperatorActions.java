@@ -33,11 +33,11 @@ public final class OperatorActions {
     /** Long enough for every instance to see it, and to withdraw its vote. */
     private static final Duration CLOSING = Duration.ofSeconds(5);
 
-    private final RuleLookup desk;
+    private final RuleLookup rules;
     private final String who;
 
-    public OperatorActions(RuleLookup desk, String who) {
-        this.desk = desk;
+    public OperatorActions(RuleLookup rules, String who) {
+        this.rules = rules;
         this.who = TextParser.oneLine(who);
     }
 
@@ -48,22 +48,22 @@ public final class OperatorActions {
 
     /** The fingerprint of a key as a limit has it. The limit may have been removed since its override was made. */
     public String fingerprint(String name, String key) {
-        return fingerprint(desk.key(name, key));
+        return fingerprint(rules.key(name, key));
     }
 
     public String reset(String name, String typed) {
-        String key = desk.key(name, typed);
+        String key = rules.key(name, typed);
         // Another instance may just have posted a tier's period, which the reset must cover.
-        desk.obedience().catchUp(Duration.ofSeconds(1));
-        desk.limiter(name, key).reset(key);
+        rules.synchronizer().catchUp(Duration.ofSeconds(1));
+        rules.limiter(name, key).reset(key);
         return did("reset " + describe(name, fingerprint(key)));
     }
 
     /** @param target a key's fingerprint, or {@link RateOverrides#EVERY_KEY} */
     public String override(String name, String target, Rate rate, OptionalLong burst, Duration life) {
-        PlannedLimit limit = desk.limit(name, !target.equals(ControlMessage.ALL) && !target.equals(fingerprint("")));
+        PlannedLimit limit = rules.limit(name, !target.equals(ControlMessage.ALL) && !target.equals(fingerprint("")));
         Quota plain = limit.tiers().plain();
-        RateOverrides.Numbers numbers = new RateOverrides.Numbers(rate, burst);
+        RateOverrides.RateOverride numbers = new RateOverrides.RateOverride(rate, burst);
         try {
             numbers.check(plain);
         } catch (IllegalArgumentException e) {
@@ -76,7 +76,7 @@ public final class OperatorActions {
                 + (target.equals(ControlMessage.ALL) ? changedTiers(limit, numbers) : ""));
     }
 
-    private static String changedTiers(PlannedLimit limit, RateOverrides.Numbers numbers) {
+    private static String changedTiers(PlannedLimit limit, RateOverrides.RateOverride numbers) {
         Map<String, Rate> changed = limit.tiers().changedBy(numbers);
         List<String> tiers = limit.tierSources().keySet().stream()
                 .sorted()
@@ -89,8 +89,8 @@ public final class OperatorActions {
     /** This and {@link #close} also end an order whose limit or breaker has since been removed. */
     public String restore(String name, String target) {
         String subject = ControlMessage.subject(Kind.RATE, TextParser.canonical(name), target);
-        desk.obedience().catchUp(Duration.ofSeconds(1));
-        if (!desk.board().notices().containsKey(subject)) {
+        rules.synchronizer().catchUp(Duration.ofSeconds(1));
+        if (!rules.sharedMap().entries().containsKey(subject)) {
             throw new IllegalArgumentException("There is no override of " + describe(name, target));
         }
         post(subject, "", Duration.ZERO);
@@ -99,22 +99,22 @@ public final class OperatorActions {
 
     /** @param life null for until it is closed */
     public String open(String name, @Nullable Duration life) {
-        String breaker = desk.breaker(name).name();
-        post(order(name), ControlMessage.OPEN, requireNonNullElse(life, Micros.toDuration(Micros.CENTURY)));
+        String breaker = rules.breaker(name).name();
+        post(command(name), ControlMessage.OPEN, requireNonNullElse(life, Micros.toDuration(Micros.CENTURY)));
         return did("forced the breaker " + breaker + " open"
                 + (life == null ? "" : " for " + Micros.text(Micros.of(life))));
     }
 
     public String close(String name) {
-        String breaker = desk.board().notices().containsKey(order(name))
+        String breaker = rules.sharedMap().entries().containsKey(command(name))
                 ? name
-                : desk.breaker(name).name();
-        post(order(name), UUID.randomUUID().toString(), CLOSING);
+                : rules.breaker(name).name();
+        post(command(name), UUID.randomUUID().toString(), CLOSING);
         // An instance that has since died cannot withdraw its own.
-        ControlMessage.on(desk.board()).stream()
-                .filter(directive -> directive.isAbout(Kind.VOTE, TextParser.canonical(name)))
+        ControlMessage.on(rules.sharedMap()).stream()
+                .filter(message -> message.isAbout(Kind.VOTE, TextParser.canonical(name)))
                 .forEach(vote -> {
-                    var unused = desk.board().post(vote.subject(), "", Duration.ZERO);
+                    var unused = rules.sharedMap().put(vote.subject(), "", Duration.ZERO);
                 });
         return did("closed the breaker " + breaker);
     }
@@ -123,7 +123,7 @@ public final class OperatorActions {
         audit.warn(who + " was refused a write, for want of the role");
     }
 
-    private static String order(String breaker) {
+    private static String command(String breaker) {
         return ControlMessage.subject(Kind.BREAKER, TextParser.canonical(breaker), ControlMessage.ALL);
     }
 
@@ -133,13 +133,13 @@ public final class OperatorActions {
 
     private void post(String subject, String value, Duration life) {
         try {
-            desk.board().post(subject, value + " " + who, life).join();
+            rules.sharedMap().put(subject, value + " " + who, life).join();
         } catch (CompletionException e) {
             String cause = Outcome.unwrapped(e).getMessage();
             audit.warn(TextParser.oneLine(who + " could not write \"" + subject + " " + value + "\": " + cause));
             throw new IllegalStateException("The write was not confirmed: " + cause, e);
         }
-        desk.obedience().obey();
+        rules.synchronizer().apply();
     }
 
     private String did(String what) {

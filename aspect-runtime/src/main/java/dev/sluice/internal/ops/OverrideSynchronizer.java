@@ -25,7 +25,7 @@ public final class OverrideSynchronizer {
 
     final String instance = UUID.randomUUID().toString().substring(0, 8);
 
-    private final SharedMap board;
+    private final SharedMap sharedMap;
     private final IntSupplier instances;
     private final RateOverrides overrides;
     private final BreakerRegistry breakers;
@@ -34,79 +34,80 @@ public final class OverrideSynchronizer {
     private Map<String, String> rates = Map.of();
 
     /** The last order that each breaker obeyed. */
-    private Map<String, String> obeyed = Map.of();
+    private Map<String, String> applied = Map.of();
 
     public OverrideSynchronizer(
-            SharedMap board, IntSupplier instances, RateOverrides overrides, BreakerRegistry breakers) {
-        this.board = board;
+            SharedMap sharedMap, IntSupplier instances, RateOverrides overrides, BreakerRegistry breakers) {
+        this.sharedMap = sharedMap;
         this.instances = instances;
         this.overrides = overrides;
         this.breakers = breakers;
-        this.periods = new TierPeriodSharing(board, overrides.periods());
+        this.periods = new TierPeriodSharing(sharedMap, overrides.periods());
     }
 
     /** Waits so long for news. Without any, what was last heard stands until it expires. */
-    public void catchUp(Duration patience) {
-        board.refresh()
+    public void catchUp(Duration maxWait) {
+        sharedMap
+                .refresh()
                 .exceptionally(away -> null)
-                .completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS)
+                .completeOnTimeout(null, maxWait.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
-        obey();
+        apply();
     }
 
-    synchronized void obey() {
-        List<ControlMessage> directives = ControlMessage.on(board);
-        obeyRates(directives.stream().filter(one -> one.kind() == Kind.RATE).toList());
+    synchronized void apply() {
+        List<ControlMessage> messages = ControlMessage.on(sharedMap);
+        applyRates(messages.stream().filter(one -> one.kind() == Kind.RATE).toList());
         periods.exchange(
-                directives.stream().filter(one -> one.kind() == Kind.PERIOD).toList());
+                messages.stream().filter(one -> one.kind() == Kind.PERIOD).toList());
         Map<String, List<ControlMessage>> byName =
-                directives.stream().collect(Collectors.groupingBy(ControlMessage::name));
-        Map<String, String> orders = new HashMap<>();
+                messages.stream().collect(Collectors.groupingBy(ControlMessage::name));
+        Map<String, String> commands = new HashMap<>();
         for (Breaker breaker : breakers.all()) {
-            if (directives.isEmpty() && obeyed.isEmpty() && breaker.policy().quorum() == 0) {
+            if (messages.isEmpty() && applied.isEmpty() && breaker.policy().quorum() == 0) {
                 continue;
             }
             String id = TextParser.canonical(breaker.name());
             Map<Kind, List<ControlMessage>> own =
                     byName.getOrDefault(id, List.of()).stream().collect(Collectors.groupingBy(ControlMessage::kind));
-            String order =
+            String command =
                     own.containsKey(Kind.BREAKER) ? own.get(Kind.BREAKER).get(0).value() : "";
-            obeyOrder(breaker, order, obeyed.getOrDefault(id, ""));
-            if (!order.isEmpty()) {
-                orders.put(id, order);
+            applyCommand(breaker, command, applied.getOrDefault(id, ""));
+            if (!command.isEmpty()) {
+                commands.put(id, command);
             }
             if (breaker.policy().quorum() > 0) {
-                share(breaker, id, own.getOrDefault(Kind.VOTE, List.of()), order);
+                share(breaker, id, own.getOrDefault(Kind.VOTE, List.of()), command);
             }
         }
-        obeyed = orders;
+        applied = commands;
     }
 
-    private void obeyRates(List<ControlMessage> directives) {
+    private void applyRates(List<ControlMessage> messages) {
         Map<String, String> wanted =
-                directives.stream().collect(Collectors.toMap(ControlMessage::subject, ControlMessage::value));
+                messages.stream().collect(Collectors.toMap(ControlMessage::subject, ControlMessage::value));
         if (wanted.equals(rates)) {
             return;
         }
         rates = wanted;
-        Map<String, Map<String, RateOverrides.Numbers>> all = new HashMap<>();
-        for (ControlMessage directive : directives) {
+        Map<String, Map<String, RateOverrides.RateOverride>> all = new HashMap<>();
+        for (ControlMessage message : messages) {
             try {
-                RateOverrides.Numbers override = ControlMessage.override(directive.value());
-                all.computeIfAbsent(directive.name(), name -> new HashMap<>()).put(directive.target(), override);
+                RateOverrides.RateOverride override = ControlMessage.override(message.value());
+                all.computeIfAbsent(message.name(), name -> new HashMap<>()).put(message.target(), override);
             } catch (IllegalArgumentException e) {
-                log.warn("Ignoring an override of " + TextParser.oneLine(directive.name())
-                        + " that Sluice did not write");
+                log.warn(
+                        "Ignoring an override of " + TextParser.oneLine(message.name()) + " that Sluice did not write");
             }
         }
         overrides.replace(all);
     }
 
     /** An order to open holds while it is there. An order to close acts once, and so does the end of one to open. */
-    private static void obeyOrder(Breaker breaker, String order, String last) {
-        if (order.equals(ControlMessage.OPEN)) {
+    private static void applyCommand(Breaker breaker, String command, String last) {
+        if (command.equals(ControlMessage.OPEN)) {
             breaker.forceOpen();
-        } else if (!order.equals(last) && (!order.isEmpty() || last.equals(ControlMessage.OPEN))) {
+        } else if (!command.equals(last) && (!command.isEmpty() || last.equals(ControlMessage.OPEN))) {
             breaker.close();
         }
     }
@@ -115,17 +116,17 @@ public final class OverrideSynchronizer {
      * Only a breaker that opened on its own evidence votes, or the fleet would keep itself open for ever. A vote names
      * the order then in force, so that votes cast before an order to close cannot undo it.
      */
-    private void share(Breaker breaker, String id, List<ControlMessage> votes, String order) {
+    private void share(Breaker breaker, String id, List<ControlMessage> votes, String command) {
         int quorum = Math.min(breaker.policy().quorum(), instances.getAsInt());
         List<String> voters = votes.stream()
-                .filter(vote -> order.isEmpty() || vote.value().equals(order))
+                .filter(vote -> command.isEmpty() || vote.value().equals(command))
                 .map(ControlMessage::target)
                 .toList();
         Duration left = breaker.openOnOwnEvidence();
         boolean outdated = breaker.state() == State.CLOSED
                 && votes.stream().anyMatch(vote -> vote.target().equals(instance));
         if (outdated || (!left.isZero() && voters.size() < quorum && !voters.contains(instance))) {
-            var unused = board.post(ControlMessage.subject(Kind.VOTE, id, instance), order + " -", left);
+            var unused = sharedMap.put(ControlMessage.subject(Kind.VOTE, id, instance), command + " -", left);
         } else if (voters.size() >= quorum) {
             breaker.follow();
         }

@@ -5,7 +5,7 @@ import dev.sluice.internal.config.plan.Planner;
 import dev.sluice.internal.config.settings.TextParser;
 import dev.sluice.internal.engine.breaker.Breaker;
 import dev.sluice.internal.engine.breaker.BreakerRegistry;
-import dev.sluice.internal.engine.pipeline.LimitCounters.Fate;
+import dev.sluice.internal.engine.pipeline.LimitCounters.Result;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,12 +22,12 @@ public final class RefusalLog {
     private static final long PAUSE = TimeUnit.SECONDS.toNanos(10);
     private static final int MOST_NAMED = 10;
 
-    private static final Map<Fate, String> REASONS = Map.of(
-            Fate.REFUSED, "over the limit ",
-            Fate.SHADOW_REFUSED, "let through though over the shadow limit ",
-            Fate.MISSING_KEY, "without a key for the limit ",
-            Fate.INVALID_COST, "with an invalid cost for the limit ",
-            Fate.UNAVAILABLE, "while the store could not check the limit ");
+    private static final Map<Result, String> REASONS = Map.of(
+            Result.REFUSED, "over the limit ",
+            Result.SHADOW_REFUSED, "let through though over the shadow limit ",
+            Result.MISSING_KEY, "without a key for the limit ",
+            Result.INVALID_COST, "with an invalid cost for the limit ",
+            Result.UNAVAILABLE, "while the store could not check the limit ");
 
     private final Planner planner;
     private final BreakerRegistry breakers;
@@ -68,7 +68,7 @@ public final class RefusalLog {
 
     private void warnOfLateTiers() {
         long total = planner.plan().limits().values().stream()
-                .mapToLong(limit -> limit.tally().lateTiers())
+                .mapToLong(limit -> limit.counters().lateTiers())
                 .sum();
         if (total > lateTiers) {
             nextLine = nanos.getAsLong() + PAUSE;
@@ -80,8 +80,8 @@ public final class RefusalLog {
     private Map<String, Long> counts() {
         Map<String, Long> counts = new HashMap<>();
         for (PlannedLimit limit : planner.plan().limits().values()) {
-            REASONS.forEach((fate, reason) ->
-                    put(counts, reason, limit.rule().name(), limit.tally().calls(fate)));
+            REASONS.forEach((result, reason) ->
+                    put(counts, reason, limit.rule().name(), limit.counters().calls(result)));
         }
         for (Breaker breaker : breakers.all()) {
             put(counts, "by the open breaker ", breaker.name(), breaker.refusedOpen());

@@ -21,13 +21,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What operators act on. Its look-ups throw {@link IllegalArgumentException} where acting could have no effect. */
-public record RuleLookup(Planner planner, CallAdmitter admitter, SharedMap board, OverrideSynchronizer obedience) {
+public record RuleLookup(
+        Planner planner, CallAdmitter admitter, SharedMap sharedMap, OverrideSynchronizer synchronizer) {
 
     private static final Pattern READS_IP = Pattern.compile("(?<![\\w#.'@])ip\\b");
 
     public Limiter limiter(String name, String key) {
         PlannedLimit limit = limit(name, !key.isBlank());
-        return new DefaultLimiter(limit::forCode, admitter, null);
+        return new DefaultLimiter(limit::forLimiter, admitter, null);
     }
 
     /** A typed key as calls have it. Where that is a client's address, it is written one way, and IPv6 as its prefix. */
@@ -47,7 +48,7 @@ public record RuleLookup(Planner planner, CallAdmitter admitter, SharedMap board
             return typed;
         }
         ClientAddressResolver addresses = planner.settings().addresses();
-        if (!planner.isUsedByCode(id) && expressions.stream().allMatch("ip"::equals)) {
+        if (!planner.isUsedByLimiter(id) && expressions.stream().allMatch("ip"::equals)) {
             return addresses
                     .key(typed)
                     .orElseThrow(() -> new IllegalArgumentException(
@@ -65,7 +66,7 @@ public record RuleLookup(Planner planner, CallAdmitter admitter, SharedMap board
         Collection<SettingLayers> uses = enabled(limit.rule()).uses().values();
         if (keyed
                 && !uses.isEmpty()
-                && !planner.isUsedByCode(id)
+                && !planner.isUsedByLimiter(id)
                 && uses.stream().allMatch(use -> use.get(LimitProperties.KEY).isEmpty())) {
             throw new IllegalArgumentException(
                     limit.rule().name() + " is one quota for all callers; leave the key empty");

@@ -56,53 +56,53 @@ public record StatusReport(
     /** @param fingerprint of the one key that it is for */
     public record Order(String value, @Nullable String fingerprint, String by, String until) {
 
-        static Order of(ControlMessage directive) {
+        static Order of(ControlMessage message) {
             return new Order(
-                    directive.value().replace(",", ", burst "),
-                    directive.target().equals(ControlMessage.ALL) ? null : directive.target(),
-                    directive.author(),
-                    directive.expiry().truncatedTo(ChronoUnit.SECONDS).toString());
+                    message.value().replace(",", ", burst "),
+                    message.target().equals(ControlMessage.ALL) ? null : message.target(),
+                    message.author(),
+                    message.expiry().truncatedTo(ChronoUnit.SECONDS).toString());
         }
     }
 
-    public static StatusReport of(RuleLookup desk, Store store, BreakerRegistry breakers, SettingsReloader settings) {
-        Plan plan = desk.planner().plan();
+    public static StatusReport of(RuleLookup rules, Store store, BreakerRegistry breakers, SettingsReloader settings) {
+        Plan plan = rules.planner().plan();
         Placeholders placeholders = plan.placeholders();
-        List<ControlMessage> directives = ControlMessage.on(desk.board());
+        List<ControlMessage> messages = ControlMessage.on(rules.sharedMap());
         Map<String, Breaker> live =
                 breakers.all().stream().collect(Collectors.toMap(Breaker::name, breaker -> breaker));
         return new StatusReport(
-                desk.obedience().instance,
+                rules.synchronizer().instance,
                 new TreeMap<>(store.details()),
                 settings.refusal(),
                 plan.limits().values().stream()
-                        .map(limit -> describe(limit, directives, placeholders))
+                        .map(limit -> describe(limit, messages, placeholders))
                         .toList(),
                 plan.breakers().values().stream()
-                        .map(rule -> describe(rule, live.get(rule.name()), directives, placeholders))
+                        .map(rule -> describe(rule, live.get(rule.name()), messages, placeholders))
                         .toList(),
-                directives.stream()
-                        .filter(directive -> isStray(directive, plan))
+                messages.stream()
+                        .filter(message -> isStray(message, plan))
                         .map(ControlMessage::subject)
                         .sorted()
                         .toList());
     }
 
-    private static boolean isStray(ControlMessage directive, Plan plan) {
-        return directive.kind() == Kind.RATE
-                ? !plan.limits().containsKey(directive.name())
-                : directive.value().equals(ControlMessage.OPEN)
-                        && !plan.breakers().containsKey(directive.name());
+    private static boolean isStray(ControlMessage message, Plan plan) {
+        return message.kind() == Kind.RATE
+                ? !plan.limits().containsKey(message.name())
+                : message.value().equals(ControlMessage.OPEN)
+                        && !plan.breakers().containsKey(message.name());
     }
 
-    private static OfLimit describe(PlannedLimit limit, List<ControlMessage> directives, Placeholders placeholders) {
+    private static OfLimit describe(PlannedLimit limit, List<ControlMessage> messages, Placeholders placeholders) {
         Map<String, Long> calls = new LinkedHashMap<>();
-        for (LimitCounters.Fate fate : LimitCounters.Fate.values()) {
-            calls.put(TextParser.dashed(fate), limit.tally().calls(fate));
+        for (LimitCounters.Result result : LimitCounters.Result.values()) {
+            calls.put(TextParser.dashed(result), limit.counters().calls(result));
         }
-        List<Order> overrides = directives.stream()
-                .filter(directive ->
-                        directive.isAbout(Kind.RATE, limit.tiers().plain().name()))
+        List<Order> overrides = messages.stream()
+                .filter(message ->
+                        message.isAbout(Kind.RATE, limit.tiers().plain().name()))
                 .sorted(Comparator.comparing(ControlMessage::target))
                 .map(Order::of)
                 .toList();
@@ -121,15 +121,15 @@ public record StatusReport(
     }
 
     private static OfBreaker describe(
-            NamedRule rule, @Nullable Breaker breaker, List<ControlMessage> directives, Placeholders placeholders) {
+            NamedRule rule, @Nullable Breaker breaker, List<ControlMessage> messages, Placeholders placeholders) {
         var uses = EffectiveSettings.ofUses(rule, BreakerProperties.ATTRIBUTES, placeholders);
         if (breaker == null) {
             return new OfBreaker(rule.name(), "disabled", -1, 0, null, Map.of(), uses);
         }
         String id = TextParser.canonical(rule.name());
-        Order forced = directives.stream()
-                .filter(directive ->
-                        directive.isAbout(Kind.BREAKER, id) && directive.value().equals(ControlMessage.OPEN))
+        Order forced = messages.stream()
+                .filter(message ->
+                        message.isAbout(Kind.BREAKER, id) && message.value().equals(ControlMessage.OPEN))
                 .map(Order::of)
                 .findFirst()
                 .orElse(null);

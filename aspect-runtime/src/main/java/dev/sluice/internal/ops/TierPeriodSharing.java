@@ -20,22 +20,22 @@ final class TierPeriodSharing {
     /** A few hours. */
     private static final int TICKS_PER_RENEWAL = 50_000;
 
-    private final SharedMap board;
+    private final SharedMap sharedMap;
     private final TierPeriods periods;
     private final Set<TierPeriods.Period> posted = ConcurrentHashMap.newKeySet();
     private int ticksToRenewal;
 
-    TierPeriodSharing(SharedMap board, TierPeriods periods) {
-        this.board = board;
+    TierPeriodSharing(SharedMap sharedMap, TierPeriods periods) {
+        this.sharedMap = sharedMap;
         this.periods = periods;
     }
 
     /** Takes in the periods that are on the board, and posts this instance's own. One call at a time. */
-    void exchange(List<ControlMessage> directives) {
+    void exchange(List<ControlMessage> messages) {
         Set<TierPeriods.Period> shared = new HashSet<>();
-        for (ControlMessage directive : directives) {
+        for (ControlMessage message : messages) {
             try {
-                shared.add(new TierPeriods.Period(directive.name(), TimeParser.rate(directive.target())));
+                shared.add(new TierPeriods.Period(message.name(), TimeParser.rate(message.target())));
             } catch (IllegalArgumentException e) {
                 log.debug("Ignoring a period that Sluice did not write", e);
             }
@@ -58,7 +58,7 @@ final class TierPeriodSharing {
                 .plusDays(30);
         String subject = ControlMessage.subject(
                 ControlMessage.Kind.PERIOD, period.limit(), period.rate().toString());
-        var unused = board.post(subject, "- -", life).whenComplete((done, failure) -> {
+        var unused = sharedMap.put(subject, "- -", life).whenComplete((done, failure) -> {
             if (failure != null) {
                 posted.remove(period);
             }

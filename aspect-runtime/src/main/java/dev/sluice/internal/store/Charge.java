@@ -3,44 +3,44 @@ package dev.sluice.internal.store;
 /**
  * What one call asks of one limit.
  *
- * @param patience how long the call may wait
+ * @param maxWait how long the call may wait
  * @param provisional whether it may yet be refunded, and so must not start a block
  */
-public record Charge(Quota quota, UsageKey account, long cost, long patience, boolean provisional) {
+public record Charge(Quota quota, UsageKey usageKey, long cost, long maxWait, boolean provisional) {
 
     /** Longer than any turn, and still exact in a double. */
-    public static final long PATIENT = 1L << 52;
+    public static final long UNBOUNDED_WAIT = 1L << 52;
 
     public Charge {
         // Past the ceiling every cost has the same effect.
         cost = Math.max(-quota.ceiling() - 1, Math.min(cost, quota.ceiling() + 1));
-        patience = Math.min(patience, PATIENT);
+        maxWait = Math.min(maxWait, UNBOUNDED_WAIT);
     }
 
-    public Charge(Quota quota, UsageKey account, long cost, long patience) {
-        this(quota, account, cost, patience, false);
+    public Charge(Quota quota, UsageKey usageKey, long cost, long maxWait) {
+        this(quota, usageKey, cost, maxWait, false);
     }
 
     public Charge(Quota quota, String key, long cost) {
-        this(quota, UsageKey.of(quota, key), cost, PATIENT);
+        this(quota, UsageKey.of(quota, key), cost, UNBOUNDED_WAIT);
     }
 
     public Charge withCost(long permits) {
-        return new Charge(quota, account, permits, patience, provisional);
+        return new Charge(quota, usageKey, permits, maxWait, provisional);
     }
 
     /** Whether it is charged at once and may then be delayed, as in a leaky bucket. */
     public boolean mayBeDelayed() {
-        return patience > 0 && quota.delaysCalls();
+        return maxWait > 0 && quota.delaysCalls();
     }
 
     /** Whether it may wait uncharged, until the quota has room for it. */
     public boolean mayQueue() {
-        return patience > 0 && cost > 0 && !quota.delaysCalls();
+        return maxWait > 0 && cost > 0 && !quota.delaysCalls();
     }
 
     /** The same charge after its call has waited so long, which shortens the delay that it accepts. */
     public Charge afterWaiting(long time) {
-        return mayBeDelayed() ? new Charge(quota, account, cost, Math.max(0, patience - time), provisional) : this;
+        return mayBeDelayed() ? new Charge(quota, usageKey, cost, Math.max(0, maxWait - time), provisional) : this;
     }
 }

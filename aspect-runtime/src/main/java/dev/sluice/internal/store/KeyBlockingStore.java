@@ -27,30 +27,30 @@ public record KeyBlockingStore(Store store) implements Store {
 
     @Override
     public CompletableFuture<Verdict> submit(StoreRequest request) {
-        List<Charge> claims = request.claims();
-        for (int i = 0; i < claims.size(); i++) {
-            if (blocks(claims.get(i))) {
-                return request.kind().isJudged() ? judge(request) : change(request, claims.get(i));
+        List<Charge> charges = request.charges();
+        for (int i = 0; i < charges.size(); i++) {
+            if (blocks(charges.get(i))) {
+                return request.kind().canBeRefused() ? decide(request) : change(request, charges.get(i));
             }
         }
         return store.submit(request);
     }
 
     /** Counts the strikes of a provisional charge that has become final. */
-    public void confirm(Charge claim) {
-        if (claim.provisional() && blocks(claim)) {
-            var unused = changeStrikes(StoreRequest.adjust(strikesOf(claim)));
+    public void confirm(Charge charge) {
+        if (charge.provisional() && blocks(charge)) {
+            var unused = changeStrikes(StoreRequest.adjust(strikesOf(charge)));
         }
     }
 
-    private CompletableFuture<Verdict> judge(StoreRequest request) {
+    private CompletableFuture<Verdict> decide(StoreRequest request) {
         List<Charge> all = new ArrayList<>();
         List<Charge> blocks = new ArrayList<>();
-        for (Charge claim : request.claims()) {
-            all.add(claim);
-            if (blocks(claim)) {
+        for (Charge charge : request.charges()) {
+            all.add(charge);
+            if (blocks(charge)) {
                 // At no cost, it only asks whether the key is blocked.
-                Charge strikes = strikesOf(claim.provisional() ? claim.withCost(0) : claim);
+                Charge strikes = strikesOf(charge.provisional() ? charge.withCost(0) : charge);
                 all.add(strikes);
                 blocks.add(blockOf(strikes));
             }
@@ -60,35 +60,35 @@ public record KeyBlockingStore(Store store) implements Store {
     }
 
     private Verdict merge(StoreRequest request, List<Charge> blocks, Verdict verdict) {
-        Iterator<Balance> answers = verdict.standings().iterator();
-        int firstBlock = verdict.standings().size() - blocks.size();
+        Iterator<Balance> answers = verdict.balances().iterator();
+        int firstBlock = verdict.balances().size() - blocks.size();
         List<Balance> merged = new ArrayList<>();
         int index = 0;
-        for (Charge claim : request.claims()) {
+        for (Charge charge : request.charges()) {
             Balance calls = answers.next();
-            if (!blocks(claim)) {
+            if (!blocks(charge)) {
                 merged.add(calls);
                 continue;
             }
             Balance strikes = answers.next();
-            Balance block = verdict.standings().get(firstBlock + index);
+            Balance block = verdict.balances().get(firstBlock + index);
             if (request.kind() == StoreRequest.Kind.ACQUIRE) {
                 copy(blocks.get(index), strikes, block.blockedFor());
             }
             index++;
             Balance all = calls.and(block.blockedFor() > 0 ? strikes.and(block) : strikes);
-            merged.add(claim.provisional() ? all : all.withReceipt(new Receipts(calls.receipt(), strikes.receipt())));
+            merged.add(charge.provisional() ? all : all.withReceipt(new Receipts(calls.receipt(), strikes.receipt())));
         }
         return new Verdict(verdict.allowed(), merged);
     }
 
-    private CompletableFuture<Verdict> change(StoreRequest request, Charge claim) {
+    private CompletableFuture<Verdict> change(StoreRequest request, Charge charge) {
         if (request.kind() != StoreRequest.Kind.REFUND) {
-            return changeBoth(request, request.with(List.of(strikesOf(claim))));
+            return changeBoth(request, request.with(List.of(strikesOf(charge))));
         }
         return request.receipt() instanceof Receipts both
                 ? changeBoth(
-                        StoreRequest.refund(claim, both.calls), StoreRequest.refund(strikesOf(claim), both.strikes))
+                        StoreRequest.refund(charge, both.calls), StoreRequest.refund(strikesOf(charge), both.strikes))
                 : store.submit(request);
     }
 
@@ -100,7 +100,7 @@ public record KeyBlockingStore(Store store) implements Store {
     }
 
     private CompletableFuture<Verdict> changeStrikes(StoreRequest request) {
-        Charge block = blockOf(request.claims().get(0));
+        Charge block = blockOf(request.charges().get(0));
         CompletableFuture<Verdict> done = store.submit(request);
         return request.kind() == StoreRequest.Kind.RESET
                 ? done.thenCombine(store.submit(request.with(List.of(block))), (strikes, copy) -> strikes)
@@ -117,8 +117,8 @@ public record KeyBlockingStore(Store store) implements Store {
         }
     }
 
-    private static boolean blocks(Charge claim) {
-        return claim.quota().strikes() != null;
+    private static boolean blocks(Charge charge) {
+        return charge.quota().strikes() != null;
     }
 
     private static Charge strikesOf(Charge calls) {
@@ -129,8 +129,9 @@ public record KeyBlockingStore(Store store) implements Store {
         return under(requireNonNull(strikes.quota().block()), strikes, 0);
     }
 
-    private static Charge under(Quota quota, Charge claim, long cost) {
-        return new Charge(quota, new UsageKey(quota.ledger(), claim.account().key()), cost, 0);
+    private static Charge under(Quota quota, Charge charge, long cost) {
+        return new Charge(
+                quota, new UsageKey(quota.storageName(), charge.usageKey().key()), cost, 0);
     }
 
     @Override

@@ -53,7 +53,7 @@ public final class Quota {
     private final @Nullable CalendarWindows calendar;
     private final @Nullable Quota strikes;
     private final @Nullable Quota block;
-    private final String ledger;
+    private final String storageName;
 
     /** A quota whose capacity is the algorithm's default. */
     public Quota(String name, Algorithm algorithm, Rate rate) {
@@ -98,7 +98,7 @@ public final class Quota {
         this.block = role == Role.STRIKES
                 ? new Quota(name, Algorithm.TOKEN_BUCKET, BOUNDLESS, BOUNDLESS.count(), blocking, Role.BLOCK, null)
                 : null;
-        this.ledger = name
+        this.storageName = name
                 + switch (role) {
                     case CALLS -> ":" + kind();
                     case STRIKES -> ":b" + kind();
@@ -234,12 +234,12 @@ public final class Quota {
     }
 
     /** Names the usage. Quotas share a ledger exactly when one can read what the other wrote. */
-    public String ledger() {
-        return ledger;
+    public String storageName() {
+        return storageName;
     }
 
     @Override
     public String toString() {
-        return ledger + " " + rate + " capacity " + capacity;
+        return storageName + " " + rate + " capacity " + capacity;
     }
 }

@@ -11,14 +11,14 @@ public interface SharedMap {
     /** The most that it holds, so that reading it stays cheap. */
     int CAPACITY = 2000;
 
-    record Notice(String text, Instant expiry) {}
+    record Entry(String text, Instant expiry) {}
 
     /** Replaces the notice on a subject; with no life, removes it. Fails unless every instance can now read that. */
-    CompletableFuture<Void> post(String subject, String text, Duration life);
+    CompletableFuture<Void> put(String subject, String text, Duration life);
 
     /** Fetches what other instances have posted. */
     CompletableFuture<Void> refresh();
 
     /** Those in force by their subjects, as last fetched. */
-    Map<String, Notice> notices();
+    Map<String, Entry> entries();
 }

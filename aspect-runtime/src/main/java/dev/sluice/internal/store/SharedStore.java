@@ -21,7 +21,7 @@ public interface SharedStore extends Store {
     /** How many values this instance found that something else had written. */
     long corruptValues();
 
-    SharedMap board();
+    SharedMap sharedMap();
 
     void watch(Watcher watcher);
 }

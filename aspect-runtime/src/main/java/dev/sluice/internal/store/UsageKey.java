@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Whose usage: one caller's line in one ledger. It is comparable so that a hash table stays quick when clients choose
  * keys with equal hash codes.
  */
-public record UsageKey(String ledger, String key) implements Comparable<UsageKey> {
+public record UsageKey(String storageName, String key) implements Comparable<UsageKey> {
 
     /** Shorter than a digest, so a key that is kept as it is can never pass for the digest of another. */
     private static final int LONGEST_PLAIN_KEY = 42;
@@ -20,11 +20,11 @@ public record UsageKey(String ledger, String key) implements Comparable<UsageKey
 
     /** The account of a key of any length, in bounded memory. */
     public static UsageKey of(Quota quota, String key) {
-        return of(quota.ledger(), key);
+        return of(quota.storageName(), key);
     }
 
-    public static UsageKey of(String ledger, String key) {
-        return new UsageKey(ledger, key.length() <= LONGEST_PLAIN_KEY ? key : text(digest(key)));
+    public static UsageKey of(String storageName, String key) {
+        return new UsageKey(storageName, key.length() <= LONGEST_PLAIN_KEY ? key : text(digest(key)));
     }
 
     /** The SHA-256 of the key, for wherever the key itself must not go. */
@@ -62,22 +62,24 @@ public record UsageKey(String ledger, String key) implements Comparable<UsageKey
     /** Written out, since a record's own goes through method handles, and each call needs it several times. */
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof UsageKey account && key.equals(account.key) && ledger.equals(account.ledger);
+        return other instanceof UsageKey usageKey
+                && key.equals(usageKey.key)
+                && storageName.equals(usageKey.storageName);
     }
 
     @Override
     public int hashCode() {
-        return 31 * ledger.hashCode() + key.hashCode();
+        return 31 * storageName.hashCode() + key.hashCode();
     }
 
     @Override
     public int compareTo(UsageKey other) {
         int byKey = key.compareTo(other.key);
-        return byKey != 0 ? byKey : ledger.compareTo(other.ledger);
+        return byKey != 0 ? byKey : storageName.compareTo(other.storageName);
     }
 
     @Override
     public String toString() {
-        return ledger;
+        return storageName;
     }
 }

@@ -3,17 +3,17 @@ package dev.sluice.internal.store;
 import java.util.List;
 
 /** A store's answer: one standing for each claim, in their order. */
-public record Verdict(boolean allowed, List<Balance> standings) {
+public record Verdict(boolean allowed, List<Balance> balances) {
 
     public Balance first() {
-        return standings.get(0);
+        return balances.get(0);
     }
 
     /** The time until every claim would fit. */
     public long retryAfter() {
         long longest = 0;
-        for (int i = 0; i < standings.size(); i++) {
-            longest = Math.max(longest, standings.get(i).retryAfter());
+        for (int i = 0; i < balances.size(); i++) {
+            longest = Math.max(longest, balances.get(i).retryAfter());
         }
         return longest;
     }
@@ -21,8 +21,8 @@ public record Verdict(boolean allowed, List<Balance> standings) {
     /** How long an allowed call must wait before it runs. */
     public long turn() {
         long longest = 0;
-        for (int i = 0; i < standings.size(); i++) {
-            longest = Math.max(longest, standings.get(i).turn());
+        for (int i = 0; i < balances.size(); i++) {
+            longest = Math.max(longest, balances.get(i).turn());
         }
         return longest;
     }

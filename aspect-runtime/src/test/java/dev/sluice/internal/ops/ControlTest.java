@@ -101,7 +101,7 @@ class ControlTest {
             assertThat(remaining.apply("ann")).containsOnly(50L);
 
             clock.advance(Duration.ofMinutes(2));
-            context.getBean(OverrideSynchronizer.class).obey();
+            context.getBean(OverrideSynchronizer.class).apply();
             assertThat(remaining.apply("ann")).containsExactly(10L, 2L, 100L, Long.MAX_VALUE);
         });
     }
@@ -203,7 +203,7 @@ class ControlTest {
                     Duration.ofHours(1));
             change(context, Map.of());
             operator.restore("brief", RateOverrides.EVERY_KEY);
-            assertThat(context.getBean(SharedMap.class).notices()).isEmpty();
+            assertThat(context.getBean(SharedMap.class).entries()).isEmpty();
         });
     }
 

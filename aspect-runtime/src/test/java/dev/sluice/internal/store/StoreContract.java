@@ -101,7 +101,7 @@ public abstract class StoreContract {
                 .filter(i -> submit(StoreRequest.acquire(List.of(wide, narrow))).allowed())
                 .count();
         assertThat(passed).isEqualTo(2);
-        assertThat(submit(StoreRequest.peek(List.of(wide))).standings().get(0).remaining())
+        assertThat(submit(StoreRequest.peek(List.of(wide))).balances().get(0).remaining())
                 .isEqualTo(8);
     }
 
@@ -123,7 +123,7 @@ public abstract class StoreContract {
         acquire(quota, 2);
         assertThat(List.of(remaining(quota), remaining(quota))).containsExactly(3L, 3L);
         assertThat(passed(quota, 9)).isEqualTo(3);
-        submit(StoreRequest.reset(claim(quota, 1)));
+        submit(StoreRequest.reset(charge(quota, 1)));
         assertThat(passed(quota, 9)).isEqualTo(5);
     }
 
@@ -154,7 +154,7 @@ public abstract class StoreContract {
     void refundsNothingOfAChargeThatWasReset(Algorithm algorithm) {
         Quota quota = quota(algorithm, "5/15m");
         Verdict charged = acquire(quota, 1);
-        submit(StoreRequest.reset(claim(quota, 1)));
+        submit(StoreRequest.reset(charge(quota, 1)));
         clock.advance(SECOND);
         acquire(quota, 5);
         refund(quota, 1, charged);
@@ -165,12 +165,12 @@ public abstract class StoreContract {
     @MethodSource("algorithms")
     void adjustsIntoDebtAndOutOfIt(Algorithm algorithm) {
         Quota quota = quota(algorithm, "5/1h");
-        submit(StoreRequest.adjust(claim(quota, 9)));
-        submit(StoreRequest.adjust(claim(quota, -4)));
+        submit(StoreRequest.adjust(charge(quota, 9)));
+        submit(StoreRequest.adjust(charge(quota, -4)));
         assertThat(remaining(quota)).isZero();
-        submit(StoreRequest.adjust(claim(quota, -2)));
+        submit(StoreRequest.adjust(charge(quota, -2)));
         assertThat(remaining(quota)).isEqualTo(2);
-        submit(StoreRequest.adjust(claim(quota, -100)));
+        submit(StoreRequest.adjust(charge(quota, -100)));
         assertThat(passed(quota, 9)).isEqualTo(5);
     }
 
@@ -223,9 +223,9 @@ public abstract class StoreContract {
         Quota vip = quota(algorithm, "1000/1h");
         Quota plain = quota(algorithm, "100/1h");
         acquire(vip, 1000);
-        submit(StoreRequest.adjust(claim(plain, 1)));
+        submit(StoreRequest.adjust(charge(plain, 1)));
         assertThat(acquire(plain, 1).allowed()).isFalse();
-        submit(StoreRequest.adjust(claim(plain, -1)));
+        submit(StoreRequest.adjust(charge(plain, -1)));
         assertThat(passed(vip, 9)).isZero();
     }
 
@@ -247,7 +247,7 @@ public abstract class StoreContract {
     void aLateChargeLeavesASlidingWindowWhenItWouldHave() {
         Quota quota = quota(SLIDING_WINDOW, "5/100s");
         acquire(quota, 2);
-        submit(StoreRequest.adjust(claim(quota, 3), 60 * SECOND));
+        submit(StoreRequest.adjust(charge(quota, 3), 60 * SECOND));
         assertThat(acquire(quota, 3).retryAfter()).isEqualTo(40 * SECOND);
     }
 
@@ -544,20 +544,20 @@ public abstract class StoreContract {
         return new Quota("limit", algorithm, rate, rate.count());
     }
 
-    protected static Charge claim(Quota quota, long cost) {
+    protected static Charge charge(Quota quota, long cost) {
         return new Charge(quota, "key", cost);
     }
 
     protected Verdict submit(StoreRequest request) {
         Verdict verdict = store.submit(request).join();
-        assertThat(verdict.standings())
+        assertThat(verdict.balances())
                 .as("decided by the store itself")
-                .allMatch(standing -> standing.receipt() instanceof Receipt.Position);
+                .allMatch(balance -> balance.receipt() instanceof Receipt.Position);
         return verdict;
     }
 
     protected Verdict acquire(Quota quota, long cost) {
-        return submit(StoreRequest.acquire(List.of(claim(quota, cost))));
+        return submit(StoreRequest.acquire(List.of(charge(quota, cost))));
     }
 
     protected long passed(Quota quota, int calls) {
@@ -567,13 +567,13 @@ public abstract class StoreContract {
     }
 
     protected long remaining(Quota quota) {
-        return submit(StoreRequest.peek(List.of(claim(quota, 1))))
-                .standings()
+        return submit(StoreRequest.peek(List.of(charge(quota, 1))))
+                .balances()
                 .get(0)
                 .remaining();
     }
 
     private void refund(Quota quota, long cost, Verdict charge) {
-        submit(StoreRequest.refund(claim(quota, cost), charge.standings().get(0).receipt()));
+        submit(StoreRequest.refund(charge(quota, cost), charge.balances().get(0).receipt()));
     }
 }

@@ -67,7 +67,8 @@ public class SluiceGatewayAutoConfiguration {
         RoutePlanner routes = new RoutePlanner(
                 planner,
                 () -> !gateway.isFailOnRouteDefinitionError(),
-                (place, guard) -> new GuardFilter(guard, pipeline, exchanges, forwards, refusals.counter(place.name())),
+                (entryPoint, guard) ->
+                        new GuardFilter(guard, pipeline, exchanges, forwards, refusals.counter(entryPoint.name())),
                 route -> removalListeners.forEach(listener -> listener.onRemoved(route)));
         return new CachingRouteLocator(new GuardedRouteLocator(origins, globalFilters::stream, routes));
     }

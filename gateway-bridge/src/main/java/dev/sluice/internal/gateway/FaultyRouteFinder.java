@@ -53,7 +53,7 @@ final class FaultyRouteFinder {
     }
 
     private static List<?> key(UnplannedRoute route) {
-        return List.of(route.place().identity(), route.layout().listedArguments());
+        return List.of(route.entryPoint().identity(), route.layout().listedArguments());
     }
 
     /** Halves the candidates at a fault, since planning once for each of a thousand routes would be slow. */

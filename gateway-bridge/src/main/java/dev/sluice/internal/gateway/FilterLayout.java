@@ -86,10 +86,10 @@ final class FilterLayout {
     }
 
     /** What the listed filters declare. Throws if their arguments are faulty. */
-    Declaration declaredOn(RouteEntryPoint place) {
+    Declaration declaredOn(RouteEntryPoint entryPoint) {
         return new Declaration(
-                limits.stream().map(limit -> limit.filter.source(place)).toList(),
-                breaker == null ? null : breaker.filter.source(place));
+                limits.stream().map(limit -> limit.filter.source(entryPoint)).toList(),
+                breaker == null ? null : breaker.filter.source(entryPoint));
     }
 
     int stages() {

@@ -56,11 +56,11 @@ public record GuardFilter(
 
     private Mono<Void> enforce(Guard<Call> guard, ServerWebExchange exchange, GatewayFilterChain chain) {
         return Mono.deferContextual(context -> {
-            RouteRequestView caller = new RouteRequestView(exchanges, exchange, context);
-            Call call = ReactivePipeline.inContext(new Call(new Object[] {}, caller), context);
-            Invocation upstream = new Upstream(exchange, chain, caller);
+            RouteRequestView request = new RouteRequestView(exchanges, exchange, context);
+            Call call = ReactivePipeline.inContext(new Call(new Object[] {}, request), context);
+            Invocation upstream = new Upstream(exchange, chain, request);
             Supplier<Mono<Void>> run = () -> empty(pipeline.run(guard, call, false, upstream, ReactiveReturnType.MONO));
-            return guard.needsUser() ? caller.readyFor(guard).flatMap(ready -> run.get()) : run.get();
+            return guard.needsUser() ? request.readyFor(guard).flatMap(ready -> run.get()) : run.get();
         });
     }
 
@@ -77,12 +77,12 @@ public record GuardFilter(
     private final class Upstream implements Invocation {
         private final ServerWebExchange exchange;
         private final GatewayFilterChain chain;
-        private final RouteRequestView caller;
+        private final RouteRequestView request;
 
-        Upstream(ServerWebExchange exchange, GatewayFilterChain chain, RouteRequestView caller) {
+        Upstream(ServerWebExchange exchange, GatewayFilterChain chain, RouteRequestView request) {
             this.exchange = exchange;
             this.chain = chain;
-            this.caller = caller;
+            this.request = request;
         }
 
         @Override
@@ -91,13 +91,13 @@ public record GuardFilter(
         }
 
         @Override
-        public HttpSettlement.Role role(RequestView by) {
+        public HttpSettlement.Role role(RequestView view) {
             return HttpSettlement.Role.ROUTE;
         }
 
         @Override
-        public Outcome outcome(@Nullable Object result, RequestView by) {
-            return caller.behind(Outcomes.ofResult(exchange.getResponse(), 200));
+        public Outcome outcome(@Nullable Object result, RequestView view) {
+            return request.realOutcome(Outcomes.ofResult(exchange.getResponse(), 200));
         }
 
         @Override
@@ -111,7 +111,7 @@ public record GuardFilter(
                 countRefusal.run();
             }
             Outcome outcome =
-                    cause instanceof FailedResponseException ? outcome(null, caller) : Outcomes.ofException(cause);
+                    cause instanceof FailedResponseException ? outcome(null, request) : Outcomes.ofException(cause);
             if (path != null && forwards.isPossible(exchange, path)) {
                 return answer(new SubstituteResponse(outcome, true), direct -> forwards.forward(direct, path, cause));
             }

@@ -65,7 +65,7 @@ public record GuardedRouteLocator(
     private Iterable<Long> freePositions(RouteSources.Origin origin, Predicate<Route> scope) {
         Set<Long> taken = planner.inService().keySet().stream()
                 .filter(found -> found.origin().equals(origin) && !scope.test(found.route()))
-                .map(found -> found.place().position)
+                .map(found -> found.entryPoint().position)
                 .collect(Collectors.toSet());
         return () -> LongStream.iterate(0, position -> position + 1)
                 .filter(position -> !taken.contains(position))

@@ -56,10 +56,10 @@ public final class RoutePlanner {
         List<UnplannedRoute> before = List.copyOf(inService.keySet());
         // A route that has moved into the scope replaces its old self.
         Set<String> identities =
-                found.stream().map(route -> route.place().identity()).collect(Collectors.toSet());
+                found.stream().map(route -> route.entryPoint().identity()).collect(Collectors.toSet());
         Stream<UnplannedRoute> kept = before.stream()
                 .filter(route -> !scope.test(route.route())
-                        && !identities.contains(route.place().identity()));
+                        && !identities.contains(route.entryPoint().identity()));
         List<UnplannedRoute> all =
                 withoutCopies(Stream.concat(kept, found.stream()).toList());
         Map<UnplannedRoute, MisconfigurationException> faults =
@@ -67,12 +67,13 @@ public final class RoutePlanner {
         List<UnplannedRoute> sound =
                 all.stream().filter(route -> !faults.containsKey(route)).toList();
 
-        Map<RouteEntryPoint, GuardHolder> sites = planner.replaceRoutes(UnplannedRoute.declarations(sound));
+        Map<RouteEntryPoint, GuardHolder> holders = planner.replaceRoutes(UnplannedRoute.declarations(sound));
         Map<UnplannedRoute, Route> guarded = new LinkedHashMap<>();
-        sound.forEach(route -> guarded.put(route, guard(route, requireNonNull(sites.get(route.place())))));
+        sound.forEach(route -> guarded.put(route, guard(route, requireNonNull(holders.get(route.entryPoint())))));
         inService = guarded;
 
-        faults.forEach((route, fault) -> log.warn("Skipping the faulty " + route.place() + ". " + fault.getMessage()));
+        faults.forEach(
+                (route, fault) -> log.warn("Skipping the faulty " + route.entryPoint() + ". " + fault.getMessage()));
         Set<String> remaining = names(sound).collect(Collectors.toSet());
         Stream.concat(names(before), names(found))
                 .filter(name -> !remaining.contains(name))
@@ -92,8 +93,8 @@ public final class RoutePlanner {
                 .toList();
     }
 
-    private Route guard(UnplannedRoute found, GuardHolder site) {
-        StageGuards guards = new StageGuards(site, found.layout());
+    private Route guard(UnplannedRoute found, GuardHolder holder) {
+        StageGuards guards = new StageGuards(holder, found.layout());
         Route route = found.route();
         return Route.async()
                 .id(route.getId())
@@ -101,12 +102,13 @@ public final class RoutePlanner {
                 .order(route.getOrder())
                 .asyncPredicate(route.getPredicate())
                 .metadata(route.getMetadata())
-                .filters(found.layout().filters(stage -> filters.apply(found.place(), guards.of(stage))))
+                .filters(found.layout().filters(stage -> filters.apply(found.entryPoint(), guards.of(stage))))
                 .build();
     }
 
     private static Stream<String> names(List<UnplannedRoute> routes) {
         return routes.stream()
-                .flatMap(found -> Stream.of(found.route().getId(), found.place().name()));
+                .flatMap(found ->
+                        Stream.of(found.route().getId(), found.entryPoint().name()));
     }
 }

@@ -24,7 +24,7 @@ final class RouteRequestView extends WebFluxRequestView {
 
     @Override
     @SuppressWarnings("ReferenceEquality")
-    protected Outcome behind(Outcome response) {
+    protected Outcome realOutcome(Outcome response) {
         SubstituteResponse latest = SubstituteResponse.of(exchange);
         return latest != null && latest != earlier ? latest.outcome() : response;
     }

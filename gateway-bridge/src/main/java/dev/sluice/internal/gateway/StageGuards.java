@@ -17,14 +17,14 @@ final class StageGuards {
 
     private record Division(GuardHolder.Planned of, List<Guard<Call>> guards) {}
 
-    private final GuardHolder site;
+    private final GuardHolder holder;
     private final FilterLayout layout;
     private volatile Division division;
 
-    StageGuards(GuardHolder site, FilterLayout layout) {
-        this.site = site;
+    StageGuards(GuardHolder holder, FilterLayout layout) {
+        this.holder = holder;
         this.layout = layout;
-        this.division = divide(site.planned(), layout);
+        this.division = divide(holder.planned(), layout);
     }
 
     Supplier<Guard<Call>> of(int stage) {
@@ -33,7 +33,7 @@ final class StageGuards {
 
     @SuppressWarnings("ReferenceEquality") // Each plan makes a new one.
     private Division current() {
-        GuardHolder.Planned planned = site.planned();
+        GuardHolder.Planned planned = holder.planned();
         Division known = division;
         if (known.of != planned) {
             known = divide(planned, layout);
@@ -48,7 +48,7 @@ final class StageGuards {
                 limit -> layout.stageOfLimit(planned.limitNames().indexOf(limit.name()));
         // A breaker ahead of a limit that makes calls wait would take their waiting for a slow upstream.
         int breakerStage = whole.limits().stream()
-                .filter(limit -> limit.patience() > 0 && !limit.shadow())
+                .filter(limit -> limit.maxWait() > 0 && !limit.shadow())
                 .mapToInt(stageOf)
                 .reduce(layout.stageOfBreaker(), Math::max);
         int lastStage = whole.limits().stream()
@@ -73,7 +73,7 @@ final class StageGuards {
     private static Limit<Call> oncePerRequest(Limit<Call> limit, boolean spansStages) {
         Predicate<Call> condition = limit.terms().condition();
         return limit.with(
-                call -> !((RouteRequestView) call.caller()).hasPaid(limit) && condition.test(call),
+                call -> !((RouteRequestView) call.request()).hasPaid(limit) && condition.test(call),
                 spansStages ? refundAcrossStages(limit) : limit.terms().refundIf());
     }
 
@@ -81,10 +81,10 @@ final class StageGuards {
     private static BiPredicate<Call, Outcome> refundAcrossStages(Limit<Call> limit) {
         BiPredicate<Call, Outcome> declared = limit.terms().refundIf();
         return (call, outcome) -> {
-            RouteRequestView caller = (RouteRequestView) call.caller();
-            boolean refund = caller.isRefused() || (declared != null && declared.test(call, outcome));
+            RouteRequestView request = (RouteRequestView) call.request();
+            boolean refund = request.isRefused() || (declared != null && declared.test(call, outcome));
             if (refund) {
-                caller.noteRefund(limit);
+                request.noteRefund(limit);
             }
             return refund;
         };

@@ -7,17 +7,17 @@ import java.util.Map;
 import org.springframework.cloud.gateway.route.Route;
 
 /** A route as its locator gave it, before it is planned. */
-record UnplannedRoute(RouteEntryPoint place, RouteSources.Origin origin, FilterLayout layout) {
+record UnplannedRoute(RouteEntryPoint entryPoint, RouteSources.Origin origin, FilterLayout layout) {
 
     /** Throws if the arguments of a filter are faulty. */
     static Map<RouteEntryPoint, Declaration> declarations(List<UnplannedRoute> routes) {
         Map<RouteEntryPoint, Declaration> declared = new LinkedHashMap<>();
-        routes.forEach(found ->
-                declared.put(found.place, found.layout.declaredOn(found.place).within(found.origin.declared())));
+        routes.forEach(found -> declared.put(
+                found.entryPoint, found.layout.declaredOn(found.entryPoint).within(found.origin.declared())));
         return declared;
     }
 
     Route route() {
-        return place.route;
+        return entryPoint.route;
     }
 }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Batch {
 
     /** These bound the time for which one script call holds Redis. */
-    private static final int MAX_CLAIMS = 256;
+    private static final int MAX_CHARGES = 256;
 
     private static final int MAX_CALLS = 4096;
 
@@ -37,7 +37,7 @@ final class Batch {
     final List<Quota> quotas = new ArrayList<>();
 
     private final RedisKeys keys;
-    int claims;
+    int charges;
     int calls;
 
     /** The earliest of its calls' {@link PendingRequest#since}. */
@@ -51,11 +51,11 @@ final class Batch {
     }
 
     boolean isFull() {
-        return claims >= MAX_CLAIMS || calls >= MAX_CALLS;
+        return charges >= MAX_CHARGES || calls >= MAX_CALLS;
     }
 
     boolean isLight() {
-        return claims <= 8;
+        return charges <= 8;
     }
 
     void add(PendingRequest call) {
@@ -66,33 +66,33 @@ final class Batch {
             return;
         }
         // Joining the account's latest group, and no earlier one, keeps a call behind a refund or reset before it.
-        Entry first = entry(request.claims().get(0));
+        Entry first = entry(request.charges().get(0));
         Group latest = first.latest;
         if (latest != null && latest.join(call)) {
             return;
         }
-        Entry[] own = new Entry[request.claims().size()];
+        Entry[] own = new Entry[request.charges().size()];
         Group group = new Group(request, own, new ArrayList<>(2));
         for (int i = 0; i < own.length; i++) {
-            Charge claim = request.claims().get(i);
-            own[i] = i == 0 ? first : entry(claim);
+            Charge charge = request.charges().get(i);
+            own[i] = i == 0 ? first : entry(charge);
             own[i].latest = group;
-            own[i].slowestPace = Math.max(own[i].slowestPace, claim.quota().pace());
-            if (!quotas.contains(claim.quota())) {
-                quotas.add(claim.quota());
+            own[i].slowestPace = Math.max(own[i].slowestPace, charge.quota().pace());
+            if (!quotas.contains(charge.quota())) {
+                quotas.add(charge.quota());
             }
         }
         group.calls.add(call);
         groups.add(group);
-        claims += own.length;
+        charges += own.length;
     }
 
-    private Entry entry(Charge claim) {
-        Entry entry = entries.get(claim.account());
+    private Entry entry(Charge charge) {
+        Entry entry = entries.get(charge.usageKey());
         if (entry == null) {
-            entry = new Entry(entries.size(), claim);
-            entries.put(claim.account(), entry);
-            names.add(keys.of(claim.account()));
+            entry = new Entry(entries.size(), charge);
+            entries.put(charge.usageKey(), entry);
+            names.add(keys.of(charge.usageKey()));
         }
         return entry;
     }
@@ -108,7 +108,7 @@ final class Batch {
         long granted = (long) summary.get();
         for (Entry entry : entries.values()) {
             byte[] value = reply.get(entry.index);
-            entry.usage = value == null ? null : UsageDecoder.read(entry.claim.quota(), value);
+            entry.usage = value == null ? null : UsageDecoder.read(entry.charge.quota(), value);
         }
         for (Group group : groups) {
             granted -= group.replay(redisTime);
@@ -129,7 +129,7 @@ final class Batch {
 
     static final class Entry {
         final int index;
-        final Charge claim;
+        final Charge charge;
 
         @Nullable
         Group latest;
@@ -149,9 +149,9 @@ final class Batch {
         /** By a caller. A reset that an outage delayed is announced when it is made. */
         boolean wasReset;
 
-        Entry(int index, Charge claim) {
+        Entry(int index, Charge charge) {
             this.index = index;
-            this.claim = claim;
+            this.charge = charge;
         }
     }
 
@@ -165,7 +165,7 @@ final class Batch {
                     return false;
                 }
             }
-            return request.kind().isJudged() && request.equals(call.asked) && calls.add(call);
+            return request.kind().canBeRefused() && request.equals(call.asked) && calls.add(call);
         }
 
         /** Finds each call's verdict, and returns how many acquisitions were granted. */
@@ -179,7 +179,7 @@ final class Batch {
             for (PendingRequest call : calls) {
                 Verdict verdict = RequestEvaluator.apply(request, usages, now);
                 call.replayed = verdict;
-                last = verdict.standings();
+                last = verdict.balances();
                 allowed += verdict.allowed() ? 1 : 0;
             }
             boolean exhausted = allowed < calls.size();

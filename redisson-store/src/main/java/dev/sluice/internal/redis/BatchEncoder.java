@@ -29,7 +29,7 @@ final class BatchEncoder {
      */
     static byte[] of(Batch batch, long serial, long now, boolean clientClock) {
         ByteBuffer out = ByteBuffer.allocate(
-                        32 + 96 * batch.quotas.size() + 21 * batch.groups.size() + 20 * batch.claims)
+                        32 + 96 * batch.quotas.size() + 21 * batch.groups.size() + 20 * batch.charges)
                 .order(ByteOrder.LITTLE_ENDIAN);
         // Keys outlive their usage by this much. Redis expires them by its own clock, which may be ahead of the
         // clients'.
@@ -74,16 +74,16 @@ final class BatchEncoder {
                 .putShort((short) group.calls().size())
                 .putShort((short) group.entries().length);
         for (int i = 0; i < group.entries().length; i++) {
-            Charge claim = request.claims().get(i);
+            Charge charge = request.charges().get(i);
             out.putShort((short) (group.entries()[i].index + 1))
-                    .putShort((short) (quotas.indexOf(claim.quota()) + 1))
-                    .putDouble((double) claim.cost())
-                    .putDouble((double) claim.patience());
+                    .putShort((short) (quotas.indexOf(charge.quota()) + 1))
+                    .putDouble((double) charge.cost())
+                    .putDouble((double) charge.maxWait());
         }
         if (request.kind() == StoreRequest.Kind.REFUND) {
             Receipt.Position receipt = (Receipt.Position) request.receipt();
             out.putDouble((double) receipt.at()).putDouble((double) receipt.mark());
-        } else if (!request.kind().isJudged()) {
+        } else if (!request.kind().canBeRefused()) {
             out.putDouble((double) request.age());
         }
     }

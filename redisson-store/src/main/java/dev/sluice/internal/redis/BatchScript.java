@@ -34,7 +34,7 @@ final class BatchScript {
             .map(ScriptRunner::source)
             .collect(Collectors.joining("\n"));
 
-    private static final DirectEvalsha SHORTCUT = new DirectEvalsha(SOURCE);
+    private static final DirectEvalsha DIRECT = new DirectEvalsha(SOURCE);
 
     /** Redisson's timers run on through a pause of this JVM, so for calls they only back up the lane's deadline. */
     private static final Duration CALL_TIMEOUT = Duration.ofMinutes(1);
@@ -86,13 +86,13 @@ final class BatchScript {
         RedisConnection connection = probe ? null : source.connectionFor((String) names.get(0));
         Supplier<CompletableFuture<Object>> throughClient =
                 () -> (probe ? background : calls).run(SOURCE, names, argument);
-        return (connection == null ? throughClient.get() : SHORTCUT.run(connection, names, argument, throughClient))
+        return (connection == null ? throughClient.get() : DIRECT.run(connection, names, argument, throughClient))
                 .handle((reply, failure) -> {
                     if (isReplyTo(serial, reply)) {
                         return values(reply);
                     }
                     if (failure == null || Outcome.unwrapped(failure) instanceof RedisResponseTimeoutException) {
-                        source.distrust((String) names.get(0), sentAt);
+                        source.reconnect((String) names.get(0), sentAt);
                     }
                     throw failure != null
                             ? new CompletionException(failure)
@@ -114,8 +114,8 @@ final class BatchScript {
     }
 
     /** The thread that writes commands for this account, if that is known. */
-    Executor thread(UsageKey account) {
-        RedisConnection connection = source.connectionFor(keys.of(account));
+    Executor thread(UsageKey usageKey) {
+        RedisConnection connection = source.connectionFor(keys.of(usageKey));
         return connection == null ? Runnable::run : connection.getChannel().eventLoop();
     }
 

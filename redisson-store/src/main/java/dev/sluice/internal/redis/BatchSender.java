@@ -30,8 +30,8 @@ final class BatchSender {
 
     /** What the lanes of one store share. */
     record Parts(
-            OutageStore standby,
-            RefusalCache memory,
+            OutageStore outageStore,
+            RefusalCache refusals,
             LastKnownUsage known,
             MonotonicClock clock,
             Scheduler scheduler,
@@ -41,13 +41,13 @@ final class BatchSender {
     private final BatchScript script;
     private final Parts parts;
     private final Charge probe;
-    private final IoThread courier = new IoThread();
+    private final IoThread ioThread = new IoThread();
     private final BatchQueue waiting;
     private final BatchDelay delay;
     private final SenderHealth health;
 
-    private @Nullable Flight flight;
-    private boolean departing;
+    private @Nullable SentBatch inFlight;
+    private boolean sendScheduled;
 
     private volatile long ticks;
 
@@ -64,26 +64,26 @@ final class BatchSender {
     /** @param waited the ticks that its caller has already waited, in other lanes */
     PendingRequest submit(StoreRequest request, long waited) {
         PendingRequest call = new PendingRequest(request);
-        Flight overloaded = null;
+        SentBatch overloaded = null;
         boolean queued;
         boolean idle;
         synchronized (this) {
             // However long another lane took, this one is not at fault while it is quick.
             call.since = ticks - Math.min(waited, LONGEST_WAIT - SenderHealth.QUICK_TICKS);
             if (waiting.isFull()) {
-                overloaded = flight;
+                overloaded = inFlight;
             }
             queued = !waiting.isFull() && enqueue(call);
-            idle = queued && claimDeparture();
+            idle = queued && scheduleSend();
         }
         if (overloaded != null) {
             overload(overloaded);
         }
         if (idle) {
-            courier.dispatch(this::depart);
+            ioThread.dispatch(this::sendNext);
         }
         if (!queued) {
-            call.follow(parts.standby, false);
+            call.decideLocally(parts.outageStore, false);
         }
         return call;
     }
@@ -99,33 +99,33 @@ final class BatchSender {
             return false;
         }
         if (health.state() == State.READ_ONLY) {
-            call.lookOnly();
-        } else if (!parts.standby.isEmpty()) {
-            if (health.keepsShares() && parts.standby.canContinue(call.request)) {
+            call.peekOnly();
+        } else if (!parts.outageStore.isEmpty()) {
+            if (health.keepsShares() && parts.outageStore.canContinue(call.request)) {
                 return false;
             }
-            call.request.claims().forEach(claim -> enqueueUnsent(claim, true));
+            call.request.charges().forEach(charge -> enqueueUnsent(charge, true));
         }
         waiting.add(call);
         return true;
     }
 
     /** Sends what the standby has of an account, if Redis can take it. */
-    List<PendingRequest> writeBack(Charge claim) {
+    List<PendingRequest> writeBack(Charge charge) {
         List<PendingRequest> sent;
         boolean idle;
         synchronized (this) {
-            sent = health.state() == State.UP ? enqueueUnsent(claim, !health.keepsShares()) : List.of();
-            idle = !sent.isEmpty() && claimDeparture();
+            sent = health.state() == State.UP ? enqueueUnsent(charge, !health.keepsShares()) : List.of();
+            idle = !sent.isEmpty() && scheduleSend();
         }
         if (idle) {
-            courier.dispatch(this::depart);
+            ioThread.dispatch(this::sendNext);
         }
         return sent;
     }
 
-    private List<PendingRequest> enqueueUnsent(Charge claim, boolean forget) {
-        List<PendingRequest> unsent = parts.standby.takeUnsent(claim, forget).stream()
+    private List<PendingRequest> enqueueUnsent(Charge charge, boolean forget) {
+        List<PendingRequest> unsent = parts.outageStore.takeUnsent(charge, forget).stream()
                 .map(PendingRequest::new)
                 .toList();
         for (PendingRequest call : unsent) {
@@ -136,26 +136,26 @@ final class BatchSender {
         return unsent;
     }
 
-    private boolean claimDeparture() {
-        boolean idle = flight == null && !departing;
-        departing |= idle;
+    private boolean scheduleSend() {
+        boolean idle = inFlight == null && !sendScheduled;
+        sendScheduled |= idle;
         return idle;
     }
 
     /** Called {@link #TICKS_PER_TIMEOUT} times in each timeout. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only under the lock.
     void tick() {
-        Flight late = null;
-        Flight overloaded = null;
+        SentBatch late = null;
+        SentBatch overloaded = null;
         boolean probes;
         synchronized (this) {
-            if ((flight != null || health.isProbing()) && courier.isListening()) {
+            if ((inFlight != null || health.isProbing()) && ioThread.isListening()) {
                 ticks++;
             }
-            if (flight != null && ticks - flight.since > TICKS_PER_TIMEOUT) {
-                late = flight;
-            } else if (flight != null && ticks - Math.min(flight.batch.since, waiting.since()) > LONGEST_WAIT) {
-                overloaded = flight;
+            if (inFlight != null && ticks - inFlight.since > TICKS_PER_TIMEOUT) {
+                late = inFlight;
+            } else if (inFlight != null && ticks - Math.min(inFlight.batch.since, waiting.since()) > LONGEST_WAIT) {
+                overloaded = inFlight;
             }
             probes = health.startProbe();
         }
@@ -192,10 +192,10 @@ final class BatchSender {
 
     /** Hands what is still waiting to the standby. */
     void shutDown() {
-        Flight last;
+        SentBatch last;
         synchronized (this) {
-            last = flight != null ? flight : new Flight(new Batch(script.keys), ticks);
-            flight = last;
+            last = inFlight != null ? inFlight : new SentBatch(new Batch(script.keys), ticks);
+            inFlight = last;
         }
         fail(last, new CancellationException("shut down"));
     }
@@ -203,19 +203,19 @@ final class BatchSender {
     private void probe() {
         Batch batch = new Batch(script.keys);
         batch.add(new PendingRequest(StoreRequest.acquire(List.of(probe))));
-        Flight sent = new Flight(batch, ticks);
+        SentBatch sent = new SentBatch(batch, ticks);
         long sentAt = parts.clock.nowInBackground();
 
         var unused = CompletableFuture.completedFuture(batch)
                 .thenCompose(ready -> script.send(ready, sentAt, true))
                 .thenAccept(values -> {
-                    courier.moveTo(script.thread(probe.account()));
+                    ioThread.moveTo(script.thread(probe.usageKey()));
                     replay(sent, values, sentAt);
                 })
                 .whenComplete((done, failure) -> probed(sent, failure));
     }
 
-    private void probed(Flight sent, @Nullable Throwable failure) {
+    private void probed(SentBatch sent, @Nullable Throwable failure) {
         synchronized (this) {
             health.probed(ticks - sent.since, failure);
         }
@@ -228,23 +228,23 @@ final class BatchSender {
         }
     }
 
-    private void depart() {
+    private void sendNext() {
         delay.yieldIfBusy();
-        Flight next;
+        SentBatch next;
         synchronized (this) {
-            departing = false;
-            next = flight == null ? board() : null;
+            sendScheduled = false;
+            next = inFlight == null ? takeNext() : null;
         }
         send(next);
     }
 
-    private @Nullable Flight board() {
+    private @Nullable SentBatch takeNext() {
         Batch batch = waiting.next();
-        flight = batch == null ? null : new Flight(batch, ticks);
-        return flight;
+        inFlight = batch == null ? null : new SentBatch(batch, ticks);
+        return inFlight;
     }
 
-    private void send(@Nullable Flight next) {
+    private void send(@Nullable SentBatch next) {
         if (next == null) {
             return;
         }
@@ -252,7 +252,7 @@ final class BatchSender {
         try {
             var unused = script.send(next.batch, sentAt, false).whenComplete((values, failure) -> {
                 if (failure == null) {
-                    courier.deliver(() -> deliver(next, values, sentAt));
+                    ioThread.deliver(() -> deliver(next, values, sentAt));
                 } else {
                     fail(next, failure);
                 }
@@ -262,50 +262,50 @@ final class BatchSender {
         }
     }
 
-    private void replay(Flight landed, List<byte[]> values, long sentAt) {
-        parts.status.watcher.answered(landed.batch.calls, System.nanoTime() - landed.boarded);
-        parts.status.foundCorrupt(landed.batch.replay(values));
-        parts.clock.compare(landed.batch.redisTime, sentAt);
+    private void replay(SentBatch answered, List<byte[]> values, long sentAt) {
+        parts.status.watcher.answered(answered.batch.calls, System.nanoTime() - answered.sentNanos);
+        parts.status.foundCorrupt(answered.batch.replay(values));
+        parts.clock.compare(answered.batch.redisTime, sentAt);
     }
 
-    private void deliver(Flight landed, List<byte[]> values, long sentAt) {
+    private void deliver(SentBatch answered, List<byte[]> values, long sentAt) {
         try {
-            replay(landed, values, sentAt);
+            replay(answered, values, sentAt);
             // Unless Redis decides, its usage is not the whole story: the standby may have a reset, or
             // allow every call.
             if (isUp()) {
-                parts.memory.learn(landed.batch, sentAt);
+                parts.refusals.learn(answered.batch, sentAt);
             }
-            parts.known.learn(landed.batch);
+            parts.known.learn(answered.batch);
             // A light batch costs little but its round trip, so callers who come straight back should be in the next.
             // After a heavy one, Redis should have work while this thread hands out verdicts.
-            boolean light = landed.batch.isLight();
-            delay.answered(landed.batch.calls);
+            boolean light = answered.batch.isLight();
+            delay.answered(answered.batch.calls);
             if (light) {
-                complete(landed.batch);
+                complete(answered.batch);
                 delay.awaitReturningCallers();
             }
-            Flight next;
+            SentBatch next;
             synchronized (this) {
-                if (flight != landed) {
+                if (inFlight != answered) {
                     return;
                 }
-                next = board();
+                next = takeNext();
             }
             send(next);
             if (!light) {
-                complete(landed.batch);
+                complete(answered.batch);
             }
         } catch (RuntimeException e) {
-            fail(landed, e);
+            fail(answered, e);
         }
     }
 
     private void complete(Batch batch) {
         for (Batch.Group group : batch.groups) {
             for (PendingRequest call : group.calls()) {
-                if (call.onlyLooks()) {
-                    call.follow(parts.standby, false);
+                if (call.onlyPeeks()) {
+                    call.decideLocally(parts.outageStore, false);
                 } else {
                     call.complete(call.replayed);
                 }
@@ -313,7 +313,7 @@ final class BatchSender {
         }
     }
 
-    private void overload(Flight current) {
+    private void overload(SentBatch current) {
         synchronized (this) {
             health.overloaded();
         }
@@ -322,38 +322,38 @@ final class BatchSender {
                 new TimeoutException("it is too slow for this load; calls would wait over twice sluice.redis.timeout"));
     }
 
-    private void fail(Flight lost, Throwable failure) {
+    private void fail(SentBatch lost, Throwable failure) {
         ScriptFailure kind = ScriptFailure.of(failure);
         List<PendingRequest> sent = new ArrayList<>(lost.batch.calls());
         List<PendingRequest> unsent;
         boolean idle;
         synchronized (this) {
-            if (flight != lost) {
+            if (inFlight != lost) {
                 return;
             }
-            flight = null;
-            health.failed(kind == ScriptFailure.CANNOT_WRITE && sent.stream().noneMatch(PendingRequest::onlyLooks));
+            inFlight = null;
+            health.failed(kind == ScriptFailure.CANNOT_WRITE && sent.stream().noneMatch(PendingRequest::onlyPeeks));
 
             unsent = new ArrayList<>(waiting.drain());
             sent.removeIf(call -> !call.writesBack && enqueue(call));
             unsent.removeIf(call -> !call.writesBack && enqueue(call));
-            idle = waiting.size() > 0 && claimDeparture();
+            idle = waiting.size() > 0 && scheduleSend();
         }
-        sent.forEach(call -> call.follow(parts.standby, kind == ScriptFailure.MAY_HAVE_RUN));
-        unsent.forEach(call -> call.follow(parts.standby, false));
+        sent.forEach(call -> call.decideLocally(parts.outageStore, kind == ScriptFailure.MAY_HAVE_RUN));
+        unsent.forEach(call -> call.decideLocally(parts.outageStore, false));
         if (idle) {
-            courier.dispatch(this::depart);
+            ioThread.dispatch(this::sendNext);
         }
         parts.status.watcher.failed();
         parts.status.lost(this, failure);
     }
 
-    private static final class Flight {
+    private static final class SentBatch {
         final Batch batch;
         final long since;
-        final long boarded = System.nanoTime();
+        final long sentNanos = System.nanoTime();
 
-        Flight(Batch batch, long since) {
+        SentBatch(Batch batch, long since) {
             this.batch = batch;
             this.since = since;
         }

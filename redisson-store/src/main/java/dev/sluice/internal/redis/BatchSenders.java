@@ -47,22 +47,23 @@ final class BatchSenders {
 
     CompletableFuture<Verdict> submit(StoreRequest request) {
         if (all.isEmpty()) {
-            return parts.standby().submit(request, true);
+            return parts.outageStore().submit(request, true);
         }
-        if (all.size() > 1 && request.claims().size() > 1) {
-            Map<BatchSender, List<Charge>> bySlot = request.claims().stream()
+        if (all.size() > 1 && request.charges().size() > 1) {
+            Map<BatchSender, List<Charge>> bySlot = request.charges().stream()
                     .collect(Collectors.groupingBy(
-                            claim -> of(claim.account()), LinkedHashMap::new, Collectors.toList()));
+                            charge -> of(charge.usageKey()), LinkedHashMap::new, Collectors.toList()));
             if (bySlot.size() > 1) {
-                return new CrossSlotRequest(this::of, parts.standby(), parts.memory(), request).submit(bySlot.values());
+                return new CrossSlotRequest(this::of, parts.outageStore(), parts.refusals(), request)
+                        .submit(bySlot.values());
             }
         }
-        return of(request.claims().get(0).account()).submit(request, 0);
+        return of(request.charges().get(0).usageKey()).submit(request, 0);
     }
 
-    BatchSender of(UsageKey account) {
+    BatchSender of(UsageKey usageKey) {
         List<BatchSender> current = all;
-        return current.get(current.size() == 1 ? 0 : RedisKeys.tag(account));
+        return current.get(current.size() == 1 ? 0 : RedisKeys.tag(usageKey));
     }
 
     void forEach(Consumer<BatchSender> action) {
@@ -88,7 +89,7 @@ final class BatchSenders {
     private static Charge probe(int tag) {
         return Stream.iterate(0, i -> i + 1)
                 .map(i -> new Charge(PROBE, String.valueOf(i), 1))
-                .filter(claim -> RedisKeys.tag(claim.account()) == tag)
+                .filter(charge -> RedisKeys.tag(charge.usageKey()) == tag)
                 .findFirst()
                 .orElseThrow();
     }

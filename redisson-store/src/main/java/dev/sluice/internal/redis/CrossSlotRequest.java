@@ -23,11 +23,11 @@ import java.util.stream.Stream;
  * meanwhile, refunds what it charged: briefly stricter than all or none, and never looser.
  */
 final class CrossSlotRequest {
-    private final Function<UsageKey, BatchSender> lanes;
-    private final OutageStore standby;
-    private final RefusalCache memory;
+    private final Function<UsageKey, BatchSender> senders;
+    private final OutageStore outageStore;
+    private final RefusalCache refusals;
     private final StoreRequest request;
-    private final Map<UsageKey, Balance> standings = new ConcurrentHashMap<>();
+    private final Map<UsageKey, Balance> balances = new ConcurrentHashMap<>();
 
     /** The lanes' ticks that the call has waited. All its steps share one deadline. */
     private final AtomicLong waited = new AtomicLong();
@@ -36,10 +36,13 @@ final class CrossSlotRequest {
     private volatile boolean stalled;
 
     CrossSlotRequest(
-            Function<UsageKey, BatchSender> lanes, OutageStore standby, RefusalCache memory, StoreRequest request) {
-        this.lanes = lanes;
-        this.standby = standby;
-        this.memory = memory;
+            Function<UsageKey, BatchSender> senders,
+            OutageStore outageStore,
+            RefusalCache refusals,
+            StoreRequest request) {
+        this.senders = senders;
+        this.outageStore = outageStore;
+        this.refusals = refusals;
         this.request = request;
     }
 
@@ -50,7 +53,7 @@ final class CrossSlotRequest {
     }
 
     private Verdict verdict() {
-        List<Balance> inOrder = request.claims().stream().map(this::standing).toList();
+        List<Balance> inOrder = request.charges().stream().map(this::balance).toList();
         return new Verdict(inOrder.stream().allMatch(Balance::fits), inOrder);
     }
 
@@ -61,30 +64,30 @@ final class CrossSlotRequest {
     private List<List<Charge>> ordered(Collection<List<Charge>> slots) {
         return slots.stream()
                 .sorted(Comparator.<List<Charge>, Boolean>comparing(slot ->
-                                slot.stream().allMatch(claim -> standing(claim).fits()))
+                                slot.stream().allMatch(charge -> balance(charge).fits()))
                         .thenComparing(slot ->
-                                slot.stream().anyMatch(claim -> claim.quota().delaysCalls()))
+                                slot.stream().anyMatch(charge -> charge.quota().delaysCalls()))
                         .thenComparingLong(slot ->
                                 slot.stream().mapToLong(this::callsLeft).min().orElseThrow()))
                 .toList();
     }
 
-    private long callsLeft(Charge claim) {
-        return claim.cost() == 0 ? Long.MAX_VALUE : standing(claim).remaining() / claim.cost();
+    private long callsLeft(Charge charge) {
+        return charge.cost() == 0 ? Long.MAX_VALUE : balance(charge).remaining() / charge.cost();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
     private CompletableFuture<Void> charge(List<List<Charge>> slots, int next) {
         if (next == slots.size()) {
             // What cannot be refunded is charged only now that the call is certain to pass.
-            return all(request.claims().stream()
+            return all(request.charges().stream()
                     .filter(CrossSlotRequest::isIrreversible)
                     .map(StoreRequest::adjust));
         }
-        List<Charge> claims = slots.get(next).stream()
-                .map(claim -> isIrreversible(claim) ? claim.withCost(0) : claim)
+        List<Charge> charges = slots.get(next).stream()
+                .map(charge -> isIrreversible(charge) ? charge.withCost(0) : charge)
                 .toList();
-        return ask(StoreRequest.acquire(claims))
+        return ask(StoreRequest.acquire(charges))
                 .handle((verdict, failure) -> {
                     if (failure == null && verdict.allowed()) {
                         return charge(slots, next + 1);
@@ -97,19 +100,19 @@ final class CrossSlotRequest {
                 .thenCompose(step -> step);
     }
 
-    private static boolean isIrreversible(Charge claim) {
-        return !claim.quota().isRefundable() && claim.cost() > 0;
+    private static boolean isIrreversible(Charge charge) {
+        return !charge.quota().isRefundable() && charge.cost() > 0;
     }
 
     private CompletableFuture<Void> refund(List<List<Charge>> slots) {
         return all(slots.stream()
                 .flatMap(List::stream)
-                .filter(claim -> claim.cost() > 0 && !isIrreversible(claim))
-                .map(claim -> StoreRequest.refund(claim, standing(claim).receipt())));
+                .filter(charge -> charge.cost() > 0 && !isIrreversible(charge))
+                .map(charge -> StoreRequest.refund(charge, balance(charge).receipt())));
     }
 
-    private Balance standing(Charge claim) {
-        return requireNonNull(standings.get(claim.account()));
+    private Balance balance(Charge charge) {
+        return requireNonNull(balances.get(charge.usageKey()));
     }
 
     private static CompletableFuture<Void> done() {
@@ -121,32 +124,33 @@ final class CrossSlotRequest {
     }
 
     private CompletableFuture<Verdict> ask(StoreRequest part) {
-        UsageKey first = part.claims().get(0).account();
-        CompletableFuture<Verdict> answer =
-                part.kind().isJudged() ? send(part) : memory.during(first, () -> send(standby.translate(part)));
+        UsageKey first = part.charges().get(0).usageKey();
+        CompletableFuture<Verdict> answer = part.kind().canBeRefused()
+                ? send(part)
+                : refusals.during(first, () -> send(outageStore.translate(part)));
         return answer.thenApply(verdict -> {
-            for (int i = 0; i < part.claims().size(); i++) {
-                standings.put(
-                        part.claims().get(i).account(), verdict.standings().get(i));
+            for (int i = 0; i < part.charges().size(); i++) {
+                balances.put(
+                        part.charges().get(i).usageKey(), verdict.balances().get(i));
             }
             return verdict;
         });
     }
 
     private CompletableFuture<Verdict> send(StoreRequest part) {
-        CompletableFuture<Verdict> refusal = part.kind() == StoreRequest.Kind.ACQUIRE ? memory.recall(part) : null;
+        CompletableFuture<Verdict> refusal = part.kind() == StoreRequest.Kind.ACQUIRE ? refusals.find(part) : null;
         if (refusal != null) {
             return refusal;
         }
         if (stalled && part.kind() != StoreRequest.Kind.REFUND) {
-            return standby.submit(part, true);
+            return outageStore.submit(part, true);
         }
-        BatchSender lane = lanes.apply(part.claims().get(0).account());
-        PendingRequest call = lane.submit(part, waited.get());
+        BatchSender sender = senders.apply(part.charges().get(0).usageKey());
+        PendingRequest call = sender.submit(part, waited.get());
         boolean waits = !call.isDone();
         return call.whenComplete((verdict, failure) -> {
-            waited.accumulateAndGet(lane.waited(call), Math::max);
-            if (waits && lane.isDown()) {
+            waited.accumulateAndGet(sender.waited(call), Math::max);
+            if (waits && sender.isDown()) {
                 stalled = true;
             }
         });

@@ -29,10 +29,10 @@ final class EvictionMonitor {
     }
 
     /** Asks one master. After a denial it asks no more, so as not to fill Redis's ACL log. */
-    synchronized void check(MaintenanceScripts chores) {
+    synchronized void check(MaintenanceScripts scripts) {
         if (!denied) {
             tag = (tag + STRIDE) % RedisKeys.TAG_COUNT;
-            var unused = chores.evictions(tag).thenAccept(this::heard);
+            var unused = scripts.evictions(tag).thenAccept(this::heard);
         }
     }
 

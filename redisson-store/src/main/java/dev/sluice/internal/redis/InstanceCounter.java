@@ -25,8 +25,8 @@ final class InstanceCounter {
     }
 
     /** A beat that fails leaves the size as it was. */
-    CompletableFuture<Void> beat(MaintenanceScripts chores) {
-        return chores.beat(id).thenAccept(this::heard);
+    CompletableFuture<Void> beat(MaintenanceScripts scripts) {
+        return scripts.beat(id).thenAccept(this::heard);
     }
 
     /** The largest of the last few, since a Redis that came back empty has not yet heard from everyone. */

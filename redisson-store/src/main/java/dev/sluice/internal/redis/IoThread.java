@@ -17,8 +17,8 @@ final class IoThread {
         thread = connectionThread;
     }
 
-    void dispatch(Runnable departure) {
-        thread.execute(departure);
+    void dispatch(Runnable task) {
+        thread.execute(task);
     }
 
     /** Runs on the calling thread, which cannot read a reply meanwhile. */

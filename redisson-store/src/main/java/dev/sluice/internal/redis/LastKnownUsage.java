@@ -32,7 +32,7 @@ final class LastKnownUsage {
     /** Spares a look-up for each call to a limit whose usage never lasts. */
     private final Set<String> limitsEverKept = ConcurrentHashMap.newKeySet();
 
-    final ResetBroadcast news = new ResetBroadcast();
+    final ResetBroadcast broadcast = new ResetBroadcast();
 
     LastKnownUsage(RedisKeys keys, MemoryBudget budget, long now) {
         this.keys = keys;
@@ -44,8 +44,8 @@ final class LastKnownUsage {
     }
 
     @Nullable
-    Usage of(Charge claim, long now) {
-        Slot slot = cache.find(keys.of(claim.account()), claim.quota(), now);
+    Usage of(Charge charge, long now) {
+        Slot slot = cache.find(keys.of(charge.usageKey()), charge.quota(), now);
         return slot == null ? null : slot.usage;
     }
 
@@ -55,13 +55,13 @@ final class LastKnownUsage {
             learn(name, entry, batch.redisTime);
 
             if (entry.wasReset) {
-                news.tell(name, batch.redisTime);
+                broadcast.tell(name, batch.redisTime);
             }
         }
     }
 
     private void learn(String name, Batch.Entry entry, long now) {
-        Quota quota = entry.claim.quota();
+        Quota quota = entry.charge.quota();
         // Usage that runs out within a second is not worth its place.
         boolean lasts = entry.usage != null && entry.usage.timeToIdle(quota) > Micros.SECOND;
         if (!lasts && !limitsEverKept.contains(quota.name())) {
@@ -81,8 +81,8 @@ final class LastKnownUsage {
     }
 
     /** For a reset that Redis has yet to carry out. */
-    void announceReset(UsageKey account, long time) {
-        news.tell(keys.of(account), time);
+    void announceReset(UsageKey usageKey, long time) {
+        broadcast.tell(keys.of(usageKey), time);
     }
 
     /** @param remember whether the time may still be asked for */
@@ -98,14 +98,14 @@ final class LastKnownUsage {
     }
 
     /** When another instance last reset it, as far as this one has heard; else 0. */
-    long lastReset(UsageKey account) {
-        return resets.estimatedSize() == 0 ? 0 : requireNonNullElse(resets.getIfPresent(keys.of(account)), 0L);
+    long lastReset(UsageKey usageKey) {
+        return resets.estimatedSize() == 0 ? 0 : requireNonNullElse(resets.getIfPresent(keys.of(usageKey)), 0L);
     }
 
     /** Forgets everything, and has the other instances do so. */
     void clear() {
         cache.clear();
         resets.invalidateAll();
-        news.tell(ResetBroadcast.ANY_KEY, 0);
+        broadcast.tell(ResetBroadcast.ANY_KEY, 0);
     }
 }

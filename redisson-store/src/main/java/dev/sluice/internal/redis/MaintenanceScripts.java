@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 final class MaintenanceScripts {
 
     private static final String HEARTBEAT = ScriptRunner.source("heartbeat");
-    private static final String BOARD = ScriptRunner.source("board");
+    private static final String SHARED_MAP = ScriptRunner.source("board");
     private static final String RESETS = ScriptRunner.source("resets");
     private static final String OWNER = ScriptRunner.source("owner");
     private static final String EVICTIONS = ScriptRunner.source("evictions");
@@ -35,10 +35,10 @@ final class MaintenanceScripts {
     }
 
     /** Completes with the board's version, and then its notices if they have changed. */
-    CompletableFuture<List<String>> board(List<String> arguments) {
+    CompletableFuture<List<String>> sharedMap(List<String> arguments) {
         Stream<String> all =
                 Stream.concat(Stream.of(clientClock ? Long.toString(clock.millis()) : ""), arguments.stream());
-        return run(BOARD, keys.board(), all).thenApply(reply -> marked("board", reply));
+        return run(SHARED_MAP, keys.board(), all).thenApply(reply -> marked("board", reply));
     }
 
     /** Posts this instance's resets. Completes with the count of posts, and then those that it had not heard. */

@@ -18,9 +18,9 @@ final class NamespaceOwnership {
     }
 
     /** Makes or renews the claim. One that fails is tried again with the next heartbeat. */
-    void claim(MaintenanceScripts chores) {
+    void claim(MaintenanceScripts scripts) {
         if (application != null && latest.isDone()) {
-            latest = chores.claim(application).thenAccept(this::heard).exceptionally(away -> null);
+            latest = scripts.claim(application).thenAccept(this::heard).exceptionally(away -> null);
         }
     }
 

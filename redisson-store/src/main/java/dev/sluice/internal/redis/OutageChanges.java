@@ -27,21 +27,21 @@ final class OutageChanges {
      */
     record Change(StoreRequest request, long at, boolean dated) {
 
-        Charge claim() {
-            return request.claims().get(0);
+        Charge charge() {
+            return request.charges().get(0);
         }
 
         StoreRequest asOf(long now) {
             long age = dated ? request.age() + now - at : 0;
             return switch (request.kind()) {
-                case ADJUST -> StoreRequest.adjust(claim(), age);
-                case RESET -> StoreRequest.reset(claim(), age);
+                case ADJUST -> StoreRequest.adjust(charge(), age);
+                case RESET -> StoreRequest.reset(charge(), age);
                 default -> request;
             };
         }
     }
 
-    private final Map<UsageKey, List<Change>> byAccount = new HashMap<>();
+    private final Map<UsageKey, List<Change>> byUsageKey = new HashMap<>();
     private final long capacity;
     private int size;
 
@@ -53,42 +53,42 @@ final class OutageChanges {
     void add(Change change) {
         if (size >= capacity) {
             throw new CapacityExceededException(
-                    change.claim().quota().name(), "Too many changes are waiting for Redis.");
+                    change.charge().quota().name(), "Too many changes are waiting for Redis.");
         }
         putBack(change);
     }
 
     /** Adds a change even past the bound, since its caller has already been answered. */
     void putBack(Change change) {
-        byAccount
-                .computeIfAbsent(change.claim().account(), account -> new ArrayList<>(1))
+        byUsageKey
+                .computeIfAbsent(change.charge().usageKey(), usageKey -> new ArrayList<>(1))
                 .add(change);
         size++;
     }
 
-    List<Change> remove(UsageKey account) {
-        List<Change> changes = requireNonNullElse(byAccount.remove(account), List.of());
+    List<Change> remove(UsageKey usageKey) {
+        List<Change> changes = requireNonNullElse(byUsageKey.remove(usageKey), List.of());
         size -= changes.size();
         return changes;
     }
 
     /** The reset that the account's changes start with, if any. */
     @Nullable
-    StoreRequest pendingReset(UsageKey account) {
-        List<Change> changes = byAccount.get(account);
+    StoreRequest pendingReset(UsageKey usageKey) {
+        List<Change> changes = byUsageKey.get(usageKey);
         return changes != null && changes.get(0).request.kind() == StoreRequest.Kind.RESET
                 ? changes.get(0).request
                 : null;
     }
 
-    List<Charge> oneClaimPerAccount() {
-        return byAccount.values().stream()
-                .map(changes -> changes.get(0).claim())
+    List<Charge> oneChargePerUsageKey() {
+        return byUsageKey.values().stream()
+                .map(changes -> changes.get(0).charge())
                 .toList();
     }
 
     void clear() {
-        byAccount.clear();
+        byUsageKey.clear();
         size = 0;
     }
 }

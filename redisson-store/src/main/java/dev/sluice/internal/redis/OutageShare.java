@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class OutageShare extends UsageCache.Slot {
     private final int instances;
-    Charge claim;
+    Charge charge;
 
     /** The usage as Redis has it. Time frees permits of both alike, so Redis lacks the difference from {@code usage}. */
     private Usage inRedis;
@@ -34,9 +34,9 @@ final class OutageShare extends UsageCache.Slot {
     /** Whether it has given out requests for Redis, and so already counts any that come back. */
     boolean hasWrittenBack;
 
-    OutageShare(Charge claim, Usage known, int instances) {
-        this.claim = claim;
-        this.charged = claim;
+    OutageShare(Charge charge, Usage known, int instances) {
+        this.charge = charge;
+        this.charged = charge;
         this.instances = instances;
         this.inRedis = known;
         this.usage = known;
@@ -52,21 +52,21 @@ final class OutageShare extends UsageCache.Slot {
      * @param unsent false if Redis may have the charge already
      */
     void charge(long permits, long age, boolean unsent, long now) {
-        StoreRequest scaled = StoreRequest.adjust(claim.withCost(permits * instances), age);
+        StoreRequest scaled = StoreRequest.adjust(charge.withCost(permits * instances), age);
         usage = after(scaled, requireNonNull(usage), now);
-        inRedis = unsent ? inRedis.advance(claim.quota(), now) : after(scaled, inRedis, now);
-        charged = permits > 0 ? claim : charged;
+        inRedis = unsent ? inRedis.advance(charge.quota(), now) : after(scaled, inRedis, now);
+        charged = permits > 0 ? charge : charged;
         hasDoubtfulCharge |= !unsent && permits > 0;
         chargedAt = permits > 0 ? Math.max(chargedAt, now - age) : chargedAt;
     }
 
     /** Lets a faster rate take the bucket over, as a refusal does in a store. False if there is nothing to take over. */
     boolean takeOver(long now) {
-        if (!RequestEvaluator.takesOver(claim, usage)) {
+        if (!RequestEvaluator.takesOver(charge, usage)) {
             return false;
         }
-        usage = requireNonNull(usage).advance(claim.quota(), now);
-        inRedis = inRedis.advance(claim.quota(), now);
+        usage = requireNonNull(usage).advance(charge.quota(), now);
+        inRedis = inRedis.advance(charge.quota(), now);
         return true;
     }
 
@@ -77,8 +77,8 @@ final class OutageShare extends UsageCache.Slot {
     }
 
     /** Where it stands, in this instance's own permits. */
-    Balance standing(long now) {
-        Balance whole = RequestEvaluator.apply(StoreRequest.peek(List.of(claim)), new Usage[] {usage}, now)
+    Balance balance(long now) {
+        Balance whole = RequestEvaluator.apply(StoreRequest.peek(List.of(charge)), new Usage[] {usage}, now)
                 .first();
         return whole.withRemaining(divide(whole.remaining()));
     }
@@ -91,8 +91,8 @@ final class OutageShare extends UsageCache.Slot {
     private long difference(long now) {
         return Math.max(
                 0,
-                requireNonNull(usage).advance(claim.quota(), now).used()
-                        - inRedis.advance(claim.quota(), now).used());
+                requireNonNull(usage).advance(charge.quota(), now).used()
+                        - inRedis.advance(charge.quota(), now).used());
     }
 
     /** The requests that give Redis what it lacks. From now on it is taken to have that.
@@ -100,26 +100,26 @@ final class OutageShare extends UsageCache.Slot {
      * @param lastReset what was charged before this time is void
      */
     List<StoreRequest> takeUnsent(long now, long lastReset) {
-        claim = charged;
-        Usage current = requireNonNull(usage).advance(claim.quota(), now);
+        charge = charged;
+        Usage current = requireNonNull(usage).advance(charge.quota(), now);
         boolean newBlock =
-                current.blockedFor() > inRedis.advance(claim.quota(), now).blockedFor();
+                current.blockedFor() > inRedis.advance(charge.quota(), now).blockedFor();
         long difference = difference(now);
         inRedis = current;
         hasWrittenBack = true;
-        if (claim.quota().isBlock()) {
+        if (charge.quota().isBlock()) {
             return newBlock && chargedAt > lastReset
-                    ? List.of(StoreRequest.block(claim, current.blockedFor()))
+                    ? List.of(StoreRequest.block(charge, current.blockedFor()))
                     : List.of();
         }
         List<Usage.Entry> dated = current.newest(difference);
         List<StoreRequest> requests = new ArrayList<>();
         long sum = 0;
-        for (Usage.Entry charge : dated.isEmpty() ? List.of(new Usage.Entry(chargedAt, difference)) : dated) {
-            long permits = divide(sum + charge.permits()) - divide(sum);
-            sum += charge.permits();
-            if (permits > 0 && charge.at() > lastReset) {
-                requests.add(StoreRequest.adjust(claim.withCost(permits), Math.max(0, now - charge.at())));
+        for (Usage.Entry entry : dated.isEmpty() ? List.of(new Usage.Entry(chargedAt, difference)) : dated) {
+            long permits = divide(sum + entry.permits()) - divide(sum);
+            sum += entry.permits();
+            if (permits > 0 && entry.at() > lastReset) {
+                requests.add(StoreRequest.adjust(charge.withCost(permits), Math.max(0, now - entry.at())));
             }
         }
         return requests;

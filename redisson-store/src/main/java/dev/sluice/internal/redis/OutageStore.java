@@ -62,8 +62,8 @@ final class OutageStore {
         long now = clock.redisNow();
         try {
             return CompletableFuture.completedFuture(
-                    request.kind().isJudged()
-                            ? judge(request, unsent, now)
+                    request.kind().canBeRefused()
+                            ? decide(request, unsent, now)
                             : new Verdict(true, List.of(change(request, unsent, now))));
         } catch (CapacityExceededException e) {
             return CompletableFuture.failedFuture(e);
@@ -72,12 +72,12 @@ final class OutageStore {
 
     /** For a request of {@link #takeUnsent} that has failed. A share that was kept must not be charged with it again. */
     synchronized CompletableFuture<Verdict> takeBack(StoreRequest request, boolean unsent) {
-        Charge claim = request.claims().get(0);
+        Charge charge = request.charges().get(0);
         long now = clock.redisNow();
-        StoreRequest reset = missed.pendingReset(claim.account());
+        StoreRequest reset = missed.pendingReset(charge.usageKey());
         // A caller's own reset has no age. If one is waiting, it was made after this request left.
         boolean wasReset = reset != null && reset.age() == 0;
-        OutageShare share = shares.find(claim.account(), claim.quota(), now);
+        OutageShare share = shares.find(charge.usageKey(), charge.quota(), now);
         if (!wasReset && (share == null || !share.hasWrittenBack)) {
             return submit(request, unsent);
         }
@@ -87,10 +87,10 @@ final class OutageStore {
         return CompletableFuture.completedFuture(new Verdict(true, List.of()));
     }
 
-    private Verdict judge(StoreRequest request, boolean unsent, long now) {
+    private Verdict decide(StoreRequest request, boolean unsent, long now) {
         List<OutageShare> own =
-                request.claims().stream().map(claim -> share(claim, now)).toList();
-        List<Balance> before = own.stream().map(share -> standing(share, now)).toList();
+                request.charges().stream().map(charge -> share(charge, now)).toList();
+        List<Balance> before = own.stream().map(share -> balance(share, now)).toList();
         boolean allowed = before.stream().allMatch(Balance::fits);
         if (request.kind() == StoreRequest.Kind.PEEK) {
             return new Verdict(allowed, before);
@@ -105,9 +105,9 @@ final class OutageStore {
 
             return new Verdict(false, before);
         }
-        for (Charge claim : request.claims()) {
-            if (policy(claim) == OnStoreFailure.DENY) {
-                throw new CapacityExceededException(claim.quota().name(), "The rate limit cannot be checked.");
+        for (Charge charge : request.charges()) {
+            if (policy(charge) == OnStoreFailure.DENY) {
+                throw new CapacityExceededException(charge.quota().name(), "The rate limit cannot be checked.");
             }
         }
         List<Balance> after = new ArrayList<>();
@@ -117,63 +117,63 @@ final class OutageStore {
         return new Verdict(true, after);
     }
 
-    private Balance standing(OutageShare share, long now) {
-        Balance standing = share.standing(now);
-        if (standing.fits() || policy(share.claim) == OnStoreFailure.ALLOW) {
-            return passed(standing, 0, UNCHARGED);
+    private Balance balance(OutageShare share, long now) {
+        Balance balance = share.balance(now);
+        if (balance.fits() || policy(share.charge) == OnStoreFailure.ALLOW) {
+            return passed(balance, 0, UNCHARGED);
         }
         if (!share.isDivided()) {
-            return standing;
+            return balance;
         }
         // Whatever other instances have done, the caller has used what Redis had and what this instance charged.
-        Quota quota = share.claim.quota();
-        Usage least = start(share.claim, now).advance(quota, now);
+        Quota quota = share.charge.quota();
+        Usage least = start(share.charge, now).advance(quota, now);
         least = share.unsent(now) > 0 ? least.take(quota, share.unsent(now)) : least;
-        long certain = RequestEvaluator.apply(StoreRequest.peek(List.of(share.claim)), new Usage[] {least}, now)
+        long certain = RequestEvaluator.apply(StoreRequest.peek(List.of(share.charge)), new Usage[] {least}, now)
                 .retryAfter();
 
-        return standing.refusedFor(Math.min(standing.retryAfter(), Math.max(certain, RETRY_SHARE)))
-                .withRemaining(standing.remaining());
+        return balance.refusedFor(Math.min(balance.retryAfter(), Math.max(certain, RETRY_SHARE)))
+                .withRemaining(balance.remaining());
     }
 
     private Balance acquire(OutageShare share, Balance before, boolean unsent, long now) {
-        Charge claim = share.claim;
-        boolean enforced = policy(claim) == OnStoreFailure.LOCAL;
-        long turn = enforced && claim.cost() > 0
-                ? RequestEvaluator.turn(claim, requireNonNull(share.usage).advance(claim.quota(), now))
+        Charge charge = share.charge;
+        boolean enforced = policy(charge) == OnStoreFailure.LOCAL;
+        long turn = enforced && charge.cost() > 0
+                ? RequestEvaluator.turn(charge, requireNonNull(share.usage).advance(charge.quota(), now))
                 : 0;
         // What "allow" lets through beyond the quota is not held against the caller afterwards.
-        long permits = enforced ? claim.cost() : Math.min(claim.cost(), before.remaining());
+        long permits = enforced ? charge.cost() : Math.min(charge.cost(), before.remaining());
         charge(share, permits, 0, unsent, now);
         // A charge that Redis may or may not have made cannot be refunded safely.
-        return passed(share.standing(now), turn, new LocalReceipt(now, unsent ? permits : 0));
+        return passed(share.balance(now), turn, new LocalReceipt(now, unsent ? permits : 0));
     }
 
-    private static Balance passed(Balance standing, long turn, Receipt receipt) {
-        return new Balance(standing.remaining(), standing.reset(), 0, turn, standing.blockedFor(), receipt);
+    private static Balance passed(Balance balance, long turn, Receipt receipt) {
+        return new Balance(balance.remaining(), balance.reset(), 0, turn, balance.blockedFor(), receipt);
     }
 
     private Balance change(StoreRequest request, boolean unsent, long now) {
-        Charge claim = request.claims().get(0);
+        Charge charge = request.charges().get(0);
         if (request.kind() == StoreRequest.Kind.RESET) {
-            missed.remove(claim.account());
+            missed.remove(charge.usageKey());
             // A charge that Redis carries out late would pass for one that came after the reset.
-            miss(new Change(request, now, !share(claim, now).hasDoubtfulCharge), unsent);
-            known.announceReset(claim.account(), now - request.age());
-            shares.remove(claim.account());
+            miss(new Change(request, now, !share(charge, now).hasDoubtfulCharge), unsent);
+            known.announceReset(charge.usageKey(), now - request.age());
+            shares.remove(charge.usageKey());
         } else if (request.kind() == StoreRequest.Kind.REFUND) {
             miss(new Change(request, now, true), unsent);
         } else {
-            OutageShare share = share(claim, now);
+            OutageShare share = share(charge, now);
             // What is given back beyond this instance's own charges comes off Redis's.
-            long own = Math.max(claim.cost(), -share.unsent(now));
-            if (own != claim.cost()) {
-                miss(new Change(StoreRequest.adjust(claim.withCost(claim.cost() - own)), now, true), unsent);
+            long own = Math.max(charge.cost(), -share.unsent(now));
+            if (own != charge.cost()) {
+                miss(new Change(StoreRequest.adjust(charge.withCost(charge.cost() - own)), now, true), unsent);
             }
             charge(share, own, request.age(), unsent, now);
-            charge(share, claim.cost() - own, 0, false, now);
+            charge(share, charge.cost() - own, 0, false, now);
         }
-        return passed(share(claim, now).standing(now), 0, UNCHARGED);
+        return passed(share(charge, now).balance(now), 0, UNCHARGED);
     }
 
     /**
@@ -184,16 +184,16 @@ final class OutageStore {
         if (!(request.receipt() instanceof LocalReceipt receipt)) {
             return request;
         }
-        Charge claim = request.claims().get(0);
-        Quota quota = claim.quota();
+        Charge charge = request.charges().get(0);
+        Quota quota = charge.quota();
         if (receipt.permits() == 0 || quota.delaysCalls()) {
-            return StoreRequest.adjust(claim.withCost(0));
+            return StoreRequest.adjust(charge.withCost(0));
         }
         Usage before = Usage.none(quota, receipt.at());
         long now = clock.redisNow();
         long held = before.take(quota, receipt.permits()).advance(quota, now).used()
                 - before.advance(quota, now).used();
-        return StoreRequest.adjust(claim.withCost(-Math.max(0, held)));
+        return StoreRequest.adjust(charge.withCost(-Math.max(0, held)));
     }
 
     private void miss(Change change, boolean unsent) {
@@ -216,32 +216,32 @@ final class OutageStore {
     }
 
     private void keep(OutageShare share, boolean wasRefused, long now) {
-        shares.keep(share.claim.account(), share, share.claim.quota(), wasRefused, now);
+        shares.keep(share.charge.usageKey(), share, share.charge.quota(), wasRefused, now);
         empty = false;
     }
 
-    private OutageShare share(Charge claim, long now) {
-        OutageShare share = shares.find(claim.account(), claim.quota(), now);
+    private OutageShare share(Charge charge, long now) {
+        OutageShare share = shares.find(charge.usageKey(), charge.quota(), now);
         if (share == null) {
             boolean divided =
-                    policy(claim) == OnStoreFailure.LOCAL && claim.quota().isDivisible();
-            share = new OutageShare(claim, start(claim, now), divided ? instances.getAsInt() : 1);
+                    policy(charge) == OnStoreFailure.LOCAL && charge.quota().isDivisible();
+            share = new OutageShare(charge, start(charge, now), divided ? instances.getAsInt() : 1);
         }
-        share.claim = claim;
+        share.charge = charge;
         return share;
     }
 
     /** The usage in Redis, as far as this instance knows. */
-    private Usage start(Charge claim, long now) {
-        Usage usage = missed.pendingReset(claim.account()) != null ? null : known.of(claim, now);
-        return usage != null ? usage : Usage.none(claim.quota(), now);
+    private Usage start(Charge charge, long now) {
+        Usage usage = missed.pendingReset(charge.usageKey()) != null ? null : known.of(charge, now);
+        return usage != null ? usage : Usage.none(charge.quota(), now);
     }
 
-    private static OnStoreFailure policy(Charge claim) {
-        return claim.quota().extras().onStoreFailure();
+    private static OnStoreFailure policy(Charge charge) {
+        return charge.quota().extras().onStoreFailure();
     }
 
-    /** Whether it has nothing for Redis. It may say false until {@link #accounts} has found that out. */
+    /** Whether it has nothing for Redis. It may say false until {@link #usageKeys} has found that out. */
     boolean isEmpty() {
         return empty;
     }
@@ -249,18 +249,18 @@ final class OutageStore {
     /** Whether it has charged any of the request's accounts, and would not answer with a 503. */
     synchronized boolean canContinue(StoreRequest request) {
         long now = clock.redisNow();
-        return request.claims().stream().noneMatch(claim -> policy(claim) == OnStoreFailure.DENY)
-                && request.claims().stream()
-                        .anyMatch(claim -> shares.find(claim.account(), claim.quota(), now) != null);
+        return request.charges().stream().noneMatch(charge -> policy(charge) == OnStoreFailure.DENY)
+                && request.charges().stream()
+                        .anyMatch(charge -> shares.find(charge.usageKey(), charge.quota(), now) != null);
     }
 
     /** A claim on each account that it has something of. They may change while they are read, and repeat. */
-    synchronized Iterator<Charge> accounts() {
+    synchronized Iterator<Charge> usageKeys() {
         List<Iterator<Charge>> parts = new ArrayList<>();
-        parts.add(missed.oneClaimPerAccount().iterator());
+        parts.add(missed.oneChargePerUsageKey().iterator());
         shares.slots()
                 .forEach(slots ->
-                        parts.add(slots.stream().map(share -> share.claim).iterator()));
+                        parts.add(slots.stream().map(share -> share.charge).iterator()));
         CompositeIterator<Charge> all = new CompositeIterator<>();
         parts.forEach(all::add);
         empty = !all.hasNext();
@@ -272,14 +272,14 @@ final class OutageStore {
      *
      * @param forget whether Redis decides the account's calls from now on
      */
-    synchronized List<StoreRequest> takeUnsent(Charge claim, boolean forget) {
+    synchronized List<StoreRequest> takeUnsent(Charge charge, boolean forget) {
         long now = clock.redisNow();
         List<StoreRequest> requests = new ArrayList<>();
-        long lastReset = known.lastReset(claim.account());
-        for (Change change : missed.remove(claim.account())) {
+        long lastReset = known.lastReset(charge.usageKey());
+        for (Change change : missed.remove(charge.usageKey())) {
             if (!forget
                     && change.request().kind() == StoreRequest.Kind.ADJUST
-                    && change.claim().cost() < 0) {
+                    && change.charge().cost() < 0) {
                 // It may give back what another instance has yet to write.
                 putBack(change);
             } else if (change.at() >= lastReset) {
@@ -287,11 +287,11 @@ final class OutageStore {
             }
         }
 
-        OutageShare share = shares.find(claim.account(), claim.quota(), now);
+        OutageShare share = shares.find(charge.usageKey(), charge.quota(), now);
         if (share != null) {
             requests.addAll(share.takeUnsent(now, lastReset));
             if (forget) {
-                shares.remove(claim.account());
+                shares.remove(charge.usageKey());
             }
         }
         return requests;

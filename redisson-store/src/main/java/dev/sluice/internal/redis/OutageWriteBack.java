@@ -15,44 +15,44 @@ final class OutageWriteBack {
     private static final int MOST_IN_FLIGHT = 128;
     private static final int MOST_LOOKED_AT = 2048;
 
-    private final OutageStore standby;
-    private final BatchSenders lanes;
-    private final Supplier<CompletableFuture<Void>> news;
-    private Iterator<Charge> accounts = Collections.emptyIterator();
+    private final OutageStore outageStore;
+    private final BatchSenders senders;
+    private final Supplier<CompletableFuture<Void>> resets;
+    private Iterator<Charge> usageKeys = Collections.emptyIterator();
 
-    /** @param news fetches other instances' resets, which make older usage void */
-    OutageWriteBack(OutageStore standby, BatchSenders lanes, Supplier<CompletableFuture<Void>> news) {
-        this.news = news;
-        this.standby = standby;
-        this.lanes = lanes;
+    /** @param resets fetches other instances' resets, which make older usage void */
+    OutageWriteBack(OutageStore outageStore, BatchSenders senders, Supplier<CompletableFuture<Void>> resets) {
+        this.resets = resets;
+        this.outageStore = outageStore;
+        this.senders = senders;
     }
 
     /** Sends the next few accounts, and completes when Redis has them. One call at a time. */
     CompletableFuture<Void> step() {
-        if (standby.isEmpty() || !lanes.isAnyUp()) {
-            accounts = Collections.emptyIterator();
+        if (outageStore.isEmpty() || !senders.isAnyUp()) {
+            usageKeys = Collections.emptyIterator();
             return CompletableFuture.completedFuture(null);
         }
-        if (accounts.hasNext()) {
+        if (usageKeys.hasNext()) {
             return send();
         }
-        return news.get().exceptionally(failure -> null).thenCompose(heard -> {
-            accounts = standby.accounts();
+        return resets.get().exceptionally(failure -> null).thenCompose(heard -> {
+            usageKeys = outageStore.usageKeys();
             return send();
         });
     }
 
     private CompletableFuture<Void> send() {
         List<PendingRequest> sent = new ArrayList<>();
-        for (int i = 0; i < MOST_LOOKED_AT && sent.size() < MOST_IN_FLIGHT && accounts.hasNext(); i++) {
-            Charge claim = accounts.next();
-            sent.addAll(lanes.of(claim.account()).writeBack(claim));
+        for (int i = 0; i < MOST_LOOKED_AT && sent.size() < MOST_IN_FLIGHT && usageKeys.hasNext(); i++) {
+            Charge charge = usageKeys.next();
+            sent.addAll(senders.of(charge.usageKey()).writeBack(charge));
         }
         return CompletableFuture.allOf(sent.toArray(PendingRequest[]::new));
     }
 
     /** Until the next step. While part of a Cluster is down, each pass looks through that part's shares in vain. */
     long pause() {
-        return accounts.hasNext() ? 0 : INTERVAL * (lanes.isAnyUp() && !lanes.areAllUp() ? 5 : 1);
+        return usageKeys.hasNext() ? 0 : INTERVAL * (senders.isAnyUp() && !senders.areAllUp() ? 5 : 1);
     }
 }

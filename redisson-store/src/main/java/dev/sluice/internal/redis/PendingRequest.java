@@ -12,7 +12,7 @@ final class PendingRequest extends CompletableFuture<Verdict> {
     /** What Redis is asked: the request, or only a look at its accounts while Redis cannot write. */
     StoreRequest asked;
 
-    private boolean onlyLooks;
+    private boolean onlyPeeks;
 
     /** Whether it comes from the standby, and not from a caller. */
     boolean writesBack;
@@ -29,13 +29,13 @@ final class PendingRequest extends CompletableFuture<Verdict> {
         this.asked = request;
     }
 
-    boolean onlyLooks() {
-        return onlyLooks;
+    boolean onlyPeeks() {
+        return onlyPeeks;
     }
 
-    void lookOnly() {
-        asked = StoreRequest.peek(request.claims());
-        onlyLooks = true;
+    void peekOnly() {
+        asked = StoreRequest.peek(request.charges());
+        onlyPeeks = true;
     }
 
     /**
@@ -43,14 +43,14 @@ final class PendingRequest extends CompletableFuture<Verdict> {
      *
      * @param mayHaveRun whether Redis may have carried out what it was asked
      */
-    void follow(OutageStore standby, boolean mayHaveRun) {
+    void decideLocally(OutageStore outageStore, boolean mayHaveRun) {
         if (isDone()) {
             return;
         }
         // A reset gets only one more try, since an ACL may deny it for ever.
         boolean repeatable = request.isIdempotent() && !(writesBack && request.kind() == StoreRequest.Kind.RESET);
-        boolean unsent = !mayHaveRun || onlyLooks() || repeatable;
-        var unused = (writesBack ? standby.takeBack(request, unsent) : standby.submit(request, unsent))
+        boolean unsent = !mayHaveRun || onlyPeeks() || repeatable;
+        var unused = (writesBack ? outageStore.takeBack(request, unsent) : outageStore.submit(request, unsent))
                 .handle((verdict, failure) -> failure == null ? complete(verdict) : completeExceptionally(failure));
     }
 }

@@ -22,9 +22,9 @@ public final class RedisKeys {
                 + URLEncoder.encode(namespace, StandardCharsets.UTF_8).replace("*", "%2A") + ":";
     }
 
-    String of(UsageKey account) {
-        byte[] digest = account.digest();
-        return prefix + "{" + TAGS.get(tag(account, digest)) + "}:" + account.ledger() + ":"
+    String of(UsageKey usageKey) {
+        byte[] digest = usageKey.digest();
+        return prefix + "{" + TAGS.get(tag(usageKey, digest)) + "}:" + usageKey.storageName() + ":"
                 + UsageKey.fingerprint(digest);
     }
 
@@ -59,16 +59,16 @@ public final class RedisKeys {
         return prefix + "resets";
     }
 
-    static int tag(UsageKey account) {
-        return tag(account, account.digest());
+    static int tag(UsageKey usageKey) {
+        return tag(usageKey, usageKey.digest());
     }
 
     /** By the caller's key, so that one caller's limits meet in one slot; without a key, by the limit. */
-    private static int tag(UsageKey account, byte[] digest) {
-        String ledger = account.ledger();
+    private static int tag(UsageKey usageKey, byte[] digest) {
+        String storageName = usageKey.storageName();
         return Math.floorMod(
-                account.key().isEmpty()
-                        ? ledger.substring(0, ledger.indexOf(':')).hashCode()
+                usageKey.key().isEmpty()
+                        ? storageName.substring(0, storageName.indexOf(':')).hashCode()
                         : digest[0],
                 TAG_COUNT);
     }

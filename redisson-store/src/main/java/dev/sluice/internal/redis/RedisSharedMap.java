@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** The board as one hash in Redis. Reading it costs one short script call unless it has changed. */
 final class RedisSharedMap implements SharedMap {
 
-    private record Copy(long version, Map<String, Notice> notices) {}
+    private record Copy(long version, Map<String, Entry> entries) {}
 
     private final Clock clock;
     private final RedisStatus status;
-    private volatile @Nullable MaintenanceScripts chores;
+    private volatile @Nullable MaintenanceScripts scripts;
     private volatile Copy copy = new Copy(0, Map.of());
     private CompletableFuture<Void> refreshing = CompletableFuture.completedFuture(null);
 
@@ -29,11 +29,11 @@ final class RedisSharedMap implements SharedMap {
     }
 
     void connect(MaintenanceScripts connected) {
-        chores = connected;
+        scripts = connected;
     }
 
     @Override
-    public CompletableFuture<Void> post(String subject, String text, Duration life) {
+    public CompletableFuture<Void> put(String subject, String text, Duration life) {
         // If Redis has lost the board, the other notices must be put back before this one makes a new board.
         return exchange("read", List.of())
                 .thenCompose(current -> exchange("post", List.of(subject, text, Long.toString(life.toMillis()))))
@@ -45,43 +45,43 @@ final class RedisSharedMap implements SharedMap {
     public synchronized CompletableFuture<Void> refresh() {
         if (refreshing.isDone()) {
             refreshing = exchange("read", List.of())
-                    .whenComplete((done, failure) -> status.chore("reads of operators' orders", failure));
+                    .whenComplete((done, failure) -> status.backgroundTask("reads of operators' orders", failure));
         }
         return refreshing;
     }
 
     @Override
-    public Map<String, Notice> notices() {
-        Map<String, Notice> live = new HashMap<>(copy.notices);
+    public Map<String, Entry> entries() {
+        Map<String, Entry> live = new HashMap<>(copy.entries);
         Instant now = clock.instant();
-        live.values().removeIf(notice -> !notice.expiry().isAfter(now));
+        live.values().removeIf(entry -> !entry.expiry().isAfter(now));
         return live;
     }
 
-    private CompletableFuture<Void> exchange(String mode, List<String> notices) {
-        MaintenanceScripts connected = chores;
+    private CompletableFuture<Void> exchange(String mode, List<String> entries) {
+        MaintenanceScripts connected = scripts;
         if (connected == null) {
             return CompletableFuture.failedFuture(new IllegalStateException("Redis has not been reached"));
         }
         Copy known = copy;
         List<String> arguments = new ArrayList<>(List.of(mode, Long.toString(known.version), String.valueOf(CAPACITY)));
-        arguments.addAll(notices);
-        return connected.board(arguments).thenCompose(reply -> take(reply, known));
+        arguments.addAll(entries);
+        return connected.sharedMap(arguments).thenCompose(reply -> take(reply, known));
     }
 
     private CompletableFuture<Void> take(List<String> reply, Copy known) {
         long version = Long.parseLong(reply.get(0));
-        if (version < known.version && (version > 0 || !notices().isEmpty())) {
+        if (version < known.version && (version > 0 || !entries().isEmpty())) {
             return restore();
         }
         if (version != known.version) {
-            Map<String, Notice> notices = new HashMap<>();
+            Map<String, Entry> entries = new HashMap<>();
             for (int i = 1; i < reply.size(); i += 3) {
-                notices.put(
+                entries.put(
                         reply.get(i),
-                        new Notice(reply.get(i + 1), clock.instant().plusMillis(Long.parseLong(reply.get(i + 2)))));
+                        new Entry(reply.get(i + 1), clock.instant().plusMillis(Long.parseLong(reply.get(i + 2)))));
             }
-            copy = new Copy(version, notices);
+            copy = new Copy(version, entries);
         }
         return CompletableFuture.completedFuture(null);
     }
@@ -89,9 +89,9 @@ final class RedisSharedMap implements SharedMap {
     /** A Redis that came back empty, or with older data, must not undo what operators have done since. */
     private CompletableFuture<Void> restore() {
         List<String> all = new ArrayList<>();
-        notices()
-                .forEach((subject, notice) -> all.addAll(List.of(
-                        subject, notice.text(), Long.toString(notice.expiry().toEpochMilli() - clock.millis()))));
+        entries()
+                .forEach((subject, entry) -> all.addAll(List.of(
+                        subject, entry.text(), Long.toString(entry.expiry().toEpochMilli() - clock.millis()))));
         return exchange("restore", all);
     }
 }

@@ -36,14 +36,14 @@ public final class RedisStatus {
     private boolean silent;
     private boolean rejected;
     private volatile String lastFailure = "";
-    private final Map<String, Integer> failedChores = new HashMap<>();
+    private final Map<String, Integer> failedTasks = new HashMap<>();
 
     volatile SharedStore.Watcher watcher = SharedStore.Watcher.NONE;
 
     /** Returns when Redis answers or patience runs out, and throws if it can never work. */
-    void awaitFirstContact(Duration patience) {
+    void awaitFirstContact(Duration maxWait) {
         try {
-            firstContact.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+            firstContact.get(maxWait.toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
             // A failover would have been over by now.
             if (lastFailure.contains("READONLY")) {
@@ -52,7 +52,7 @@ public final class RedisStatus {
                         "Redis is a read-only replica; give the master's address, or masterreplica.nodes");
             }
             firstContact.complete(null);
-            lost(this, new TimeoutException("no answer in " + patience.toSeconds() + " s"));
+            lost(this, new TimeoutException("no answer in " + maxWait.toSeconds() + " s"));
         } catch (ExecutionException e) {
             throw new MisconfigurationException(
                     "The Redis store", requireNonNull(e.getCause()).getMessage());
@@ -67,8 +67,8 @@ public final class RedisStatus {
     }
 
     /** Start-up waits for all of these. */
-    synchronized void expect(List<BatchSender> lanes) {
-        unheard.addAll(lanes);
+    synchronized void expect(List<BatchSender> senders) {
+        unheard.addAll(senders);
     }
 
     synchronized void lost(Object part, Throwable cause) {
@@ -91,21 +91,21 @@ public final class RedisStatus {
         rejected = true;
     }
 
-    synchronized void reached(BatchSender lane) {
-        if (unheard.remove(lane) && unheard.isEmpty()) {
+    synchronized void reached(BatchSender sender) {
+        if (unheard.remove(sender) && unheard.isEmpty()) {
             firstContact.complete(null);
         }
-        if (cutOff.removeAll(List.of(lane, this)) && cutOff.isEmpty() && !silent) {
+        if (cutOff.removeAll(List.of(sender, this)) && cutOff.isEmpty() && !silent) {
             rejected = false;
             log.info("Redis is back, and decides limits again");
         }
     }
 
     /** A chore that keeps failing while decisions do not, as under a narrow ACL, would otherwise go unnoticed. */
-    synchronized void chore(String name, @Nullable Throwable failure) {
+    synchronized void backgroundTask(String name, @Nullable Throwable failure) {
         if (failure == null || !cutOff.isEmpty()) {
-            failedChores.remove(name);
-        } else if (failedChores.merge(name, 1, Integer::sum) == 5 && !silent) {
+            failedTasks.remove(name);
+        } else if (failedTasks.merge(name, 1, Integer::sum) == 5 && !silent) {
             log.warn("Redis refuses " + name + ": " + RedisErrors.summary(failure));
         }
     }

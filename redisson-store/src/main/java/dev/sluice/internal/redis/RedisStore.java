@@ -29,12 +29,12 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     private final RedisSettings settings;
     private final Clock clock;
     private final ClientProvider source;
-    private final InstanceCounter fleet;
+    private final InstanceCounter instanceCounter;
     private final NamespaceOwnership ownership;
     private final EvictionMonitor evictions;
-    private final RedisSharedMap board;
-    private final OutageStore standby;
-    private final RefusalCache memory;
+    private final RedisSharedMap sharedMap;
+    private final OutageStore outageStore;
+    private final RefusalCache refusals;
     private final RedisStatus status = new RedisStatus();
     private final LastKnownUsage known;
     private final MonotonicClock steadyClock;
@@ -42,7 +42,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     private final Thread connector = new Thread(this::connect, "sluice-redis-connect");
     private volatile boolean closed;
 
-    private final BatchSenders lanes;
+    private final BatchSenders senders;
 
     /** Waits a few seconds for Redis, then goes on without it and keeps trying. */
     public RedisStore(
@@ -50,17 +50,17 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         this.settings = settings;
         this.clock = clock;
         this.source = source;
-        this.fleet = new InstanceCounter(settings.instances());
+        this.instanceCounter = new InstanceCounter(settings.instances());
         this.ownership = new NamespaceOwnership(settings.owner());
         this.evictions = new EvictionMonitor(clock);
-        this.board = new RedisSharedMap(clock, status);
+        this.sharedMap = new RedisSharedMap(clock, status);
         this.scheduler = scheduler;
         this.steadyClock = new MonotonicClock(clock);
-        this.memory = new RefusalCache(steadyClock, budget.tenths(1));
+        this.refusals = new RefusalCache(steadyClock, budget.tenths(1));
         this.known = new LastKnownUsage(new RedisKeys(settings.namespace()), budget.tenths(3), Micros.now(clock));
-        this.standby = new OutageStore(steadyClock, known, fleet::size, budget.tenths(6));
-        this.lanes = new BatchSenders(
-                new BatchSender.Parts(standby, memory, known, steadyClock, scheduler, status, fleet::size));
+        this.outageStore = new OutageStore(steadyClock, known, instanceCounter::size, budget.tenths(6));
+        this.senders = new BatchSenders(new BatchSender.Parts(
+                outageStore, refusals, known, steadyClock, scheduler, status, instanceCounter::size));
         connector.setDaemon(true);
         connector.start();
 
@@ -76,47 +76,48 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     @Override
     public CompletableFuture<Verdict> submit(StoreRequest request) {
         if (request.kind() == StoreRequest.Kind.ACQUIRE) {
-            CompletableFuture<Verdict> refusal = memory.recall(request);
-            return refusal != null ? refusal : lanes.submit(request);
+            CompletableFuture<Verdict> refusal = refusals.find(request);
+            return refusal != null ? refusal : senders.submit(request);
         }
 
         return request.kind() == StoreRequest.Kind.PEEK
-                ? lanes.submit(request)
-                : memory.during(request.claims().get(0).account(), () -> lanes.submit(standby.translate(request)));
+                ? senders.submit(request)
+                : refusals.during(
+                        request.charges().get(0).usageKey(), () -> senders.submit(outageStore.translate(request)));
     }
 
     @Override
     public void clear() {
         // Refunds and strikes are sent without waiting, and must not land afterwards.
-        lanes.forEach(BatchSender::awaitEarlier);
-        if (!lanes.areAllUp()) {
+        senders.forEach(BatchSender::awaitEarlier);
+        if (!senders.areAllUp()) {
             throw new CapacityExceededException(
                     "resetAll", "The rate limits cannot be reset while Redis is unavailable.");
         }
-        standby.clear();
-        memory.clear();
+        outageStore.clear();
+        refusals.clear();
         known.clear();
         steadyClock.reset();
-        lanes.deleteAll();
+        senders.deleteAll();
     }
 
     @Override
     public boolean isAvailable() {
-        return lanes.areAllUp() && standby.isEmpty();
+        return senders.areAllUp() && outageStore.isEmpty();
     }
 
     public boolean hasConnected() {
-        return lanes.areOpen();
+        return senders.areOpen();
     }
 
     @Override
     public long evictions() {
-        return standby.evictions.count();
+        return outageStore.evictions.count();
     }
 
     @Override
     public int instances() {
-        return fleet.size();
+        return instanceCounter.size();
     }
 
     @Override
@@ -136,8 +137,8 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     }
 
     @Override
-    public SharedMap board() {
-        return board;
+    public SharedMap sharedMap() {
+        return sharedMap;
     }
 
     @Override
@@ -172,20 +173,20 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
     private void start(BatchScript script) {
 
-        MaintenanceScripts chores = new MaintenanceScripts(script, settings, clock);
-        Supplier<CompletableFuture<Void>> news =
-                () -> known.news.exchange(chores, (name, time) -> known.wasReset(name, time, !standby.isEmpty()));
-        OutageWriteBack writeBack = new OutageWriteBack(standby, lanes, news);
-        board.connect(chores);
-        lanes.open(script);
+        MaintenanceScripts scripts = new MaintenanceScripts(script, settings, clock);
+        Supplier<CompletableFuture<Void>> resets = () ->
+                known.broadcast.exchange(scripts, (name, time) -> known.wasReset(name, time, !outageStore.isEmpty()));
+        OutageWriteBack writeBack = new OutageWriteBack(outageStore, senders, resets);
+        sharedMap.connect(scripts);
+        senders.open(script);
         long tick = Micros.of(settings.timeout()) / BatchSender.TICKS_PER_TIMEOUT;
-        repeat(() -> Micros.SECOND, () -> beat(chores));
+        repeat(() -> Micros.SECOND, () -> beat(scripts));
         repeat(
                 () -> RESETS_INTERVAL,
-                () -> news.get().whenComplete((done, failure) -> status.chore("news of resets", failure)));
+                () -> resets.get().whenComplete((done, failure) -> status.backgroundTask("news of resets", failure)));
         repeat(writeBack::pause, writeBack::step);
         repeat(() -> tick, () -> {
-            lanes.forEach(BatchSender::tick);
+            senders.forEach(BatchSender::tick);
             return DONE;
         });
     }
@@ -199,14 +200,14 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     }
 
     /** An instance without traffic has only its heartbeat to tell it that Redis may be gone, or its clock set back. */
-    private CompletableFuture<Void> beat(MaintenanceScripts chores) {
+    private CompletableFuture<Void> beat(MaintenanceScripts scripts) {
         steadyClock.nowInBackground();
-        ownership.claim(chores);
-        evictions.check(chores);
-        return fleet.beat(chores).whenComplete((heard, failure) -> {
-            status.chore("heartbeats, by which instances count each other", failure);
+        ownership.claim(scripts);
+        evictions.check(scripts);
+        return instanceCounter.beat(scripts).whenComplete((heard, failure) -> {
+            status.backgroundTask("heartbeats, by which instances count each other", failure);
             if (failure != null) {
-                lanes.forEach(BatchSender::check);
+                senders.forEach(BatchSender::check);
             }
         });
     }
@@ -216,7 +217,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         status.shutDown();
         closed = true;
         connector.interrupt();
-        lanes.forEach(BatchSender::shutDown);
+        senders.forEach(BatchSender::shutDown);
         source.close();
     }
 }

@@ -34,10 +34,10 @@ final class RefusalCache {
     private record Seen(@Nullable Usage usage, long slowestPace, long redisTime, long localTime) {
 
         /** Redis must hear of a bucket's new rate: a faster one takes over, and under a slower one its key lives longer. */
-        boolean isNewRate(Charge claim) {
+        boolean isNewRate(Charge charge) {
             long pace = usage == null ? 0 : usage.pace();
-            return RequestEvaluator.takesOver(claim, usage)
-                    || (pace > 0 && claim.quota().pace() > Math.max(pace, slowestPace));
+            return RequestEvaluator.takesOver(charge, usage)
+                    || (pace > 0 && charge.quota().pace() > Math.max(pace, slowestPace));
         }
     }
 
@@ -59,14 +59,14 @@ final class RefusalCache {
         this.seen = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(budget.bytes())
-                .weigher((UsageKey account, Seen entry) ->
+                .weigher((UsageKey usageKey, Seen entry) ->
                         budget.weigh(ENTRY_BYTES + (entry.usage == null ? 0 : entry.usage.bytes())))
                 .build();
     }
 
     /** The refusal of an acquisition, if every one of its accounts was seen within a second and they leave no room. */
     @Nullable
-    CompletableFuture<Verdict> recall(StoreRequest request) {
+    CompletableFuture<Verdict> find(StoreRequest request) {
         Repeat repeat = repeats[request.hashCode() & (REPEATS - 1)];
         if (repeat != null
                 && repeat.changes == changes.get()
@@ -74,10 +74,10 @@ final class RefusalCache {
                 && repeat.millis == clock.millis()) {
             return repeat.refusal;
         }
-        return judge(request);
+        return decide(request);
     }
 
-    private @Nullable CompletableFuture<Verdict> judge(StoreRequest request) {
+    private @Nullable CompletableFuture<Verdict> decide(StoreRequest request) {
         long changesBefore = changes.get();
         Verdict verdict = refusal(request);
         if (verdict == null) {
@@ -91,22 +91,22 @@ final class RefusalCache {
     }
 
     private @Nullable Verdict refusal(StoreRequest request) {
-        List<Charge> claims = request.claims();
+        List<Charge> charges = request.charges();
         @Nullable Usage[] usages = null;
         long localTime = 0;
         long redisTime = 0;
-        for (int i = 0; i < claims.size(); i++) {
-            UsageKey account = claims.get(i).account();
+        for (int i = 0; i < charges.size(); i++) {
+            UsageKey usageKey = charges.get(i).usageKey();
             // In this order, since a change updates what was seen before it ends.
-            Seen entry = !seen.asMap().containsKey(account) || changing.containsKey(account)
+            Seen entry = !seen.asMap().containsKey(usageKey) || changing.containsKey(usageKey)
                     ? null
-                    : seen.getIfPresent(account);
+                    : seen.getIfPresent(usageKey);
 
-            if (entry == null || entry.isNewRate(claims.get(i))) {
+            if (entry == null || entry.isNewRate(charges.get(i))) {
                 return null;
             }
             if (usages == null) {
-                usages = new Usage[claims.size()];
+                usages = new Usage[charges.size()];
                 localTime = clock.now();
             }
             long age = localTime - entry.localTime;
@@ -124,29 +124,29 @@ final class RefusalCache {
     void learn(Batch batch, long sentAt) {
         for (Batch.Entry entry : batch.entries()) {
             if (entry.mayRefuse) {
-                seen.put(entry.claim.account(), new Seen(entry.usage, entry.slowestPace, batch.redisTime, sentAt));
+                seen.put(entry.charge.usageKey(), new Seen(entry.usage, entry.slowestPace, batch.redisTime, sentAt));
                 changes.incrementAndGet();
             } else {
-                forget(entry.claim.account());
+                forget(entry.charge.usageKey());
             }
         }
     }
 
-    private void forget(UsageKey account) {
-        if (seen.asMap().containsKey(account)) {
-            seen.invalidate(account);
+    private void forget(UsageKey usageKey) {
+        if (seen.asMap().containsKey(usageKey)) {
+            seen.invalidate(usageKey);
             changes.incrementAndGet();
         }
     }
 
     /** Recalls nothing of an account until a change to it has been made. */
-    CompletableFuture<Verdict> during(UsageKey account, Supplier<CompletableFuture<Verdict>> change) {
-        changing.merge(account, 1, Integer::sum);
-        seen.invalidate(account);
+    CompletableFuture<Verdict> during(UsageKey usageKey, Supplier<CompletableFuture<Verdict>> change) {
+        changing.merge(usageKey, 1, Integer::sum);
+        seen.invalidate(usageKey);
         changes.incrementAndGet();
         return change.get()
                 .whenComplete(
-                        (verdict, failure) -> changing.computeIfPresent(account, (key, n) -> n > 1 ? n - 1 : null));
+                        (verdict, failure) -> changing.computeIfPresent(usageKey, (key, n) -> n > 1 ? n - 1 : null));
     }
 
     void clear() {

@@ -27,8 +27,8 @@ final class ResetBroadcast {
         queue(List.of(time + ":" + name));
     }
 
-    private synchronized void queue(List<String> news) {
-        untold.addAll(news);
+    private synchronized void queue(List<String> resets) {
+        untold.addAll(resets);
         if (untold.size() > MOST_UNTOLD) {
             untold.clear();
             untold.add("0:" + ANY_KEY);
@@ -36,24 +36,24 @@ final class ResetBroadcast {
     }
 
     /** Starts after any exchange that is under way, and gives the listener each name with the time of its reset. */
-    CompletableFuture<Void> exchange(MaintenanceScripts chores, BiConsumer<String, Long> listener) {
+    CompletableFuture<Void> exchange(MaintenanceScripts scripts, BiConsumer<String, Long> listener) {
         CompletableFuture<Void> done = new CompletableFuture<>();
         CompletableFuture<Void> earlier;
         synchronized (this) {
             earlier = exchanging;
             exchanging = done;
         }
-        return earlier.thenCompose(ready -> send(chores, listener))
+        return earlier.thenCompose(ready -> send(scripts, listener))
                 .whenComplete((sent, failure) -> done.complete(null));
     }
 
-    private CompletableFuture<Void> send(MaintenanceScripts chores, BiConsumer<String, Long> listener) {
+    private CompletableFuture<Void> send(MaintenanceScripts scripts, BiConsumer<String, Long> listener) {
         List<String> own;
         synchronized (this) {
             own = untold.stream().limit(MOST_IN_A_POST).toList();
             own.forEach(untold::remove);
         }
-        return chores.resets(heard, String.join(" ", own))
+        return scripts.resets(heard, String.join(" ", own))
                 .thenAccept(reply -> hear(reply, listener))
                 .whenComplete((done, failure) -> {
                     if (failure != null) {
@@ -67,7 +67,7 @@ final class ResetBroadcast {
         reply.stream()
                 .skip(1)
                 .flatMap(post -> Stream.of(post.split(" ")))
-                .map(news -> news.split(":", 2))
+                .map(resets -> resets.split(":", 2))
                 .forEach(parts -> listener.accept(parts[1], Long.parseLong(parts[0])));
     }
 }

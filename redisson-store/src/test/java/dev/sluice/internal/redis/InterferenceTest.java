@@ -109,9 +109,7 @@ class InterferenceTest {
                 .toList();
         server.thaw();
 
-        assertThat(calls)
-                .map(call -> call.join().standings().get(0).remaining())
-                .containsExactly(4L, 4L, 2L, 4L, 3L);
+        assertThat(calls).map(call -> call.join().balances().get(0).remaining()).containsExactly(4L, 4L, 2L, 4L, 3L);
         assertThat(passed(store, request(quota, "spoilt"), 9)).isEqualTo(3);
         assertThat(Long.parseLong(server.cli("PTTL", key(quota, "spoilt")))).isPositive();
         assertThat(store.details()).containsEntry("corruptValues", 1L);

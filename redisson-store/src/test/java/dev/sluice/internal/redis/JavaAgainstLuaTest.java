@@ -146,28 +146,29 @@ class JavaAgainstLuaTest {
             Map<UsageKey, Quota> touched = new LinkedHashMap<>();
             for (PendingRequest call : calls) {
                 assertThat(call.replayed).as("%s", call.request).isEqualTo(applyInJava(call.request));
-                call.request.claims().forEach(claim -> touched.put(claim.account(), claim.quota()));
+                call.request.charges().forEach(charge -> touched.put(charge.usageKey(), charge.quota()));
             }
-            touched.forEach((account, quota) -> {
+            touched.forEach((usageKey, quota) -> {
                 byte[] value = client.<byte[]>getBucket(
-                                new RedisKeys(settings.namespace()).of(account), ByteArrayCodec.INSTANCE)
+                                new RedisKeys(settings.namespace()).of(usageKey), ByteArrayCodec.INSTANCE)
                         .get();
                 assertThat(value == null ? null : UsageDecoder.read(quota, value))
                         .as("%s", quota)
-                        .isEqualTo(expected.get(account));
+                        .isEqualTo(expected.get(usageKey));
             });
         }
 
         private Verdict applyInJava(StoreRequest request) {
-            List<Charge> claims = request.claims();
-            Usage[] usages =
-                    claims.stream().map(claim -> expected.get(claim.account())).toArray(Usage[]::new);
+            List<Charge> charges = request.charges();
+            Usage[] usages = charges.stream()
+                    .map(charge -> expected.get(charge.usageKey()))
+                    .toArray(Usage[]::new);
             Verdict verdict = RequestEvaluator.apply(request, usages, now);
             for (int i = 0; i < usages.length; i++) {
-                expected.put(claims.get(i).account(), usages[i]);
+                expected.put(charges.get(i).usageKey(), usages[i]);
                 if (request.kind() == StoreRequest.Kind.ACQUIRE && verdict.allowed()) {
                     refunds.add(StoreRequest.refund(
-                            claims.get(i), verdict.standings().get(i).receipt()));
+                            charges.get(i), verdict.balances().get(i).receipt()));
                 }
             }
             return verdict;
@@ -175,9 +176,9 @@ class JavaAgainstLuaTest {
 
         private StoreRequest request() {
             Collections.shuffle(limits, random);
-            List<Charge> claims =
-                    limits.stream().limit(pick(1, 1, 1, 2, 3)).map(this::claim).toList();
-            Charge first = claims.get(0);
+            List<Charge> charges =
+                    limits.stream().limit(pick(1, 1, 1, 2, 3)).map(this::charge).toList();
+            Charge first = charges.get(0);
             int kind = random.nextInt(40);
             if (kind < 8 && !refunds.isEmpty()) {
                 return refunds.remove(refunds.size() - 1 - random.nextInt(Math.min(refunds.size(), 6)));
@@ -186,20 +187,20 @@ class JavaAgainstLuaTest {
                 case 8 ->
                     StoreRequest.reset(
                             first, pick(0, 1) * random.nextLong(first.quota().period()));
-                case 9, 10 -> StoreRequest.peek(claims);
+                case 9, 10 -> StoreRequest.peek(charges);
                 case 11, 12, 13 ->
                     StoreRequest.adjust(
-                            new Charge(first.quota(), first.account().key(), first.cost() * pick(-3, -1, 1, 5)),
+                            new Charge(first.quota(), first.usageKey().key(), first.cost() * pick(-3, -1, 1, 5)),
                             pick(0, 1, 2) * random.nextLong(first.quota().period()));
-                default -> StoreRequest.acquire(claims);
+                default -> StoreRequest.acquire(charges);
             };
         }
 
-        private Charge claim(List<Quota> settings) {
+        private Charge charge(List<Quota> settings) {
             Quota quota = settings.get(random.nextInt(8) == 0 ? 1 : 0);
             long cost = pick(0, 1, 1, 1, 1, 2, 1 + random.nextLong(1 + quota.capacity() / 3), quota.capacity() + 1);
-            long patience = pick(Charge.PATIENT, 0, random.nextLong(quota.period()));
-            return new Charge(quota, UsageKey.of(quota, random.nextInt(4) == 0 ? "b" : "a"), cost, patience);
+            long maxWait = pick(Charge.UNBOUNDED_WAIT, 0, random.nextLong(quota.period()));
+            return new Charge(quota, UsageKey.of(quota, random.nextInt(4) == 0 ? "b" : "a"), cost, maxWait);
         }
 
         private long pick(long... choices) {

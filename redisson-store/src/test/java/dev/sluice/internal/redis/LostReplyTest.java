@@ -47,7 +47,7 @@ class LostReplyTest {
                     .isNotInstanceOf(Receipt.Position.class);
             await().until(store::isAvailable);
 
-            Balance next = store.submit(request).join().standings().get(0);
+            Balance next = store.submit(request).join().balances().get(0);
 
             assertThat(next.receipt()).isInstanceOf(Receipt.Position.class);
             assertThat(next.remaining()).isEqualTo(8);

@@ -22,7 +22,7 @@ class OutageStoreTest {
     private final MemoryBudget budget = MemoryBudget.ofKeys(1000);
     private final OutageStore standby =
             new OutageStore(clock, new LastKnownUsage(new RedisKeys("test"), budget, 0), () -> 3, budget);
-    private final Charge claim =
+    private final Charge charge =
             new Charge(new Quota("limit", Algorithm.SLIDING_WINDOW, TimeParser.rate("300/1d")), "k", 50);
 
     @Test
@@ -39,22 +39,22 @@ class OutageStoreTest {
     @ValueSource(booleans = {false, true})
     void aWriteBackThatFailsIsNeitherLostNorCountedTwice(boolean forget) {
         for (int hour = 0; hour < 2; hour++) {
-            standby.submit(StoreRequest.acquire(List.of(claim.withCost(25))), true)
+            standby.submit(StoreRequest.acquire(List.of(charge.withCost(25))), true)
                     .join();
             time.advance(Duration.ofHours(1));
         }
-        standby.takeUnsent(claim, forget)
+        standby.takeUnsent(charge, forget)
                 .forEach(request -> standby.takeBack(request, true).join());
 
-        assertThat(standby.submit(StoreRequest.peek(List.of(claim)), true)
+        assertThat(standby.submit(StoreRequest.peek(List.of(charge)), true)
                         .join()
-                        .standings()
+                        .balances()
                         .get(0)
                         .remaining())
                 .isEqualTo(50);
-        assertThat(standby.takeUnsent(claim, true))
+        assertThat(standby.takeUnsent(charge, true))
                 .containsExactly(
-                        StoreRequest.adjust(claim.withCost(25), 7200 * Micros.SECOND),
-                        StoreRequest.adjust(claim.withCost(25), 3600 * Micros.SECOND));
+                        StoreRequest.adjust(charge.withCost(25), 7200 * Micros.SECOND),
+                        StoreRequest.adjust(charge.withCost(25), 3600 * Micros.SECOND));
     }
 }

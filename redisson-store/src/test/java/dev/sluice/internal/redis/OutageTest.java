@@ -154,9 +154,9 @@ class OutageTest {
         store.submit(request).join();
         server.thaw();
         await().until(store::isAvailable);
-        assertThat(store.submit(StoreRequest.peek(request.claims()))
+        assertThat(store.submit(StoreRequest.peek(request.charges()))
                         .join()
-                        .standings()
+                        .balances()
                         .get(0)
                         .remaining())
                 .isEqualTo(9);
@@ -198,12 +198,12 @@ class OutageTest {
         try (RedisCluster cluster = new RedisCluster(0);
                 RedisStore store = Stores.instance(Stores.config(cluster.property()), Clock.systemUTC())) {
             Quota quota = quota("5/1h", OnStoreFailure.LOCAL);
-            List<Charge> claims = IntStream.range(0, 20)
+            List<Charge> charges = IntStream.range(0, 20)
                     .mapToObj(i -> new Charge(quota, "k" + i, 1))
                     .toList();
             cluster.nodes.forEach(RedisServer::freeze);
 
-            assertThat(store.submit(StoreRequest.acquire(claims)))
+            assertThat(store.submit(StoreRequest.acquire(charges)))
                     .succeedsWithin(Duration.ofSeconds(2))
                     .matches(Verdict::allowed);
         }

@@ -75,7 +75,7 @@ class OwnershipTest {
 
     @Test
     @ExtendWith(OutputCaptureExtension.class)
-    void aLostClaimIsMadeAgainAndALaterConflictIsLogged(CapturedOutput log) {
+    void aLostChargeIsMadeAgainAndALaterConflictIsLogged(CapturedOutput log) {
         application(Shop.class).run(context -> {
             server.cli("FLUSHALL");
             await().until(() -> server.cli("GET", OWNER).equals(Shop.class.getName()));

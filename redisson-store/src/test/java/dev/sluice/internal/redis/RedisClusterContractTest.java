@@ -63,7 +63,7 @@ class RedisClusterContractTest extends StoreContract {
         long passed = calls.stream().filter(call -> call.join().allowed()).count();
         assertThat(passed).isEqualTo(40);
         assertThat(submit(StoreRequest.peek(List.of(everyone)))
-                        .standings()
+                        .balances()
                         .get(0)
                         .remaining())
                 .isEqualTo(100 - passed);
@@ -91,13 +91,13 @@ class RedisClusterContractTest extends StoreContract {
     void aCallThatAnotherSlotRefusesStartsNoBlock() {
         Quota each =
                 quota(Algorithm.SLIDING_WINDOW, "3/1m").with(new Quota.Extras(ZoneOffset.UTC, 0, 3600 * Micros.SECOND));
-        List<Charge> own = List.of(claim(each, 1), claim(each.strikes(), 1));
+        List<Charge> own = List.of(charge(each, 1), charge(each.strikes(), 1));
         Charge everyone = new Charge(new Quota("everyone", Algorithm.LEAKY_BUCKET, TimeParser.rate("1/1h"), 2), "", 1);
         StoreRequest call = StoreRequest.acquire(List.of(own.get(0), own.get(1), everyone));
         assertThat(Stream.generate(() -> store.submit(call)).limit(3).toList())
                 .filteredOn(verdict -> verdict.join().allowed())
                 .hasSize(2);
-        assertThat(submit(StoreRequest.peek(own)).standings())
+        assertThat(submit(StoreRequest.peek(own)).balances())
                 .map(Balance::remaining)
                 .containsOnly(1L);
     }
@@ -106,7 +106,8 @@ class RedisClusterContractTest extends StoreContract {
     void aRaisedRateTakesOverAcrossSlots() {
         Charge everyone = new Charge(new Quota("everyone", Algorithm.SLIDING_WINDOW, TimeParser.rate("20/1h")), "", 1);
         acquire(quota(Algorithm.TOKEN_BUCKET, "10/1d"), 10);
-        StoreRequest raised = StoreRequest.acquire(List.of(everyone, claim(quota(Algorithm.TOKEN_BUCKET, "10/1m"), 1)));
+        StoreRequest raised =
+                StoreRequest.acquire(List.of(everyone, charge(quota(Algorithm.TOKEN_BUCKET, "10/1m"), 1)));
         clock.advance(submit(raised).retryAfter());
         assertThat(submit(raised).allowed()).isTrue();
     }

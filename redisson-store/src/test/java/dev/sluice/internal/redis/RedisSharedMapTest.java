@@ -26,47 +26,47 @@ class RedisSharedMapTest {
 
     @Test
     void textStaysTextAndARemovalSpreads() {
-        one.board().post("a é", "1 2 \n %s", HOUR).join();
-        one.board().post("b", "", HOUR).join();
-        other.board().refresh().join();
-        assertThat(other.board().notices().get("a é").text()).isEqualTo("1 2 \n %s");
+        one.sharedMap().put("a é", "1 2 \n %s", HOUR).join();
+        one.sharedMap().put("b", "", HOUR).join();
+        other.sharedMap().refresh().join();
+        assertThat(other.sharedMap().entries().get("a é").text()).isEqualTo("1 2 \n %s");
 
-        other.board().post("a é", "", Duration.ZERO).join();
-        one.board().refresh().join();
+        other.sharedMap().put("a é", "", Duration.ZERO).join();
+        one.sharedMap().refresh().join();
 
-        assertThat(one.board().notices()).containsOnlyKeys("b");
+        assertThat(one.sharedMap().entries()).containsOnlyKeys("b");
         assertThat(server.cli("INFO", "keyspace")).containsPattern("keys=(\\d+),expires=\\1,");
     }
 
     @Test
     void noticesOutlastAnOutageAndAnEmptyRestartButNoneIsPostedMeanwhile() {
-        one.board().post("kept", "open", HOUR).join();
+        one.sharedMap().put("kept", "open", HOUR).join();
         server.kill();
-        assertThat(one.board().post("lost", "open", HOUR)).failsWithin(Duration.ofSeconds(10));
-        assertThat(one.board().notices()).containsOnlyKeys("kept");
+        assertThat(one.sharedMap().put("lost", "open", HOUR)).failsWithin(Duration.ofSeconds(10));
+        assertThat(one.sharedMap().entries()).containsOnlyKeys("kept");
 
         server.restart();
 
         await().ignoreExceptions().untilAsserted(() -> {
-            one.board().refresh().join();
-            other.board().refresh().join();
-            assertThat(other.board().notices()).containsOnlyKeys("kept");
+            one.sharedMap().refresh().join();
+            other.sharedMap().refresh().join();
+            assertThat(other.sharedMap().entries()).containsOnlyKeys("kept");
         });
     }
 
     @Test
     void aRestartFromASnapshotUndoesNothing() {
-        one.board().post("ended", "open", HOUR).join();
+        one.sharedMap().put("ended", "open", HOUR).join();
         server.cli("SAVE");
-        one.board().post("ended", "", Duration.ZERO).join();
-        one.board().post("newer", "open", HOUR).join();
+        one.sharedMap().put("ended", "", Duration.ZERO).join();
+        one.sharedMap().put("newer", "open", HOUR).join();
 
         server.restart();
 
         await().ignoreExceptions().untilAsserted(() -> {
-            one.board().refresh().join();
-            other.board().refresh().join();
-            assertThat(other.board().notices()).containsOnlyKeys("newer");
+            one.sharedMap().refresh().join();
+            other.sharedMap().refresh().join();
+            assertThat(other.sharedMap().entries()).containsOnlyKeys("newer");
         });
     }
 
@@ -80,8 +80,8 @@ class RedisSharedMapTest {
                 String.valueOf(SharedMap.CAPACITY),
                 (System.currentTimeMillis() + HOUR.toMillis()) + " text");
 
-        assertThatThrownBy(one.board().post("new", "text", HOUR)::join).hasMessageContaining("in force already");
-        one.board().post("1", "changed", HOUR).join();
-        assertThat(one.board().notices()).hasSize(SharedMap.CAPACITY);
+        assertThatThrownBy(one.sharedMap().put("new", "text", HOUR)::join).hasMessageContaining("in force already");
+        one.sharedMap().put("1", "changed", HOUR).join();
+        assertThat(one.sharedMap().entries()).hasSize(SharedMap.CAPACITY);
     }
 }

@@ -73,7 +73,7 @@ class RedisStoreTest {
         StoreRequest request = request(quota("1/1h"), "k");
         for (int i = 0; i < 200; i++) {
             assertThat(store.submit(request).join().allowed()).isTrue();
-            var unused = store.submit(StoreRequest.reset(request.claims().get(0)));
+            var unused = store.submit(StoreRequest.reset(request.charges().get(0)));
         }
     }
 
@@ -91,7 +91,7 @@ class RedisStoreTest {
         StoreRequest quick = request(new Quota("quick", algorithm, TimeParser.rate("2/200ms"), 2), "k");
         StoreRequest slow = request(new Quota("slow", algorithm, TimeParser.rate("2/10y"), 2), "k");
         StoreRequest strikes = request(
-                slow.claims()
+                slow.charges()
                         .get(0)
                         .quota()
                         .with(new Quota.Extras(ZoneOffset.UTC, 0, Micros.DAY))
@@ -103,7 +103,7 @@ class RedisStoreTest {
             List.of(quick, slow, strikes).forEach(request -> OutageTest.passed(before, request, 2));
         }
         assertThat(OutageTest.passed(store, slow, 2)).isZero();
-        assertThat(store.submit(strikes).join().standings().get(0).blockedFor())
+        assertThat(store.submit(strikes).join().balances().get(0).blockedFor())
                 .isBetween(Micros.DAY - Micros.SECOND, Micros.DAY);
         await().atMost(Duration.ofSeconds(5)).until(() -> {
             clock.advance(Duration.ofSeconds(1));
@@ -191,7 +191,7 @@ class RedisStoreTest {
         StoreRequest request = request(quota, "k");
         assertThat(store.submit(request).join().allowed()).isTrue();
         RBucket<byte[]> key = client.getBucket(
-                new RedisKeys("test").of(request.claims().get(0).account()), ByteArrayCodec.INSTANCE);
+                new RedisKeys("test").of(request.charges().get(0).usageKey()), ByteArrayCodec.INSTANCE);
         Usage usage = UsageDecoder.read(quota, key.get());
         long expiry = 1000 * key.remainTimeToLive() + Micros.now(Clock.systemUTC());
         assertThat(expiry).as("%s", quota).isGreaterThan(usage.at() + usage.timeToIdle(quota) + Micros.SECOND / 4);

@@ -44,20 +44,20 @@ public final class ClientAddressResolver {
 
     /** @param grouped whether an IPv6 address stands for its whole prefix */
     @Nullable
-    public String of(RequestOrigin arrival, boolean grouped) {
-        String peer = arrival.peer();
-        if (peer == null || (arrival.forwarded().isEmpty() && peer.indexOf(':') < 0)) {
+    public String of(RequestOrigin origin, boolean grouped) {
+        String peer = origin.peer();
+        if (peer == null || (origin.forwarded().isEmpty() && peer.indexOf(':') < 0)) {
             return peer;
         }
         IPAddress client = parse(peer);
         if (client == null) {
             return peer;
         }
-        if (!arrival.forwarded().isEmpty() && !isTrusted(client) && !hinted.getAndSet(true)) {
+        if (!origin.forwarded().isEmpty() && !isTrusted(client) && !hinted.getAndSet(true)) {
             log.warn("Ignoring " + header + " from a peer that is not trusted, so all its clients count as one ip. "
                     + "If it is your proxy, add it to sluice.http.trusted-proxies");
         }
-        List<String> hops = isTrusted(client) ? ForwardedHeaderParser.nearestFirst(arrival.forwarded()) : List.of();
+        List<String> hops = isTrusted(client) ? ForwardedHeaderParser.nearestFirst(origin.forwarded()) : List.of();
         for (int i = 0; i < hops.size() && isTrusted(client); i++) {
             IPAddress hop = parse(hops.get(i));
             if (hop == null) {

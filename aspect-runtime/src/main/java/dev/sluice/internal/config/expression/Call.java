@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param inContext gives a publisher that an expression returned the context of the call's own subscriber
  */
 @SuppressWarnings("ArrayRecordComponent") // Calls are never compared, and a list around the array costs time.
-public record Call(@Nullable Object[] arguments, RequestView caller, UnaryOperator<Object> inContext) {
-    public Call(@Nullable Object[] arguments, RequestView caller) {
-        this(arguments, caller, UnaryOperator.identity());
+public record Call(@Nullable Object[] arguments, RequestView request, UnaryOperator<Object> inContext) {
+    public Call(@Nullable Object[] arguments, RequestView request) {
+        this(arguments, request, UnaryOperator.identity());
     }
 }

@@ -2,7 +2,7 @@ package dev.sluice.internal.config.expression;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.internal.config.expression.RequestView.Fact;
+import dev.sluice.internal.config.expression.RequestView.Part;
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.store.KeyFormatter;
 import java.lang.reflect.Method;
@@ -107,14 +107,15 @@ public final class ExpressionCompiler {
         // Spring gives /api/../x to a handler of /api/**, while an upstream may take it for /x.
         return call -> holds.test(call)
                 || (!Objects.equals(
-                                call.caller().get(Fact.PATH, ""), call.caller().get(Fact.PATH_AS_SENT, ""))
+                                call.request().get(Part.PATH, ""),
+                                call.request().get(Part.PATH_AS_SENT, ""))
                         && holds.test(withPathAsSent(call)));
     }
 
     private static Call withPathAsSent(Call call) {
         return new Call(
                 call.arguments(),
-                (fact, name) -> call.caller().get(fact == Fact.PATH ? Fact.PATH_AS_SENT : fact, name));
+                (part, name) -> call.request().get(part == Part.PATH ? Part.PATH_AS_SENT : part, name));
     }
 
     /** Holds only if it is known to be true. */
@@ -128,14 +129,14 @@ public final class ExpressionCompiler {
             variables.add(outcome.result());
             variables.add(outcome.exception());
             return Boolean.TRUE.equals(
-                    condition.apply(new Call(variables.toArray(), new Answered(call.caller(), outcome.status()))));
+                    condition.apply(new Call(variables.toArray(), new Answered(call.request(), outcome.status()))));
         };
     }
 
-    private record Answered(RequestView caller, int status) implements RequestView {
+    private record Answered(RequestView request, int status) implements RequestView {
         @Override
-        public @Nullable String get(Fact fact, String name) {
-            return caller.get(fact, name);
+        public @Nullable String get(Part part, String name) {
+            return request.get(part, name);
         }
     }
 
@@ -276,18 +277,18 @@ public final class ExpressionCompiler {
         if (position != null) {
             return call -> call.arguments()[position];
         }
-        Fact fact = node instanceof PropertyOrFieldReference ? ExpressionRoot.VALUES.get(text) : null;
-        if (fact != null) {
-            return call -> call.caller().get(fact, "");
+        Part part = node instanceof PropertyOrFieldReference ? ExpressionRoot.VALUES.get(text) : null;
+        if (part != null) {
+            return call -> call.request().get(part, "");
         }
-        Fact map = node instanceof CompoundExpression && node.getChildCount() == 2
+        Part map = node instanceof CompoundExpression && node.getChildCount() == 2
                 ? ExpressionRoot.MAPS.get(node.getChild(0).toStringAST())
                 : null;
         if (map != null
                 && node.getChild(1) instanceof Indexer index
                 && index.getChild(0) instanceof StringLiteral literal) {
             String name = String.valueOf(literal.getLiteralValue().getValue());
-            return call -> call.caller().get(map, name);
+            return call -> call.request().get(map, name);
         }
         return typed(node, Object.class);
     }

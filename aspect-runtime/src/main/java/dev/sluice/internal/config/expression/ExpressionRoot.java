@@ -1,6 +1,6 @@
 package dev.sluice.internal.config.expression;
 
-import dev.sluice.internal.config.expression.RequestView.Fact;
+import dev.sluice.internal.config.expression.RequestView.Part;
 import java.util.AbstractMap;
 import java.util.Map;
 import java.util.Set;
@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** The root object of expressions. Public so that SpEL can compile them. */
 public final class ExpressionRoot {
 
-    static final Map<String, Fact> VALUES =
-            Map.of("ip", Fact.IP, "user", Fact.USER, "method", Fact.METHOD, "path", Fact.PATH, "route", Fact.ROUTE);
-    static final Map<String, Fact> MAPS =
-            Map.of("header", Fact.HEADER, "query", Fact.QUERY, "cookie", Fact.COOKIE, "pathVar", Fact.PATH_VAR);
+    static final Map<String, Part> VALUES =
+            Map.of("ip", Part.IP, "user", Part.USER, "method", Part.METHOD, "path", Part.PATH, "route", Part.ROUTE);
+    static final Map<String, Part> MAPS =
+            Map.of("header", Part.HEADER, "query", Part.QUERY, "cookie", Part.COOKIE, "pathVar", Part.PATH_VAR);
     static final String NAMES = "ip, user, method, path, route, header['…'], query['…'], cookie['…'] and pathVar['…']";
 
     private final Call call;
@@ -22,50 +22,50 @@ public final class ExpressionRoot {
     }
 
     public @Nullable String getIp() {
-        return call.caller().get(Fact.IP, "");
+        return call.request().get(Part.IP, "");
     }
 
     public @Nullable String getUser() {
-        return call.caller().get(Fact.USER, "");
+        return call.request().get(Part.USER, "");
     }
 
     public @Nullable String getMethod() {
-        return call.caller().get(Fact.METHOD, "");
+        return call.request().get(Part.METHOD, "");
     }
 
     public @Nullable String getPath() {
-        return call.caller().get(Fact.PATH, "");
+        return call.request().get(Part.PATH, "");
     }
 
     public @Nullable String getRoute() {
-        return call.caller().get(Fact.ROUTE, "");
+        return call.request().get(Part.ROUTE, "");
     }
 
     public int getStatus() {
-        return call.caller().status();
+        return call.request().status();
     }
 
     public Map<String, String> getHeader() {
-        return lookup(Fact.HEADER);
+        return lookup(Part.HEADER);
     }
 
     public Map<String, String> getQuery() {
-        return lookup(Fact.QUERY);
+        return lookup(Part.QUERY);
     }
 
     public Map<String, String> getCookie() {
-        return lookup(Fact.COOKIE);
+        return lookup(Part.COOKIE);
     }
 
     public Map<String, String> getPathVar() {
-        return lookup(Fact.PATH_VAR);
+        return lookup(Part.PATH_VAR);
     }
 
-    private Map<String, String> lookup(Fact fact) {
+    private Map<String, String> lookup(Part part) {
         return new AbstractMap<>() {
             @Override
             public @Nullable String get(Object name) {
-                return call.caller().get(fact, String.valueOf(name));
+                return call.request().get(part, String.valueOf(name));
             }
 
             @Override

@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 public interface RequestView {
 
     /** Outside any request. */
-    RequestView NOBODY = (fact, name) -> null;
+    RequestView NONE = (part, name) -> null;
 
     /** What expressions can ask of a request. */
-    enum Fact {
+    enum Part {
         IP,
         USER,
         METHOD,
@@ -25,7 +25,7 @@ public interface RequestView {
 
     /** @param name which header, parameter, cookie or variable; empty for the other facts */
     @Nullable
-    String get(Fact fact, String name);
+    String get(Part part, String name);
 
     /** The status that its response has so far. */
     default int status() {

@@ -57,7 +57,7 @@ final class GuardBuilder {
 
     private static final BitSet SERVER_ERRORS = TextParser.statuses("5xx");
 
-    private final EntryPoint place;
+    private final EntryPoint entryPoint;
     private final ConfigurableBeanFactory beans;
     private final ExpressionCompiler trusted;
     private final ExpressionCompiler untrusted;
@@ -66,17 +66,17 @@ final class GuardBuilder {
     private int unnamed;
     private Function<BreakerRegistry, @Nullable CircuitProtection> protection = breakers -> null;
 
-    GuardBuilder(EntryPoint place, ConfigurableBeanFactory beans) {
-        this.place = place;
+    GuardBuilder(EntryPoint entryPoint, ConfigurableBeanFactory beans) {
+        this.entryPoint = entryPoint;
         this.beans = beans;
         this.trusted = new ExpressionCompiler(
-                new ExpressionScope(place.parameters(), true), beans, beans.getBeanClassLoader());
+                new ExpressionScope(entryPoint.parameters(), true), beans, beans.getBeanClassLoader());
         this.untrusted = new ExpressionCompiler(
-                new ExpressionScope(place.parameters(), false), beans, beans.getBeanClassLoader());
+                new ExpressionScope(entryPoint.parameters(), false), beans, beans.getBeanClassLoader());
     }
 
     /** For a limiter, whose caller gives the key, the cost and the tier in place of the expressions. */
-    static Guard<LimiterCall> forCode(String name, Tiers tiers, LimitCounters tally, SettingLayers layers) {
+    static Guard<LimiterCall> forLimiter(String name, Tiers tiers, LimitCounters counters, SettingLayers layers) {
         Limit.Terms<LimiterCall> terms = new Limit.Terms<>(
                 call -> true,
                 call -> "".equals(call.key()) ? "" : KeyFormatter.of(call.key()),
@@ -84,7 +84,7 @@ final class GuardBuilder {
                 call -> call.tier() == null ? Limit.Terms.NO_TIER : CompletableFuture.completedFuture(call.tier()),
                 null);
         return Guard.of(
-                limit(name, name, tiers, tally, terms, null, layers).stream().toList());
+                limit(name, name, tiers, counters, terms, null, layers).stream().toList());
     }
 
     private static long notNegative(long cost, String name) {
@@ -106,24 +106,24 @@ final class GuardBuilder {
                     expression(layers, COST, ExpressionCompiler::cost).orElse(call -> 1),
                     expression(layers, TIER, ExpressionCompiler::tier).orElse(call -> Limit.Terms.NO_TIER),
                     expression(layers, LimitProperties.REFUND_IF, ExpressionCompiler::refundIf)
-                            .map(refundIf -> new RefundCondition(refundIf, use.name() + " on " + place))
+                            .map(refundIf -> new RefundCondition(refundIf, use.name() + " on " + entryPoint))
                             .orElse(null));
             requireRequest(use.source(), layers);
             if (terms.refundIf() != null) {
-                place.requireOutcome("refundIf");
+                entryPoint.requireOutcome("refundIf");
             }
             limit(
                             use.name(),
                             label,
                             planned.tiers(),
-                            planned.tally(),
+                            planned.counters(),
                             terms,
                             fallback(layers, FallbackCauses.OF_A_LIMIT),
                             layers)
                     .ifPresent(limits::add);
         } else if (use.source().sets(KEY) && !earlier.equals(layers.get(KEY))) {
             throw new MisconfigurationException(
-                    place.toString(),
+                    entryPoint.toString(),
                     "it has the limit " + use.name() + " twice, with different keys; give each its own name");
         }
     }
@@ -132,7 +132,7 @@ final class GuardBuilder {
             String name,
             String label,
             Tiers tiers,
-            LimitCounters tally,
+            LimitCounters counters,
             Limit.Terms<C> terms,
             @Nullable String fallback,
             SettingLayers layers) {
@@ -140,17 +140,17 @@ final class GuardBuilder {
                 name,
                 label,
                 tiers,
-                tally,
+                counters,
                 terms,
                 layers.get(ON_MISSING_KEY).orElse(Limit.OnMissingKey.SHARED),
-                layers.get(MAX_WAIT).map(Micros::of).orElse(tiers.plain().delaysCalls() ? Charge.PATIENT : 0),
+                layers.get(MAX_WAIT).map(Micros::of).orElse(tiers.plain().delaysCalls() ? Charge.UNBOUNDED_WAIT : 0),
                 fallback,
                 layers.get(SHADOW).orElse(false));
         return layers.get(ENABLED).orElse(true) ? Optional.of(limit) : Optional.empty();
     }
 
     void breaker(String name, BreakerConfig policy, SettingLayers layers) {
-        place.requireOutcome("a breaker");
+        entryPoint.requireOutcome("a breaker");
         BaseBreakerConfig.Properties inherited = Resilience4jConfigReader.in(layers, beans.getBeanClassLoader());
         SettingLayers own = Resilience4jConfigReader.excludedFrom(layers);
         BitSet statuses = own.get(BreakerProperties.FAILURE_STATUSES).orElse(SERVER_ERRORS);
@@ -160,16 +160,16 @@ final class GuardBuilder {
                 .flatMap(time -> time)
                 .orElse(null);
         String fallback = fallback(layers, FallbackCauses.OF_A_BREAKER);
-        Predicate<Class<?>> answered = fallback == null ? type -> false : place.causesAnswered(fallback);
+        Predicate<Class<?>> answered = fallback == null ? type -> false : entryPoint.causesAnswered(fallback);
         if (layers.get(ENABLED).orElse(true)) {
             protection = breakers -> {
                 Breaker breaker = breakers.get(name, policy, inherited);
-                BaseBreakerConfig baseline = breaker.baseline();
+                BaseBreakerConfig baseConfig = breaker.baseConfig();
                 FailureClassifier failures = new FailureClassifier(
                         statuses,
-                        recorded.isEmpty() ? baseline.recorded() : anyOf(recorded),
-                        ignored.isEmpty() ? baseline.ignored() : anyOf(ignored),
-                        baseline.failedResults());
+                        recorded.isEmpty() ? baseConfig.recorded() : anyOf(recorded),
+                        ignored.isEmpty() ? baseConfig.ignored() : anyOf(ignored),
+                        baseConfig.failedResults());
                 return new CircuitProtection(breaker, failures, timeout, fallback, answered);
             };
         }
@@ -187,15 +187,15 @@ final class GuardBuilder {
 
     /** A default timeout is for the calls that can have one. */
     private Optional<Duration> timeout(Source source, Duration timeout) {
-        if (!place.canTimeOut() && !source.isDefaults()) {
+        if (!entryPoint.canTimeOut() && !source.isDefaults()) {
             throw new IllegalArgumentException(
                     "a blocking method cannot be cancelled; use slowCall, or return a Mono or a CompletionStage");
         }
-        return Optional.of(timeout).filter(time -> place.canTimeOut());
+        return Optional.of(timeout).filter(time -> entryPoint.canTimeOut());
     }
 
     private @Nullable String fallback(SettingLayers layers, FallbackCauses causes) {
-        return read(layers, FALLBACK, (source, text) -> place.checkFallback(text, causes))
+        return read(layers, FALLBACK, (source, text) -> entryPoint.checkFallback(text, causes))
                 .orElse(null);
     }
 
@@ -221,7 +221,7 @@ final class GuardBuilder {
     /** Only what is written on the place is at fault. Properties may be meant for other uses of the name. */
     private void requireRequest(Source own, SettingLayers layers) {
         for (Attribute<String> attribute : LimitProperties.ATTRIBUTES.expressions()) {
-            if (!place.seesRequests()
+            if (!entryPoint.seesRequests()
                     && layers.sourceOf(attribute).filter(own::equals).isPresent()
                     && trusted.readsRequest(own.get(attribute).orElseThrow())) {
                 throw own.fault(
@@ -246,7 +246,7 @@ final class GuardBuilder {
             try {
                 return reader.apply(source, source.get(attribute).orElseThrow());
             } catch (IllegalArgumentException e) {
-                String where = source.origin().element().equals(place.toString()) ? "" : "on " + place + ", ";
+                String where = source.origin().element().equals(entryPoint.toString()) ? "" : "on " + entryPoint + ", ";
                 throw source.fault(attribute.name(), where + e.getMessage());
             }
         });

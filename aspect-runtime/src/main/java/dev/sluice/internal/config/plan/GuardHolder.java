@@ -17,15 +17,15 @@ public final class GuardHolder {
     /** @param limitNames the name that the plan gives each declared limit, in the order of the declaration */
     public record Planned(Guard<Call> guard, List<String> limitNames) {}
 
-    final EntryPoint place;
+    final EntryPoint entryPoint;
     final Declaration declaration;
     private final boolean route;
     private final Planner planner;
 
     private volatile @Nullable Planned planned;
 
-    GuardHolder(EntryPoint place, Declaration declaration, boolean route, Planner planner) {
-        this.place = place;
+    GuardHolder(EntryPoint entryPoint, Declaration declaration, boolean route, Planner planner) {
+        this.entryPoint = entryPoint;
         this.declaration = declaration;
         this.route = route;
         this.planner = planner;
@@ -51,14 +51,14 @@ public final class GuardHolder {
             return own;
         }
         Source breaker = own.breaker() != null ? null : matchingBreaker(settings.breakers());
-        return own.within(new Declaration(settings.limits().forRoute(place.name()), breaker));
+        return own.within(new Declaration(settings.limits().forRoute(entryPoint.name()), breaker));
     }
 
     private @Nullable Source matchingBreaker(RuleCatalog breakers) {
-        List<Source> matching = breakers.forRoute(place.name());
+        List<Source> matching = breakers.forRoute(entryPoint.name());
         if (matching.size() > 1) {
             throw new MisconfigurationException(
-                    place.toString(),
+                    entryPoint.toString(),
                     "a route has one breaker, but the routes of "
                             + matching.get(0).origin().text() + " and "
                             + matching.get(1).origin().text() + " both match it; narrow one");

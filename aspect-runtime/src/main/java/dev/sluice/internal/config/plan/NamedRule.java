@@ -15,10 +15,10 @@ import java.util.Map;
 public record NamedRule(String name, SettingLayers layers, Map<String, SettingLayers> uses) {
 
     static NamedRule of(String name, RuleCatalog catalog, List<RuleUse> uses) {
-        Map<String, SettingLayers> byPlace = new LinkedHashMap<>();
-        uses.forEach(
-                use -> byPlace.putIfAbsent(use.site().place.toString(), catalog.around(name, List.of(use.source()))));
+        Map<String, SettingLayers> byEntryPoint = new LinkedHashMap<>();
+        uses.forEach(use -> byEntryPoint.putIfAbsent(
+                use.holder().entryPoint.toString(), catalog.around(name, List.of(use.source()))));
         return new NamedRule(
-                name, catalog.around(name, uses.stream().map(RuleUse::source).toList()), byPlace);
+                name, catalog.around(name, uses.stream().map(RuleUse::source).toList()), byEntryPoint);
     }
 }

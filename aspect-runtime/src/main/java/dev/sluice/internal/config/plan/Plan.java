@@ -48,7 +48,7 @@ public final class Plan {
     /** @param earlier the limits of the plan before it, whose tallies go on */
     Plan(
             Settings settings,
-            List<GuardHolder> sites,
+            List<GuardHolder> holders,
             RateOverrides overrides,
             Map<String, PlannedLimit> earlier,
             ConfigurableBeanFactory beans) {
@@ -57,9 +57,9 @@ public final class Plan {
         this.placeholders = settings.placeholders();
         this.overrides = overrides;
         Map<GuardHolder, Declaration> declared = new LinkedHashMap<>();
-        for (GuardHolder site : sites) {
-            guards.put(site, new GuardBuilder(site.place, beans));
-            declared.put(site, site.declaredUnder(settings));
+        for (GuardHolder holder : holders) {
+            guards.put(holder, new GuardBuilder(holder.entryPoint, beans));
+            declared.put(holder, holder.declaredUnder(settings));
         }
         List<RuleUse> limitUses = RuleNaming.uses(declared, Declaration::limits);
         planLimits(limitUses, earlier);
@@ -100,21 +100,21 @@ public final class Plan {
         // By identity, since two limits may be written alike.
         IdentityHashMap<Source, String> names = new IdentityHashMap<>();
         uses.forEach(use -> names.put(use.source(), use.name()));
-        declared.forEach((site, declaration) -> limitNames.put(
-                site,
+        declared.forEach((holder, declaration) -> limitNames.put(
+                holder,
                 declaration.limits().stream()
                         .map(limit -> requireNonNull(names.get(limit)))
                         .toList()));
     }
 
-    private void planName(NamedRule rule, SettingLayers layers, String place, Map<String, PlannedLimit> earlier) {
+    private void planName(NamedRule rule, SettingLayers layers, String origin, Map<String, PlannedLimit> earlier) {
         String id = TextParser.canonical(rule.name());
         Map<String, Source> tierSources = limits.tiers(id);
-        TierTable tiers = new TierTable(QuotaReader.of(rule.name(), layers, place), tierSources, overrides);
+        TierTable tiers = new TierTable(QuotaReader.of(rule.name(), layers, origin), tierSources, overrides);
         PlannedLimit before = earlier.get(id);
-        LimitCounters tally = before != null ? before.tally() : new LimitCounters();
-        Guard<LimiterCall> forCode = GuardBuilder.forCode(rule.name(), tiers, tally, layers);
-        plannedLimits.put(id, new PlannedLimit(rule, tiers, tierSources, tally, forCode));
+        LimitCounters counters = before != null ? before.counters() : new LimitCounters();
+        Guard<LimiterCall> forLimiter = GuardBuilder.forLimiter(rule.name(), tiers, counters, layers);
+        plannedLimits.put(id, new PlannedLimit(rule, tiers, tierSources, counters, forLimiter));
     }
 
     private void planBreakers(List<RuleUse> uses) {
@@ -142,9 +142,9 @@ public final class Plan {
     /** Puts the plan in force. Until now it has changed nothing. */
     void enforce(BreakerRegistry live) {
         Set<String> inUse = new HashSet<>();
-        guards.forEach((site, builder) -> {
+        guards.forEach((holder, builder) -> {
             Guard<Call> guard = builder.build(live);
-            site.enforce(guard, requireNonNull(limitNames.get(site)));
+            holder.enforce(guard, requireNonNull(limitNames.get(holder)));
             if (guard.protection() != null) {
                 inUse.add(guard.protection().breaker().name());
             }
@@ -186,7 +186,7 @@ public final class Plan {
     }
 
     private GuardBuilder builder(RuleUse use) {
-        return requireNonNull(guards.get(use.site()));
+        return requireNonNull(guards.get(use.holder()));
     }
 
     private static Map<String, List<RuleUse>> byName(List<RuleUse> uses) {

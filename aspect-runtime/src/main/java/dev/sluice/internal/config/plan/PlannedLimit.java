@@ -8,11 +8,11 @@ import java.util.Map;
 /**
  * One limit of a plan.
  *
- * @param forCode how plain code uses it
+ * @param forLimiter how plain code uses it
  */
 public record PlannedLimit(
         NamedRule rule,
         TierTable tiers,
         Map<String, Source> tierSources,
-        LimitCounters tally,
-        Guard<LimiterCall> forCode) {}
+        LimitCounters counters,
+        Guard<LimiterCall> forLimiter) {}

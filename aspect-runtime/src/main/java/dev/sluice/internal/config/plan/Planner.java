@@ -31,7 +31,7 @@ public final class Planner {
     private final ConfigurableBeanFactory beans;
     private final List<GuardHolder> methods = new ArrayList<>();
     private final List<Runnable> watchers = new ArrayList<>();
-    private final Set<String> usedByCode = ConcurrentHashMap.newKeySet();
+    private final Set<String> usedByLimiter = ConcurrentHashMap.newKeySet();
     private List<GuardHolder> routes = List.of();
     private Map<String, PlannedLimit> lastLimits = Map.of();
     private boolean started;
@@ -48,24 +48,25 @@ public final class Planner {
         this.beans = beans;
     }
 
-    public GuardHolder addMethod(EntryPoint place, Declaration declaration) {
-        return requireNonNull(addMethods(Map.of(place, declaration)).get(place));
+    public GuardHolder addMethod(EntryPoint entryPoint, Declaration declaration) {
+        return requireNonNull(addMethods(Map.of(entryPoint, declaration)).get(entryPoint));
     }
 
     /** During start-up they are planned later, with the others. After it they are planned now, or refused together. */
     public synchronized Map<EntryPoint, GuardHolder> addMethods(Map<EntryPoint, Declaration> declared) {
-        Map<EntryPoint, GuardHolder> sites = new LinkedHashMap<>();
-        declared.forEach((place, declaration) -> sites.put(place, new GuardHolder(place, declaration, false, this)));
-        methods.addAll(sites.values());
+        Map<EntryPoint, GuardHolder> holders = new LinkedHashMap<>();
+        declared.forEach((entryPoint, declaration) ->
+                holders.put(entryPoint, new GuardHolder(entryPoint, declaration, false, this)));
+        methods.addAll(holders.values());
         if (!started) {
             plan = null;
-            return sites;
+            return holders;
         }
         try {
             enforce(settings, routes);
-            return sites;
+            return holders;
         } catch (RuntimeException e) {
-            methods.removeAll(sites.values());
+            methods.removeAll(holders.values());
             throw e;
         }
     }
@@ -82,26 +83,27 @@ public final class Planner {
      */
     public synchronized <P extends EntryPoint> Map<P, GuardHolder> replaceRoutes(Map<P, Declaration> declared) {
         Map<List<?>, GuardHolder> known = new HashMap<>();
-        routes.forEach(site -> known.put(List.of(site.place.identity(), site.declaration), site));
-        Map<P, GuardHolder> sites = new LinkedHashMap<>();
-        declared.forEach((place, own) -> sites.put(
-                place,
-                known.computeIfAbsent(List.of(place.identity(), own), key -> new GuardHolder(place, own, true, this))));
-        List<GuardHolder> current = sites.values().stream().distinct().toList();
+        routes.forEach(holder -> known.put(List.of(holder.entryPoint.identity(), holder.declaration), holder));
+        Map<P, GuardHolder> holders = new LinkedHashMap<>();
+        declared.forEach((entryPoint, own) -> holders.put(
+                entryPoint,
+                known.computeIfAbsent(
+                        List.of(entryPoint.identity(), own), key -> new GuardHolder(entryPoint, own, true, this))));
+        List<GuardHolder> current = holders.values().stream().distinct().toList();
         if (!current.equals(routes)) {
             enforce(settings, current);
         }
-        return sites;
+        return holders;
     }
 
     /** Throws what {@link #replaceRoutes} would, and changes nothing. */
     public synchronized void checkRoutes(Map<? extends EntryPoint, Declaration> declared) {
         Map<List<?>, GuardHolder> distinct = new LinkedHashMap<>();
-        declared.forEach((place, own) ->
-                distinct.putIfAbsent(List.of(place.identity(), own), new GuardHolder(place, own, true, this)));
-        List<GuardHolder> sites =
+        declared.forEach((entryPoint, own) -> distinct.putIfAbsent(
+                List.of(entryPoint.identity(), own), new GuardHolder(entryPoint, own, true, this)));
+        List<GuardHolder> holders =
                 Stream.concat(methods.stream(), distinct.values().stream()).toList();
-        var unused = new Plan(settings, sites, overrides, lastLimits, beans);
+        var unused = new Plan(settings, holders, overrides, lastLimits, beans);
     }
 
     public synchronized void replaceSettings(Settings next) {
@@ -122,22 +124,22 @@ public final class Planner {
     /** Says what the properties set in vain. */
     public void warnOfIdleSettings() {
         plan().idle().stream()
-                .filter(entry -> !usedByCode.contains(TextParser.canonical(entry.name())))
+                .filter(entry -> !usedByLimiter.contains(TextParser.canonical(entry.name())))
                 .forEach(entry -> log.warn(entry.source().origin().text()
                         + " is used by no method, route or limiter so far; check its name"));
     }
 
     /** A limit as plain code uses it, under whatever plan is in force at each call. */
-    public Supplier<Guard<LimiterCall>> forCode(String name) {
+    public Supplier<Guard<LimiterCall>> forLimiter(String name) {
         String id = TextParser.canonical(name);
-        Supplier<Guard<LimiterCall>> guard = () -> plan().limit(id, name).forCode();
+        Supplier<Guard<LimiterCall>> guard = () -> plan().limit(id, name).forLimiter();
         var unused = guard.get();
-        usedByCode.add(id);
+        usedByLimiter.add(id);
         return guard;
     }
 
-    public boolean isUsedByCode(String id) {
-        return usedByCode.contains(id);
+    public boolean isUsedByLimiter(String id) {
+        return usedByLimiter.contains(id);
     }
 
     /** The one in force. */
@@ -152,10 +154,11 @@ public final class Planner {
     }
 
     private Plan enforce(Settings newSettings, List<GuardHolder> newRoutes) {
-        List<GuardHolder> sites =
+        List<GuardHolder> holders =
                 Stream.concat(methods.stream(), newRoutes.stream()).toList();
-        Plan next =
-                newSettings.placeholders().concealing(() -> new Plan(newSettings, sites, overrides, lastLimits, beans));
+        Plan next = newSettings
+                .placeholders()
+                .concealing(() -> new Plan(newSettings, holders, overrides, lastLimits, beans));
         next.enforce(breakers);
         settings = newSettings;
         routes = newRoutes;

@@ -15,7 +15,7 @@ import java.util.OptionalLong;
 public final class RateOverrides {
 
     /** What one override puts in place. */
-    public static final class Numbers {
+    public static final class RateOverride {
 
         private final Rate rate;
         private final OptionalLong burst;
@@ -24,7 +24,7 @@ public final class RateOverrides {
         private final Cache<Quota, Optional<Quota>> made =
                 Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
 
-        public Numbers(Rate rate, OptionalLong burst) {
+        public RateOverride(Rate rate, OptionalLong burst) {
             this.rate = rate;
             this.burst = burst;
         }
@@ -34,7 +34,7 @@ public final class RateOverrides {
             if (burst.isPresent() && !plain.isBucket()) {
                 throw new IllegalArgumentException("a window has no burst; leave that out");
             }
-            if (!replace(plain, plain).ledger().equals(plain.ledger())) {
+            if (!replace(plain, plain).storageName().equals(plain.storageName())) {
                 throw new IllegalArgumentException(
                         "a window's usage is counted per " + plain.rate().periodText()
                                 + ", and another period would lose it; write " + rate.over(plain.rate()));
@@ -86,25 +86,25 @@ public final class RateOverrides {
     public static final String EVERY_KEY = "*";
 
     private final TierPeriods periods = new TierPeriods();
-    private volatile Map<String, Map<String, Numbers>> byLimit = Map.of();
+    private volatile Map<String, Map<String, RateOverride>> byLimit = Map.of();
 
     public TierPeriods periods() {
         return periods;
     }
 
     /** @param all by each limit's id, then by the key's fingerprint */
-    public void replace(Map<String, Map<String, Numbers>> all) {
+    public void replace(Map<String, Map<String, RateOverride>> all) {
         byLimit = Map.copyOf(all);
     }
 
     /** A key's override is its rate, whatever its tier. */
     Optional<Quota> apply(Quota plain, Optional<Quota> tier, String key) {
-        Map<String, Numbers> own = byLimit.get(plain.name());
+        Map<String, RateOverride> own = byLimit.get(plain.name());
         if (own == null) {
             return tier;
         }
-        Numbers ofLimit = own.get(EVERY_KEY);
-        Numbers ofKey = own.size() == 1 && ofLimit != null
+        RateOverride ofLimit = own.get(EVERY_KEY);
+        RateOverride ofKey = own.size() == 1 && ofLimit != null
                 ? null
                 : own.get(UsageKey.of(plain, key).fingerprint());
         if (ofKey != null) {

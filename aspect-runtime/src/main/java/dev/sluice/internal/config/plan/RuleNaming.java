@@ -26,19 +26,19 @@ public final class RuleNaming {
     private RuleNaming() {}
 
     /** Each site's uses: the named ones as written, then the unnamed. */
-    static List<RuleUse> uses(Map<GuardHolder, Declaration> sites, Function<Declaration, List<Source>> declared) {
+    static List<RuleUse> uses(Map<GuardHolder, Declaration> holders, Function<Declaration, List<Source>> declared) {
         List<RuleUse> uses = new ArrayList<>();
-        for (Map.Entry<GuardHolder, Declaration> each : sites.entrySet()) {
-            GuardHolder site = each.getKey();
+        for (Map.Entry<GuardHolder, Declaration> each : holders.entrySet()) {
+            GuardHolder holder = each.getKey();
             List<Source> unnamed = new ArrayList<>();
             for (Source source : declared.apply(each.getValue())) {
                 source.get(Attribute.NAME)
                         .ifPresentOrElse(
-                                name -> uses.add(new RuleUse(site, source, name, true)), () -> unnamed.add(source));
+                                name -> uses.add(new RuleUse(holder, source, name, true)), () -> unnamed.add(source));
             }
             unnamed.sort(STACKING);
             for (int i = 0; i < unnamed.size(); i++) {
-                uses.add(new RuleUse(site, unnamed.get(i), numbered(site.place.name(), i), false));
+                uses.add(new RuleUse(holder, unnamed.get(i), numbered(holder.entryPoint.name(), i), false));
             }
         }
         Map<String, Long> derived = uses.stream()
@@ -46,7 +46,7 @@ public final class RuleNaming {
                 .collect(Collectors.groupingBy(RuleUse::id, Collectors.counting()));
         uses.replaceAll(use -> use.named()
                         || (derived.getOrDefault(use.id(), 0L) == 1
-                                && !use.site().place.isBridged())
+                                && !use.holder().entryPoint.isBridged())
                 ? use
                 : distinct(use));
         return uses;
@@ -59,12 +59,12 @@ public final class RuleNaming {
 
     /** Overloads and classes of one name would otherwise share a quota. */
     private static RuleUse distinct(RuleUse use) {
-        return new RuleUse(use.site(), use.source(), suffixed(use.name(), use.site().place), false);
+        return new RuleUse(use.holder(), use.source(), suffixed(use.name(), use.holder().entryPoint), false);
     }
 
     /** The name, with a suffix that only this place has. */
-    public static String suffixed(String name, EntryPoint place) {
-        String hash = DigestUtils.md5DigestAsHex(place.identity().getBytes(StandardCharsets.UTF_8));
+    public static String suffixed(String name, EntryPoint entryPoint) {
+        String hash = DigestUtils.md5DigestAsHex(entryPoint.identity().getBytes(StandardCharsets.UTF_8));
         return name + "-" + hash.substring(0, 8);
     }
 

@@ -8,7 +8,7 @@ import dev.sluice.internal.config.settings.TextParser;
  *
  * @param named false if the name was derived from the place
  */
-record RuleUse(GuardHolder site, Source source, String name, boolean named) {
+record RuleUse(GuardHolder holder, Source source, String name, boolean named) {
 
     /** What uses of one name have in common, however they spell it. */
     String id() {

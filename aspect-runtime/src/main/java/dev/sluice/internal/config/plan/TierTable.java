@@ -73,7 +73,7 @@ public final class TierTable implements Tiers {
     }
 
     /** The named tiers whose rates a whole limit's override changes, with their new ones. */
-    public Map<String, Rate> changedBy(RateOverrides.Numbers override) {
+    public Map<String, Rate> changedBy(RateOverrides.RateOverride override) {
         Map<String, Rate> changed = new TreeMap<>();
         named.forEach((name, tier) -> override.forTier(tier, plain())
                 .filter(quota -> !Optional.of(quota).equals(tier))
@@ -92,7 +92,7 @@ public final class TierTable implements Tiers {
         }
         try {
             Quota quota = quota(TimeParser.rate(tier));
-            if (!quota.ledger().equals(plain().ledger())) {
+            if (!quota.storageName().equals(plain().storageName())) {
                 overrides.periods().note(quota.name(), quota.rate());
             }
             return Optional.of(quota);

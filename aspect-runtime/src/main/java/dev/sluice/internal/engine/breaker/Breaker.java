@@ -30,7 +30,7 @@ public final class Breaker {
 
     private final String name;
     private final BreakerConfig policy;
-    private final BaseBreakerConfig baseline;
+    private final BaseBreakerConfig baseConfig;
     final Resilience4jBreaker circuit;
     final LongSupplier nanos;
     private final @Nullable Bulkhead bulkhead;
@@ -42,15 +42,15 @@ public final class Breaker {
     Breaker(
             String name,
             BreakerConfig policy,
-            BaseBreakerConfig baseline,
+            BaseBreakerConfig baseConfig,
             Resilience4jRegistration registration,
             LongSupplier nanos,
             SluiceListener listener,
             @Nullable Breaker predecessor) {
         this.name = name;
-        CircuitBreakerConfig config = policy.toConfig(baseline);
+        CircuitBreakerConfig config = policy.toConfig(baseConfig);
         this.policy = policy.with(config);
-        this.baseline = baseline;
+        this.baseConfig = baseConfig;
         this.circuit = new Resilience4jBreaker(
                 registration, config, predecessor == null ? new CallCounts() : predecessor.calls(), nanos);
         this.nanos = nanos;
@@ -91,8 +91,8 @@ public final class Breaker {
     public CircuitOpenException refuse() {
         // Through the circuit, so that Resilience4j counts the refusal too.
         Entry entry = enter();
-        if (entry instanceof BreakerPermission ticket) {
-            ticket.settle(null, Outcome.Kind.IGNORED, null, 0);
+        if (entry instanceof BreakerPermission permission) {
+            permission.settle(null, Outcome.Kind.IGNORED, null, 0);
             refusedOpen.increment();
         }
         return entry instanceof Denied denied
@@ -149,8 +149,8 @@ public final class Breaker {
         return circuit.delegate;
     }
 
-    public BaseBreakerConfig baseline() {
-        return baseline;
+    public BaseBreakerConfig baseConfig() {
+        return baseConfig;
     }
 
     /** The cap on calls in flight that is configured under its name, if any. */

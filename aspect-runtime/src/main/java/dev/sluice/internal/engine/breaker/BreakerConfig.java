@@ -48,9 +48,9 @@ public record BreakerConfig(
      */
     public record Concurrency(int max, boolean adaptive) {}
 
-    CircuitBreakerConfig toConfig(BaseBreakerConfig baseline) {
-        Set<Part> inherited = baseline.hasNumbers() ? unstated : Set.of();
-        CircuitBreakerConfig.Builder config = CircuitBreakerConfig.from(baseline.config());
+    CircuitBreakerConfig toConfig(BaseBreakerConfig baseConfig) {
+        Set<Part> inherited = baseConfig.hasNumbers() ? unstated : Set.of();
+        CircuitBreakerConfig.Builder config = CircuitBreakerConfig.from(baseConfig.config());
         if (!inherited.contains(Part.TRIPPING)) {
             config.failureRateThreshold(failureRate)
                     .slidingWindowType(window.seconds ? SlidingWindowType.TIME_BASED : SlidingWindowType.COUNT_BASED)

@@ -52,7 +52,7 @@ public final class BreakerRegistry {
         Breaker breaker = new Breaker(
                 name,
                 policy,
-                registration.baseline(properties),
+                registration.baseConfig(properties),
                 registration,
                 nanos,
                 listener,

@@ -37,13 +37,13 @@ final class BreakerStateTracker {
         }
 
         /** When the probes have not answered for as long as it was open, one more may go. Theirs still count. */
-        boolean startsProbe(boolean permitted, long now, long patience) {
+        boolean startsProbe(boolean permitted, long now, long maxWait) {
             if (permitted) {
                 lastProbe.set(now);
                 return true;
             }
             long last = lastProbe.get();
-            return now - last >= patience && lastProbe.compareAndSet(last, now);
+            return now - last >= maxWait && lastProbe.compareAndSet(last, now);
         }
     }
 

@@ -18,7 +18,7 @@ public record FailureClassifier(
         @Nullable Predicate<Throwable> ignored,
         @Nullable Predicate<Object> failedResults) {
 
-    public Outcome.Kind judge(Outcome outcome) {
+    public Outcome.Kind classify(Outcome outcome) {
         Throwable cause = outcome.exception() == null ? null : Outcome.unwrapped(outcome.exception());
         if (cause instanceof CallTimeoutException) {
             return Outcome.Kind.FAILURE;

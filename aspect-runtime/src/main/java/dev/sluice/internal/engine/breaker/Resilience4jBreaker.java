@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Resilience4jBreaker {
 
     /** Set during Sluice's call of {@code onError}. A marker exception would show in the breaker's events. */
-    private static final ThreadLocal<Boolean> JUDGED = ThreadLocal.withInitial(() -> false);
+    private static final ThreadLocal<Boolean> CLASSIFIED = ThreadLocal.withInitial(() -> false);
 
     /** When it opened and for how long, in nanoseconds. */
     record Opening(long since, long duration) {}
@@ -33,9 +33,9 @@ final class Resilience4jBreaker {
         this.calls = calls;
         this.delegate = registration.configure(CircuitBreakerConfig.from(config)
                 .recordExceptions()
-                .recordException(exception -> JUDGED.get() || recorded.test(exception))
+                .recordException(exception -> CLASSIFIED.get() || recorded.test(exception))
                 .ignoreExceptions()
-                .ignoreException(exception -> !JUDGED.get() && ignored.test(exception))
+                .ignoreException(exception -> !CLASSIFIED.get() && ignored.test(exception))
                 // It is asked once at each opening, and nothing else tells the wait after a back-off.
                 .waitIntervalFunctionInOpenState(attempt -> {
                     long millis = waits.apply(attempt);
@@ -52,11 +52,11 @@ final class Resilience4jBreaker {
 
     void onError(long nanos, @Nullable Throwable cause) {
         calls.failed().add(nanos);
-        JUDGED.set(true);
+        CLASSIFIED.set(true);
         try {
             delegate.onError(nanos, TimeUnit.NANOSECONDS, cause);
         } finally {
-            JUDGED.set(false);
+            CLASSIFIED.set(false);
         }
     }
 

@@ -40,7 +40,7 @@ final class Resilience4jRegistration {
         return registry.find(name).filter(found -> found.equals(entry)).isPresent();
     }
 
-    BaseBreakerConfig baseline(BaseBreakerConfig.Properties properties) {
+    BaseBreakerConfig baseConfig(BaseBreakerConfig.Properties properties) {
         return BaseBreakerConfig.of(original, properties, !properties.equals(originalProperties));
     }
 

@@ -13,17 +13,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name its name for operators
  * @param label its name for clients, escaped
- * @param patience how long a call may wait, in microseconds
+ * @param maxWait how long a call may wait, in microseconds
  * @param shadow whether it only counts, and never refuses
  */
 public record Limit<C>(
         String name,
         String label,
         Tiers tiers,
-        LimitCounters tally,
+        LimitCounters counters,
         Terms<C> terms,
         OnMissingKey onMissingKey,
-        long patience,
+        long maxWait,
         @Nullable String fallback,
         boolean shadow) {
 
@@ -56,7 +56,7 @@ public record Limit<C>(
     /** The same limit, with another condition and rule for refunds. */
     public Limit<C> with(Predicate<C> condition, @Nullable BiPredicate<C, Outcome> refundIf) {
         Terms<C> other = new Terms<>(condition, terms.key, terms.cost, terms.tier, refundIf);
-        return new Limit<>(name, label, tiers, tally, other, onMissingKey, patience, fallback, shadow);
+        return new Limit<>(name, label, tiers, counters, other, onMissingKey, maxWait, fallback, shadow);
     }
 
     /** The same for every use of its name. */

@@ -34,8 +34,8 @@ final class LimitCheck<C> implements Hold {
     private final C call;
     private final long cost;
     private final KeyBlockingStore store;
-    private @Nullable Charge claim;
-    private @Nullable Balance standing;
+    private @Nullable Charge charge;
+    private @Nullable Balance balance;
     private boolean counted;
 
     /** Set before {@link #tier} completes, and read after. */
@@ -51,14 +51,14 @@ final class LimitCheck<C> implements Hold {
     }
 
     static Stream<LimitCheck<?>> from(@Nullable LimitCheck<?> first) {
-        return Stream.<LimitCheck<?>>iterate(first, Objects::nonNull, demand -> demand.next);
+        return Stream.<LimitCheck<?>>iterate(first, Objects::nonNull, check -> check.next);
     }
 
     static List<LimitStatus> statuses(@Nullable LimitCheck<?> first) {
         List<LimitStatus> all = new ArrayList<>(2);
-        for (LimitCheck<?> demand = first; demand != null; demand = demand.next) {
-            if (demand.standing != null) {
-                all.add(new LimitStatus(demand.limit, demand.claim().quota(), demand.standing, demand.counted));
+        for (LimitCheck<?> check = first; check != null; check = check.next) {
+            if (check.balance != null) {
+                all.add(new LimitStatus(check.limit, check.charge().quota(), check.balance, check.counted));
             }
         }
         return all;
@@ -68,7 +68,7 @@ final class LimitCheck<C> implements Hold {
     void giveUpOnTier() {
         tierIsLate = !tier.isDone();
         if (tier.complete(null)) {
-            limit.tally().countLateTier();
+            limit.counters().countLateTier();
         }
     }
 
@@ -77,36 +77,36 @@ final class LimitCheck<C> implements Hold {
         Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
         if (quota != null) {
             boolean provisional = hasBreaker || limit.terms().refundIf() != null || tierIsLate;
-            claim = new Charge(quota, UsageKey.of(quota, key), cost, limit.patience(), provisional);
+            charge = new Charge(quota, UsageKey.of(quota, key), cost, limit.maxWait(), provisional);
         }
     }
 
     boolean isEnforced() {
-        return claim != null && !limit.shadow();
+        return charge != null && !limit.shadow();
     }
 
     boolean isShadow() {
-        return claim != null && limit.shadow();
+        return charge != null && limit.shadow();
     }
 
-    Charge claim() {
-        return requireNonNull(claim);
+    Charge charge() {
+        return requireNonNull(charge);
     }
 
     void countWait(long micros) {
-        if (limit.patience() > 0 && isEnforced()) {
-            limit.tally().countWait(micros);
+        if (limit.maxWait() > 0 && isEnforced()) {
+            limit.counters().countWait(micros);
         }
     }
 
-    void stand(Balance result) {
-        standing = result;
+    void setBalance(Balance result) {
+        balance = result;
     }
 
     /** Null unless the store answered for it. */
     @Nullable
-    Balance standing() {
-        return standing;
+    Balance balance() {
+        return balance;
     }
 
     /** The breaker has let the call through, or its fallback answers it. */
@@ -123,8 +123,8 @@ final class LimitCheck<C> implements Hold {
     void cancel() {
         if (isCharged()) {
             Balance charged = refund();
-            standing = charged.withRemaining(
-                    Math.min(charged.remaining() + cost, claim().quota().capacity()));
+            balance = charged.withRemaining(
+                    Math.min(charged.remaining() + cost, charge().quota().capacity()));
         }
     }
 
@@ -139,20 +139,20 @@ final class LimitCheck<C> implements Hold {
 
     /** Only meaningful if every limit allowed the call. */
     private boolean isCharged() {
-        return standing != null && standing.fits() && cost > 0;
+        return balance != null && balance.fits() && cost > 0;
     }
 
     /** Nobody waits for the refund, since the store puts later calls behind it. */
     private Balance refund() {
-        Balance charged = requireNonNull(standing);
-        var unused = store.submit(StoreRequest.refund(claim(), charged.receipt()));
+        Balance charged = requireNonNull(balance);
+        var unused = store.submit(StoreRequest.refund(charge(), charged.receipt()));
         counted = false;
         return charged;
     }
 
     private void makeFinal() {
         if (!tierIsLate) {
-            store.confirm(claim());
+            store.confirm(charge());
         }
     }
 }

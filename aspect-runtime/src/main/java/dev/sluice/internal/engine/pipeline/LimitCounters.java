@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.LongAdder;
 public final class LimitCounters {
 
     /** A call that another limit refused is none of these. */
-    public enum Fate {
+    public enum Result {
         ALLOWED,
         REFUSED,
         /** Over a limit that only counts. */
@@ -21,20 +21,20 @@ public final class LimitCounters {
         UNAVAILABLE
     }
 
-    private final Map<Fate, LongAdder> calls = new EnumMap<>(Fate.class);
+    private final Map<Result, LongAdder> calls = new EnumMap<>(Result.class);
     private final LongAdder waits = new LongAdder();
     private final LongAdder waitedMicros = new LongAdder();
 
     private final LongAdder lateTiers = new LongAdder();
 
     public LimitCounters() {
-        for (Fate fate : Fate.values()) {
-            calls.put(fate, new LongAdder());
+        for (Result result : Result.values()) {
+            calls.put(result, new LongAdder());
         }
     }
 
-    void count(Fate fate) {
-        requireNonNull(calls.get(fate)).increment();
+    void count(Result result) {
+        requireNonNull(calls.get(result)).increment();
     }
 
     void countWait(long micros) {
@@ -42,8 +42,8 @@ public final class LimitCounters {
         waitedMicros.add(micros);
     }
 
-    public long calls(Fate fate) {
-        return requireNonNull(calls.get(fate)).sum();
+    public long calls(Result result) {
+        return requireNonNull(calls.get(result)).sum();
     }
 
     public long waits() {

@@ -9,4 +9,4 @@ import dev.sluice.internal.store.Quota;
  * @param quota the one that applied, after tiers and overrides
  * @param counted false if the call was refused at no cost, or has been refunded
  */
-public record LimitStatus(Limit<?> limit, Quota quota, Balance standing, boolean counted) {}
+public record LimitStatus(Limit<?> limit, Quota quota, Balance balance, boolean counted) {}

@@ -67,9 +67,9 @@ public final class PendingAdmission {
         try {
             Verdict result = verdict.get();
             int position = 0;
-            for (LimitCheck<?> demand = first; demand != null; demand = demand.next) {
-                if (demand.isEnforced()) {
-                    demand.stand(result.standings().get(position++));
+            for (LimitCheck<?> check = first; check != null; check = check.next) {
+                if (check.isEnforced()) {
+                    check.setBalance(result.balances().get(position++));
                 }
             }
             return result.allowed() ? withinLimits() : overLimit(result.retryAfter());
@@ -92,17 +92,17 @@ public final class PendingAdmission {
                 protection == null ? null : onlyPeeks ? protection.breaker().refuse() : protection.enter(permit::hold);
         boolean counts =
                 rejection == null || requireNonNull(protection).answered().test(rejection.getClass());
-        for (LimitCheck<?> demand = first; demand != null; demand = demand.next) {
+        for (LimitCheck<?> check = first; check != null; check = check.next) {
             if (counts) {
-                demand.accept(permit);
+                check.accept(permit);
             } else if (!onlyPeeks) {
-                demand.cancel();
+                check.cancel();
             }
-            Balance standing = demand.standing();
-            if (standing != null) {
-                demand.limit
-                        .tally()
-                        .count(standing.fits() ? LimitCounters.Fate.ALLOWED : LimitCounters.Fate.SHADOW_REFUSED);
+            Balance balance = check.balance();
+            if (balance != null) {
+                check.limit
+                        .counters()
+                        .count(balance.fits() ? LimitCounters.Result.ALLOWED : LimitCounters.Result.SHADOW_REFUSED);
             }
         }
         if (rejection == null) {
@@ -115,12 +115,12 @@ public final class PendingAdmission {
     private Refusal overLimit(long retryAfter) {
         List<String> violated = new ArrayList<>(guard.limits().size());
         LimitCheck<?> slowest = null;
-        for (LimitCheck<?> demand = first; demand != null; demand = demand.next) {
-            Balance standing = demand.standing();
-            if (standing != null && !standing.fits()) {
-                slowest = slowest == null && standing.retryAfter() == retryAfter ? demand : slowest;
-                demand.limit.tally().count(LimitCounters.Fate.REFUSED);
-                violated.add(demand.limit.label());
+        for (LimitCheck<?> check = first; check != null; check = check.next) {
+            Balance balance = check.balance();
+            if (balance != null && !balance.fits()) {
+                slowest = slowest == null && balance.retryAfter() == retryAfter ? check : slowest;
+                check.limit.counters().count(LimitCounters.Result.REFUSED);
+                violated.add(check.limit.label());
             }
         }
         LimitCheck<?> cause = requireNonNull(slowest);
@@ -136,13 +136,13 @@ public final class PendingAdmission {
         for (Limit<?> limit : guard.limits()) {
             if (limit.name().equals(rejection.name()) || limit.id().equals(rejection.name())) {
                 boolean invalid = rejection instanceof InvalidCostException;
-                limit.tally()
+                limit.counters()
                         .count(
                                 invalid
-                                        ? LimitCounters.Fate.INVALID_COST
+                                        ? LimitCounters.Result.INVALID_COST
                                         : rejection instanceof MissingKeyException
-                                                ? LimitCounters.Fate.MISSING_KEY
-                                                : LimitCounters.Fate.UNAVAILABLE);
+                                                ? LimitCounters.Result.MISSING_KEY
+                                                : LimitCounters.Result.UNAVAILABLE);
                 return new Refusal(rejection, null, invalid ? null : limit.fallback(), List.of());
             }
         }

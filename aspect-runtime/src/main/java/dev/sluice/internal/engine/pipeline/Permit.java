@@ -121,7 +121,7 @@ public final class Permit implements Admission, Settlement {
     }
 
     public boolean isFailure(Outcome outcome) {
-        return protection != null && protection.failures().judge(outcome) == Outcome.Kind.FAILURE;
+        return protection != null && protection.failures().classify(outcome) == Outcome.Kind.FAILURE;
     }
 
     /** What a fallback would be given for a failure, if one can still answer. Asking records nothing. */
@@ -150,7 +150,7 @@ public final class Permit implements Admission, Settlement {
         try {
             Outcome.Kind kind = protection == null
                     ? Outcome.Kind.IGNORED
-                    : protection.failures().judge(outcome);
+                    : protection.failures().classify(outcome);
             boolean failed = kind == Outcome.Kind.FAILURE;
             settleHolds(delivered, kind, failed ? cause(outcome) : null);
             return failed ? failureOf(outcome) : null;

@@ -32,7 +32,7 @@ public final class Pipeline {
 
     private final KeyBlockingStore store;
     private final Scheduler scheduler;
-    private final WaitQueues waitingRoom;
+    private final WaitQueues waitQueues;
     private final WaitingCapacity threads;
     private final WaitingCapacity calls;
 
@@ -41,7 +41,7 @@ public final class Pipeline {
     public Pipeline(Store store, Scheduler scheduler, WaitingCapacity threads, WaitingCapacity calls) {
         this.store = new KeyBlockingStore(store);
         this.scheduler = scheduler;
-        this.waitingRoom = new WaitQueues(this.store, scheduler);
+        this.waitQueues = new WaitQueues(this.store, scheduler);
         this.threads = threads;
         this.calls = calls;
     }
@@ -81,20 +81,20 @@ public final class Pipeline {
                 }
                 continue;
             }
-            LimitCheck<C> demand = new LimitCheck<>(limit, requireNonNullElse(key, ""), cost, call, store);
+            LimitCheck<C> check = new LimitCheck<>(limit, requireNonNullElse(key, ""), cost, call, store);
             if (last == null) {
-                first = demand;
+                first = check;
             } else {
-                last.next = demand;
+                last.next = check;
             }
-            last = demand;
-            mayWait |= limit.patience() > 0 && !limit.shadow();
-            if (!demand.tier.isDone() || demand.tier.isCompletedExceptionally()) {
-                tiers = CompletableFuture.allOf(tiers, inTime(demand));
+            last = check;
+            mayWait |= limit.maxWait() > 0 && !limit.shadow();
+            if (!check.tier.isDone() || check.tier.isCompletedExceptionally()) {
+                tiers = CompletableFuture.allOf(tiers, inTime(check));
             }
         }
         CompletableFuture<Void> abandoned = mayWait ? new CompletableFuture<>() : null;
-        LimitCheck<C> demands = first;
+        LimitCheck<C> checks = first;
         CircuitProtection protection = guard.protection();
         // A call that is bound to get a 503 is not charged at all. A refund would come too late for other calls.
         boolean onlyPeeks = first != null
@@ -102,19 +102,19 @@ public final class Pipeline {
                 && protection.breaker().isOpen()
                 && !protection.answered().test(CircuitOpenException.class);
         CompletableFuture<Verdict> verdict = tiers == UNLIMITED
-                ? decide(guard, demands, onlyPeeks, blocking, abandoned)
-                : tiers.thenCompose(known -> decide(guard, demands, onlyPeeks, blocking, abandoned));
-        return new PendingAdmission(guard, demands, verdict, abandoned, onlyPeeks);
+                ? decide(guard, checks, onlyPeeks, blocking, abandoned)
+                : tiers.thenCompose(known -> decide(guard, checks, onlyPeeks, blocking, abandoned));
+        return new PendingAdmission(guard, checks, verdict, abandoned, onlyPeeks);
     }
 
     private static PendingAdmission rejected(Guard<?> guard, CallRejectedException rejection) {
         return new PendingAdmission(guard, null, CompletableFuture.failedFuture(rejection), null, false);
     }
 
-    private CompletableFuture<?> inTime(LimitCheck<?> demand) {
-        Scheduler.Task deadline = scheduler.after(TIER_DEADLINE, demand::giveUpOnTier);
+    private CompletableFuture<?> inTime(LimitCheck<?> check) {
+        Scheduler.Task deadline = scheduler.after(TIER_DEADLINE, check::giveUpOnTier);
 
-        return demand.tier.whenComplete((tier, failure) -> deadline.cancel());
+        return check.tier.whenComplete((tier, failure) -> deadline.cancel());
     }
 
     /** @param abandoned null if no limit lets the call wait */
@@ -124,27 +124,27 @@ public final class Pipeline {
             boolean onlyPeeks,
             boolean blocking,
             @Nullable CompletableFuture<Void> abandoned) {
-        List<Charge> claims = List.of();
+        List<Charge> charges = List.of();
 
         boolean shadows = false;
-        for (LimitCheck<?> demand = first; demand != null; demand = demand.next) {
-            demand.resolve(guard.protection() != null);
-            claims = demand.isEnforced() ? append(claims, demand.claim()) : claims;
-            shadows |= demand.isShadow();
+        for (LimitCheck<?> check = first; check != null; check = check.next) {
+            check.resolve(guard.protection() != null);
+            charges = check.isEnforced() ? append(charges, check.charge()) : charges;
+            shadows |= check.isShadow();
         }
         CompletableFuture<Verdict> verdict;
-        if (claims.isEmpty()) {
+        if (charges.isEmpty()) {
             verdict = UNLIMITED;
         } else if (onlyPeeks) {
-            verdict = store.submit(StoreRequest.peek(claims));
+            verdict = store.submit(StoreRequest.peek(charges));
         } else if (abandoned == null) {
-            verdict = store.submit(StoreRequest.acquire(claims));
+            verdict = store.submit(StoreRequest.acquire(charges));
         } else {
-            verdict = waitingRoom.acquire(
-                    claims,
+            verdict = waitQueues.acquire(
+                    charges,
                     blocking ? threads : calls,
                     abandoned,
-                    micros -> LimitCheck.from(first).forEach(demand -> demand.countWait(micros)));
+                    micros -> LimitCheck.from(first).forEach(check -> check.countWait(micros)));
         }
         return shadows && !onlyPeeks ? verdict.thenCompose(result -> countShadows(first, result)) : verdict;
     }
@@ -152,20 +152,20 @@ public final class Pipeline {
     /** Each by itself and after the rest, so that no shadow can make another limit's charge fail. */
     private CompletableFuture<Verdict> countShadows(@Nullable LimitCheck<?> first, Verdict verdict) {
         CompletableFuture<?>[] counts = LimitCheck.from(first)
-                .filter(demand -> demand.isShadow() && verdict.allowed())
-                .map(demand -> store.submit(StoreRequest.acquire(List.of(demand.claim())))
-                        .thenAccept(counted -> demand.stand(counted.first())))
+                .filter(check -> check.isShadow() && verdict.allowed())
+                .map(check -> store.submit(StoreRequest.acquire(List.of(check.charge())))
+                        .thenAccept(counted -> check.setBalance(counted.first())))
                 .toArray(CompletableFuture<?>[]::new);
         return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);
     }
 
     /** Most calls have one charge, and so need no growing list. */
-    private static List<Charge> append(List<Charge> earlier, Charge claim) {
+    private static List<Charge> append(List<Charge> earlier, Charge charge) {
         if (earlier.isEmpty()) {
-            return List.of(claim);
+            return List.of(charge);
         }
-        List<Charge> claims = earlier.size() > 1 ? earlier : new ArrayList<>(earlier);
-        claims.add(claim);
-        return claims;
+        List<Charge> charges = earlier.size() > 1 ? earlier : new ArrayList<>(earlier);
+        charges.add(charge);
+        return charges;
     }
 }

@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 /** The calls that wait for one account under one quota, in their order. The waiting room's lock guards it. */
 final class WaitQueue {
     /** Comparable for the same reason as an account is. */
-    record Id(UsageKey account, Quota quota) implements Comparable<Id> {
-        static Id of(Charge claim) {
-            return new Id(claim.account(), claim.quota());
+    record Id(UsageKey usageKey, Quota quota) implements Comparable<Id> {
+        static Id of(Charge charge) {
+            return new Id(charge.usageKey(), charge.quota());
         }
 
         @Override
         public int compareTo(Id other) {
-            return account.compareTo(other.account);
+            return usageKey.compareTo(other.usageKey);
         }
     }
 
@@ -62,7 +62,7 @@ final class WaitQueue {
         List<WaitingCall> front = new ArrayList<>();
         long permits = 0;
         for (WaitingCall waiter : waiters) {
-            permits += waiter.claims.get(position(waiter)).cost();
+            permits += waiter.charges.get(position(waiter)).cost();
             if (!front.isEmpty() && permits > room) {
                 break;
             }
@@ -73,13 +73,13 @@ final class WaitQueue {
 
     /** Where its claim is among a call's. */
     int position(WaitingCall waiter) {
-        return IntStream.range(0, waiter.claims.size())
-                .filter(i -> waiter.claims.get(i).account().equals(id.account))
+        return IntStream.range(0, waiter.charges.size())
+                .filter(i -> waiter.charges.get(i).usageKey().equals(id.usageKey))
                 .findFirst()
                 .orElseThrow();
     }
 
     long deadline(WaitingCall waiter) {
-        return waiter.arrival + waiter.claims.get(position(waiter)).patience();
+        return waiter.arrival + waiter.charges.get(position(waiter)).maxWait();
     }
 }

@@ -36,7 +36,7 @@ public final class WaitQueues {
 
     private final Store store;
     private final Scheduler scheduler;
-    private final Map<WaitQueue.Id, WaitQueue> lines = new ConcurrentHashMap<>();
+    private final Map<WaitQueue.Id, WaitQueue> queues = new ConcurrentHashMap<>();
     private List<Runnable> afterwards = new ArrayList<>();
 
     public WaitQueues(Store store, Scheduler scheduler) {
@@ -50,33 +50,33 @@ public final class WaitQueues {
      * @param waits is told for how long, if the call waited
      */
     public CompletableFuture<Verdict> acquire(
-            List<Charge> claims, WaitingCapacity seats, CompletableFuture<Void> abandoned, LongConsumer waits) {
+            List<Charge> charges, WaitingCapacity capacity, CompletableFuture<Void> abandoned, LongConsumer waits) {
         // A seat comes first, so that nobody is charged for a turn they are not allowed to wait for.
-        boolean needsSeat = WaitingCall.mayGetTurn(claims);
-        if (lineFor(claims) != null || (needsSeat && !seats.reserve())) {
-            return enter(new WaitingCall(claims, seats, scheduler.now()), this::arrive, abandoned, waits);
+        boolean needsPlace = WaitingCall.mayGetTurn(charges);
+        if (queueFor(charges) != null || (needsPlace && !capacity.reserve())) {
+            return enter(new WaitingCall(charges, capacity, scheduler.now()), this::arrive, abandoned, waits);
         }
         // Most calls never wait, and so never take the lock.
-        CompletableFuture<Verdict> first = store.submit(StoreRequest.acquire(claims));
+        CompletableFuture<Verdict> first = store.submit(StoreRequest.acquire(charges));
         if (first.isDone() && !first.isCompletedExceptionally() && passesAtOnce(first.join())) {
-            if (needsSeat) {
-                seats.cancelReservation();
+            if (needsPlace) {
+                capacity.cancelReservation();
             }
             return first;
         }
         long arrival = scheduler.now();
         return first.whenComplete((verdict, failure) -> {
-                    if (needsSeat && (failure != null || passesAtOnce(verdict))) {
-                        seats.cancelReservation();
+                    if (needsPlace && (failure != null || passesAtOnce(verdict))) {
+                        capacity.cancelReservation();
                     }
                 })
                 .thenCompose(verdict -> passesAtOnce(verdict)
                         ? first
                         : enter(
-                                new WaitingCall(claims, seats, arrival),
+                                new WaitingCall(charges, capacity, arrival),
                                 waiter -> {
-                                    if (needsSeat) {
-                                        seats.take(waiter, true);
+                                    if (needsPlace) {
+                                        capacity.take(waiter, true);
                                     }
                                     answered(waiter, verdict, false);
                                 },
@@ -88,12 +88,12 @@ public final class WaitQueues {
         return verdict.allowed() && verdict.turn() == 0;
     }
 
-    private @Nullable WaitQueue lineFor(List<Charge> claims) {
-        return lines.isEmpty()
+    private @Nullable WaitQueue queueFor(List<Charge> charges) {
+        return queues.isEmpty()
                 ? null
-                : claims.stream()
+                : charges.stream()
                         .filter(Charge::mayQueue)
-                        .map(claim -> lines.get(WaitQueue.Id.of(claim)))
+                        .map(charge -> queues.get(WaitQueue.Id.of(charge)))
                         .filter(Objects::nonNull)
                         .findFirst()
                         .orElse(null);
@@ -125,64 +125,64 @@ public final class WaitQueues {
     }
 
     private void arrive(WaitingCall waiter) {
-        WaitQueue line = lineFor(waiter.claims);
-        if (line == null) {
-            if (WaitingCall.mayGetTurn(waiter.claims)) {
+        WaitQueue queue = queueFor(waiter.charges);
+        if (queue == null) {
+            if (WaitingCall.mayGetTurn(waiter.charges)) {
 
-                seat(waiter);
+                takePlace(waiter);
             }
             ask(waiter, false);
-        } else if (waiter.claims.equals(line.refused)) {
-            waiter.verdict = line.refusal;
-            waiter.verdictAt = line.refusedAt;
-            join(waiter, line);
+        } else if (waiter.charges.equals(queue.refused)) {
+            waiter.verdict = queue.refusal;
+            waiter.verdictAt = queue.refusedAt;
+            join(waiter, queue);
             review(waiter);
         } else {
             // Its other limits may refuse it at once, and a refusal needs their figures.
-            join(waiter, line);
+            join(waiter, queue);
             ask(waiter, true);
         }
     }
 
-    private void seat(WaitingCall waiter) {
-        WaitingCall unseated = waiter.seated ? null : waiter.seats.take(waiter, false);
-        if (unseated != null && unseated != waiter) {
-            review(unseated);
+    private void takePlace(WaitingCall waiter) {
+        WaitingCall displaced = waiter.hasPlace ? null : waiter.capacity.take(waiter, false);
+        if (displaced != null && displaced != waiter) {
+            review(displaced);
         }
     }
 
-    private void join(WaitingCall waiter, WaitQueue line) {
-        if (waiter.line != line) {
-            leaveLine(waiter);
-            waiter.line = line;
-            line.waiters.add(waiter);
-            waiter.timer =
-                    scheduler.after(line.deadline(waiter) - scheduler.now(), () -> locked(() -> expire(waiter, line)));
+    private void join(WaitingCall waiter, WaitQueue queue) {
+        if (waiter.queue != queue) {
+            leaveQueue(waiter);
+            waiter.queue = queue;
+            queue.waiters.add(waiter);
+            waiter.timer = scheduler.after(
+                    queue.deadline(waiter) - scheduler.now(), () -> locked(() -> expire(waiter, queue)));
         }
-        seat(waiter);
+        takePlace(waiter);
     }
 
     /** A call whose permit comes just at its deadline still gets it. */
-    private void expire(WaitingCall waiter, WaitQueue line) {
-        if (line.timer != null && line.due - scheduler.now() <= 0) {
-            serve(line);
+    private void expire(WaitingCall waiter, WaitQueue queue) {
+        if (queue.timer != null && queue.due - scheduler.now() <= 0) {
+            serve(queue);
         }
         review(waiter);
     }
 
     /** Turns a call away if it cannot wait any longer. */
     private void review(WaitingCall waiter) {
-        WaitQueue line = waiter.line;
-        if (waiter.asking || waiter.gone) {
+        WaitQueue queue = waiter.queue;
+        if (waiter.asking || waiter.finished) {
             return;
         }
         long now = scheduler.now();
-        if (line == null) {
+        if (queue == null) {
             giveUpTurn(waiter, now);
-        } else if (!waiter.seated
-                || line.deadline(waiter) - now <= 0
-                || (line.deadline(waiter) - line.due < 0 && waiter.claims.equals(line.refused))) {
-            Verdict refusal = waiter.refusal(line.id.account(), Math.max(line.due - now, SHORTEST_WAIT), now);
+        } else if (!waiter.hasPlace
+                || queue.deadline(waiter) - now <= 0
+                || (queue.deadline(waiter) - queue.due < 0 && waiter.charges.equals(queue.refused))) {
+            Verdict refusal = waiter.refusal(queue.id.usageKey(), Math.max(queue.due - now, SHORTEST_WAIT), now);
             finish(waiter, () -> waiter.result.complete(refusal));
         } else {
             waiter.queued = true;
@@ -192,65 +192,65 @@ public final class WaitQueues {
     /** For a call that was charged for a turn, and then lost its seat. */
     private void giveUpTurn(WaitingCall waiter, long now) {
         Verdict charged = requireNonNull(waiter.verdict);
-        UsageKey slowest = waiter.claims
-                .get(IntStream.range(0, waiter.claims.size())
-                        .filter(i -> charged.standings().get(i).turn() == charged.turn())
+        UsageKey slowest = waiter.charges
+                .get(IntStream.range(0, waiter.charges.size())
+                        .filter(i -> charged.balances().get(i).turn() == charged.turn())
                         .findFirst()
                         .orElseThrow())
-                .account();
+                .usageKey();
         Verdict refusal =
                 waiter.refusal(slowest, Math.max(waiter.verdictAt + charged.turn() - now, SHORTEST_WAIT), now);
         finish(waiter, () -> {
-            for (int i = 0; i < waiter.claims.size(); i++) {
+            for (int i = 0; i < waiter.charges.size(); i++) {
                 var unused = store.submit(StoreRequest.refund(
-                        waiter.claims.get(i), charged.standings().get(i).receipt()));
+                        waiter.charges.get(i), charged.balances().get(i).receipt()));
             }
             waiter.result.complete(refusal);
         });
     }
 
-    private void ask(WaitingCall waiter, boolean onlyLooks) {
+    private void ask(WaitingCall waiter, boolean onlyPeeks) {
         waiter.asking = true;
-        List<Charge> claims = waiter.claimsAt(scheduler.now());
+        List<Charge> charges = waiter.chargesAt(scheduler.now());
         afterwards.add(() -> {
-            var unused = store.submit(onlyLooks ? StoreRequest.peek(claims) : StoreRequest.acquire(claims))
+            var unused = store.submit(onlyPeeks ? StoreRequest.peek(charges) : StoreRequest.acquire(charges))
                     .whenComplete((verdict, failure) -> locked(() -> {
                         waiter.asking = false;
                         if (failure != null) {
                             finish(waiter, () -> waiter.result.completeExceptionally(failure));
-                        } else if (!waiter.gone) {
-                            answered(waiter, verdict, onlyLooks);
+                        } else if (!waiter.finished) {
+                            answered(waiter, verdict, onlyPeeks);
                         }
                     }));
         });
     }
 
-    private void answered(WaitingCall waiter, Verdict verdict, boolean onlyLooked) {
+    private void answered(WaitingCall waiter, Verdict verdict, boolean onlyPeeked) {
         long now = scheduler.now();
         waiter.verdict = verdict;
         waiter.verdictAt = now;
-        WaitQueue line = waiter.line;
+        WaitQueue queue = waiter.queue;
         Charge bottleneck = verdict.allowed() ? null : waiter.bottleneck(verdict, now);
-        if (line != null && !onlyLooked) {
-            note(line, waiter, verdict, now);
+        if (queue != null && !onlyPeeked) {
+            note(queue, waiter, verdict, now);
         }
         if (!verdict.allowed() && bottleneck == null) {
             finish(waiter, () -> waiter.result.complete(verdict));
         } else if (bottleneck != null) {
-            WaitQueue next = lines.computeIfAbsent(WaitQueue.Id.of(bottleneck), WaitQueue::new);
+            WaitQueue next = queues.computeIfAbsent(WaitQueue.Id.of(bottleneck), WaitQueue::new);
             if (next.waiters.isEmpty()) {
                 note(next, waiter, verdict, now);
             }
             join(waiter, next);
             review(waiter);
             wake(next);
-        } else if (onlyLooked) {
+        } else if (onlyPeeked) {
             review(waiter);
-            wake(requireNonNull(line));
+            wake(requireNonNull(queue));
         } else if (verdict.turn() == 0) {
             finish(waiter, () -> waiter.result.complete(verdict));
-        } else if (waiter.seated) {
-            leaveLine(waiter);
+        } else if (waiter.hasPlace) {
+            leaveQueue(waiter);
             waiter.waited = (waiter.queued ? now - waiter.arrival : 0) + verdict.turn();
             waiter.timer = scheduler.after(
                     verdict.turn(), () -> locked(() -> finish(waiter, () -> waiter.result.complete(verdict))));
@@ -258,76 +258,76 @@ public final class WaitQueues {
             giveUpTurn(waiter, now);
         }
 
-        if (line != null) {
-            reviewFront(line);
+        if (queue != null) {
+            reviewFront(queue);
         }
     }
 
     /** After a refusal, the calls behind it may be known to have no chance either. */
-    private void reviewFront(WaitQueue line) {
-        for (WaitingCall first = line.first(); first != null; first = first.gone ? line.first() : null) {
+    private void reviewFront(WaitQueue queue) {
+        for (WaitingCall first = queue.first(); first != null; first = first.finished ? queue.first() : null) {
             review(first);
         }
     }
 
     /** Tells a line what the store said of its quota. */
-    private static void note(WaitQueue line, WaitingCall waiter, Verdict verdict, long now) {
-        Balance standing = verdict.standings().get(line.position(waiter));
-        line.room = standing.remaining();
-        line.due = standing.fits() ? now : now + Math.min(standing.retryAfter(), Charge.PATIENT);
-        line.refused = standing.fits() ? List.of() : waiter.claims;
-        line.refusal = verdict;
-        line.refusedAt = now;
+    private static void note(WaitQueue queue, WaitingCall waiter, Verdict verdict, long now) {
+        Balance balance = verdict.balances().get(queue.position(waiter));
+        queue.room = balance.remaining();
+        queue.due = balance.fits() ? now : now + Math.min(balance.retryAfter(), Charge.UNBOUNDED_WAIT);
+        queue.refused = balance.fits() ? List.of() : waiter.charges;
+        queue.refusal = verdict;
+        queue.refusedAt = now;
     }
 
     /** Has the line served when it is due, by the timer, so that a long line does not make a deep stack. */
-    private void wake(WaitQueue line) {
-        WaitingCall first = line.first();
+    private void wake(WaitQueue queue) {
+        WaitingCall first = queue.first();
         long now = scheduler.now();
-        long time = first != null && first.claims.equals(line.refused) && line.due - now > 0 ? line.due : now;
+        long time = first != null && first.charges.equals(queue.refused) && queue.due - now > 0 ? queue.due : now;
         boolean wanted = first != null && !first.asking;
-        if (line.timer != null && (!wanted || line.timerDue - time > 0 || time - now > 0)) {
-            line.timer.cancel();
-            line.timer = null;
+        if (queue.timer != null && (!wanted || queue.timerDue - time > 0 || time - now > 0)) {
+            queue.timer.cancel();
+            queue.timer = null;
         }
-        if (wanted && line.timer == null) {
-            line.timerDue = time;
-            line.timer = scheduler.after(time - now, () -> locked(() -> serve(line)));
+        if (wanted && queue.timer == null) {
+            queue.timerDue = time;
+            queue.timer = scheduler.after(time - now, () -> locked(() -> serve(queue)));
         }
     }
 
-    private void serve(WaitQueue line) {
-        line.front().stream().takeWhile(waiter -> !waiter.asking).forEach(waiter -> ask(waiter, false));
-        wake(line);
+    private void serve(WaitQueue queue) {
+        queue.front().stream().takeWhile(waiter -> !waiter.asking).forEach(waiter -> ask(waiter, false));
+        wake(queue);
     }
 
-    private void leaveLine(WaitingCall waiter) {
-        WaitQueue line = waiter.line;
+    private void leaveQueue(WaitingCall waiter) {
+        WaitQueue queue = waiter.queue;
         if (waiter.timer != null) {
             waiter.timer.cancel();
         }
-        if (line == null) {
+        if (queue == null) {
             return;
         }
-        boolean wasFirst = line.first() == waiter;
-        waiter.line = null;
-        line.waiters.remove(waiter);
-        if (line.waiters.isEmpty()) {
-            lines.remove(line.id);
+        boolean wasFirst = queue.first() == waiter;
+        waiter.queue = null;
+        queue.waiters.remove(waiter);
+        if (queue.waiters.isEmpty()) {
+            queues.remove(queue.id);
         }
         if (wasFirst) {
-            wake(line);
+            wake(queue);
         }
     }
 
     private void finish(WaitingCall waiter, Runnable completion) {
-        if (!waiter.gone) {
-            waiter.gone = true;
+        if (!waiter.finished) {
+            waiter.finished = true;
             if (waiter.queued && waiter.waited == 0) {
                 waiter.waited = scheduler.now() - waiter.arrival;
             }
-            leaveLine(waiter);
-            waiter.seats.leave(waiter);
+            leaveQueue(waiter);
+            waiter.capacity.leave(waiter);
             afterwards.add(completion);
         }
     }

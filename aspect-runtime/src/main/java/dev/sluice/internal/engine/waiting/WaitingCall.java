@@ -16,19 +16,19 @@ import org.jspecify.annotations.Nullable;
 /** A call that may wait. The waiting room's lock guards what changes. */
 final class WaitingCall {
     /** Each claim's patience is how long its limit lets the call wait. */
-    final List<Charge> claims;
+    final List<Charge> charges;
 
     /** Whose call it is, for sharing out the seats. */
     final String key;
 
-    final WaitingCapacity seats;
+    final WaitingCapacity capacity;
     final long arrival;
     final CompletableFuture<Verdict> result = new CompletableFuture<>();
 
-    boolean seated;
+    boolean hasPlace;
     boolean queued;
     long waited;
-    boolean gone;
+    boolean finished;
 
     /** Whether the store has yet to answer for it. Until then it is not turned away, as it may have been charged. */
     boolean asking;
@@ -40,25 +40,25 @@ final class WaitingCall {
     long verdictAt;
 
     @Nullable
-    WaitQueue line;
+    WaitQueue queue;
 
     /** Ends its wait. */
     Scheduler.@Nullable Task timer;
 
-    WaitingCall(List<Charge> claims, WaitingCapacity seats, long arrival) {
-        this.claims = claims;
-        this.seats = seats;
+    WaitingCall(List<Charge> charges, WaitingCapacity capacity, long arrival) {
+        this.charges = charges;
+        this.capacity = capacity;
         this.arrival = arrival;
-        this.key = claims.stream()
-                .map(claim -> claim.account().key())
+        this.key = charges.stream()
+                .map(charge -> charge.usageKey().key())
                 .filter(text -> !text.isEmpty())
                 .findFirst()
-                .orElse(claims.get(0).account().ledger());
+                .orElse(charges.get(0).usageKey().storageName());
     }
 
-    static boolean mayGetTurn(List<Charge> claims) {
-        for (int i = 0; i < claims.size(); i++) {
-            if (claims.get(i).mayBeDelayed()) {
+    static boolean mayGetTurn(List<Charge> charges) {
+        for (int i = 0; i < charges.size(); i++) {
+            if (charges.get(i).mayBeDelayed()) {
                 return true;
             }
         }
@@ -66,45 +66,44 @@ final class WaitingCall {
     }
 
     /** Its claims with the patience that is left; without a seat, with none. */
-    List<Charge> claimsAt(long now) {
-        long spent = seated ? now - arrival : Charge.PATIENT;
-        return claims.stream().map(claim -> claim.afterWaiting(spent)).toList();
+    List<Charge> chargesAt(long now) {
+        long spent = hasPlace ? now - arrival : Charge.UNBOUNDED_WAIT;
+        return charges.stream().map(charge -> charge.afterWaiting(spent)).toList();
     }
 
     /** The claim that it must wait longest for, or null if it is blocked or some limit does not let it wait so long. */
     @Nullable
     Charge bottleneck(Verdict refusal, long now) {
         Charge slowest = null;
-        for (int i = 0; i < claims.size(); i++) {
-            Charge claim = claims.get(i);
-            Balance standing = refusal.standings().get(i);
-            if (standing.fits()) {
+        for (int i = 0; i < charges.size(); i++) {
+            Charge charge = charges.get(i);
+            Balance balance = refusal.balances().get(i);
+            if (balance.fits()) {
                 continue;
             }
-            if (!claim.mayQueue()
-                    || standing.blockedFor() > 0
-                    || refusal.retryAfter() > arrival + claim.patience() - now) {
+            if (!charge.mayQueue()
+                    || balance.blockedFor() > 0
+                    || refusal.retryAfter() > arrival + charge.maxWait() - now) {
                 return null;
             }
-            slowest = slowest == null && standing.retryAfter() == refusal.retryAfter() ? claim : slowest;
+            slowest = slowest == null && balance.retryAfter() == refusal.retryAfter() ? charge : slowest;
         }
         return slowest;
     }
 
     /** The last verdict as of now, in which the claim on this account is refused for at least so long. */
-    Verdict refusal(UsageKey account, long wait, long now) {
-        List<Balance> standings = new ArrayList<>(requireNonNull(verdict).standings());
-        for (int i = 0; i < claims.size(); i++) {
-            Balance standing = standings.get(i);
-            long left = standing.retryAfter() == Micros.FOREVER
-                    ? Micros.FOREVER
-                    : standing.retryAfter() - (now - verdictAt);
-            if (claims.get(i).account().equals(account)) {
-                standings.set(i, standing.refusedFor(Math.max(left, wait)));
-            } else if (!standing.fits()) {
-                standings.set(i, standing.refusedFor(Math.max(left, 1)));
+    Verdict refusal(UsageKey usageKey, long wait, long now) {
+        List<Balance> balances = new ArrayList<>(requireNonNull(verdict).balances());
+        for (int i = 0; i < charges.size(); i++) {
+            Balance balance = balances.get(i);
+            long left =
+                    balance.retryAfter() == Micros.FOREVER ? Micros.FOREVER : balance.retryAfter() - (now - verdictAt);
+            if (charges.get(i).usageKey().equals(usageKey)) {
+                balances.set(i, balance.refusedFor(Math.max(left, wait)));
+            } else if (!balance.fits()) {
+                balances.set(i, balance.refusedFor(Math.max(left, 1)));
             }
         }
-        return new Verdict(false, standings);
+        return new Verdict(false, balances);
     }
 }

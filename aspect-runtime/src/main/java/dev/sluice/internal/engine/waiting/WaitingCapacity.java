@@ -43,25 +43,25 @@ public final class WaitingCapacity {
     @Nullable
     WaitingCall take(WaitingCall waiter, boolean reserved) {
         Holder own = requireNonNullElseGet(byKey.get(waiter.key), () -> new Holder(waiter.key, new ArrayDeque<>(2)));
-        WaitingCall unseated = null;
+        WaitingCall displaced = null;
         if (!reserved && !reserve()) {
             if (bySize.isEmpty() || bySize.last().waiters.size() < own.waiters.size() + 2) {
                 return waiter;
             }
-            unseated = bySize.last().waiters.getLast();
-            vacate(unseated);
+            displaced = bySize.last().waiters.getLast();
+            vacate(displaced);
         }
         bySize.remove(own);
         own.waiters.add(waiter);
         bySize.add(own);
         byKey.put(own.key, own);
-        waiter.seated = true;
+        waiter.hasPlace = true;
 
-        return unseated;
+        return displaced;
     }
 
     void leave(WaitingCall waiter) {
-        if (waiter.seated) {
+        if (waiter.hasPlace) {
             vacate(waiter);
             free.release();
         }
@@ -81,6 +81,6 @@ public final class WaitingCapacity {
         } else {
             bySize.add(holder);
         }
-        waiter.seated = false;
+        waiter.hasPlace = false;
     }
 }

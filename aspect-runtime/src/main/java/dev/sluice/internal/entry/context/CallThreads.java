@@ -16,7 +16,7 @@ public record CallThreads(Requests requests, EventLoops eventLoops, Executor wor
 
     /** Knows the request that a thread is serving. */
     public interface Requests {
-        /** {@link RequestView#NOBODY} if there is none. */
+        /** {@link RequestView#NONE} if there is none. */
         RequestView current();
     }
 
@@ -26,26 +26,26 @@ public record CallThreads(Requests requests, EventLoops eventLoops, Executor wor
     }
 
     /** On whose behalf this thread is working. */
-    public RequestView caller() {
+    public RequestView request() {
         RequestView held = RequestViewHolder.get();
-        return held == null ? requests.current() : held instanceof HttpRequestView copy ? copy.here() : held;
+        return held == null ? requests.current() : held instanceof HttpRequestView copy ? copy.liveIfPossible() : held;
     }
 
     /**
      * A copy of this thread's caller, as an entry for a Reactor context. Libraries that restore thread-locals from that
      * context, with Micrometer's context propagation, then bring the caller to their threads.
      */
-    public Map<String, RequestView> callerToPropagate() {
-        return RequestViewHolder.toPropagate(caller());
+    public Map<String, RequestView> requestToPropagate() {
+        return RequestViewHolder.toPropagate(request());
     }
 
     /** Whether this is the request's own thread, so that blocking it keeps the call's context and harms no other call. */
-    public static boolean isRequestThread(RequestView caller) {
-        return caller != RequestView.NOBODY && RequestViewHolder.get() == null;
+    public static boolean isRequestThread(RequestView request) {
+        return request != RequestView.NONE && RequestViewHolder.get() == null;
     }
 
     public ThreadContext context() {
-        return ThreadContextCapture.capture(caller());
+        return ThreadContextCapture.capture(request());
     }
 
     /** The workers, with what this thread knows now. */

@@ -12,23 +12,23 @@ public final class RequestViewHolder {
     /** The caller's key in a Reactor context. */
     public static final String KEY = RequestView.class.getName();
 
-    private static final ThreadLocal<@Nullable RequestView> CALLER = new ThreadLocal<>();
+    private static final ThreadLocal<@Nullable RequestView> REQUEST = new ThreadLocal<>();
 
     private RequestViewHolder() {}
 
     static @Nullable RequestView get() {
-        return CALLER.get();
+        return REQUEST.get();
     }
 
     /** Makes it this thread's caller, and returns the one to put back afterwards. */
-    public static @Nullable RequestView swap(@Nullable RequestView caller) {
-        RequestView previous = CALLER.get();
-        CALLER.set(caller);
+    public static @Nullable RequestView swap(@Nullable RequestView request) {
+        RequestView previous = REQUEST.get();
+        REQUEST.set(request);
         return previous;
     }
 
-    static void runFor(RequestView caller, Runnable task) {
-        RequestView previous = swap(caller);
+    static void runFor(RequestView request, Runnable task) {
+        RequestView previous = swap(request);
         try {
             task.run();
         } finally {
@@ -37,12 +37,12 @@ public final class RequestViewHolder {
     }
 
     /** A server reuses a request's objects once it has ended, so only a copy may leave its thread. */
-    public static RequestView copyOf(RequestView caller) {
-        return caller instanceof HttpRequestView request ? request.copy() : RequestView.NOBODY;
+    public static RequestView copyOf(RequestView request) {
+        return request instanceof HttpRequestView http ? http.copy() : RequestView.NONE;
     }
 
-    static Map<String, RequestView> toPropagate(RequestView caller) {
-        return Map.of(Registered.KEY, copyOf(caller));
+    static Map<String, RequestView> toPropagate(RequestView request) {
+        return Map.of(Registered.KEY, copyOf(request));
     }
 
     /** The accessor is registered at its first use, since each one adds to the cost of all the application's propagation. */
@@ -50,7 +50,7 @@ public final class RequestViewHolder {
         static final String KEY = register(RequestViewHolder.KEY);
 
         private static String register(String key) {
-            ContextRegistry.getInstance().registerThreadLocalAccessor(key, CALLER);
+            ContextRegistry.getInstance().registerThreadLocalAccessor(key, REQUEST);
             return key;
         }
     }

@@ -31,11 +31,11 @@ final class ThreadContextCapture {
 
     private ThreadContextCapture() {}
 
-    static ThreadContext capture(RequestView caller) {
+    static ThreadContext capture(RequestView request) {
         ContextSnapshot own = OWN.captureAll();
         ContextSnapshot registered = REGISTERED.captureAll();
         ThreadContext sleuth = SLEUTH ? SleuthTrace.capture() : ThreadContext.NONE;
-        RequestView copy = RequestViewHolder.copyOf(caller);
+        RequestView copy = RequestViewHolder.copyOf(request);
         // The trace goes in after the MDC, since it writes there too.
         return task -> own.wrap(registered.wrap(() -> sleuth.run(() -> RequestViewHolder.runFor(copy, task))))
                 .run();

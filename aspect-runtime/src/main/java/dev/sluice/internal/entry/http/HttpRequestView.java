@@ -36,7 +36,7 @@ public abstract class HttpRequestView implements RequestView {
     }
 
     /** The connection as it was before any handling of forwarded headers. */
-    protected abstract RequestOrigin arrival(String forwardedHeader);
+    protected abstract RequestOrigin origin(String forwardedHeader);
 
     protected abstract @Nullable String user();
 
@@ -66,7 +66,7 @@ public abstract class HttpRequestView implements RequestView {
     }
 
     /** Null unless an exception handler is written for this exception, and can still answer. */
-    protected @Nullable ExceptionStatus handlingOf(Throwable exception) {
+    protected @Nullable ExceptionStatus exceptionStatusOf(Throwable exception) {
         return null;
     }
 
@@ -79,7 +79,7 @@ public abstract class HttpRequestView implements RequestView {
     }
 
     /** How the call really ended, if Sluice has answered in its place further in; otherwise the response. */
-    protected Outcome behind(Outcome response) {
+    protected Outcome realOutcome(Outcome response) {
         return response;
     }
 
@@ -89,7 +89,7 @@ public abstract class HttpRequestView implements RequestView {
     }
 
     /** For a copy, the request itself if this thread is still serving it. */
-    public RequestView here() {
+    public RequestView liveIfPossible() {
         return this;
     }
 
@@ -103,9 +103,9 @@ public abstract class HttpRequestView implements RequestView {
     }
 
     @Override
-    public final @Nullable String get(Fact fact, String name) {
-        return switch (fact) {
-            case IP -> addresses.of(arrival(addresses.header()), true);
+    public final @Nullable String get(Part part, String name) {
+        return switch (part) {
+            case IP -> addresses.of(origin(addresses.header()), true);
             case USER -> user();
             case METHOD -> method();
             case PATH -> normalized(decodedPath());
@@ -126,7 +126,7 @@ public abstract class HttpRequestView implements RequestView {
 
     /** The client's own address, where {@code ip} may be a whole IPv6 prefix. */
     public final @Nullable String address() {
-        return addresses.of(arrival(addresses.header()), false);
+        return addresses.of(origin(addresses.header()), false);
     }
 
     private String decodedPath() {

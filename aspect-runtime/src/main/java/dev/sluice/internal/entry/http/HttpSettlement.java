@@ -52,8 +52,8 @@ public final class HttpSettlement implements Settlement {
     }
 
     /** Outside a request there is nothing to wait for, and the permit settles itself. */
-    public static Settlement start(Permit permit, RequestView caller, Role role) {
-        return caller instanceof HttpRequestView request ? within(request, permit, role) : permit;
+    public static Settlement start(Permit permit, RequestView request, Role role) {
+        return request instanceof HttpRequestView http ? within(http, permit, role) : permit;
     }
 
     private static HttpSettlement within(HttpRequestView request, Permit permit, Role role) {
@@ -98,7 +98,7 @@ public final class HttpSettlement implements Settlement {
                 int status = classifier.apply(exception).orElse(outcome.status());
                 return settle(outcome, status, status);
             }
-            handling = request.handlingOf(exception);
+            handling = request.exceptionStatusOf(exception);
         }
         if (!isResponseOpen() || (failure && fallback.ifAnswerable(permit.failureOf(outcome)) != null)) {
             return settleAhead(outcome);
@@ -108,9 +108,9 @@ public final class HttpSettlement implements Settlement {
 
     /** Where the response cannot be awaited, the exception's handler is asked what it will be. */
     private @Nullable FallbackCall settleAhead(Outcome outcome) {
-        OptionalInt told = handlersStatus();
-        if (told.isPresent()) {
-            return settle(outcome, told.getAsInt(), told.getAsInt());
+        OptionalInt delivered = handlersStatus();
+        if (delivered.isPresent()) {
+            return settle(outcome, delivered.getAsInt(), delivered.getAsInt());
         }
         // One that does not show its status answers a handler's exception itself, in the fallback's place.
         return isHandler() && handling != null && isResponseOpen() ? awaitResponse(outcome) : permit.settle(outcome);
@@ -142,24 +142,24 @@ public final class HttpSettlement implements Settlement {
 
     /** The response's status has been sent. */
     void committed(Outcome sent, @Nullable Throwable late) {
-        Outcome told = request.behind(sent);
-        if (told.exception() != null
+        Outcome delivered = request.realOutcome(sent);
+        if (delivered.exception() != null
                 || late != null
                 || exception() != null
-                || told.status() >= 400
-                || permit.isFailure(told)) {
-            ended(told, late, true);
+                || delivered.status() >= 400
+                || permit.isFailure(delivered)) {
+            ended(delivered, late, true);
         } else {
             permit.onResponse();
         }
     }
 
     /**
-     * @param told null if the client left before it got a status
+     * @param delivered null if the client left before it got a status
      * @param late an exception that arose after the call had returned, as its body was written
      * @param timed whether the time since the call returned was the call's own, and not that of a slow reader
      */
-    void ended(@Nullable Outcome told, @Nullable Throwable late, boolean timed) {
+    void ended(@Nullable Outcome delivered, @Nullable Throwable late, boolean timed) {
         if (permit.isSettled()) {
             return;
         }
@@ -170,16 +170,18 @@ public final class HttpSettlement implements Settlement {
             }
             Outcome broken = late == null ? null : blamingUpload(Outcomes.ofException(late));
             // If the client went away after a good status, that stands. If it got a 5xx, its own fault caused that.
-            if (broken != null && (broken.status() != ClientFaults.STATUS || (told != null && told.status() >= 500))) {
+            if (broken != null
+                    && (broken.status() != ClientFaults.STATUS || (delivered != null && delivered.status() >= 500))) {
                 outcome = broken;
-            } else if (told != null) {
-                outcome = new Outcome(outcome == null ? null : outcome.result(), null, told.status(), told.refused());
+            } else if (delivered != null) {
+                outcome = new Outcome(
+                        outcome == null ? null : outcome.result(), null, delivered.status(), delivered.refused());
             } else {
                 permit.cancel();
                 return;
             }
         }
-        int status = told == null ? outcome.status() : told.status();
+        int status = delivered == null ? outcome.status() : delivered.status();
         // A client can keep the exception's handler from rendering, by accepting no format that it writes.
         boolean unrendered =
                 outcome.exception() != null && requireNonNull(response).failedToRender(outcome.exception());
@@ -195,14 +197,14 @@ public final class HttpSettlement implements Settlement {
      * An exception's rendering can clear it of blame, but cannot add to it.
      *
      * @param rendered the status that the application gives the exception
-     * @param told the status that the client got
+     * @param delivered the status that the client got
      */
-    private @Nullable FallbackCall settle(Outcome outcome, int rendered, int told) {
+    private @Nullable FallbackCall settle(Outcome outcome, int rendered, int delivered) {
         boolean clears = outcome.exception() != null
                 && (isHandler() ? rendered >= 300 || handling != null : rendered / 100 == 4)
                 && permit.isFailure(outcome);
         return permit.settle(
-                clears ? outcome.withStatus(rendered) : outcome, isHandler() ? outcome.withStatus(told) : outcome);
+                clears ? outcome.withStatus(rendered) : outcome, isHandler() ? outcome.withStatus(delivered) : outcome);
     }
 
     private OptionalInt handlersStatus() {

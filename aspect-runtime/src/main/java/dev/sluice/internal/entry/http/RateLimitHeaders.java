@@ -25,12 +25,12 @@ import java.util.stream.Collectors;
 /** Where one request stands with its limits, for its response's headers. */
 public final class RateLimitHeaders {
 
-    private record Line(Limit<?> limit, String label, Quota quota, Balance standing, boolean paid) {
+    private record Line(Limit<?> limit, String label, Quota quota, Balance balance, boolean paid) {
 
         /** When refused, the wait that helps; otherwise until there is more. */
         long resetSeconds() {
-            boolean waits = !standing.fits() && standing.retryAfter() != Micros.FOREVER;
-            return Micros.toSeconds(waits ? standing.retryAfter() : standing.reset());
+            boolean waits = !balance.fits() && balance.retryAfter() != Micros.FOREVER;
+            return Micros.toSeconds(waits ? balance.retryAfter() : balance.reset());
         }
     }
 
@@ -61,8 +61,8 @@ public final class RateLimitHeaders {
             // The limit that refused a request must not refuse it again on the way to its fallback.
             boolean paid =
                     status.counted() || (exceeded != null && exceeded.name().equals(limit.name()));
-            lines.add(new Line(limit, label, status.quota(), status.standing(), paid));
-            if (!status.standing().fits()) {
+            lines.add(new Line(limit, label, status.quota(), status.balance(), paid));
+            if (!status.balance().fits()) {
                 violated.add(label);
             }
         }
@@ -78,7 +78,7 @@ public final class RateLimitHeaders {
 
     public synchronized void noteRefund(Limit<?> limit) {
         lines.replaceAll(line -> line.limit.id().equals(limit.id())
-                ? new Line(limit, line.label, line.quota, line.standing, false)
+                ? new Line(limit, line.label, line.quota, line.balance, false)
                 : line);
     }
 
@@ -93,7 +93,7 @@ public final class RateLimitHeaders {
         }
         if (style == HeaderStyle.BOTH || style == HeaderStyle.IETF) {
             StringBuilder policies = new StringBuilder(48);
-            StringBuilder standings = new StringBuilder(48);
+            StringBuilder balances = new StringBuilder(48);
             for (Line line : lines) {
                 long seconds = Micros.toSeconds(line.quota.period());
                 long count = (long) (line.quota.count() * ((double) (seconds * Micros.SECOND) / line.quota.period()));
@@ -102,17 +102,17 @@ public final class RateLimitHeaders {
                         .append(count)
                         .append(";w=")
                         .append(seconds);
-                member(standings, line.label).append(";a=").append(line.standing.remaining());
-                standings.append(";w=").append(line.resetSeconds());
+                member(balances, line.label).append(";a=").append(line.balance.remaining());
+                balances.append(";w=").append(line.resetSeconds());
             }
             set.accept("RateLimit-Policy", join(policies, upstream.apply("RateLimit-Policy")));
-            set.accept("RateLimit", join(standings, upstream.apply("RateLimit")));
+            set.accept("RateLimit", join(balances, upstream.apply("RateLimit")));
         }
         if (style == HeaderStyle.BOTH || style == HeaderStyle.X_RATELIMIT) {
             Line tightest = tightest();
-            if (!isLower(upstream.apply("X-RateLimit-Remaining"), tightest.standing.remaining())) {
+            if (!isLower(upstream.apply("X-RateLimit-Remaining"), tightest.balance.remaining())) {
                 set.accept("X-RateLimit-Limit", Long.toString(tightest.quota.capacity()));
-                set.accept("X-RateLimit-Remaining", Long.toString(tightest.standing.remaining()));
+                set.accept("X-RateLimit-Remaining", Long.toString(tightest.balance.remaining()));
                 set.accept("X-RateLimit-Reset", Long.toString(tightest.resetSeconds()));
             }
         }
@@ -124,9 +124,9 @@ public final class RateLimitHeaders {
                 ? lines.get(0)
                 : Collections.min(
                         lines,
-                        Comparator.<Line>comparingLong(line -> -line.standing.retryAfter())
-                                .thenComparingLong(line -> line.standing.remaining())
-                                .thenComparingLong(line -> -line.standing.reset()));
+                        Comparator.<Line>comparingLong(line -> -line.balance.retryAfter())
+                                .thenComparingLong(line -> line.balance.remaining())
+                                .thenComparingLong(line -> -line.balance.reset()));
     }
 
     private static boolean isLower(List<String> header, long remaining) {

@@ -13,7 +13,7 @@ final class RequestSnapshot extends HttpRequestView {
 
     private final HttpRequestView original;
     private final Thread thread = Thread.currentThread();
-    private final RequestOrigin arrival;
+    private final RequestOrigin origin;
     private final @Nullable String user;
     private final String method;
     private final String rawPath;
@@ -25,7 +25,7 @@ final class RequestSnapshot extends HttpRequestView {
     RequestSnapshot(HttpRequestView request, ClientAddressResolver addresses) {
         super(addresses);
         original = request;
-        arrival = request.arrival(addresses.header());
+        origin = request.origin(addresses.header());
         user = request.user();
         method = request.method();
         rawPath = request.rawPath();
@@ -41,7 +41,7 @@ final class RequestSnapshot extends HttpRequestView {
     }
 
     @Override
-    public RequestView here() {
+    public RequestView liveIfPossible() {
         return Thread.currentThread().equals(thread) && original.isBeingServed() ? original : this;
     }
 
@@ -51,13 +51,13 @@ final class RequestSnapshot extends HttpRequestView {
     }
 
     @Override
-    protected @Nullable ExceptionStatus handlingOf(Throwable exception) {
-        return original.handlingOf(exception);
+    protected @Nullable ExceptionStatus exceptionStatusOf(Throwable exception) {
+        return original.exceptionStatusOf(exception);
     }
 
     @Override
-    protected RequestOrigin arrival(String forwardedHeader) {
-        return arrival;
+    protected RequestOrigin origin(String forwardedHeader) {
+        return origin;
     }
 
     @Override

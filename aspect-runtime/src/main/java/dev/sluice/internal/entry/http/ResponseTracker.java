@@ -57,17 +57,17 @@ public class ResponseTracker {
                         || Outcomes.ofException(last).status() < 500);
     }
 
-    protected final void committed(Outcome told) {
+    protected final void committed(Outcome delivered) {
         for (HttpSettlement call : handlers) {
-            call.committed(told, thrown);
+            call.committed(delivered, thrown);
         }
     }
 
     /**
-     * @param told null if the client left before it got a status
+     * @param delivered null if the client left before it got a status
      * @param timed false if the response was written on the handler's own thread, where only the client can delay it
      */
-    protected final void ended(@Nullable Outcome told, boolean timed) {
+    protected final void ended(@Nullable Outcome delivered, boolean timed) {
         List<HttpSettlement> waiting;
         synchronized (this) {
             ended = true;
@@ -75,10 +75,10 @@ public class ResponseTracker {
             inner = List.of();
         }
         for (HttpSettlement call : waiting) {
-            call.ended(told, null, false);
+            call.ended(delivered, null, false);
         }
         for (HttpSettlement call : handlers) {
-            call.ended(told, thrown, timed);
+            call.ended(delivered, thrown, timed);
         }
     }
 

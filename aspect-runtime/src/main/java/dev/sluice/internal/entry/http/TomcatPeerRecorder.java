@@ -100,8 +100,8 @@ public record TomcatPeerRecorder(Supplier<ClientAddressResolver> addresses)
                         Collections.list((Enumeration<?>) headers.invoke(request, current.header())).stream()
                                 .map(Object::toString)
                                 .toList();
-                RequestOrigin arrival = new RequestOrigin((String) remoteAddress.invoke(request), forwarded);
-                setAttribute.invoke(request, SocketPeerLookup.ATTRIBUTE, arrival);
+                RequestOrigin origin = new RequestOrigin((String) remoteAddress.invoke(request), forwarded);
+                setAttribute.invoke(request, SocketPeerLookup.ATTRIBUTE, origin);
             }
         }
     }

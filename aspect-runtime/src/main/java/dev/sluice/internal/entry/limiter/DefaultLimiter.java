@@ -48,17 +48,17 @@ public record DefaultLimiter(
 
     @Override
     public Decision tryAcquire(String key, long cost) {
-        return decision(admitter.await(begin(key, cost, true), RequestView.NOBODY, "Limiter.tryAcquire"));
+        return decision(admitter.await(begin(key, cost, true), RequestView.NONE, "Limiter.tryAcquire"));
     }
 
     @Override
     public CompletionStage<Decision> tryAcquireAsync(String key, long cost) {
-        PendingAdmission attempt = begin(key, cost, false);
+        PendingAdmission pending = begin(key, cost, false);
         BiFunction<@Nullable Object, @Nullable Throwable, Decision> conclude =
-                (done, failure) -> decision(admitter.conclude(attempt, RequestView.NOBODY));
-        return attempt.isDecided()
-                ? attempt.decision().handle(conclude)
-                : attempt.decision().handleAsync(conclude, admitter.threads().workersInContext());
+                (done, failure) -> decision(admitter.conclude(pending, RequestView.NONE));
+        return pending.isDecided()
+                ? pending.decision().handle(conclude)
+                : pending.decision().handleAsync(conclude, admitter.threads().workersInContext());
     }
 
     @Override
@@ -96,7 +96,7 @@ public record DefaultLimiter(
     }
 
     private CompletableFuture<Decision> peeking(String key) {
-        return submit(tiered(key), key, 1, claim -> StoreRequest.peek(List.of(claim)));
+        return submit(tiered(key), key, 1, charge -> StoreRequest.peek(List.of(charge)));
     }
 
     private CompletableFuture<Decision> adjusting(String key, long permits) {
@@ -119,19 +119,19 @@ public record DefaultLimiter(
             Stream<Quota> quotas, String key, long cost, Function<Charge, StoreRequest> request) {
         return quotas.map(quota -> admitter.pipeline()
                         .store()
-                        .submit(request.apply(claim(quota, key, cost)))
+                        .submit(request.apply(charge(quota, key, cost)))
                         .thenApply(Verdict::first))
                 .reduce((first, second) -> first.thenCombine(second, Balance::and))
-                .map(standing -> standing.thenApply(DefaultLimiter::decision))
+                .map(balance -> balance.thenApply(DefaultLimiter::decision))
                 .orElseGet(() -> CompletableFuture.completedFuture(UNLIMITED));
     }
 
-    private static Charge claim(Quota quota, String key, long cost) {
+    private static Charge charge(Quota quota, String key, long cost) {
         return new Charge(quota, requireNonNullElse(KeyFormatter.of(key), ""), cost);
     }
 
-    private static Decision decision(Balance standing) {
-        return new Decision(standing.fits(), standing.remaining(), Micros.toDuration(standing.retryAfter()));
+    private static Decision decision(Balance balance) {
+        return new Decision(balance.fits(), balance.remaining(), Micros.toDuration(balance.retryAfter()));
     }
 
     /** The caller's callbacks must not run on the store's thread. */
@@ -144,7 +144,7 @@ public record DefaultLimiter(
 
     private static Decision decision(Admission admission) {
         List<LimitStatus> limits = admission.limits();
-        long remaining = limits.isEmpty() ? 0 : limits.get(0).standing().remaining();
+        long remaining = limits.isEmpty() ? 0 : limits.get(0).balance().remaining();
         if (admission instanceof Refusal refusal) {
             return new Decision(false, remaining, refusal.exception().retryAfter());
         }

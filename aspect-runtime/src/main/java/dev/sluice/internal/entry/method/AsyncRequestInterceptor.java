@@ -27,7 +27,7 @@ import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
 /** Takes a copy of the request along to an {@code @Async} method's thread, for its limits and those of what it calls. */
 final class AsyncRequestInterceptor implements MethodInterceptor {
 
-    private static final String CALLER = AsyncRequestInterceptor.class.getName() + ".caller";
+    private static final String REQUEST = AsyncRequestInterceptor.class.getName() + ".caller";
     private static final String FUTURE = AsyncRequestInterceptor.class.getName() + ".future";
 
     /** What stands between the change of thread and Sluice. */
@@ -67,7 +67,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
     }
 
     static boolean isOne(MethodInvocation call) {
-        return attribute(call, CALLER) != null;
+        return attribute(call, REQUEST) != null;
     }
 
     /** The future that reaches an {@code @Async} method's caller without waiting for its thread, or else a new one. */
@@ -81,7 +81,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
     @SuppressWarnings("FutureReturnValueIgnored") // The method's caller gets it.
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         ProxyMethodInvocation call = (ProxyMethodInvocation) invocation;
-        call.setUserAttribute(CALLER, RequestViewHolder.copyOf(threads.get().caller()));
+        call.setUserAttribute(REQUEST, RequestViewHolder.copyOf(threads.get().request()));
         Between between = call.getMethod().getReturnType() == CompletableFuture.class ? between(call) : Between.OTHER;
         if (between == Between.OTHER) {
             return call.proceed();
@@ -128,7 +128,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
     }
 
     private static @Nullable Object arrive(MethodInvocation invocation) throws Throwable {
-        RequestView previous = RequestViewHolder.swap((RequestView) attribute(invocation, CALLER));
+        RequestView previous = RequestViewHolder.swap((RequestView) attribute(invocation, REQUEST));
         try {
             return invocation.proceed();
         } finally {

@@ -26,9 +26,9 @@ public record BlockingCallRunner(CallAdmitter admitter) implements CallRunner {
 
     @Override
     public @Nullable Object run(MethodCall invocation) throws Throwable {
-        RequestView caller = admitter.threads().caller();
-        PendingAdmission attempt = admitter.pipeline().begin(invocation.guard(), invocation.by(caller), true);
-        Admission admission = admitter.await(attempt, caller, invocation);
+        RequestView request = admitter.threads().request();
+        PendingAdmission pending = admitter.pipeline().begin(invocation.guard(), invocation.toCall(request), true);
+        Admission admission = admitter.await(pending, request, invocation);
         if (admission instanceof Refusal refusal) {
             return invocation.fallBack(refusal.fallback(), refusal.exception());
         }
@@ -36,7 +36,7 @@ public record BlockingCallRunner(CallAdmitter admitter) implements CallRunner {
         if (!permit.needsOutcome()) {
             return invocation.proceedNow();
         }
-        Settlement settlement = HttpSettlement.start(permit, caller, invocation.role(caller));
+        Settlement settlement = HttpSettlement.start(permit, request, invocation.role(request));
         Outcome outcome;
         try {
             Object result = invocation.proceedNow();
@@ -44,7 +44,7 @@ public record BlockingCallRunner(CallAdmitter admitter) implements CallRunner {
                 watch(later, permit, settlement);
                 return result;
             }
-            outcome = invocation.outcome(result, caller);
+            outcome = invocation.outcome(result, request);
         } catch (Throwable e) {
             outcome = Outcomes.ofException(e);
         }

@@ -8,8 +8,11 @@ import org.jspecify.annotations.Nullable;
 public interface CallRunner {
 
     /** The first of the flows that handles the method. */
-    static CallRunner of(Method method, List<CallRunner> flows) {
-        return flows.stream().filter(flow -> flow.handles(method)).findFirst().orElseThrow();
+    static CallRunner of(Method method, List<CallRunner> runners) {
+        return runners.stream()
+                .filter(runner -> runner.handles(method))
+                .findFirst()
+                .orElseThrow();
     }
 
     boolean handles(Method method);

@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every path ends in the result.
 record FutureCall(
-        Invocation invocation, RequestView caller, CallAdmitter admitter, CompletableFuture<@Nullable Object> result) {
+        Invocation invocation, RequestView request, CallAdmitter admitter, CompletableFuture<@Nullable Object> result) {
 
     /** Runs a step, and fails the call with what that throws. */
-    void attempt(Runnable step) {
+    void runStep(Runnable step) {
         try {
             step.run();
         } catch (RuntimeException | Error e) {
@@ -40,11 +40,11 @@ record FutureCall(
         }
     }
 
-    void admit(PendingAdmission attempt) {
+    void admit(PendingAdmission pending) {
         if (result.isCancelled()) {
             return;
         }
-        Admission admission = admitter.conclude(attempt, caller);
+        Admission admission = admitter.conclude(pending, request);
         if (admission instanceof Refusal refusal) {
             relay(() -> invocation.fallBack(refusal.fallback(), refusal.exception()));
         } else if (admission instanceof Permit permit && permit.needsOutcome()) {
@@ -60,7 +60,7 @@ record FutureCall(
     }
 
     private void watch(Permit permit) {
-        Settlement settlement = HttpSettlement.start(permit, caller, invocation.role(caller));
+        Settlement settlement = HttpSettlement.start(permit, request, invocation.role(request));
         AtomicBoolean over = new AtomicBoolean();
         Scheduler.Task alarm = permit.timeout()
                 .map(timeout -> setAlarm(timeout, permit, settlement, over))
@@ -106,8 +106,8 @@ record FutureCall(
     }
 
     private void end(Settlement settlement, @Nullable Object value, @Nullable Throwable exception) {
-        attempt(() -> {
-            Outcome outcome = exception == null ? invocation.outcome(value, caller) : Outcomes.ofException(exception);
+        runStep(() -> {
+            Outcome outcome = exception == null ? invocation.outcome(value, request) : Outcomes.ofException(exception);
             FallbackCall failure = settlement.returned(outcome, invocation);
             if (failure != null) {
                 relay(() -> invocation.fallBack(failure.fallback(), failure.exception()));

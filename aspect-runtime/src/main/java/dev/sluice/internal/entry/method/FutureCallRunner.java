@@ -20,18 +20,19 @@ public record FutureCallRunner(CallAdmitter admitter) implements CallRunner {
     @SuppressWarnings("FutureReturnValueIgnored") // Every path ends in the result.
     public Object run(MethodCall invocation) {
         CompletableFuture<@Nullable Object> result = invocation.newFuture();
-        RequestView caller = admitter.threads().caller();
-        boolean blocking = invocation.mayBlock(caller);
-        FutureCall call = new FutureCall(invocation, caller, admitter, result);
-        call.attempt(() -> {
-            PendingAdmission attempt = admitter.pipeline().begin(invocation.guard(), invocation.by(caller), blocking);
-            if (blocking || attempt.isDecided()) {
-                call.admit(attempt);
+        RequestView request = admitter.threads().request();
+        boolean blocking = invocation.mayBlock(request);
+        FutureCall call = new FutureCall(invocation, request, admitter, result);
+        call.runStep(() -> {
+            PendingAdmission pending =
+                    admitter.pipeline().begin(invocation.guard(), invocation.toCall(request), blocking);
+            if (blocking || pending.isDecided()) {
+                call.admit(pending);
             } else {
-                result.whenComplete((value, failure) -> attempt.abandon());
-                attempt.decision()
+                result.whenComplete((value, failure) -> pending.abandon());
+                pending.decision()
                         .whenCompleteAsync(
-                                (done, failure) -> call.attempt(() -> call.admit(attempt)),
+                                (done, failure) -> call.runStep(() -> call.admit(pending)),
                                 admitter.threads().workersInContext());
             }
         });

@@ -7,4 +7,5 @@ import dev.sluice.internal.config.plan.GuardHolder;
  *
  * @param interceptor guards the same bean's fallbacks
  */
-record GuardedMethod(GuardHolder site, MethodEntryPoint place, CallRunner flow, GuardInterceptor interceptor) {}
+record GuardedMethod(
+        GuardHolder holder, MethodEntryPoint entryPoint, CallRunner runner, GuardInterceptor interceptor) {}

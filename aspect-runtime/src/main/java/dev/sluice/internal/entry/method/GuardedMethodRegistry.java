@@ -26,26 +26,26 @@ public final class GuardedMethodRegistry {
 
     private final GuardedMethodPointcut annotated;
     private final Planner planner;
-    private final List<CallRunner> flows;
+    private final List<CallRunner> runners;
     private final List<MethodRestriction> rules;
     private final boolean wovenSecurity;
     private final Map<Class<?>, Set<String>> beansByOwner = new HashMap<>();
-    private final Map<Key, MethodEntryPoint> places = new HashMap<>();
-    private final Map<EntryPoint, GuardHolder> sites = new HashMap<>();
+    private final Map<Key, MethodEntryPoint> entryPoints = new HashMap<>();
+    private final Map<EntryPoint, GuardHolder> holders = new HashMap<>();
 
     /** The declared types of lazy and scoped beans, whose classes show only when they are made. */
     private final Map<String, Class<?>> deferred = new HashMap<>();
 
-    /** @param flows in the order in which they are offered a method */
+    /** @param runners in the order in which they are offered a method */
     public GuardedMethodRegistry(
             SluiceAdvisor advisor,
             Planner planner,
-            List<CallRunner> flows,
+            List<CallRunner> runners,
             List<MethodRestriction> rules,
             BeanDefinitions beans) {
         this.annotated = advisor.annotated;
         this.planner = planner;
-        this.flows = flows;
+        this.runners = runners;
         this.rules = rules;
         this.wovenSecurity = MethodSecurity.isWoven(beans.factory());
         Map<String, Class<?>> types = beans.types();
@@ -63,9 +63,9 @@ public final class GuardedMethodRegistry {
     synchronized GuardedMethod of(String bean, Class<?> type, Method called, GuardInterceptor interceptor) {
         Key key = key(bean, type, GuardedMethodPointcut.implementation(called, type));
         declare(List.of(key), false);
-        MethodEntryPoint place = requireNonNull(places.get(key));
+        MethodEntryPoint entryPoint = requireNonNull(entryPoints.get(key));
         return new GuardedMethod(
-                requireNonNull(sites.get(place)), place, CallRunner.of(key.method, flows), interceptor);
+                requireNonNull(holders.get(entryPoint)), entryPoint, CallRunner.of(key.method, runners), interceptor);
     }
 
     private List<Key> keys(String bean, Class<?> type) {
@@ -89,33 +89,34 @@ public final class GuardedMethodRegistry {
         Map<Key, MethodEntryPoint> added = new HashMap<>();
         Map<EntryPoint, Declaration> declarations = new LinkedHashMap<>();
         for (Key key : keys) {
-            if (!places.containsKey(key)) {
-                MethodEntryPoint place = place(key);
-                added.put(key, place);
-                declarations.put(replaced ? new MockedEntryPoint(place) : place, declaration(key, place));
+            if (!entryPoints.containsKey(key)) {
+                MethodEntryPoint entryPoint = entryPoint(key);
+                added.put(key, entryPoint);
+                declarations.put(
+                        replaced ? new MockedEntryPoint(entryPoint) : entryPoint, declaration(key, entryPoint));
             }
         }
         if (!added.isEmpty()) {
-            sites.putAll(planner.addMethods(declarations));
-            places.putAll(added);
+            holders.putAll(planner.addMethods(declarations));
+            entryPoints.putAll(added);
         }
     }
 
-    private MethodEntryPoint place(Key key) {
+    private MethodEntryPoint entryPoint(Key key) {
         String distinction = noteOwner(key).size() > 1 || mayShareOwner(key) ? key.bean : "";
         SuspendFunctions.objection(key.method).ifPresent(objection -> {
             throw new MisconfigurationException(MethodEntryPoint.describe(key.owner, key.method), objection);
         });
-        boolean blocking = CallRunner.of(key.method, flows) instanceof BlockingCallRunner;
+        boolean blocking = CallRunner.of(key.method, runners) instanceof BlockingCallRunner;
         boolean seesRequests = rules.stream().noneMatch(rule -> rule.hidesRequestsFrom(key.method));
-        MethodEntryPoint place =
+        MethodEntryPoint entryPoint =
                 new MethodEntryPoint(key.owner, distinction, key.method, blocking, seesRequests, wovenSecurity);
         for (MethodRestriction rule : rules) {
-            rule.objection(key.method, place.isHandler()).ifPresent(objection -> {
-                throw new MisconfigurationException(place.toString(), objection);
+            rule.objection(key.method, entryPoint.isHandler()).ifPresent(objection -> {
+                throw new MisconfigurationException(entryPoint.toString(), objection);
             });
         }
-        return place;
+        return entryPoint;
     }
 
     /** Whether another deferred bean could turn out to have this one's class. */
@@ -126,10 +127,10 @@ public final class GuardedMethodRegistry {
                                 && other.getValue().isAssignableFrom(key.owner));
     }
 
-    private static Declaration declaration(Key key, MethodEntryPoint place) {
+    private static Declaration declaration(Key key, MethodEntryPoint entryPoint) {
         Declaration ofClass = GuardedMethodPointcut.isCovered(key.method, key.owner)
                 ? Declaration.on(key.owner, key.owner.getName())
                 : Declaration.NONE;
-        return Declaration.on(key.method, place.toString()).within(ofClass);
+        return Declaration.on(key.method, entryPoint.toString()).within(ofClass);
     }
 }

@@ -24,18 +24,18 @@ public class MethodCall implements Invocation {
 
     private final GuardedMethod target;
     private final Guard<Call> guard;
-    private final MethodEntryPoint place;
+    private final MethodEntryPoint entryPoint;
     private final MethodInvocation call;
 
     MethodCall(GuardedMethod target, MethodInvocation call) {
         this.target = target;
-        this.guard = target.site().guard();
-        this.place = target.place();
+        this.guard = target.holder().guard();
+        this.entryPoint = target.entryPoint();
         this.call = call;
     }
 
     final @Nullable Object run() throws Throwable {
-        return target.flow().run(this);
+        return target.runner().run(this);
     }
 
     public final Guard<Call> guard() {
@@ -46,18 +46,18 @@ public class MethodCall implements Invocation {
         return call.getMethod();
     }
 
-    public final Call by(RequestView caller) {
-        return new Call(call.getArguments(), caller);
+    public final Call toCall(RequestView request) {
+        return new Call(call.getArguments(), request);
     }
 
     /** Whether it may block this thread: only if that is its request's own or an {@code @Async} one. */
-    public final boolean mayBlock(RequestView caller) {
-        return AsyncRequestInterceptor.isOne(call) || CallThreads.isRequestThread(caller);
+    public final boolean mayBlock(RequestView request) {
+        return AsyncRequestInterceptor.isOne(call) || CallThreads.isRequestThread(request);
     }
 
     /** Saves testing every result for an interface, which is slow. */
     final boolean mayReturnStage() {
-        return place.mayReturnStage();
+        return entryPoint.mayReturnStage();
     }
 
     final CompletableFuture<@Nullable Object> newFuture() {
@@ -78,7 +78,9 @@ public class MethodCall implements Invocation {
 
     @Override
     public final boolean canAnswer(FallbackCall failure) {
-        return place.fallbacks(failure.fallback()).takes(failure.exception().getClass());
+        return entryPoint
+                .fallbacks(failure.fallback())
+                .takes(failure.exception().getClass());
     }
 
     @Override
@@ -86,22 +88,24 @@ public class MethodCall implements Invocation {
         if (fallback == null) {
             throw cause;
         }
-        return place.fallbacks(fallback)
+        return entryPoint
+                .fallbacks(fallback)
                 .choose(call.getArguments(), cause)
-                .run(bean(), target.interceptor(), FallbackInvocation.methodsUpTo(call, place.method()));
+                .run(bean(), target.interceptor(), FallbackInvocation.methodsUpTo(call, entryPoint.method()));
     }
 
     @Override
-    public HttpSettlement.Role role(RequestView caller) {
-        return place.isHandler() && caller instanceof HttpRequestView request && request.isMappedTo(method(), bean())
+    public HttpSettlement.Role role(RequestView request) {
+        return entryPoint.isHandler() && request instanceof HttpRequestView http && http.isMappedTo(method(), bean())
                 ? HttpSettlement.Role.HANDLER
                 : HttpSettlement.Role.INNER;
     }
 
     @Override
-    public Outcome outcome(@Nullable Object result, RequestView caller) {
+    public Outcome outcome(@Nullable Object result, RequestView request) {
         // A handler can also set its status on the response.
-        return Outcomes.ofResult(result, place.declaredStatus().orElse(place.isHandler() ? caller.status() : 200));
+        return Outcomes.ofResult(
+                result, entryPoint.declaredStatus().orElse(entryPoint.isHandler() ? request.status() : 200));
     }
 
     private Object bean() {
@@ -110,6 +114,6 @@ public class MethodCall implements Invocation {
 
     @Override
     public final String toString() {
-        return place.toString();
+        return entryPoint.toString();
     }
 }

@@ -29,12 +29,12 @@ public class RouterCall extends MethodCall {
     }
 
     @Override
-    public HttpSettlement.Role role(RequestView caller) {
+    public HttpSettlement.Role role(RequestView request) {
         return HttpSettlement.Role.HANDLER;
     }
 
     @Override
-    public Outcome outcome(@Nullable Object result, RequestView caller) {
+    public Outcome outcome(@Nullable Object result, RequestView request) {
         return Outcomes.ofResult(result, 200);
     }
 
@@ -42,7 +42,7 @@ public class RouterCall extends MethodCall {
 
         @Override
         public Method getMethod() {
-            return router.method().place().method();
+            return router.method().entryPoint().method();
         }
 
         @Override

@@ -29,7 +29,7 @@ public final class RouterPostProcessor<R> implements BeanPostProcessor {
     private final ConfigurableListableBeanFactory beans;
 
     /** A bean that is made again, as in a refresh, keeps its site and so its name. */
-    private final Map<String, GuardHolder> sites = new ConcurrentHashMap<>();
+    private final Map<String, GuardHolder> holders = new ConcurrentHashMap<>();
 
     /** @param handler the web stack's {@code HandlerFunction.handle} */
     public RouterPostProcessor(
@@ -72,17 +72,17 @@ public final class RouterPostProcessor<R> implements BeanPostProcessor {
     private GuardedRouter declare(
             String name, Declaration declared, Class<?> ownerType, String ownerName, Supplier<Object> owner) {
         Planner planner = beans.getBean(Planner.class);
-        CallRunner flow = CallRunner.of(
+        CallRunner runner = CallRunner.of(
                 handler, beans.getBeanProvider(CallRunner.class).orderedStream().toList());
-        RouterEntryPoint place = new RouterEntryPoint(
+        RouterEntryPoint entryPoint = new RouterEntryPoint(
                 ScopedProxyUtils.isScopedTarget(name) ? ScopedProxyUtils.getOriginalBeanName(name) : name,
                 ownerType,
                 handler,
-                flow instanceof BlockingCallRunner);
-        GuardHolder site = sites.computeIfAbsent(name, key -> planner.addMethod(place, declared));
+                runner instanceof BlockingCallRunner);
+        GuardHolder holder = holders.computeIfAbsent(name, key -> planner.addMethod(entryPoint, declared));
         GuardInterceptor interceptor = new GuardInterceptor(beans.getBean(SluiceAdvisor.class), ownerName);
         return new GuardedRouter(
-                new GuardedMethod(site, place, flow, interceptor),
+                new GuardedMethod(holder, entryPoint, runner, interceptor),
                 SingletonSupplier.of(() -> behindProxy(owner.get())));
     }
 

@@ -47,7 +47,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     private final Permit permit;
     private final Settlement settlement;
     private final ThreadContext context;
-    private final RequestView by;
+    private final RequestView request;
     private final Invocation work;
     private final ReactiveReturnType type;
     private final boolean stream;
@@ -58,15 +58,15 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     PermitSubscriber(
             CoreSubscriber<Object> downstream,
             Permit permit,
-            RequestView by,
+            RequestView request,
             ThreadContext context,
             Invocation work,
             ReactiveReturnType type) {
-        this.settlement = HttpSettlement.start(permit, by, work.role(by));
+        this.settlement = HttpSettlement.start(permit, request, work.role(request));
         this.context = context;
         this.downstream = downstream;
         this.permit = permit;
-        this.by = by;
+        this.request = request;
         this.work = work;
         this.type = type;
         this.stream = !type.single();
@@ -193,7 +193,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
         try {
             boolean completedStream = stream && error == null;
             FallbackCall failure = settlement.returned(
-                    error != null ? Outcomes.ofException(error) : work.outcome(value, by),
+                    error != null ? Outcomes.ofException(error) : work.outcome(value, request),
                     found -> !completedStream && work.canAnswer(found));
             return failure != null ? new Answerable(failure) : error;
         } catch (Throwable e) {

@@ -24,15 +24,15 @@ public final class ReactiveCallRunner implements CallRunner {
 
     private final ReactivePipeline pipeline;
 
-    private final ReactiveRequestLookup contextCaller;
+    private final ReactiveRequestLookup requestLookup;
 
     /** Kotlin's reflection and the search for an adapter are too slow for each call. */
     private final Map<Method, ReactiveReturnType> resultTypes = new ConcurrentHashMap<>();
 
-    public ReactiveCallRunner(ReactivePipeline pipeline, ReactiveRequestLookup contextCaller) {
+    public ReactiveCallRunner(ReactivePipeline pipeline, ReactiveRequestLookup requestLookup) {
         this.pipeline = pipeline;
 
-        this.contextCaller = contextCaller;
+        this.requestLookup = requestLookup;
     }
 
     @Override
@@ -44,22 +44,22 @@ public final class ReactiveCallRunner implements CallRunner {
     public Object run(MethodCall invocation) {
         Guard<Call> guard = invocation.guard();
         ReactiveReturnType type = resultTypes.computeIfAbsent(invocation.method(), ReactiveReturnType::of);
-        RequestView known = pipeline.admitter().threads().caller();
+        RequestView known = pipeline.admitter().threads().request();
         // Waiting on a servlet request's own thread keeps its security context and MDC.
         Thread own = invocation.mayBlock(known) ? Thread.currentThread() : null;
-        Function<ContextView, Mono<RequestView>> caller =
-                context -> known instanceof HttpRequestView ? Mono.just(known) : contextCaller.in(context, guard);
-        BiFunction<ContextView, RequestView, Publisher<?>> run = (context, by) -> pipeline.run(
+        Function<ContextView, Mono<RequestView>> lookup =
+                context -> known instanceof HttpRequestView ? Mono.just(known) : requestLookup.in(context, guard);
+        BiFunction<ContextView, RequestView, Publisher<?>> run = (context, request) -> pipeline.run(
                 guard,
-                ReactivePipeline.inContext(invocation.by(by), context),
+                ReactivePipeline.inContext(invocation.toCall(request), context),
                 Thread.currentThread() == own,
                 invocation,
                 type);
         return type.from(
                 type.single()
-                        ? Mono.deferContextual(
-                                context -> caller.apply(context).flatMap(by -> Mono.from(run.apply(context, by))))
+                        ? Mono.deferContextual(context ->
+                                lookup.apply(context).flatMap(request -> Mono.from(run.apply(context, request))))
                         : Flux.deferContextual(
-                                context -> caller.apply(context).flatMapMany(by -> run.apply(context, by))));
+                                context -> lookup.apply(context).flatMapMany(request -> run.apply(context, request))));
     }
 }

@@ -26,38 +26,38 @@ public record ReactivePipeline(CallAdmitter admitter) {
      * @param blocking whether to await the decision on this thread
      */
     public Publisher<?> run(Guard<Call> guard, Call call, boolean blocking, Invocation work, ReactiveReturnType type) {
-        PendingAdmission attempt = admitter.pipeline().begin(guard, call, blocking);
-        if (blocking || attempt.isDecided()) {
-            return run(attempt, call.caller(), work, type);
+        PendingAdmission pending = admitter.pipeline().begin(guard, call, blocking);
+        if (blocking || pending.isDecided()) {
+            return run(pending, call.request(), work, type);
         }
         return type.single()
-                ? later(attempt).flatMap(decided -> Mono.from(run(decided, call.caller(), work, type)))
-                : later(attempt).flatMapMany(decided -> run(decided, call.caller(), work, type));
+                ? later(pending).flatMap(decided -> Mono.from(run(decided, call.request(), work, type)))
+                : later(pending).flatMapMany(decided -> run(decided, call.request(), work, type));
     }
 
     /** Only decides a call, for a guard whose permits need no outcome. */
     public <C> Mono<Admission> admit(Guard<C> guard, C call) {
-        PendingAdmission attempt = admitter.pipeline().begin(guard, call, false);
-        return (attempt.isDecided() ? Mono.just(attempt) : later(attempt))
-                .map(decided -> admitter.conclude(decided, RequestView.NOBODY));
+        PendingAdmission pending = admitter.pipeline().begin(guard, call, false);
+        return (pending.isDecided() ? Mono.just(pending) : later(pending))
+                .map(decided -> admitter.conclude(decided, RequestView.NONE));
     }
 
     /** The call, with its subscriber's context for any {@code Mono} that its expressions give. */
     public static Call inContext(Call call, ContextView context) {
-        return new Call(call.arguments(), call.caller(), mono -> ((Mono<?>) mono).contextWrite(context));
+        return new Call(call.arguments(), call.request(), mono -> ((Mono<?>) mono).contextWrite(context));
     }
 
     /** Leaves the store's thread. */
-    private Mono<PendingAdmission> later(PendingAdmission attempt) {
-        Executor resume = context().on(ReactorThreads.likeHere());
+    private Mono<PendingAdmission> later(PendingAdmission pending) {
+        Executor resume = context().on(ReactorThreads.likeCurrent());
         return Mono.create(sink -> {
-            sink.onCancel(attempt::abandon);
-            var unused = attempt.decision().whenCompleteAsync((done, failure) -> sink.success(attempt), resume);
+            sink.onCancel(pending::abandon);
+            var unused = pending.decision().whenCompleteAsync((done, failure) -> sink.success(pending), resume);
         });
     }
 
-    private Publisher<?> run(PendingAdmission attempt, RequestView by, Invocation work, ReactiveReturnType type) {
-        Admission admission = admitter.conclude(attempt, by);
+    private Publisher<?> run(PendingAdmission pending, RequestView request, Invocation work, ReactiveReturnType type) {
+        Admission admission = admitter.conclude(pending, request);
         if (admission instanceof Refusal refusal) {
             return type.run(() -> work.fallBack(refusal.fallback(), refusal.exception()));
         }
@@ -68,8 +68,8 @@ public record ReactivePipeline(CallAdmitter admitter) {
         if (!type.single()) {
             Flux<Object> watched = new Flux<>() {
                 @Override
-                public void subscribe(CoreSubscriber<Object> caller) {
-                    new PermitSubscriber(caller, permit, by, contextFor(permit), work, type).start();
+                public void subscribe(CoreSubscriber<Object> subscriber) {
+                    new PermitSubscriber(subscriber, permit, request, contextFor(permit), work, type).start();
                 }
             };
             return permit.hasFallback()
@@ -78,8 +78,8 @@ public record ReactivePipeline(CallAdmitter admitter) {
         }
         Mono<Object> watched = new Mono<>() {
             @Override
-            public void subscribe(CoreSubscriber<Object> caller) {
-                new PermitSubscriber(caller, permit, by, contextFor(permit), work, type).start();
+            public void subscribe(CoreSubscriber<Object> subscriber) {
+                new PermitSubscriber(subscriber, permit, request, contextFor(permit), work, type).start();
             }
         };
         return permit.hasFallback()

@@ -10,7 +10,7 @@ import reactor.util.context.ContextView;
 public interface ReactiveRequestLookup {
 
     /** For an application whose subscriptions carry no request. */
-    ReactiveRequestLookup NONE = (context, guard) -> Mono.just(RequestView.NOBODY);
+    ReactiveRequestLookup NONE = (context, guard) -> Mono.just(RequestView.NONE);
 
     Mono<RequestView> in(ContextView context, Guard<Call> guard);
 }

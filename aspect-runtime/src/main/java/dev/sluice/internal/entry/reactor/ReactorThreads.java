@@ -26,7 +26,7 @@ final class ReactorThreads {
     private ReactorThreads() {}
 
     /** Threads like this one, so that code which could block still can. */
-    static Executor likeHere() {
+    static Executor likeCurrent() {
         Executor loop = loop();
         return loop != null ? loop : Schedulers.isInNonBlockingThread() ? PARALLEL : ELASTIC;
     }

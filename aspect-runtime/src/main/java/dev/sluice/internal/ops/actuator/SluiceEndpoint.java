@@ -28,11 +28,11 @@ public class SluiceEndpoint {
 
     private static final String ROLE = "SLUICE_ADMIN";
 
-    private final RuleLookup desk;
+    private final RuleLookup rules;
     private final Supplier<StatusReport> overview;
 
-    public SluiceEndpoint(RuleLookup desk, Supplier<StatusReport> overview) {
-        this.desk = desk;
+    public SluiceEndpoint(RuleLookup rules, Supplier<StatusReport> overview) {
+        this.rules = rules;
         this.overview = overview;
     }
 
@@ -56,8 +56,8 @@ public class SluiceEndpoint {
             return error(404, "Ask for limits/<name>?key=<key>");
         }
         return answer(() -> {
-            String known = desk.key(name, requireNonNullElse(key, ""));
-            Limiter limiter = desk.limiter(name, known);
+            String known = rules.key(name, requireNonNullElse(key, ""));
+            Limiter limiter = rules.limiter(name, known);
             Decision decision = (tier == null ? limiter : limiter.tier(tier)).peek(known);
 
             return Map.of(
@@ -87,12 +87,12 @@ public class SluiceEndpoint {
         Principal principal = security.getPrincipal();
         if (principal == null || !security.isUserInRole(ROLE)) {
             if (principal != null) {
-                new OperatorActions(desk, principal.getName()).denied();
+                new OperatorActions(rules, principal.getName()).denied();
             }
             return error(403, "A write needs a signed-in user with the role " + ROLE);
         }
         WriteRequest write = new WriteRequest(name, key, fingerprint, rate, burst, duration, tier);
-        return answer(() -> Map.of("done", write.carryOut(action, new OperatorActions(desk, principal.getName()))));
+        return answer(() -> Map.of("done", write.carryOut(action, new OperatorActions(rules, principal.getName()))));
     }
 
     private static WebEndpointResponse<Map<String, Object>> answer(Supplier<Map<String, Object>> work) {

@@ -53,7 +53,7 @@ public final class RuleMeters {
                         .map(gauge -> gauge.getId().getTag("name"))
                         .collect(Collectors.toSet()));
         Map<Object, Supplier<Runnable>> wanted = new HashMap<>();
-        planner.plan().limits().values().forEach(limit -> wanted.put(limit.tally(), () -> meter(limit)));
+        planner.plan().limits().values().forEach(limit -> wanted.put(limit.counters(), () -> meter(limit)));
         for (Breaker breaker : breakers.all()) {
             wanted.put(breaker, () -> meter(breaker));
             wanted.put(breaker.circuit(), () -> meterCircuit(breaker, published.get()));
@@ -69,22 +69,23 @@ public final class RuleMeters {
     private Runnable meter(PlannedLimit limit) {
         String name = limit.rule().name();
         List<Meter> meters = new ArrayList<>();
-        for (LimitCounters.Fate fate : LimitCounters.Fate.values()) {
-            meters.add(FunctionCounter.builder("sluice.limit.calls", limit.tally(), tally -> (double) tally.calls(fate))
+        for (LimitCounters.Result result : LimitCounters.Result.values()) {
+            meters.add(FunctionCounter.builder(
+                            "sluice.limit.calls", limit.counters(), counters -> (double) counters.calls(result))
                     .description("Calls by what a limit decided")
-                    .tags("name", name, "outcome", TextParser.dashed(fate))
+                    .tags("name", name, "outcome", TextParser.dashed(result))
                     .register(registry));
         }
         meters.add(FunctionCounter.builder(
-                        "sluice.limit.tier.timeouts", limit.tally(), tally -> (double) tally.lateTiers())
+                        "sluice.limit.tier.timeouts", limit.counters(), counters -> (double) counters.lateTiers())
                 .description("Calls that got the plain rate because their tier came too late")
                 .tag("name", name)
                 .register(registry));
         meters.add(FunctionTimer.builder(
                         "sluice.limit.wait",
-                        limit.tally(),
+                        limit.counters(),
                         LimitCounters::waits,
-                        tally -> (double) tally.waitedMicros(),
+                        counters -> (double) counters.waitedMicros(),
                         TimeUnit.MICROSECONDS)
                 .description("Waits for a permit or a turn")
                 .tag("name", name)

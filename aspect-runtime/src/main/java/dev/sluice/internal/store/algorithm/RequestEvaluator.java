@@ -21,50 +21,50 @@ public final class RequestEvaluator {
      * @param usages for each claim its account's usage, or null for none; those that change are replaced
      */
     public static Verdict apply(StoreRequest request, @Nullable Usage[] usages, long now) {
-        List<Charge> claims = request.claims();
+        List<Charge> charges = request.charges();
         if (usages.length == 1) {
             // Most requests have one claim, and arrays would cost as much as judging it.
-            Usage current = advance(claims.get(0).quota(), usages[0], now);
-            boolean allowed = fits(request, claims.get(0), current);
+            Usage current = advance(charges.get(0).quota(), usages[0], now);
+            boolean allowed = fits(request, charges.get(0), current);
             return new Verdict(allowed, List.of(carryOut(request, 0, allowed, current, usages, now)));
         }
         Usage[] current = new Usage[usages.length];
         boolean allowed = true;
         for (int i = 0; i < current.length; i++) {
-            current[i] = advance(claims.get(i).quota(), usages[i], now);
-            allowed &= fits(request, claims.get(i), current[i]);
+            current[i] = advance(charges.get(i).quota(), usages[i], now);
+            allowed &= fits(request, charges.get(i), current[i]);
         }
-        Balance[] standings = new Balance[usages.length];
+        Balance[] balances = new Balance[usages.length];
         for (int i = 0; i < current.length; i++) {
-            standings[i] = carryOut(request, i, allowed, current[i], usages, now);
+            balances[i] = carryOut(request, i, allowed, current[i], usages, now);
         }
-        return new Verdict(allowed, List.of(standings));
+        return new Verdict(allowed, List.of(balances));
     }
 
-    private static boolean fits(StoreRequest request, Charge claim, Usage usage) {
-        return !request.kind().isJudged() || retryAfter(claim, usage) == 0;
+    private static boolean fits(StoreRequest request, Charge charge, Usage usage) {
+        return !request.kind().canBeRefused() || retryAfter(charge, usage) == 0;
     }
 
     private static Balance carryOut(
             StoreRequest request, int index, boolean allowed, Usage before, @Nullable Usage[] usages, long now) {
-        Charge claim = request.claims().get(index);
+        Charge charge = request.charges().get(index);
         if (request.kind() == StoreRequest.Kind.RESET) {
-            usages[index] = afterReset(claim.quota(), before, request.age(), now);
-            return standing(claim, advance(claim.quota(), usages[index], now), 0, 0);
+            usages[index] = afterReset(charge.quota(), before, request.age(), now);
+            return balance(charge, advance(charge.quota(), usages[index], now), 0, 0);
         }
 
         if (!allowed || request.kind() == StoreRequest.Kind.PEEK) {
-            if (request.kind() == StoreRequest.Kind.ACQUIRE && takesOver(claim, usages[index])) {
+            if (request.kind() == StoreRequest.Kind.ACQUIRE && takesOver(charge, usages[index])) {
                 usages[index] = before;
             }
-            return standing(claim, before, retryAfter(claim, before), 0);
+            return balance(charge, before, retryAfter(charge, before), 0);
         }
-        if (claim.cost() == 0 || claim.quota().count() == 0) {
-            return standing(claim, before, 0, 0);
+        if (charge.cost() == 0 || charge.quota().count() == 0) {
+            return balance(charge, before, 0, 0);
         }
-        Usage after = change(request, claim, before);
+        Usage after = change(request, charge, before);
         usages[index] = after;
-        return standing(claim, after, 0, request.kind() == StoreRequest.Kind.ACQUIRE ? turn(claim, before) : 0);
+        return balance(charge, after, 0, request.kind() == StoreRequest.Kind.ACQUIRE ? turn(charge, before) : 0);
     }
 
     private static @Nullable Usage afterReset(Quota quota, Usage usage, long age, long now) {
@@ -72,11 +72,11 @@ public final class RequestEvaluator {
     }
 
     /** Whether even a refusal of the claim changes the usage: a bucket drains at a faster rate from its first call on. */
-    public static boolean takesOver(Charge claim, @Nullable Usage usage) {
+    public static boolean takesOver(Charge charge, @Nullable Usage usage) {
         return usage != null
-                && usage.pace() > claim.quota().pace()
-                && claim.cost() > 0
-                && claim.quota().count() > 0;
+                && usage.pace() > charge.quota().pace()
+                && charge.cost() > 0
+                && charge.quota().count() > 0;
     }
 
     /** How long after {@code now} a store must still have this usage. */
@@ -90,40 +90,40 @@ public final class RequestEvaluator {
         return usage == null ? Usage.none(quota, now) : usage.advance(quota, now);
     }
 
-    private static Usage change(StoreRequest request, Charge claim, Usage usage) {
-        Quota quota = claim.quota();
+    private static Usage change(StoreRequest request, Charge charge, Usage usage) {
+        Quota quota = charge.quota();
         if (request.kind() == StoreRequest.Kind.ACQUIRE) {
-            return usage.take(quota, claim.cost());
+            return usage.take(quota, charge.cost());
         }
         if (request.kind() == StoreRequest.Kind.REFUND) {
-            return usage.refund(quota, claim.cost(), (Receipt.Position) request.receipt());
+            return usage.refund(quota, charge.cost(), (Receipt.Position) request.receipt());
         }
-        long permits = Math.min(claim.cost(), Math.max(0, quota.ceiling() - usage.used()));
+        long permits = Math.min(charge.cost(), Math.max(0, quota.ceiling() - usage.used()));
         return permits > 0
                 ? usage.take(quota, permits, request.age())
                 : usage.release(quota, Math.min(-permits, usage.used()));
     }
 
-    private static long retryAfter(Charge claim, Usage usage) {
-        Quota quota = claim.quota();
-        if (quota.count() == 0 || claim.cost() > quota.capacity()) {
+    private static long retryAfter(Charge charge, Usage usage) {
+        Quota quota = charge.quota();
+        if (quota.count() == 0 || charge.cost() > quota.capacity()) {
             return Micros.FOREVER;
         }
-        if (claim.cost() == 0) {
+        if (charge.cost() == 0) {
             return usage.blockedFor();
         }
-        long excess = usage.used() + claim.cost() - quota.capacity();
+        long excess = usage.used() + charge.cost() - quota.capacity();
         long untilRoom = excess > 0 ? usage.timeToFree(quota, excess) : 0;
-        return Math.max(Math.max(untilRoom, usage.blockedFor()), turn(claim, usage) - claim.patience());
+        return Math.max(Math.max(untilRoom, usage.blockedFor()), turn(charge, usage) - charge.maxWait());
     }
 
     /** How long a charge must wait for the calls before it, in a quota that spaces calls out. */
-    public static long turn(Charge claim, Usage usage) {
-        return claim.quota().delaysCalls() ? usage.timeToIdle(claim.quota()) : 0;
+    public static long turn(Charge charge, Usage usage) {
+        return charge.quota().delaysCalls() ? usage.timeToIdle(charge.quota()) : 0;
     }
 
-    private static Balance standing(Charge claim, Usage usage, long retryAfter, long turn) {
-        Quota quota = claim.quota();
+    private static Balance balance(Charge charge, Usage usage, long retryAfter, long turn) {
+        Quota quota = charge.quota();
         long used = usage.used();
         long room = quota.capacity() - used;
         long reset = used == 0 || quota.count() == 0 ? 0 : usage.timeToFree(quota, Math.max(1, 1 - room));

@@ -11,19 +11,19 @@ import java.util.concurrent.CompletableFuture;
 public final class MemorySharedMap implements SharedMap {
 
     private final Clock clock;
-    private final Map<String, Notice> notices = new HashMap<>();
+    private final Map<String, Entry> entries = new HashMap<>();
 
     public MemorySharedMap(Clock clock) {
         this.clock = clock;
     }
 
     @Override
-    public synchronized CompletableFuture<Void> post(String subject, String text, Duration life) {
-        notices.remove(subject);
-        if (notices().size() >= CAPACITY) {
+    public synchronized CompletableFuture<Void> put(String subject, String text, Duration life) {
+        entries.remove(subject);
+        if (entries().size() >= CAPACITY) {
             return CompletableFuture.failedFuture(new IllegalStateException(CAPACITY + " orders are in force already"));
         }
-        notices.put(subject, new Notice(text, clock.instant().plus(life)));
+        entries.put(subject, new Entry(text, clock.instant().plus(life)));
         return refresh();
     }
 
@@ -33,8 +33,8 @@ public final class MemorySharedMap implements SharedMap {
     }
 
     @Override
-    public synchronized Map<String, Notice> notices() {
-        notices.values().removeIf(notice -> !notice.expiry().isAfter(clock.instant()));
-        return Map.copyOf(notices);
+    public synchronized Map<String, Entry> entries() {
+        entries.values().removeIf(entry -> !entry.expiry().isAfter(clock.instant()));
+        return Map.copyOf(entries);
     }
 }

@@ -32,8 +32,8 @@ public final class MemoryStore implements Store {
     @Override
     public CompletableFuture<Verdict> submit(StoreRequest request) {
         long stripes = 0;
-        for (int i = 0; i < request.claims().size(); i++) {
-            stripes |= 1L << Math.floorMod(request.claims().get(i).account().hashCode(), STRIPES);
+        for (int i = 0; i < request.charges().size(); i++) {
+            stripes |= 1L << Math.floorMod(request.charges().get(i).usageKey().hashCode(), STRIPES);
         }
         return CompletableFuture.completedFuture(lockAndApply(stripes, request));
     }
@@ -63,43 +63,43 @@ public final class MemoryStore implements Store {
 
     private Verdict apply(StoreRequest request) {
         long now = Micros.now(clock);
-        List<Charge> claims = request.claims();
-        if (claims.size() == 1) {
+        List<Charge> charges = request.charges();
+        if (charges.size() == 1) {
             // Most requests have one claim, and an array would cost as much as finding it.
-            Slot slot = find(claims.get(0), now);
+            Slot slot = find(charges.get(0), now);
             @Nullable Usage[] usage = {slot.usage};
             Verdict verdict = RequestEvaluator.apply(request, usage, now);
-            keep(claims.get(0), slot, usage[0], !verdict.allowed(), now);
+            keep(charges.get(0), slot, usage[0], !verdict.allowed(), now);
             return verdict;
         }
-        Slot[] slots = new Slot[claims.size()];
+        Slot[] slots = new Slot[charges.size()];
         @Nullable Usage[] usages = new Usage[slots.length];
         for (int i = 0; i < slots.length; i++) {
-            slots[i] = find(claims.get(i), now);
+            slots[i] = find(charges.get(i), now);
             usages[i] = slots[i].usage;
         }
         Verdict verdict = RequestEvaluator.apply(request, usages, now);
         for (int i = 0; i < slots.length; i++) {
-            keep(claims.get(i), slots[i], usages[i], !verdict.standings().get(i).fits(), now);
+            keep(charges.get(i), slots[i], usages[i], !verdict.balances().get(i).fits(), now);
         }
         return verdict;
     }
 
-    private Slot find(Charge claim, long now) {
-        Slot slot = cache.find(claim.account(), claim.quota(), now);
+    private Slot find(Charge charge, long now) {
+        Slot slot = cache.find(charge.usageKey(), charge.quota(), now);
         if (slot == null) {
             return new Slot();
         }
         Usage usage = slot.usage;
         if (usage != null && usage.at() > now + Micros.SECOND) {
             // The clock was set back. Waiting for it to catch up would free no permit meanwhile.
-            slot.usage = usage.rewind(claim.quota(), usage.at() - now);
+            slot.usage = usage.rewind(charge.quota(), usage.at() - now);
         }
         return slot;
     }
 
-    private void keep(Charge claim, Slot slot, @Nullable Usage usage, boolean wasRefused, long now) {
+    private void keep(Charge charge, Slot slot, @Nullable Usage usage, boolean wasRefused, long now) {
         slot.usage = usage;
-        cache.keep(claim.account(), slot, claim.quota(), wasRefused, now);
+        cache.keep(charge.usageKey(), slot, charge.quota(), wasRefused, now);
     }
 }

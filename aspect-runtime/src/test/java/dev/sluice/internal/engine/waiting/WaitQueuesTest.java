@@ -52,8 +52,8 @@ class WaitQueuesTest {
     @Test
     void aCrowdIsServedInOrderByItsDeadlineAndOnlyItsFrontAsks() {
         Quota quota = new Quota("limit", Algorithm.TOKEN_BUCKET, TimeParser.rate("500/s"));
-        WaitingCapacity seats = new WaitingCapacity(10_000);
-        IntStream.range(0, 5000).forEach(i -> call(seats, claim(quota, "k", SECOND / 2)));
+        WaitingCapacity capacity = new WaitingCapacity(10_000);
+        IntStream.range(0, 5000).forEach(i -> call(capacity, charge(quota, "k", SECOND / 2)));
         time.advance(SECOND / 2 + 1000);
 
         assertThat(answers).hasSize(5000);
@@ -66,22 +66,22 @@ class WaitQueuesTest {
     @Test
     void aNewcomerDoesNotOvertake() {
         Quota quota = new Quota("limit", Algorithm.SLIDING_WINDOW, TimeParser.rate("1/s"));
-        WaitingCapacity seats = new WaitingCapacity(9);
-        call(seats, claim(quota, "k", 9 * SECOND));
-        call(seats, claim(quota, "k", 9 * SECOND));
+        WaitingCapacity capacity = new WaitingCapacity(9);
+        call(capacity, charge(quota, "k", 9 * SECOND));
+        call(capacity, charge(quota, "k", 9 * SECOND));
         time.advance(SECOND);
-        call(seats, claim(quota, "k", 9 * SECOND));
+        call(capacity, charge(quota, "k", 9 * SECOND));
         time.advance(9 * SECOND);
         assertThat(admitted()).containsExactly(0, 1, 2);
     }
 
     @Test
-    void aCallerWhoIsOverHisOwnLimitDoesNotStandInTheSharedLine() {
-        Charge shared = claim(new Quota("all", Algorithm.SLIDING_WINDOW, TimeParser.rate("1/s")), "", 9 * SECOND);
+    void aCallerWhoIsOverHisOwnLimitDoesNotStandInTheSharedQueue() {
+        Charge shared = charge(new Quota("all", Algorithm.SLIDING_WINDOW, TimeParser.rate("1/s")), "", 9 * SECOND);
         Quota each = new Quota("each", Algorithm.SLIDING_WINDOW, TimeParser.rate("1/1h"));
-        WaitingCapacity seats = new WaitingCapacity(9);
+        WaitingCapacity capacity = new WaitingCapacity(9);
         for (String user : List.of("ann", "bob", "ann")) {
-            call(seats, shared, claim(each, user, 0));
+            call(capacity, shared, charge(each, user, 0));
             time.advance(2000);
         }
         assertThat(answers).map(Answer::call).containsExactly(0, 2);
@@ -91,14 +91,14 @@ class WaitQueuesTest {
     @Test
     void aCallThatLosesItsSeatGivesItsTurnBack() {
         Quota quota = new Quota("limit", Algorithm.LEAKY_BUCKET, TimeParser.rate("1/s"), 9);
-        WaitingCapacity seats = new WaitingCapacity(2);
+        WaitingCapacity capacity = new WaitingCapacity(2);
         for (String user : List.of("ann", "ann", "ann", "bob", "bob")) {
-            call(seats, claim(quota, user, Charge.PATIENT));
+            call(capacity, charge(quota, user, Charge.UNBOUNDED_WAIT));
             time.advance(2000);
         }
-        assertThat(memory.submit(StoreRequest.peek(List.of(claim(quota, "ann", 0))))
+        assertThat(memory.submit(StoreRequest.peek(List.of(charge(quota, "ann", 0))))
                         .join()
-                        .standings()
+                        .balances()
                         .get(0)
                         .remaining())
                 .isEqualTo(7);
@@ -106,13 +106,13 @@ class WaitQueuesTest {
         assertThat(admitted()).containsExactly(0, 3, 1, 4);
     }
 
-    private static Charge claim(Quota quota, String key, long patience) {
-        return new Charge(quota, UsageKey.of(quota, key), 1, patience);
+    private static Charge charge(Quota quota, String key, long maxWait) {
+        return new Charge(quota, UsageKey.of(quota, key), 1, maxWait);
     }
 
-    private void call(WaitingCapacity seats, Charge... claims) {
+    private void call(WaitingCapacity capacity, Charge... charges) {
         int call = calls++;
-        var unused = room.acquire(List.of(claims), seats, new CompletableFuture<>(), waited -> {})
+        var unused = room.acquire(List.of(charges), capacity, new CompletableFuture<>(), waited -> {})
                 .thenAccept(verdict -> answers.add(new Answer(call, verdict)));
     }
 

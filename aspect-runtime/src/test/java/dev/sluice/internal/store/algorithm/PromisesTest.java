@@ -82,7 +82,7 @@ class PromisesTest {
                     RequestEvaluator.apply(StoreRequest.acquire(List.of(new Charge(quota, "", cost))), usage, now);
             if (verdict.allowed()) {
                 kept.add(new Granted(
-                        now, cost, verdict.turn(), verdict.standings().get(0).receipt()));
+                        now, cost, verdict.turn(), verdict.balances().get(0).receipt()));
             }
         }
         assertThat(kept).isNotEmpty();

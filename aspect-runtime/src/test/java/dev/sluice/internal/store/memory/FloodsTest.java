@@ -54,7 +54,7 @@ class FloodsTest {
 
     /** A hash table sorts the keys that collide if it can compare them, and otherwise searches them one by one. */
     @Test
-    void accountsWithEqualHashCodesCanBeSorted() {
+    void usageKeysWithEqualHashCodesCanBeSorted() {
         List<UsageKey> colliding = Stream.of("BBAa", "AaAa", "BBBB", "AaBB")
                 .map(key -> new UsageKey("limit", key))
                 .toList();

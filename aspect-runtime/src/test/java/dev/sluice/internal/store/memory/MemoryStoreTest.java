@@ -33,7 +33,7 @@ class MemoryStoreTest extends StoreContract {
     }
 
     @Test
-    void forgetsIdleAccounts() {
+    void forgetsIdleUsageKeys() {
         Quota quota = quota(Algorithm.TOKEN_BUCKET, "10/1m");
         acquire(quota, 1);
         clock.advance(Duration.ofMinutes(5));

@@ -47,7 +47,7 @@ record RouteBucket(
         }
         List<LimitStatus> limits = admission.limits();
         // The gateway's own limiter also says -1 when it does not know.
-        long remaining = limits.isEmpty() ? -1 : limits.get(0).standing().remaining();
+        long remaining = limits.isEmpty() ? -1 : limits.get(0).balance().remaining();
         return new RateLimiter.Response(admission instanceof Permit, headers.of(arguments, remaining));
     }
 

@@ -18,7 +18,7 @@ public interface ClientProvider {
     }
 
     /** Says that a command for this key, sent at this {@link System#nanoTime}, got no reply or another's. */
-    default void distrust(String key, long sentAt) {}
+    default void reconnect(String key, long sentAt) {}
 
     /** The live connection for this key, if Sluice may write to it directly. */
     default @Nullable RedisConnection connectionFor(String key) {

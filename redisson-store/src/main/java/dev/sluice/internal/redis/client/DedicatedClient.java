@@ -65,7 +65,7 @@ final class DedicatedClient implements ClientProvider {
 
     /** Replies are matched to commands by their order, so a connection that has lost one is of no more use. */
     @Override
-    public synchronized void distrust(String key, long sentAt) {
+    public synchronized void reconnect(String key, long sentAt) {
         if (sentAt - lastReconnect > 0) {
             lastReconnect = System.nanoTime();
             connections(key).stream()

@@ -64,8 +64,8 @@ public final class SingleAddressCluster implements ClientProvider {
     }
 
     @Override
-    public void distrust(String key, long sentAt) {
-        inUse.distrust(key, sentAt);
+    public void reconnect(String key, long sentAt) {
+        inUse.reconnect(key, sentAt);
     }
 
     @Override

@@ -51,26 +51,27 @@ final class Instance implements EntryPoint {
     final OperatorActions operator;
     private final Planner planner;
     private final Pipeline pipeline;
-    private final OverrideSynchronizer obedience;
+    private final OverrideSynchronizer synchronizer;
     private final CallAdmitter admitter;
-    private final GuardHolder site;
+    private final GuardHolder holder;
 
     /** @param limits the names of the method's limits, whose settings are in the properties */
     Instance(Store store, TestScheduler time, List<String> limits, boolean breaker, Map<String, String> properties) {
         this.store = store;
         RateOverrides overrides = new RateOverrides();
-        SharedMap board = store instanceof SharedStore shared ? shared.board() : new MemorySharedMap(time.clock);
+        SharedMap sharedMap =
+                store instanceof SharedStore shared ? shared.sharedMap() : new MemorySharedMap(time.clock);
         breakers = new BreakerRegistry(
                 CircuitBreakerRegistry.ofDefaults(), name -> List.of(), () -> time.now() * 1000, DEAF);
         planner = new Planner(settings(properties), breakers, overrides, new DefaultListableBeanFactory());
-        site = planner.addMethod(
+        holder = planner.addMethod(
                 this,
                 new Declaration(limits.stream().map(Instance::named).toList(), breaker ? named("backend") : null));
         pipeline = new Pipeline(store, time, new WaitingCapacity(50), new WaitingCapacity(10_000));
         admitter =
-                new CallAdmitter(pipeline, new CallThreads(() -> RequestView.NOBODY, () -> false, Runnable::run), DEAF);
-        obedience = new OverrideSynchronizer(board, () -> 1, overrides, breakers);
-        operator = new OperatorActions(new RuleLookup(planner, admitter, board, obedience), "admin");
+                new CallAdmitter(pipeline, new CallThreads(() -> RequestView.NONE, () -> false, Runnable::run), DEAF);
+        synchronizer = new OverrideSynchronizer(sharedMap, () -> 1, overrides, breakers);
+        operator = new OperatorActions(new RuleLookup(planner, admitter, sharedMap, synchronizer), "admin");
         planner.plan();
     }
 
@@ -82,12 +83,12 @@ final class Instance implements EntryPoint {
 
     CompletableFuture<Admission> call(String user, long cost, String tier) {
         PendingAdmission attempt =
-                pipeline.begin(site.guard(), new Call(new Object[] {user, cost, tier}, RequestView.NOBODY), false);
+                pipeline.begin(holder.guard(), new Call(new Object[] {user, cost, tier}, RequestView.NONE), false);
         return attempt.decision().handle((done, failure) -> attempt.conclude());
     }
 
     Limiter limiter(String name) {
-        return new DefaultLimiter(planner.forCode(name), admitter, null);
+        return new DefaultLimiter(planner.forLimiter(name), admitter, null);
     }
 
     void refresh(Map<String, String> properties) {
@@ -95,7 +96,7 @@ final class Instance implements EntryPoint {
     }
 
     void readOrders() {
-        obedience.catchUp(Duration.ofSeconds(10));
+        synchronizer.catchUp(Duration.ofSeconds(10));
     }
 
     boolean isDegraded() {

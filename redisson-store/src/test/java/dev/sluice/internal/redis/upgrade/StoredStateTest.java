@@ -67,17 +67,17 @@ class StoredStateTest {
     void load() throws IOException {
         REDIS.server.cli("FLUSHALL");
         String fixture = new ClassPathResource("stored.tsv", getClass()).getContentAsString(UTF_8);
-        Map<String, String> board = new HashMap<>();
+        Map<String, String> sharedMap = new HashMap<>();
         for (String line : fixture.lines().filter(text -> !text.startsWith("#")).toList()) {
             String[] parts = line.split("\t", -1);
             if (parts.length == 2) {
-                board.put(parts[0], parts[1]);
+                sharedMap.put(parts[0], parts[1]);
             } else {
                 Duration life = Duration.ofMillis(Long.parseLong(parts[1]));
                 REDIS.client.getBucket(parts[0]).set(HexFormat.of().parseHex(parts[2]), life);
             }
         }
-        REDIS.client.getMap(SharedRedis.PREFIX + "board", StringCodec.INSTANCE).putAll(board);
+        REDIS.client.getMap(SharedRedis.PREFIX + "board", StringCodec.INSTANCE).putAll(sharedMap);
     }
 
     @ParameterizedTest

@@ -28,7 +28,7 @@ public record LegacyRequestAccessor(CallThreads threads) implements FactoryBean<
 
     private @Nullable Object call(String method, Map<String, Object> values) {
         switch (method) {
-            case "extractValues" -> values.putAll(threads.callerToPropagate());
+            case "extractValues" -> values.putAll(threads.requestToPropagate());
             case "restoreValues" -> RequestViewHolder.swap((RequestView) values.get(RequestViewHolder.KEY));
             default -> RequestViewHolder.swap(null);
         }

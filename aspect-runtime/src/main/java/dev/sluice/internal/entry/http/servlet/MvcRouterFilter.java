@@ -39,10 +39,10 @@ public record MvcRouterFilter(GuardedRouter router, RejectionResponses rejection
 
         /** An asynchronous response throws when asked for a status that it does not have yet. */
         @Override
-        public Outcome outcome(@Nullable Object result, RequestView caller) {
+        public Outcome outcome(@Nullable Object result, RequestView request) {
             return result instanceof AsyncServerResponse
                     ? new Outcome(result, null, 200, false)
-                    : super.outcome(result, caller);
+                    : super.outcome(result, request);
         }
 
         @Override

@@ -42,25 +42,25 @@ public record ServletFilters(RejectionResponses rejections) {
 
     private void watch(Object request, Object response, Object chain) throws Throwable {
 
-        ServletResponseTracker watcher;
+        ServletResponseTracker tracker;
         if (ServletApi.attribute(request, ServletResponseTracker.ATTRIBUTE) instanceof ServletResponseTracker earlier) {
-            watcher = earlier;
+            tracker = earlier;
         } else {
-            watcher = new ServletResponseTracker(request, response);
-            ServletApi.setAttribute(request, ServletResponseTracker.ATTRIBUTE, watcher);
+            tracker = new ServletResponseTracker(request, response);
+            ServletApi.setAttribute(request, ServletResponseTracker.ATTRIBUTE, tracker);
         }
         Dispatch dispatch = new Dispatch(request, response);
         CURRENT.set(dispatch);
         try {
             answer(request, response, chain);
         } catch (Throwable e) {
-            watcher.failed(e);
+            tracker.failed(e);
             throw e;
         } finally {
             CURRENT.remove();
             dispatch.end();
         }
-        watcher.returned();
+        tracker.returned();
     }
 
     private void answer(Object request, Object response, Object chain) throws Throwable {

@@ -38,7 +38,7 @@ public final class ServletRequestView extends HttpRequestView {
 
     // Read at once, since a call may end on another thread, after its dispatch.
     private final @Nullable Object mapped;
-    private final @Nullable ResponseTracker watcher;
+    private final @Nullable ResponseTracker tracker;
 
     private ServletRequestView(
             ServletRequestAttributes attributes, Settings settings, ExceptionHandlerLookup exceptionHandlers) {
@@ -49,7 +49,7 @@ public final class ServletRequestView extends HttpRequestView {
         this.exceptionHandlers = exceptionHandlers;
         this.report = attribute(REPORT) instanceof RateLimitHeaders earlier ? earlier : firstReport(settings);
         this.mapped = attribute(MAPPING + "bestMatchingHandler");
-        this.watcher = (ResponseTracker) attribute(ServletResponseTracker.ATTRIBUTE);
+        this.tracker = (ResponseTracker) attribute(ServletResponseTracker.ATTRIBUTE);
         exposeHeaders();
     }
 
@@ -60,10 +60,10 @@ public final class ServletRequestView extends HttpRequestView {
                         : ServletFilters.current();
         try {
             return attributes == null
-                    ? RequestView.NOBODY
+                    ? RequestView.NONE
                     : new ServletRequestView(attributes, settings, exceptionHandlers);
         } catch (IllegalStateException requestIsOver) {
-            return RequestView.NOBODY;
+            return RequestView.NONE;
         }
     }
 
@@ -101,7 +101,7 @@ public final class ServletRequestView extends HttpRequestView {
 
     @Override
     protected @Nullable ResponseTracker response() {
-        return watcher;
+        return tracker;
     }
 
     @Override
@@ -110,8 +110,8 @@ public final class ServletRequestView extends HttpRequestView {
     }
 
     @Override
-    protected @Nullable ExceptionStatus handlingOf(Throwable exception) {
-        boolean canAnswer = watcher != null ? watcher.isOpen() : isBeingServed();
+    protected @Nullable ExceptionStatus exceptionStatusOf(Throwable exception) {
+        boolean canAnswer = tracker != null ? tracker.isOpen() : isBeingServed();
         return !canAnswer || mapped == null || response == null || ServletApi.isCommitted(response)
                 ? null
                 : exceptionHandlers.find(
@@ -135,11 +135,11 @@ public final class ServletRequestView extends HttpRequestView {
     }
 
     @Override
-    protected RequestOrigin arrival(String forwardedHeader) {
+    protected RequestOrigin origin(String forwardedHeader) {
         Object original = ServletApi.unwrap(request);
         List<String> forwarded = ServletApi.headers(original, forwardedHeader);
-        RequestOrigin arrival = SocketPeerLookup.of(original, forwarded);
-        return arrival != null ? arrival : new RequestOrigin(Getter.REMOTE_ADDRESS.text(original), forwarded);
+        RequestOrigin origin = SocketPeerLookup.of(original, forwarded);
+        return origin != null ? origin : new RequestOrigin(Getter.REMOTE_ADDRESS.text(original), forwarded);
     }
 
     @Override

@@ -41,14 +41,14 @@ final class ServletResponseTracker extends ResponseTracker {
                 && !(handled instanceof AsyncRequestTimeoutException)) {
             thrown(handled);
         }
-        ended(told(), answersLater);
+        ended(delivered(), answersLater);
     }
 
     /** The container will answer 500, unless a status has been settled. */
     void failed(Throwable exception) {
         escaped(exception);
         boolean settled = ServletApi.isCommitted(response) || ServletApi.status(response) >= 400;
-        ended(settled ? told() : Outcomes.ofResult(null, 500), answersLater);
+        ended(settled ? delivered() : Outcomes.ofResult(null, 500), answersLater);
     }
 
     /** The request may end with no further dispatch. After a broken connection, Tomcat 9 does not even complete it. */
@@ -57,9 +57,9 @@ final class ServletResponseTracker extends ResponseTracker {
         ServletApi.addAsyncListener(
                 request,
                 Map.of(
-                        "onComplete", () -> ended(isAnswered() ? told() : null, true),
+                        "onComplete", () -> ended(isAnswered() ? delivered() : null, true),
                         // An error status is then the container's word on the connection, not the handler's.
-                        "onError", () -> ended(isAnswered() && told().status() < 400 ? told() : null, true)));
+                        "onError", () -> ended(isAnswered() && delivered().status() < 400 ? delivered() : null, true)));
         poll(0);
     }
 
@@ -76,7 +76,7 @@ final class ServletResponseTracker extends ResponseTracker {
             return;
         }
         if (isPreparingBody() && ServletApi.isCommitted(response) && ServletApi.status(response) < 300) {
-            committed(told());
+            committed(delivered());
         }
         long delay = isPreparingBody() ? Math.max(FIRST_POLL_MICROS, elapsed / 8) : Micros.SECOND;
         Scheduler.SYSTEM.after(delay, () -> poll(elapsed + delay));
@@ -94,7 +94,7 @@ final class ServletResponseTracker extends ResponseTracker {
         return isOpen() && ServletApi.isCommitted(response);
     }
 
-    private Outcome told() {
+    private Outcome delivered() {
         return Outcomes.ofResult(null, ServletApi.status(response));
     }
 }

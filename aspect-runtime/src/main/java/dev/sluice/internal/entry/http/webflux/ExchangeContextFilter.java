@@ -32,7 +32,7 @@ public record ExchangeContextFilter(ExchangeSupport exchanges) implements WebFil
         public void onError(Throwable exception) {
             currentContext()
                     .<WebFluxResponseTracker>getOrEmpty(WebFluxResponseTracker.class)
-                    .ifPresent(watcher -> watcher.failed(exception));
+                    .ifPresent(tracker -> tracker.failed(exception));
             CallRejectedException rejection = RejectionResponses.in(exception);
             if (rejection == null) {
                 outer.onError(exception);

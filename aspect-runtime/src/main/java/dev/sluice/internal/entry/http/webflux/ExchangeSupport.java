@@ -38,7 +38,7 @@ public final class ExchangeSupport implements ReactiveRequestLookup {
     public Mono<RequestView> in(ContextView context, Guard<Call> guard) {
         ServerWebExchange exchange = context.getOrDefault(ServerWebExchange.class, null);
         if (exchange == null) {
-            return Mono.just(RequestView.NOBODY);
+            return Mono.just(RequestView.NONE);
         }
         // An advice may write the refusal, so this cannot wait for one.
         if (!exchange.getResponse().isCommitted()) {

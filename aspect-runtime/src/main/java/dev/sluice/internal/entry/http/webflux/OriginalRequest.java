@@ -40,7 +40,7 @@ final class OriginalRequest {
         this.readAtOnce = REUSED.get(request.getClass()) ? read(request, forwarded) : null;
     }
 
-    RequestOrigin arrival() {
+    RequestOrigin origin() {
         return readAtOnce != null ? readAtOnce : read(request, forwarded);
     }
 
@@ -57,8 +57,8 @@ final class OriginalRequest {
         if (NETTY && own instanceof HttpServerRequest netty) {
             return RequestOrigin.from(netty.connectionRemoteAddress(), forwarded);
         }
-        RequestOrigin arrival = own == null ? null : SocketPeerLookup.of(own, forwarded);
-        return arrival != null ? arrival : RequestOrigin.from(request.getRemoteAddress(), forwarded);
+        RequestOrigin origin = own == null ? null : SocketPeerLookup.of(own, forwarded);
+        return origin != null ? origin : RequestOrigin.from(request.getRemoteAddress(), forwarded);
     }
 
     private static @Nullable Object nativeRequest(ServerHttpRequest request) {

@@ -76,7 +76,7 @@ public class WebFluxRequestView extends HttpRequestView {
     }
 
     @Override
-    protected final @Nullable ExceptionStatus handlingOf(Throwable exception) {
+    protected final @Nullable ExceptionStatus exceptionStatusOf(Throwable exception) {
         return exchange.getResponse().isCommitted()
                 ? null
                 : exchanges.exceptionHandlers.find(exception, mapped(), List.of(exchange, exchange.getRequest()));
@@ -100,11 +100,11 @@ public class WebFluxRequestView extends HttpRequestView {
     }
 
     @Override
-    protected final RequestOrigin arrival(String forwardedHeader) {
+    protected final RequestOrigin origin(String forwardedHeader) {
         return context.<WebFluxResponseTracker>getOrEmpty(WebFluxResponseTracker.class)
-                .map(watcher -> watcher.original)
+                .map(tracker -> tracker.original)
                 .orElseGet(() -> exchanges.original(exchange.getRequest()))
-                .arrival();
+                .origin();
     }
 
     @Override

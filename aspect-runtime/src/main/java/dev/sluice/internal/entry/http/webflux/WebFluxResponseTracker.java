@@ -23,7 +23,7 @@ final class WebFluxResponseTracker extends ResponseTracker {
 
     private final ServerHttpRequest request;
     private final ServerHttpResponse response;
-    private volatile @Nullable Outcome told;
+    private volatile @Nullable Outcome delivered;
 
     private WebFluxResponseTracker(
             ServerHttpRequest request,
@@ -67,14 +67,18 @@ final class WebFluxResponseTracker extends ResponseTracker {
     protected void onFirstHandler() {
         response.beforeCommit(() -> {
             Outcome sent = Outcomes.ofResult(response, 200);
-            told = sent;
+            delivered = sent;
             committed(sent);
             return Mono.empty();
         });
     }
 
     private void end() {
-        ended(told == null && hasCalls() && response.isCommitted() ? Outcomes.ofResult(response, 200) : told, true);
+        ended(
+                delivered == null && hasCalls() && response.isCommitted()
+                        ? Outcomes.ofResult(response, 200)
+                        : delivered,
+                true);
     }
 
     private final class Ending extends ContextAddingSubscriber {
