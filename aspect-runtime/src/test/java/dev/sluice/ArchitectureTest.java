@@ -1,96 +1,84 @@
 package dev.sluice;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import dev.sluice.internal.store.Scheduler;
 import java.time.Clock;
-import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class ArchitectureTest {
-
-    private static final JavaClasses RUNTIME = new ClassFileImporter()
-            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .importPackages("dev.sluice");
+class ArchitectureTest extends ModuleArchitecture {
 
     @Test
-    void packagesHaveNoCycles() {
-        slices().matching("dev.(**)").should().beFreeOfCycles().check(RUNTIME);
+    void eachHeadingUsesOnlyThoseBelowIt() {
+        arrows(".internal.store..");
+        arrows(".internal.engine..", ".internal.store");
+        arrows(".internal.config..", ".internal.engine..", ".internal.store", ".internal.store.memory");
+        arrows(".internal.entry..", ".internal.config..", ".internal.engine..", ".internal.store");
+        arrows(
+                ".internal.ops..",
+                ".internal.entry",
+                ".internal.entry.limiter",
+                ".internal.config..",
+                ".internal.engine..",
+                ".internal.store");
     }
 
     @Test
     void theAnnotationsNeedOnlyTheJdk() {
-        mayUseOnly(List.of("dev.sluice.annotation"));
+        usesOnly(
+                new ClassFileImporter().importPackages("dev.sluice.annotation"),
+                own(".annotation"),
+                "dev.sluice.annotation");
     }
 
     @Test
     void theAlgorithmsArePure() {
-        mayUseOnly(List.of("dev.sluice.algorithm", "dev.sluice.store"), "dev.sluice.annotation");
+        usesOnly(MODULE, own(".internal.store", ".internal.store.algorithm"), "dev.sluice..");
         noClasses()
                 .that()
-                .resideInAPackage("dev.sluice.algorithm")
+                .resideInAnyPackage(own(".internal.store.algorithm"))
                 .should()
                 .dependOnClassesThat()
-                .belongToAnyOf(Clock.class)
-                .check(RUNTIME);
+                .belongToAnyOf(Clock.class, Scheduler.class)
+                .check(MODULE);
     }
 
     @Test
-    void thePipelineKnowsNoFramework() {
-        mayUseOnly(
-                List.of("dev.sluice", "dev.sluice.pipeline", "dev.sluice.breaker", "dev.sluice.internal.engine"),
-                "dev.sluice.annotation",
-                "dev.sluice.store",
+    void theEngineAndTheApiKnowNoFramework() {
+        usesOnly(
+                MODULE,
+                own("", ".internal.engine.."),
+                "dev.sluice..",
                 "io.github.resilience4j..",
                 "com.netflix.concurrency..");
     }
 
     @Test
     void optionalDependenciesStayInTheirPackages() {
-        confine("reactor..", "dev.sluice.graphql", "dev.sluice.reactor", "dev.sluice.webflux", "dev.sluice.webfluxfn");
-        confine(
-                "org.springframework.web..",
-                "dev.sluice.web",
-                "dev.sluice.servlet",
-                "dev.sluice.webflux",
-                "dev.sluice.mvcfn",
-                "dev.sluice.webfluxfn");
-        confine("org.springframework.web.servlet..", "dev.sluice.mvcfn");
-        confine("org.springframework.web.reactive..", "dev.sluice.webfluxfn");
-        confine("io.micrometer.core..", "dev.sluice.metrics");
-        confine("org.springframework.security..", "dev.sluice.security");
-        confine("org.springframework.graphql..", "dev.sluice.graphql");
-        confine("org.springframework.test..", "dev.sluice.test");
-        confine("org.springframework.boot.actuate..", "dev.sluice.actuator");
-        confine("org.springframework.cloud..", "dev.sluice.cloud");
-        confine("org.springframework.http..", "dev.sluice.web", "dev.sluice.webflux");
+        String http = ".internal.entry.http";
+        confine("reactor..", ".internal.entry.reactor", http + ".webflux", http + ".graphql");
+        confine("org.springframework.web..", http + ".advice", http + ".servlet", http + ".webflux");
+        confine("org.springframework.http..", http + ".advice", http + ".webflux");
+        confine("org.springframework.web.servlet..", http + ".servlet");
+        confine("org.springframework.web.reactive..", http + ".webflux");
+        confine("org.springframework.graphql..", http + ".graphql");
+        confine("org.springframework.security..", http);
+        confine("io.micrometer.core..", ".internal.ops.metrics");
+        confine("org.springframework.boot.actuate..", ".internal.ops.actuator");
+        confine("org.springframework.test..", ".test");
+        confine("org.springframework.cloud..");
     }
 
-    private static void mayUseOnly(List<String> packages, String... others) {
-        String[] allowed = Stream.of(packages, List.of(others), List.of("java..", "org.jspecify.."))
-                .flatMap(List::stream)
-                .toArray(String[]::new);
+    private static void usesOnly(JavaClasses classes, String[] packages, String... allowed) {
         classes()
                 .that()
-                .resideInAnyPackage(packages.toArray(String[]::new))
+                .resideInAnyPackage(packages)
                 .should()
-                .onlyDependOnClassesThat()
-                .resideInAnyPackage(allowed)
-                .check(RUNTIME);
-    }
-
-    private static void confine(String dependency, String... packages) {
-        noClasses()
-                .that()
-                .resideOutsideOfPackages(packages)
-                .should()
-                .dependOnClassesThat()
-                .resideInAPackage(dependency)
-                .check(RUNTIME);
+                .onlyDependOnClassesThat(resideInAnyPackage(allowed).or(resideInAnyPackage("java..", "org.jspecify..")))
+                .check(classes);
     }
 }

@@ -6,15 +6,24 @@ import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
 import dev.sluice.internal.entry.http.webflux.ExchangeContextFilter;
 import dev.sluice.internal.entry.http.webflux.ExchangeSupport;
 import dev.sluice.internal.entry.http.webflux.WebFluxMethodRestriction;
+import dev.sluice.internal.entry.http.webflux.WebFluxRouterFilter;
 import dev.sluice.internal.entry.method.MethodRestriction;
+import dev.sluice.internal.entry.method.RouterPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.reactive.function.server.HandlerFunction;
+import org.springframework.web.reactive.function.server.RouterFunction;
+import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.server.WebFilter;
 
 /** Lets expressions see the exchange, and its response get the headers. */
@@ -49,5 +58,21 @@ public class SluiceWebFluxAutoConfiguration {
     @Bean
     WebFilter sluiceLastWebFilter(ExchangeSupport exchanges) {
         return new ExchangeContextFilter(exchanges);
+    }
+
+    /** Enforces the annotations on the {@code RouterFunction} beans of WebFlux. */
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(RouterFunction.class)
+    static class Routers {
+
+        @Bean
+        static RouterPostProcessor<?> sluiceWebFluxRouters(ConfigurableListableBeanFactory beans) {
+            return new RouterPostProcessor<>(
+                    RouterFunction.class,
+                    ClassUtils.getMethod(HandlerFunction.class, "handle", ServerRequest.class),
+                    (routes, router) ->
+                            new WebFluxRouterFilter(router, beans.getBean(RejectionResponses.class)).around(routes),
+                    beans);
+        }
     }
 }

@@ -1,7 +1,5 @@
 package dev.sluice.internal.engine;
 
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +19,5 @@ public record Outcome(@Nullable Object result, @Nullable Throwable exception, in
 
     public Outcome withStatus(int other) {
         return other == status ? this : new Outcome(result, exception, other, refused);
-    }
-
-    /** What a future failed with. */
-    public static Throwable unwrapped(Throwable exception) {
-        boolean wrapper = exception instanceof CompletionException || exception instanceof ExecutionException;
-        return wrapper && exception.getCause() != null ? unwrapped(exception.getCause()) : exception;
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.internal.config.plan.PlannedLimit;
 import dev.sluice.internal.config.plan.RateOverrides;
 import dev.sluice.internal.config.settings.TextParser;
-import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.Throwables;
 import dev.sluice.internal.ops.ControlMessage.Kind;
 import dev.sluice.internal.store.KeyFormatter;
 import dev.sluice.internal.store.Micros;
@@ -135,7 +135,7 @@ public final class OperatorActions {
         try {
             rules.sharedMap().put(subject, value + " " + who, life).join();
         } catch (CompletionException e) {
-            String cause = Outcome.unwrapped(e).getMessage();
+            String cause = Throwables.futureCause(e).getMessage();
             audit.warn(TextParser.oneLine(who + " could not write \"" + subject + " " + value + "\": " + cause));
             throw new IllegalStateException("The write was not confirmed: " + cause, e);
         }

@@ -3,9 +3,13 @@ package dev.sluice.autoconfigure.gateway;
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.internal.gateway.DeclarationFilterFactory;
+import dev.sluice.internal.gateway.MicrometerRefusalCounter;
 import dev.sluice.internal.gateway.RouteBeans;
+import dev.sluice.internal.gateway.RouteRefusalCounter;
 import dev.sluice.internal.gateway.RouteSources;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Collection;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -17,6 +21,7 @@ import org.springframework.cloud.gateway.route.RouteDefinition;
 import org.springframework.cloud.gateway.route.RouteDefinitionLocator;
 import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import reactor.core.publisher.Flux;
 
 /** What routes need in order to exist at all, and so stays when Sluice is disabled. */
@@ -52,5 +57,17 @@ public class SluiceRoutesAutoConfiguration {
     @Bean
     GatewayFilterFactory<?> sluiceCircuitProtectedFilterFactory() {
         return new DeclarationFilterFactory(CircuitProtected.class);
+    }
+
+    /** Exports {@code gateway_rate_limit_rejected_total} if the application has a registry. */
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "io.micrometer.core.instrument.MeterRegistry")
+    static class Metrics {
+
+        @Bean
+        RouteRefusalCounter sluiceRouteRefusals(ObjectProvider<MeterRegistry> registries) {
+            MeterRegistry registry = registries.getIfUnique();
+            return registry == null ? RouteRefusalCounter.UNCOUNTED : new MicrometerRefusalCounter(registry);
+        }
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.internal.redis;
 
-import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.Throwables;
 import dev.sluice.internal.redis.client.ClientProvider;
 import dev.sluice.internal.redis.client.RedisErrors;
 import dev.sluice.internal.store.UsageKey;
@@ -91,7 +91,7 @@ final class BatchScript {
                     if (isReplyTo(serial, reply)) {
                         return values(reply);
                     }
-                    if (failure == null || Outcome.unwrapped(failure) instanceof RedisResponseTimeoutException) {
+                    if (failure == null || Throwables.futureCause(failure) instanceof RedisResponseTimeoutException) {
                         source.reconnect((String) names.get(0), sentAt);
                     }
                     throw failure != null

@@ -1,6 +1,6 @@
 package dev.sluice.internal.redis;
 
-import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.Throwables;
 import dev.sluice.internal.redis.client.RedisErrors;
 import java.util.regex.Pattern;
 import org.redisson.client.RedisConnectionException;
@@ -25,7 +25,7 @@ enum ScriptFailure {
         if (NO_WRITES.matcher(message).find()) {
             return CANNOT_WRITE;
         }
-        Throwable cause = Outcome.unwrapped(failure);
+        Throwable cause = Throwables.futureCause(failure);
         boolean unconnected = cause instanceof RedisConnectionException
                 || cause instanceof WriteRedisConnectionException
                 || cause instanceof RedisNodeNotFoundException;

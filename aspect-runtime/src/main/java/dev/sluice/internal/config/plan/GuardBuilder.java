@@ -21,6 +21,7 @@ import dev.sluice.internal.config.settings.Resilience4jConfigReader;
 import dev.sluice.internal.config.settings.SettingLayers;
 import dev.sluice.internal.config.settings.Source;
 import dev.sluice.internal.config.settings.TextParser;
+import dev.sluice.internal.engine.Throwables;
 import dev.sluice.internal.engine.breaker.BaseBreakerConfig;
 import dev.sluice.internal.engine.breaker.Breaker;
 import dev.sluice.internal.engine.breaker.BreakerConfig;
@@ -31,7 +32,6 @@ import dev.sluice.internal.engine.pipeline.Guard;
 import dev.sluice.internal.engine.pipeline.Limit;
 import dev.sluice.internal.engine.pipeline.LimitCounters;
 import dev.sluice.internal.engine.pipeline.Tiers;
-import dev.sluice.internal.entry.http.Outcomes;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.KeyFormatter;
 import dev.sluice.internal.store.Micros;
@@ -176,7 +176,7 @@ final class GuardBuilder {
     }
 
     private static Predicate<Throwable> anyOf(List<Class<?>> types) {
-        return exception -> Outcomes.unwrapped(exception)
+        return exception -> Throwables.unwrapped(exception)
                 .anyMatch(layer -> types.stream().anyMatch(type -> type.isInstance(layer)));
     }
 

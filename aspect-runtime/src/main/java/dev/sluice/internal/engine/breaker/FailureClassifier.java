@@ -2,6 +2,7 @@ package dev.sluice.internal.engine.breaker;
 
 import dev.sluice.CallTimeoutException;
 import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.Throwables;
 import java.util.BitSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ public record FailureClassifier(
         @Nullable Predicate<Object> failedResults) {
 
     public Outcome.Kind classify(Outcome outcome) {
-        Throwable cause = outcome.exception() == null ? null : Outcome.unwrapped(outcome.exception());
+        Throwable cause = outcome.exception() == null ? null : Throwables.futureCause(outcome.exception());
         if (cause instanceof CallTimeoutException) {
             return Outcome.Kind.FAILURE;
         }

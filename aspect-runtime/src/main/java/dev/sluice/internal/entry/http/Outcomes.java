@@ -3,6 +3,7 @@ package dev.sluice.internal.entry.http;
 import dev.sluice.CallRejectedException;
 import dev.sluice.CallTimeoutException;
 import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.Throwables;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -10,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -25,13 +25,6 @@ public final class Outcomes {
 
     /** Marks a response as Sluice's refusal, so that a breaker downstream does not count it as a failure. */
     public static final String REFUSED_HEADER = "Sluice-Refused";
-
-    private static final int DEEPEST_CAUSE = 16;
-
-    /** Libraries whose exceptions, when they have a cause and no status, only pass that cause on. */
-    private static final Pattern WRAPPERS = Pattern.compile("(org\\.springframework|feign|reactor|io\\.reactivex"
-            + "|io\\.smallrye|io\\.github\\.resilience4j|com\\.google\\.common|jakarta|javax"
-            + "|java\\.(lang\\.reflect|util\\.concurrent))\\..*");
 
     private static final Map<String, Integer> CALLERS_FAULTS = Map.of(
             "jakarta.validation.ConstraintViolationException",
@@ -78,33 +71,16 @@ public final class Outcomes {
         if (rejection != null) {
             return new Outcome(null, exception, rejection.status(), !(rejection instanceof CallTimeoutException));
         }
-        if (ClientFaults.isAmong(causes(exception).toList())) {
+        if (ClientFaults.isAmong(Throwables.causes(exception).toList())) {
             return new Outcome(null, exception, ClientFaults.STATUS, true);
         }
-        int status = unwrapped(exception)
+        int status = Throwables.unwrapped(exception)
                 .mapToInt(Outcomes::statusOfException)
                 .filter(known -> known > 0)
                 .findFirst()
                 .orElse(500);
-        return new Outcome(null, exception, status, causes(exception).anyMatch(cause -> isRefusal(cause, status)));
-    }
-
-    /** The exception, and its causes. */
-    public static Stream<Throwable> causes(@Nullable Throwable exception) {
-        return Stream.iterate(exception, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
-    }
-
-    /** The exception, and what it merely wraps. An application's exception with words of its own wraps nothing. */
-    public static Stream<Throwable> unwrapped(Throwable exception) {
-        return Stream.iterate(exception, Objects::nonNull, outer -> isWrapper(outer) ? outer.getCause() : null)
-                .limit(DEEPEST_CAUSE);
-    }
-
-    private static boolean isWrapper(Throwable exception) {
-        String type = exception.getClass().getName();
-        return WRAPPERS.matcher(type).matches()
-                || (type.startsWith("java.")
-                        && String.valueOf(exception.getCause()).equals(exception.getMessage()));
+        return new Outcome(
+                null, exception, status, Throwables.causes(exception).anyMatch(cause -> isRefusal(cause, status)));
     }
 
     /** Zero if it has none. A client that could not decode a good response throws with that response's status. */

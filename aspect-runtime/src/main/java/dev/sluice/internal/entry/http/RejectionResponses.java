@@ -2,6 +2,7 @@ package dev.sluice.internal.entry.http;
 
 import dev.sluice.CallRejectedException;
 import dev.sluice.RejectionRenderer;
+import dev.sluice.internal.engine.Throwables;
 import dev.sluice.internal.store.Micros;
 import java.nio.charset.StandardCharsets;
 import java.util.OptionalLong;
@@ -15,7 +16,7 @@ public record RejectionResponses(RejectionRenderer renderer) {
     public static @Nullable CallRejectedException in(Throwable exception) {
         return exception instanceof CallRejectedException rejection
                 ? rejection
-                : (CallRejectedException) Outcomes.causes(exception)
+                : (CallRejectedException) Throwables.causes(exception)
                         .filter(CallRejectedException.class::isInstance)
                         .findFirst()
                         .orElse(null);

@@ -3,6 +3,7 @@ package dev.sluice.internal.entry.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.Throwables;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Function;
@@ -53,7 +54,7 @@ public class ResponseTracker {
     final boolean failedToRender(Throwable exception) {
         Throwable last = escaped;
         return last != null
-                && (Outcomes.causes(last).anyMatch(exception::equals)
+                && (Throwables.causes(last).anyMatch(exception::equals)
                         || Outcomes.ofException(last).status() < 500);
     }
 
@@ -118,7 +119,7 @@ public class ResponseTracker {
                 caught = List.of(call);
             } else {
                 List<Throwable> causes =
-                        Outcomes.causes(requireNonNull(call.exception())).toList();
+                        Throwables.causes(requireNonNull(call.exception())).toList();
                 caught = inner.stream()
                         .filter(other -> !causes.contains(other.exception()))
                         .toList();

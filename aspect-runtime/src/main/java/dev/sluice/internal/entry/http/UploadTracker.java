@@ -1,6 +1,7 @@
 package dev.sluice.internal.entry.http;
 
 import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.Throwables;
 import java.util.List;
 import org.springframework.core.io.buffer.DataBufferLimitException;
 
@@ -85,7 +86,7 @@ public final class UploadTracker {
         /** Whether the call failed on a body that broke off, was too large or could not be decoded. */
         boolean explainsFailure(Outcome outcome) {
             return outcome.status() >= 500
-                    && explains(Outcomes.causes(outcome.exception()).toList());
+                    && explains(Throwables.causes(outcome.exception()).toList());
         }
     }
 }

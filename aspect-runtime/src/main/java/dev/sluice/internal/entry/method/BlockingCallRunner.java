@@ -2,6 +2,7 @@ package dev.sluice.internal.entry.method;
 
 import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.Throwables;
 import dev.sluice.internal.engine.pipeline.Admission;
 import dev.sluice.internal.engine.pipeline.FallbackCall;
 import dev.sluice.internal.engine.pipeline.PendingAdmission;
@@ -66,7 +67,7 @@ public record BlockingCallRunner(CallAdmitter admitter) implements CallRunner {
             } else {
                 Outcome outcome = exception == null
                         ? Outcomes.ofResult(value, 200)
-                        : Outcomes.ofException(Outcome.unwrapped(exception));
+                        : Outcomes.ofException(Throwables.futureCause(exception));
                 settlement.returned(outcome, failure -> false);
             }
         });

@@ -2,6 +2,7 @@ package dev.sluice.internal.entry.method;
 
 import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.Throwables;
 import dev.sluice.internal.engine.pipeline.Admission;
 import dev.sluice.internal.engine.pipeline.FallbackCall;
 import dev.sluice.internal.engine.pipeline.PendingAdmission;
@@ -77,7 +78,7 @@ record FutureCall(
             if (over.getAndSet(true)) {
                 return;
             }
-            Throwable exception = failure == null ? null : Outcome.unwrapped(failure);
+            Throwable exception = failure == null ? null : Throwables.futureCause(failure);
             if (exception instanceof CancellationException) {
                 permit.cancel();
                 complete(null, exception);
@@ -129,7 +130,7 @@ record FutureCall(
         if (exception == null) {
             result.complete(value);
         } else {
-            result.completeExceptionally(Outcome.unwrapped(exception));
+            result.completeExceptionally(Throwables.futureCause(exception));
         }
     }
 

@@ -8,7 +8,7 @@ import dev.sluice.CallTimeoutException;
 import dev.sluice.CircuitOpenException;
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
-import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.Throwables;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.annotation.Retention;
@@ -147,7 +147,7 @@ class EntryPointsTest {
                             CompletableFuture.completedFuture("ok"),
                             CompletableFuture.completedFuture("ok"))
                     .<Class<?>>map(answer -> bean.stage(answer)
-                            .handle((value, e) -> Outcome.unwrapped(e).getClass())
+                            .handle((value, e) -> Throwables.futureCause(e).getClass())
                             .toCompletableFuture()
                             .join())
                     .toList();

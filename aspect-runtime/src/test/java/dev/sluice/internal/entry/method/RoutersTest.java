@@ -7,7 +7,7 @@ import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.autoconfigure.SluiceAutoConfiguration;
 import dev.sluice.autoconfigure.SluiceLimitersAutoConfiguration;
-import dev.sluice.autoconfigure.SluiceMvcRoutersAutoConfiguration;
+import dev.sluice.autoconfigure.SluiceServletAutoConfiguration;
 import dev.sluice.autoconfigure.SluiceWebAutoConfiguration;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -28,7 +28,7 @@ class RoutersTest {
                     SluiceAutoConfiguration.class,
                     SluiceLimitersAutoConfiguration.class,
                     SluiceWebAutoConfiguration.class,
-                    SluiceMvcRoutersAutoConfiguration.class));
+                    SluiceServletAutoConfiguration.class));
 
     @Configuration(proxyBeanMethods = false)
     @RateLimited(rate = "7/1h")

@@ -1,5 +1,6 @@
 package dev.sluice.internal.entry.http.advice;
 
+import dev.sluice.internal.engine.Throwables;
 import dev.sluice.internal.entry.http.ExceptionStatus;
 import dev.sluice.internal.entry.http.Outcomes;
 import java.lang.reflect.Method;
@@ -30,7 +31,7 @@ record ExceptionHandlerMethod(
             return declared.isPresent() ? declared : Outcomes.declaredStatus(type);
         }
         Object[] values = Stream.of(method.getParameterTypes())
-                .flatMap(parameter -> Stream.concat(Outcomes.causes(exception), arguments.stream())
+                .flatMap(parameter -> Stream.concat(Throwables.causes(exception), arguments.stream())
                         .filter(parameter::isInstance)
                         .limit(1))
                 .toArray();

@@ -1,0 +1,45 @@
+package dev.sluice.internal.engine;
+
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks inside exceptions. */
+public final class Throwables {
+
+    private static final int DEEPEST_CAUSE = 16;
+
+    /** Libraries whose exceptions, when they have a cause and no status, only pass that cause on. */
+    private static final Pattern WRAPPERS = Pattern.compile("(org\\.springframework|feign|reactor|io\\.reactivex"
+            + "|io\\.smallrye|io\\.github\\.resilience4j|com\\.google\\.common|jakarta|javax"
+            + "|java\\.(lang\\.reflect|util\\.concurrent))\\..*");
+
+    private Throwables() {}
+
+    /** The exception and its causes. */
+    public static Stream<Throwable> causes(@Nullable Throwable exception) {
+        return Stream.iterate(exception, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
+    }
+
+    /** The exception and those that it merely wraps. An application's exception with its own message is no wrapper. */
+    public static Stream<Throwable> unwrapped(Throwable exception) {
+        return Stream.iterate(exception, Objects::nonNull, outer -> isWrapper(outer) ? outer.getCause() : null)
+                .limit(DEEPEST_CAUSE);
+    }
+
+    /** The exception that a future failed with, without the wrappers that futures add. */
+    public static Throwable futureCause(Throwable exception) {
+        boolean wrapper = exception instanceof CompletionException || exception instanceof ExecutionException;
+        return wrapper && exception.getCause() != null ? futureCause(exception.getCause()) : exception;
+    }
+
+    private static boolean isWrapper(Throwable exception) {
+        String type = exception.getClass().getName();
+        return WRAPPERS.matcher(type).matches()
+                || (type.startsWith("java.")
+                        && String.valueOf(exception.getCause()).equals(exception.getMessage()));
+    }
+}
