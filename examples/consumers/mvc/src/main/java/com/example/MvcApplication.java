@@ -1,7 +1,7 @@
 package com.example;
+
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
-
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.web.bind.annotation.GetMapping;

@@ -1,8 +1,8 @@
 package com.example;
+
 import dev.sluice.CallRejectedException;
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
-
 import java.util.StringJoiner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;

@@ -9,7 +9,7 @@ public enum Library {
     FEIGN("openfeign"),
     GATEWAY("gateway"),
     GRAPHQL("graphql"),
-    REDIS_STORE("sluice\\.redis"),
+    REDIS_STORE("sluice\\.autoconfigure\\.redis"),
     RESILIENCE4J("resilience4j"),
     SECURITY("security"),
     TRACING("tracing|sleuth"),
