@@ -73,7 +73,7 @@ public final class MvcApp {
         boolean sluice = args[0].equals("sluice");
         var context = Apps.start(
                 WebApplicationType.SERVLET,
-                List.of(Apps.SPRING, sluice ? "dev\\.sluice\\.(?!gateway).*" : Bucket4jStarter.AUTO_CONFIGURATIONS),
+                List.of(Apps.SPRING, sluice ? "dev\\.sluice\\.(?!.*gateway).*" : Bucket4jStarter.AUTO_CONFIGURATIONS),
                 sluice ? List.of(Handlers.class) : List.of(Handlers.class, Buckets.class),
                 Stream.of(
                                 List.of(
