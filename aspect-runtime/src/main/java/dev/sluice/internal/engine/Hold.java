@@ -2,10 +2,10 @@ package dev.sluice.internal.engine;
 
 import org.jspecify.annotations.Nullable;
 
-/** Something that an admitted call holds: a breaker's permission, a slot under a cap, or a refundable charge. */
+/** Something that an admitted call holds: a breaker's permission, a bulkhead slot, or a refundable charge. */
 public interface Hold {
 
-    /** The call has begun its response, so many nanoseconds after it started. A stream may go on for hours. */
+    /** The call began its response, {@code nanos} after it started. A stream may then go on for hours. */
     default void onResponse(long nanos) {}
 
     /**
@@ -13,10 +13,10 @@ public interface Hold {
      *
      * @param outcome null if the call was cancelled
      * @param cause null unless the call failed
-     * @param nanos how long it took; 0 if it has no breaker
+     * @param nanos the call's duration; 0 if the call has no breaker
      */
     void settle(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos);
 
-    /** Called once, when the call is no longer in flight. That can be before or after it is settled. */
+    /** Called once, when the call is no longer in flight, which can be before or after {@link #settle}. */
     default void release() {}
 }

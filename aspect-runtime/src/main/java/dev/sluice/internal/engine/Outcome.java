@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a call ended.
  *
- * @param status the HTTP status that stands for it
- * @param refused whether it never had its chance: Sluice refused it, further in or upstream, or its caller hung up
+ * @param status the HTTP status that corresponds to the result or exception
+ * @param refused whether a nested or upstream Sluice guard refused the call, or the client was at fault (say, hung up)
  */
 public record Outcome(@Nullable Object result, @Nullable Throwable exception, int status, boolean refused) {
 

@@ -7,24 +7,23 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Looks inside exceptions. */
+/** Walks the causes of exceptions. */
 public final class Throwables {
 
     private static final int DEEPEST_CAUSE = 16;
 
-    /** Libraries whose exceptions, when they have a cause and no status, only pass that cause on. */
+    /** Packages whose exceptions are taken to be mere wrappers of their cause. */
     private static final Pattern WRAPPERS = Pattern.compile("(org\\.springframework|feign|reactor|io\\.reactivex"
             + "|io\\.smallrye|io\\.github\\.resilience4j|com\\.google\\.common|jakarta|javax"
             + "|java\\.(lang\\.reflect|util\\.concurrent))\\..*");
 
     private Throwables() {}
 
-    /** The exception and its causes. */
     public static Stream<Throwable> causes(@Nullable Throwable exception) {
         return Stream.iterate(exception, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
     }
 
-    /** The exception and those that it merely wraps. An application's exception with its own message is no wrapper. */
+    /** The exception and, while each is a mere wrapper, its cause. An application's own exception is no wrapper. */
     public static Stream<Throwable> unwrapped(Throwable exception) {
         return Stream.iterate(exception, Objects::nonNull, outer -> isWrapper(outer) ? outer.getCause() : null)
                 .limit(DEEPEST_CAUSE);

@@ -1,12 +1,12 @@
 package dev.sluice.internal.store;
 
 /**
- * Where one claim's account stands after a request.
+ * The state of one charge's usage after a request.
  *
  * @param remaining the permits left
- * @param reset the time until there are more; 0 if none are in use
- * @param retryAfter the time until the claim would fit: 0 if it did, {@link Micros#FOREVER} if it never can
- * @param turn how long a charged call must wait for its turn
+ * @param reset the time until more permits are free; 0 if none are in use
+ * @param retryAfter the time until the charge would fit: 0 if it did, {@link Micros#FOREVER} if it never can
+ * @param turn how long a call that a leaky bucket has charged must wait before it runs
  * @param blockedFor how much longer the key is blocked
  */
 public record Balance(long remaining, long reset, long retryAfter, long turn, long blockedFor, Receipt receipt) {
@@ -14,7 +14,7 @@ public record Balance(long remaining, long reset, long retryAfter, long turn, lo
         return retryAfter == 0;
     }
 
-    /** This standing, made no better than another that the same call must pass. */
+    /** Combines two balances that one call must both pass into the stricter figures. Keeps this turn and receipt. */
     public Balance and(Balance other) {
         Balance tighter = other.remaining < remaining || other.retryAfter > retryAfter ? other : this;
         long untilMore = other.remaining == remaining ? Math.max(reset, other.reset) : tighter.reset;
@@ -27,7 +27,6 @@ public record Balance(long remaining, long reset, long retryAfter, long turn, lo
                 receipt);
     }
 
-    /** As a refusal with this wait. */
     public Balance refusedFor(long wait) {
         return new Balance(0, wait, wait, 0, blockedFor, receipt);
     }

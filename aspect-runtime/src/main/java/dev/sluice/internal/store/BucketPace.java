@@ -1,18 +1,17 @@
 package dev.sluice.internal.store;
 
 /**
- * The time that a bucket takes to drain one permit, as a code that is stored with its usage. A slower pace has a larger
- * code.
+ * Encodes a bucket's pace, the time to drain one permit, for storing with its usage. A slower pace has a larger code.
  *
- * <p>A code is {@link #UNKNOWN} plus the exponent and the first 32 bits of that time as a double. It is a whole number
- * of this size because the stored format {@code v1} first had a debt in its place: a release that still reads it as
- * one accepts it, and keeps all the usage.
+ * <p>A code is {@link #UNKNOWN} plus the exponent and the first 32 mantissa bits of that time as a double. It is a
+ * whole number of this size because the stored format {@code v1} first had a debt in this field: an older release that
+ * reads the code as a debt accepts it, and keeps all the usage.
  */
 public final class BucketPace {
-    /** For usage that was stored without a pace, which drains at the rate of whoever looks at it. */
+    /** For usage that was stored without a pace, which drains at the rate of whichever quota reads it. */
     public static final long UNKNOWN = 1L << 41;
 
-    /** A warming bucket's code is a multiple of this, and its reserve is stored in the rest. */
+    /** A warm-up bucket's code is a multiple of this, which leaves the low bits free to store its reserve. */
     public static final long WARMING_STEP = 1L << 20;
 
     private static final int DROPPED_BITS = 20;

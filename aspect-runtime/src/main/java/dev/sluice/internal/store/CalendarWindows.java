@@ -15,10 +15,10 @@ public record CalendarWindows(ChronoUnit unit, long length, ZoneId zone) {
 
     private static final LocalDate FIRST_MONTH = LocalDate.of(1970, 1, 1);
 
-    /** From its start, up to its end. */
+    /** {@code start} is inclusive, and {@code end} exclusive. */
     public record Window(long start, long end) {}
 
-    /** Null where multiples of the period are the boundaries anyway, or the period is not whole days. */
+    /** Null if no calendar is needed: the period is not whole days, or is one day in UTC. */
     static @Nullable CalendarWindows of(Rate rate, ZoneId zone) {
         ZoneId normal = zone.normalized();
         if (rate.months() > 0) {

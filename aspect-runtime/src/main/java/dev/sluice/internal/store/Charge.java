@@ -1,14 +1,14 @@
 package dev.sluice.internal.store;
 
 /**
- * What one call asks of one limit.
+ * The cost of one call, for one key under one quota.
  *
  * @param maxWait how long the call may wait
- * @param provisional whether it may yet be refunded, and so must not start a block
+ * @param provisional whether the charge may yet be refunded, and so must not start a block
  */
 public record Charge(Quota quota, UsageKey usageKey, long cost, long maxWait, boolean provisional) {
 
-    /** Longer than any turn, and still exact in a double. */
+    /** Longer than any wait in a leaky bucket, and still exact in a double. */
     public static final long UNBOUNDED_WAIT = 1L << 52;
 
     public Charge {
@@ -29,17 +29,17 @@ public record Charge(Quota quota, UsageKey usageKey, long cost, long maxWait, bo
         return new Charge(quota, usageKey, permits, maxWait, provisional);
     }
 
-    /** Whether it is charged at once and may then be delayed, as in a leaky bucket. */
+    /** Whether the charge is made at once and its call may then be delayed, as in a leaky bucket. */
     public boolean mayBeDelayed() {
         return maxWait > 0 && quota.delaysCalls();
     }
 
-    /** Whether it may wait uncharged, until the quota has room for it. */
+    /** Whether the call may wait uncharged, until the quota has room for it. */
     public boolean mayQueue() {
         return maxWait > 0 && cost > 0 && !quota.delaysCalls();
     }
 
-    /** The same charge after its call has waited so long, which shortens the delay that it accepts. */
+    /** Takes the time already waited off the max wait, if the quota delays calls. */
     public Charge afterWaiting(long time) {
         return mayBeDelayed() ? new Charge(quota, usageKey, cost, Math.max(0, maxWait - time), provisional) : this;
     }

@@ -8,19 +8,19 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Implements {@code blockFor} on top of any store. It turns one charge into three, and their results back into one:
+ * Implements {@code blockFor} on top of any store. It splits one charge into three, and merges their balances:
  *
  * <ul>
  *   <li>The <em>calls</em>, as for any limit.
  *   <li>The <em>strikes</em>, which count only charges that will not be refunded. Using them up starts the block. So
  *       five correct logins at once do not block a user whose limit is five.
- *   <li>A copy of the <em>block</em>. Strikes are stored under a name that includes a window's period; the copy is
- *       not, so that the block survives a change of rate.
+ *   <li>A copy of the <em>block</em>. The strikes' storage name includes a window's period; the copy's does not, so
+ *       the block survives a change of rate.
  * </ul>
  */
 public record KeyBlockingStore(Store store) implements Store {
 
-    /** A copy may end this much sooner than its block without being made again. */
+    /** The copy of a block is rewritten only if it would end more than this much before the block does. */
     private static final long SLACK = Micros.SECOND / 10;
 
     private record Receipts(Receipt calls, Receipt strikes) implements Receipt {}
@@ -49,7 +49,7 @@ public record KeyBlockingStore(Store store) implements Store {
         for (Charge charge : request.charges()) {
             all.add(charge);
             if (blocks(charge)) {
-                // At no cost, it only asks whether the key is blocked.
+                // A provisional charge adds no strike yet. A cost of 0 only checks whether the key is blocked.
                 Charge strikes = strikesOf(charge.provisional() ? charge.withCost(0) : charge);
                 all.add(strikes);
                 blocks.add(blockOf(strikes));
@@ -110,7 +110,7 @@ public record KeyBlockingStore(Store store) implements Store {
                 });
     }
 
-    /** @param copied how much longer the present copy lasts */
+    /** @param copied how much longer the stored copy lasts; 0 if there is none, or that is unknown */
     private void copy(Charge block, Balance strikes, long copied) {
         if (strikes.blockedFor() > (copied == 0 ? 0 : copied + SLACK)) {
             var unused = store.submit(StoreRequest.block(block, strikes.blockedFor()));

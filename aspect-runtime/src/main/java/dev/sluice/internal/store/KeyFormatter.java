@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns values into keys. Null stands for a missing key throughout. */
 public final class KeyFormatter {
 
-    /** Text that the author wrote, so a blank one, as in {@code user + ' ' + ip}, is not missing. */
+    /** A string literal in a key expression. A blank one, as in {@code user + ' ' + ip}, is not a missing key. */
     public record Literal(String text) {}
 
     private KeyFormatter() {}

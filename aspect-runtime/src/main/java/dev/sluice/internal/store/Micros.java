@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 
-/** Microseconds: fine enough for any rate, and small enough for Lua's doubles to hold exactly. */
+/** Helpers for times in microseconds, a unit fine enough for any rate and still exact in Lua's doubles. */
 public final class Micros {
 
     public static final long SECOND = 1_000_000;
@@ -14,7 +14,6 @@ public final class Micros {
     /** The longest period or refill time. */
     public static final long CENTURY = 36_525 * DAY;
 
-    /** A wait that does not end. */
     public static final long FOREVER = Long.MAX_VALUE;
 
     private Micros() {}
@@ -38,7 +37,7 @@ public final class Micros {
         return -Math.floorDiv(-micros, SECOND);
     }
 
-    /** In the largest unit that keeps it whole, such as {@code 90s}. */
+    /** Formats a time in the largest unit that divides it, such as {@code 90s}. */
     public static String text(long micros) {
         long[] lengths = {DAY, 3600 * SECOND, 60 * SECOND, SECOND, 1000};
         String[] units = {"d", "h", "m", "s", "ms"};

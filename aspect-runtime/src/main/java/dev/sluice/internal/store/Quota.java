@@ -5,15 +5,15 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
-/** The settings by which a store judges usage. They travel with each request and are never stored. */
+/** An algorithm with its numbers, by which a store evaluates usage. It is sent with each request and never stored. */
 public final class Quota {
 
     /**
-     * What few limits have.
+     * The settings that few limits use.
      *
      * @param zone where a fixed window's days and months begin
-     * @param warmUp how long a token bucket takes to reach its full rate; 0 for no time
-     * @param blockFor how long a key that used up its quota stays refused; 0 for no time
+     * @param warmUp how long a token bucket takes to reach its full rate; 0 for no warm-up
+     * @param blockFor how long a key that used up its quota stays refused; 0 for no block
      */
     public record Extras(ZoneId zone, long warmUp, long blockFor, OnStoreFailure onStoreFailure) {
         public static final Extras NONE = new Extras(ZoneOffset.UTC, 0, 0);
@@ -23,21 +23,21 @@ public final class Quota {
         }
     }
 
-    /** What decides while a shared store is away. */
+    /** How calls are decided while a shared store is unavailable. */
     public enum OnStoreFailure {
         LOCAL,
         ALLOW,
         DENY
     }
 
-    /** What its usage counts. A limit with {@code blockFor} has one quota of each. */
+    /** What the quota counts. A limit with {@code blockFor} has one quota of each: see {@link KeyBlockingStore}. */
     private enum Role {
         CALLS,
         STRIKES,
         BLOCK
     }
 
-    /** A block's quota counts nothing, so it is as large and as quick as can be. */
+    /** A block's quota must never refuse by count, so it has the highest rate allowed. */
     private static final Rate BOUNDLESS = new Rate(Rate.MAX_COUNT, 1000);
 
     private final String name;
@@ -55,7 +55,6 @@ public final class Quota {
     private final @Nullable Quota block;
     private final String storageName;
 
-    /** A quota whose capacity is the algorithm's default. */
     public Quota(String name, Algorithm algorithm, Rate rate) {
         this(name, algorithm, rate, defaultCapacity(algorithm, rate));
     }
@@ -120,12 +119,12 @@ public final class Quota {
         return new Quota(name, algorithm, rate, capacity, other, Role.CALLS, usual);
     }
 
-    /** This quota as a passing replacement for another, which must still find the usage when it applies again. */
+    /** This quota as a temporary override of {@code other}, whose usage must still be stored when the override ends. */
     public Quota replacing(Quota other) {
         return new Quota(name, algorithm, rate, capacity, other.extras, Role.CALLS, other);
     }
 
-    /** The quota under which a cost is settled afterwards. A count of 0 records nothing, so it is the one replaced. */
+    /** The quota for adjusting usage: the replaced one if an override's count is 0, since that records nothing. */
     public Quota forAdjustments() {
         return usual != null && count() == 0 ? usual : this;
     }
@@ -153,7 +152,7 @@ public final class Quota {
         return algorithm == Algorithm.TOKEN_BUCKET || algorithm == Algorithm.LEAKY_BUCKET;
     }
 
-    /** Whether it spaces calls out by delaying each until its turn. Only the leaky bucket does. */
+    /** Whether the quota spaces calls out, by delaying each until its turn. */
     public boolean delaysCalls() {
         return algorithm == Algorithm.LEAKY_BUCKET;
     }
@@ -175,17 +174,17 @@ public final class Quota {
         return capacity;
     }
 
-    /** The most usage on record, debt included, which keeps every figure exact in a double. */
+    /** The most usage that is recorded, debt included. The bound keeps every figure exact in a double. */
     public long ceiling() {
         return ceiling;
     }
 
-    /** Its rate as a {@link BucketPace} code. */
+    /** The rate as a {@link BucketPace} code. */
     public long pace() {
         return pace;
     }
 
-    /** How long a store keeps a bucket's usage beyond the time in which it drains at this rate. */
+    /** Extra time to keep a bucket's usage under an override: as long as the replaced quota takes to drain it all. */
     public long retention() {
         return retention;
     }
@@ -194,7 +193,7 @@ public final class Quota {
         return extras;
     }
 
-    /** A fixed window's boundaries, unless they are just multiples of its period. */
+    /** A fixed window's boundaries; null if they are just multiples of its period. */
     public @Nullable CalendarWindows calendar() {
         return calendar;
     }
@@ -203,12 +202,12 @@ public final class Quota {
         return algorithm == Algorithm.TOKEN_BUCKET ? extras.warmUp : 0;
     }
 
-    /** With {@code blockFor}, the quota that counts its strikes. See {@link KeyBlockingStore}. */
+    /** The quota that counts this quota's strikes; null without {@code blockFor}. */
     public @Nullable Quota strikes() {
         return strikes;
     }
 
-    /** Of a quota that counts strikes: the one that holds its blocks. */
+    /** The quota that holds the copy of a block; null unless this quota counts strikes. */
     @Nullable
     Quota block() {
         return block;
@@ -219,7 +218,7 @@ public final class Quota {
         return role == Role.CALLS;
     }
 
-    /** Whether instances may each enforce a part of it. With a block, a key would be blocked after too few tries. */
+    /** Whether each instance may enforce a share in an outage. Not with blocks: a share would block a key too early. */
     public boolean isDivisible() {
         return extras.blockFor == 0;
     }
@@ -228,12 +227,12 @@ public final class Quota {
         return role == Role.BLOCK;
     }
 
-    /** How long using up this very quota blocks its key: 0 if it counts calls. */
+    /** How long using up this quota blocks a key. 0 for a quota of calls, since its strikes start the block. */
     public long blockFor() {
         return role == Role.CALLS ? 0 : extras.blockFor;
     }
 
-    /** Names the usage. Quotas share a ledger exactly when one can read what the other wrote. */
+    /** The name under which usage is stored. Two quotas share it exactly when each can read the other's usage. */
     public String storageName() {
         return storageName;
     }

@@ -1,7 +1,7 @@
 package dev.sluice.internal.store;
 
 /**
- * So many permits per period.
+ * A number of permits per period.
  *
  * @param months the period in calendar months, if it was written in months or years; else 0
  */
@@ -28,7 +28,7 @@ public record Rate(long count, long period, int months) {
         return count + "/" + periodText();
     }
 
-    /** A year is not written as 12 months, since those are 360 days outside a calendar. */
+    /** A year is not written as {@code 12mo}, which would be parsed as 360 days. */
     public String periodText() {
         if (months == 0) {
             return Micros.text(period);
@@ -36,12 +36,12 @@ public record Rate(long count, long period, int months) {
         return period == months * 30L * Micros.DAY ? months + "mo" : months / 12 + "y";
     }
 
-    /** Permits in a microsecond. */
+    /** Permits per microsecond. */
     public double speed() {
         return (double) count / period;
     }
 
-    /** The same speed over another rate's period, rounded down, but not to nothing. */
+    /** This rate over the other's period: 10/1s becomes 600/1m. Rounds down, but keeps a positive count above 0. */
     public Rate over(Rate other) {
         if (months > 0 && months == other.months) {
             return new Rate(count, other.period, months);

@@ -5,11 +5,6 @@ public interface Receipt {
 
     Position NONE = new Position(0, 0);
 
-    /**
-     * The receipt that the algorithms issue.
-     *
-     * @param at when the charge was made
-     * @param mark its place among a bucket's charges
-     */
+    /** The algorithms' receipt: when the charge was made and, for a bucket, its running total of permits taken. */
     record Position(long at, long mark) implements Receipt {}
 }

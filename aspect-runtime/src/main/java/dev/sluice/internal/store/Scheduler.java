@@ -1,11 +1,10 @@
 package dev.sluice.internal.store;
 
-/** Steady time and timers, in microseconds. Every deadline uses one, so that a test can move them all. */
+/** A monotonic clock and timers, in microseconds. All deadlines use a scheduler, so that tests can control time. */
 public interface Scheduler {
-    /** Real time, on one thread that ends when it has nothing to wait for. */
+    /** Uses real time, and one thread that exits when no task is scheduled. */
     Scheduler SYSTEM = new SystemScheduler();
 
-    /** A task that has been scheduled. */
     interface Task {
         void cancel();
     }

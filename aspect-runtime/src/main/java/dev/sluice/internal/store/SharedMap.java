@@ -5,20 +5,20 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** Short notices that every instance reads, each until it expires. */
+/** A small map of expiring entries that every instance reads, such as operators' overrides. */
 public interface SharedMap {
 
-    /** The most that it holds, so that reading it stays cheap. */
+    /** The most entries allowed, so that reading the whole map stays cheap. */
     int CAPACITY = 2000;
 
     record Entry(String text, Instant expiry) {}
 
-    /** Replaces the notice on a subject; with no life, removes it. Fails unless every instance can now read that. */
+    /** Replaces an entry, or removes it if {@code life} is zero. Fails unless every instance can now see that. */
     CompletableFuture<Void> put(String subject, String text, Duration life);
 
-    /** Fetches what other instances have posted. */
+    /** Fetches the entries that other instances have written. */
     CompletableFuture<Void> refresh();
 
-    /** Those in force by their subjects, as last fetched. */
+    /** The unexpired entries by subject, as last fetched. */
     Map<String, Entry> entries();
 }

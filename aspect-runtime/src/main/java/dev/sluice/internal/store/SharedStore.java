@@ -1,9 +1,9 @@
 package dev.sluice.internal.store;
 
-/** A store that all instances use, and that can therefore be away. */
+/** A store that all instances share, and that can therefore be unavailable. */
 public interface SharedStore extends Store {
 
-    /** Hears of the store's round trips, on its own threads. */
+    /** Is notified of the store's round trips, on the store's threads. */
     interface Watcher {
         Watcher NONE = new Watcher() {};
 
@@ -12,13 +12,13 @@ public interface SharedStore extends Store {
         default void failed() {}
     }
 
-    /** Whether it is deciding every limit. */
+    /** Whether the shared store is deciding every limit, with no outage in progress. */
     boolean isAvailable();
 
-    /** How many instances use it, as last known. */
+    /** How many instances use the store, as last known. */
     int instances();
 
-    /** How many values this instance found that something else had written. */
+    /** How many stored values this instance found that Sluice did not write. */
     long corruptValues();
 
     SharedMap sharedMap();

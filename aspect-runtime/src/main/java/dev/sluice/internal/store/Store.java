@@ -3,24 +3,24 @@ package dev.sluice.internal.store;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** Keeps what callers have used. */
+/** Keeps the usage of every key, and applies charges to it. */
 public interface Store {
 
     /**
-     * Carries out the request atomically, after those that this thread submitted before. Never blocks. The future may
-     * complete on a thread of the store's, on which no application code must run.
+     * Carries out the request atomically, after any that this thread submitted before. Never blocks. The future may
+     * complete on one of the store's threads, where application code must not run.
      */
     CompletableFuture<Verdict> submit(StoreRequest request);
 
     /** Forgets all usage, and returns when that is done. */
     void clear();
 
-    /** How many accounts lost their usage for want of room in this instance. */
+    /** How many keys lost their usage because this instance's memory budget was full. */
     default long evictions() {
         return 0;
     }
 
-    /** Its state, for an operator. */
+    /** The store's state, as shown to operators. */
     default Map<String, Object> details() {
         return Map.of("store", "memory");
     }

@@ -3,14 +3,14 @@ package dev.sluice.internal.store;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One atomic step on the accounts of some claims, no two of which may have the same account. */
+/** One atomic operation on the usage of some charges, which must all have different usage keys. */
 public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, long age, int hash) {
 
     private StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, long age) {
         this(kind, charges, receipt, age, charges.get(0).usageKey().hashCode());
     }
 
-    /** The script knows these by their position. */
+    /** Do not reorder: the Redis script identifies a kind by its ordinal. */
     public enum Kind {
         ACQUIRE,
         PEEK,
@@ -18,23 +18,22 @@ public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, lon
         ADJUST,
         RESET;
 
-        /** Whether the verdict can be a refusal. */
         public boolean canBeRefused() {
             return this == ACQUIRE || this == PEEK;
         }
     }
 
-    /** Charges every claim, or none. */
+    /** Takes all the charges, or none. */
     public static StoreRequest acquire(List<Charge> charges) {
         return new StoreRequest(Kind.ACQUIRE, charges, Receipt.NONE, 0);
     }
 
-    /** Judges the claims and charges nothing. */
+    /** Evaluates the charges without taking them. */
     public static StoreRequest peek(List<Charge> charges) {
         return new StoreRequest(Kind.PEEK, charges, Receipt.NONE, 0);
     }
 
-    /** Gives back what is still held of an earlier charge. At most once for each receipt. */
+    /** Gives back the part of an earlier charge that is still in use. Submit it at most once for each receipt. */
     public static StoreRequest refund(Charge charge, Receipt receipt) {
         return new StoreRequest(Kind.REFUND, List.of(charge), receipt, 0);
     }
@@ -44,38 +43,35 @@ public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, lon
         return adjust(charge, 0);
     }
 
-    /** An adjustment for what happened so long ago. A sliding window frees it, and a block ends, that much sooner. */
+    /** An adjustment backdated by {@code age}. A sliding window frees it, and a block ends, that much sooner. */
     public static StoreRequest adjust(Charge charge, long age) {
         return new StoreRequest(Kind.ADJUST, List.of(charge), Receipt.NONE, age);
     }
 
-    /** Makes the block on an account of a {@link Quota#block} last at least so long from now. */
+    /** Blocks a key for at least {@code time} from now. The charge's quota must be a {@link Quota#block}. */
     public static StoreRequest block(Charge charge, long time) {
         return adjust(charge.withCost(charge.quota().capacity()), charge.quota().blockFor() - time);
     }
 
-    /** Forgets the account's usage. */
     public static StoreRequest reset(Charge charge) {
         return reset(charge, 0);
     }
 
-    /** A reset that was made so long ago. It spares the later charges of a sliding window, and a later block. */
+    /** A reset backdated by {@code age}. A sliding window's later charges, and a later block, are kept. */
     public static StoreRequest reset(Charge charge, long age) {
         return new StoreRequest(Kind.RESET, List.of(charge), Receipt.NONE, age);
     }
 
-    /** Whether carrying it out twice does no harm. */
     public boolean isIdempotent() {
         return kind == Kind.RESET
                 || (kind == Kind.ADJUST && charges.get(0).quota().isBlock());
     }
 
-    /** The same step on other claims. */
     public StoreRequest with(List<Charge> others) {
         return new StoreRequest(kind, others, receipt, age);
     }
 
-    /** Written out, since a list's own comparison makes iterators, and a flood compares every request. */
+    /** Hand-written, since {@code List.equals} allocates iterators, and under a flood every request is compared. */
     @Override
     public boolean equals(@Nullable Object other) {
         if (this == other) {

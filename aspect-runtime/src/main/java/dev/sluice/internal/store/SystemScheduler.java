@@ -4,12 +4,12 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** See {@link Scheduler#SYSTEM}. */
+/** The scheduler that uses real time and a daemon thread. */
 final class SystemScheduler implements Scheduler {
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
         Thread thread = new Thread(task, "sluice-timer");
         thread.setDaemon(true);
-        // Otherwise it keeps the class loader of whichever request first needed it.
+        // Otherwise the thread keeps the class loader of whichever request started it.
         thread.setContextClassLoader(SystemScheduler.class.getClassLoader());
         return thread;
     });

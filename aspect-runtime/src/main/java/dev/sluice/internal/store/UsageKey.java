@@ -8,17 +8,17 @@ import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whose usage: one caller's line in one ledger. It is comparable so that a hash table stays quick when clients choose
- * keys with equal hash codes.
+ * Identifies stored usage: one key under one quota's storage name. It is comparable so that a hash table stays fast
+ * when clients choose keys with equal hash codes.
  */
 public record UsageKey(String storageName, String key) implements Comparable<UsageKey> {
 
-    /** Shorter than a digest, so a key that is kept as it is can never pass for the digest of another. */
+    /** Shorter than a digest's 43 characters, so that a plain key can never equal the digest of another key. */
     private static final int LONGEST_PLAIN_KEY = 42;
 
     private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(UsageKey::sha256);
 
-    /** The account of a key of any length, in bounded memory. */
+    /** Replaces a long key with its digest, so that a key of any length takes bounded memory. */
     public static UsageKey of(Quota quota, String key) {
         return of(quota.storageName(), key);
     }
@@ -27,7 +27,7 @@ public record UsageKey(String storageName, String key) implements Comparable<Usa
         return new UsageKey(storageName, key.length() <= LONGEST_PLAIN_KEY ? key : text(digest(key)));
     }
 
-    /** The SHA-256 of the key, for wherever the key itself must not go. */
+    /** The SHA-256 of the original key, for use where the key itself must not be revealed. */
     public byte[] digest() {
         return key.length() <= LONGEST_PLAIN_KEY
                 ? digest(key)
@@ -59,7 +59,7 @@ public record UsageKey(String storageName, String key) implements Comparable<Usa
         }
     }
 
-    /** Written out, since a record's own goes through method handles, and each call needs it several times. */
+    /** Hand-written, since a record's generated version uses method handles, and each call compares several times. */
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof UsageKey usageKey

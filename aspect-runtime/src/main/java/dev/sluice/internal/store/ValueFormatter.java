@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives equal values the same text. Stored usage goes by that text, so it is what {@code toString()} gives, except that
- * arrays show their elements and that sets and maps are sorted.
+ * Formats the values in keys so that equal values get the same text. Usage is stored under that text, so it must stay
+ * what {@code toString()} returns, except that arrays show their elements and that sets and maps are sorted.
  */
 public final class ValueFormatter {
 
@@ -43,22 +43,22 @@ public final class ValueFormatter {
 
     private ValueFormatter() {}
 
-    /** Whether a class has a {@code toString()} of its own. */
+    /** Whether the class overrides {@code toString()}. */
     public static boolean hasText(Class<?> type) {
         return HAS_TEXT.get(type);
     }
 
-    /** Whether objects of a class have text that is fit to be within a key: their own, or a hash of their value. */
+    /** Whether the class overrides {@code toString()} or {@code hashCode()}, so that equal objects have equal text. */
     public static boolean hasTextOrHash(Class<?> type) {
         return hasText(type) || method(type, "hashCode").getDeclaringClass() != Object.class;
     }
 
-    /** Whether it is a record whose {@code toString()} may be the compiler's, which is final. */
+    /** Whether the class is a record whose {@code toString()} may be compiler-generated, which makes it final. */
     public static boolean showsComponents(Class<?> type) {
         return type.isRecord() && Modifier.isFinal(method(type, "toString").getModifiers());
     }
 
-    /** The text of such an object would differ on every call, and so limit nobody. */
+    /** The error for a class without {@code toString()}, whose text would differ on every call and so limit nobody. */
     public static String complaint(Class<?> type) {
         return "A " + type.getName() + " cannot be a key, as it has no toString(); use one of its properties";
     }
@@ -108,7 +108,7 @@ public final class ValueFormatter {
         return of(entry.getKey()) + "=" + of(entry.getValue());
     }
 
-    /** Their natural order if they have one, which is how a {@code TreeSet} or an {@code EnumSet} shows them. */
+    /** Natural order if the items have one, as in a {@code TreeSet} or an {@code EnumSet}; else the order of text. */
     @SuppressWarnings("unchecked") // They are all of one comparable class.
     private static Comparator<Object> order(Set<?> items) {
         boolean comparable = items.stream().allMatch(Comparable.class::isInstance)
@@ -131,7 +131,7 @@ public final class ValueFormatter {
                 .toList();
         return value -> {
             if (!value.toString().startsWith(start + components.get(0).getName() + "=")) {
-                // Its author wrote a final toString().
+                // The record has a hand-written final toString().
                 return withoutIdentities(value, doubtful);
             }
             StringJoiner text = new StringJoiner(", ", start, "]");
@@ -140,7 +140,7 @@ public final class ValueFormatter {
         };
     }
 
-    /** An author's own text, in which a field may have come out as, say, {@code [B@1b6d3586}. */
+    /** Calls {@code toString()}, and replaces identity text such as {@code [B@1b6d3586} with that field's value. */
     private static String withoutIdentities(Object value, List<Field> fields) {
         String text = value.toString();
         if (text.indexOf('@') >= 0) {
@@ -154,7 +154,7 @@ public final class ValueFormatter {
         return text;
     }
 
-    /** Those whose own text may be unfit, as far as they can be read. */
+    /** The readable instance fields whose text might show an identity hash or depend on iteration order. */
     private static List<Field> fields(Class<?> type) {
         List<Field> fields = new ArrayList<>();
         Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)

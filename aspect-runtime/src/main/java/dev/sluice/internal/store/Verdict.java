@@ -2,14 +2,14 @@ package dev.sluice.internal.store;
 
 import java.util.List;
 
-/** A store's answer: one standing for each claim, in their order. */
+/** A store's response to a request: one balance for each charge, in the same order. */
 public record Verdict(boolean allowed, List<Balance> balances) {
 
     public Balance first() {
         return balances.get(0);
     }
 
-    /** The time until every claim would fit. */
+    /** The time until every charge would fit. */
     public long retryAfter() {
         long longest = 0;
         for (int i = 0; i < balances.size(); i++) {

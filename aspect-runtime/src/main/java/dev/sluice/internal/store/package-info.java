@@ -1,4 +1,4 @@
-/** The contract of a store: one atomic operation on what callers have used. Times and spans are in microseconds. */
+/** The contract of a store: one atomic operation on the usage of keys. Times and durations are in microseconds. */
 @NullMarked
 package dev.sluice.internal.store;
 

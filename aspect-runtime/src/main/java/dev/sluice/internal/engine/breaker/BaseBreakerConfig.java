@@ -7,26 +7,26 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The configuration that Resilience4j would give a name. Sluice's own settings go on top of it, so whatever they do not
- * mention, such as predicates and back-off, stays as it is.
+ * The configuration that Resilience4j would give a breaker name. Sluice's own settings are applied on top, so whatever
+ * they do not mention, such as predicates and back-off, is kept.
  *
- * @param hasNumbers whether the application gave it any number. If not, Sluice's defaults replace Resilience4j's.
+ * @param hasNumbers whether the application set any threshold, window or wait. If not, Sluice's defaults apply.
  */
 public record BaseBreakerConfig(CircuitBreakerConfig config, boolean hasNumbers) {
 
     private static final CircuitBreakerConfig DEFAULTS = CircuitBreakerConfig.ofDefaults();
 
-    /** What the properties under {@code resilience4j.circuitbreaker} say of one name. Compared by value. */
+    /** The properties under {@code resilience4j.circuitbreaker} for one name. Must be comparable with equals. */
     public interface Properties {
 
         Properties NONE = new Properties() {};
 
-        /** The name as they spell it. */
+        /** The breaker's name as the properties spell it, which can differ from Sluice's spelling. */
         default @Nullable String name() {
             return null;
         }
 
-        /** A built configuration cannot tell this of a number that equals its default. */
+        /** Whether the properties set any number. A built configuration cannot show one that equals its default. */
         default boolean hasNumbers() {
             return false;
         }
@@ -37,8 +37,8 @@ public record BaseBreakerConfig(CircuitBreakerConfig config, boolean hasNumbers)
     }
 
     /**
-     * A registry's configuration is complete, since it includes customizers and code. So the properties are applied
-     * only if it has no settings, as without a Boot binding, or if it is older than they are.
+     * A registered configuration already includes the properties, customizers and code. So the properties are applied
+     * only if it has no settings (as without Resilience4j's Boot starter), or if they have changed since.
      */
     static BaseBreakerConfig of(CircuitBreakerConfig registered, Properties properties, boolean propertiesAreNewer) {
         boolean complete = !propertiesAreNewer && hasSettings(registered);
@@ -47,13 +47,12 @@ public record BaseBreakerConfig(CircuitBreakerConfig config, boolean hasNumbers)
                 changesNumbers(registered) || properties.hasNumbers());
     }
 
-    /** Whether its numbers or predicates differ from Resilience4j's defaults. */
     static boolean hasSettings(CircuitBreakerConfig config) {
         BaseBreakerConfig own = new BaseBreakerConfig(config, changesNumbers(config));
         return own.hasNumbers || own.recorded() != null || own.ignored() != null || own.failedResults() != null;
     }
 
-    /** The only exceptions that are failures; null if that is not configured. */
+    /** Matches the only exceptions that are failures; null if that is not configured. */
     public @Nullable Predicate<Throwable> recorded() {
         return configured(CircuitBreakerConfig::getRecordExceptionPredicate);
     }

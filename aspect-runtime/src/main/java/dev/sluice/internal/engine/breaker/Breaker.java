@@ -15,17 +15,16 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Resilience4j breaker, with what that lacks: it knows how long it will stay open, takes no late result for a probe,
- * and does not stay half-open behind a probe that hangs.
+ * Wraps a Resilience4j breaker, and adds what it lacks: the time left open, ignoring results of calls admitted in an
+ * earlier state, and a new probe when probes hang. {@link BreakerStateTracker} keeps and guards the state.
  */
 public final class Breaker {
 
     private static final Duration WHILE_PROBING = Duration.ofSeconds(1);
 
-    /** Whether a call may pass. */
+    /** The breaker's decision on one call. */
     public sealed interface Entry permits BreakerPermission, Denied {}
 
-    /** It may not. */
     public record Denied(CircuitOpenException exception) implements Entry {}
 
     private final String name;
@@ -38,7 +37,7 @@ public final class Breaker {
     private final LongAdder refusedOpen = new LongAdder();
     final LongAdder refusedFull = new LongAdder();
 
-    /** @param predecessor the breaker that had its name, whose state it takes over */
+    /** @param predecessor the breaker of the same name that this one replaces, and whose state it takes over */
     Breaker(
             String name,
             BreakerConfig policy,
@@ -87,9 +86,9 @@ public final class Breaker {
         return new Denied(new CircuitOpenException(name, timeLeft(current)));
     }
 
-    /** Refuses a call that found it {@linkplain #isOpen open}, even if it has closed since. */
+    /** Refuses a call that found the breaker {@linkplain #isOpen open}, even if the breaker has closed since. */
     public CircuitOpenException refuse() {
-        // Through the circuit, so that Resilience4j counts the refusal too.
+        // Goes through enter(), so that Resilience4j counts the refusal too.
         Entry entry = enter();
         if (entry instanceof BreakerPermission permission) {
             permission.settle(null, Outcome.Kind.IGNORED, null, 0);
@@ -100,29 +99,29 @@ public final class Breaker {
                 : new CircuitOpenException(name, timeLeft(phases.current()));
     }
 
-    /** Whether it would refuse any call now. Asking changes nothing. */
+    /** Whether the breaker would refuse every call now. Takes no permission. */
     public boolean isOpen() {
         Phase current = phases.current();
         return current.state == State.FORCED_OPEN || (current.state == State.OPEN && nanosLeft(current) > 0);
     }
 
-    /** Refuses every call until it is closed. */
+    /** Refuses every call until {@link #close} is called. */
     public void forceOpen() {
         phases.change(
                 state -> state != State.FORCED_OPEN, circuit()::transitionToForcedOpenState, Cause.OTHER_INSTANCES);
     }
 
-    /** Opens on other instances' evidence, if it is closed. It then probes as usual. */
+    /** Opens a closed breaker because it has opened on other instances. It later probes as usual. */
     public void follow() {
         phases.change(State.CLOSED::equals, circuit()::transitionToOpenState, Cause.OTHER_INSTANCES);
     }
 
-    /** Closes, and forgets its calls. */
+    /** Closes the breaker, and clears its window of recorded calls. */
     public void close() {
         phases.change(state -> true, circuit()::reset, Cause.OWN_FAILURES);
     }
 
-    /** Sluice stops using it. It does not stay open, since no operator could close it any more. */
+    /** Takes the breaker out of use. An open breaker is closed, since no operator could close it afterwards. */
     void retire() {
         phases.silence();
         if (isOpen()) {
@@ -130,7 +129,7 @@ public final class Breaker {
         }
     }
 
-    /** How much longer it is open because of failures on this instance; zero if it is not. */
+    /** How much longer the breaker stays open because of failures on this instance; zero if it is not open for that. */
     public Duration openOnOwnEvidence() {
         Phase current = phases.current();
         boolean own = current.state == State.OPEN && current.cause != Cause.OTHER_INSTANCES;
@@ -153,7 +152,6 @@ public final class Breaker {
         return baseConfig;
     }
 
-    /** The cap on calls in flight that is configured under its name, if any. */
     public @Nullable Bulkhead bulkhead() {
         return bulkhead;
     }

@@ -7,11 +7,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When a breaker opens and closes.
+ * The settings that decide when a breaker opens and closes.
  *
- * @param failureRate the percentage of failures at which it opens
- * @param quorum on how many instances it must open for the others to follow; 0 if it is not shared
- * @param unstated the parts that are only Sluice's defaults, and give way to a {@link BaseBreakerConfig} that has numbers
+ * @param failureRate the percentage of failures at which the breaker opens
+ * @param quorum on how many instances the breaker must open for the others to open too; 0 if it is not shared
+ * @param unstated the parts left at Sluice's defaults, which a {@link BaseBreakerConfig} that has numbers overrides
  */
 public record BreakerConfig(
         float failureRate,
@@ -25,10 +25,9 @@ public record BreakerConfig(
         int quorum,
         Set<Part> unstated) {
 
-    /** No call is slower than this. */
     public static final Duration NEVER_SLOW = Duration.ofNanos(Long.MAX_VALUE);
 
-    /** Numbers that are stated or inherited together. */
+    /** A group of settings that are stated or inherited together. */
     public enum Part {
         /** The failure rate, the window and the minimum of calls. */
         TRIPPING,
@@ -38,14 +37,10 @@ public record BreakerConfig(
         SLOW_CALL_RATE
     }
 
-    /** The last so many calls, or seconds. */
+    /** A sliding window of {@code size} calls, or of {@code size} seconds. */
     public record Window(int size, boolean seconds) {}
 
-    /**
-     * A cap on the calls in flight.
-     *
-     * @param adaptive whether the cap is found from latency, up to {@code max}
-     */
+    /** A cap on the calls in flight. An adaptive cap is derived from latency, up to {@code max}. */
     public record Concurrency(int max, boolean adaptive) {}
 
     CircuitBreakerConfig toConfig(BaseBreakerConfig baseConfig) {
@@ -72,7 +67,7 @@ public record BreakerConfig(
         return config.build();
     }
 
-    /** With the configuration's numbers. Of waits that back off, it has the first. */
+    /** A copy with the numbers of {@code config}. If the wait backs off, {@code openFor} is the first wait. */
     BreakerConfig with(CircuitBreakerConfig config) {
         boolean seconds = config.getSlidingWindowType() == SlidingWindowType.TIME_BASED;
         return new BreakerConfig(

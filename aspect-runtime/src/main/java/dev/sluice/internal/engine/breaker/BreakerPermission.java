@@ -7,13 +7,13 @@ import io.github.resilience4j.circuitbreaker.CircuitBreaker.State;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** A breaker's permission for one call. Its result counts only while the breaker is in the state that gave it. */
+/** A breaker's permission for one call. The result is recorded only if the breaker has not changed state since. */
 public final class BreakerPermission implements Breaker.Entry, Hold {
 
     private final Breaker breaker;
     private final Phase issuedIn;
 
-    /** Null unless it is a probe, which hears of its result twice: when the call responds, and when it ends. */
+    /** Null unless the call is a probe. A probe is settled at its response and at its end, and must count once. */
     private final @Nullable AtomicBoolean recorded;
 
     BreakerPermission(Breaker breaker, Phase issuedIn) {
@@ -22,7 +22,7 @@ public final class BreakerPermission implements Breaker.Entry, Hold {
         this.recorded = issuedIn.state == State.HALF_OPEN ? new AtomicBoolean() : null;
     }
 
-    /** A probe need not wait for the end of a stream. */
+    /** Counts a probe as a success at once, so that a long stream does not keep the breaker half-open. */
     @Override
     public void onResponse(long nanos) {
         if (recorded != null) {
@@ -40,7 +40,7 @@ public final class BreakerPermission implements Breaker.Entry, Hold {
             case FAILURE -> breaker.circuit.onError(nanos, cause);
             case IGNORED -> breaker.circuit.delegate.releasePermission();
         }
-        // Tells the listeners if that opened or closed the breaker.
+        // Notifies the listener if this result opened or closed the breaker.
         breaker.phases.current();
     }
 }

@@ -10,10 +10,12 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
-/** Sluice's breakers by name, each also in a Resilience4j registry. They outlive plans, and so keep their state. */
+/**
+ * Sluice's breakers by name, each also in a Resilience4j registry. They keep their state when the plan changes. This
+ * object's lock guards the map.
+ */
 public final class BreakerRegistry {
 
-    /** A breaker, and what it was made from. */
     private record Made(
             Breaker breaker,
             Resilience4jRegistration registration,
@@ -26,7 +28,7 @@ public final class BreakerRegistry {
     private final SluiceListener listener;
     private final Map<String, Made> breakers = new HashMap<>();
 
-    /** @param pending for a name, what other code would register it with at its first call, strongest first */
+    /** @param pending for a name, the configurations that other code would register lazily, highest priority first */
     public BreakerRegistry(
             CircuitBreakerRegistry registry,
             Function<String, List<CircuitBreakerConfig>> pending,
@@ -38,7 +40,7 @@ public final class BreakerRegistry {
         this.listener = listener;
     }
 
-    /** Makes a successor if the settings have changed, or if a refresh has made the registry anew. */
+    /** The named breaker. It is replaced if its settings have changed, or a refresh has recreated the registry. */
     public synchronized Breaker get(String name, BreakerConfig policy, BaseBreakerConfig.Properties properties) {
         Made known = breakers.get(name);
         Resilience4jRegistration registration;
@@ -61,7 +63,6 @@ public final class BreakerRegistry {
         return breaker;
     }
 
-    /** Removes all but these. */
     public synchronized void retain(Set<String> names) {
         Map.copyOf(breakers).forEach((name, made) -> {
             if (!names.contains(name)) {
@@ -76,7 +77,6 @@ public final class BreakerRegistry {
         return breakers.values().stream().map(Made::breaker).toList();
     }
 
-    /** Closes every breaker, and forgets its calls. */
     public void reset() {
         all().forEach(Breaker::close);
     }

@@ -7,22 +7,27 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
-/** A circuit's state and since when it has had it, which Resilience4j does not tell; and the changes forced on it. */
+/**
+ * Tracks a Resilience4j breaker's state and when that state began, which Resilience4j does not expose.
+ *
+ * <p>{@link #change} starts a new {@link Phase} when Sluice forces a transition or notices one of Resilience4j's. The
+ * phase is read without a lock, and replaced under this object's lock. The listener is called outside the lock.
+ */
 final class BreakerStateTracker {
 
     /** Why an open breaker is open. */
     enum Cause {
         OWN_FAILURES,
-        /** The breaker that this one replaced had opened, so Resilience4j's timer started late. */
+        /** The breaker that this one replaced was open, so Resilience4j's own timer started too late. */
         INHERITED,
         OTHER_INSTANCES
     }
 
-    /** One stay in one state. */
+    /** One uninterrupted period in one state. */
     static final class Phase {
         final State state;
         final long since;
-        /** If it is open, for how long. That can differ from one opening to the next. */
+        /** How long an OPEN phase lasts. With back-off, that differs from one opening to the next. */
         final long openFor;
 
         final Cause cause;
@@ -36,7 +41,7 @@ final class BreakerStateTracker {
             this.lastProbe = new AtomicLong(since);
         }
 
-        /** When the probes have not answered for as long as it was open, one more may go. Theirs still count. */
+        /** Allows an extra probe if none has started for {@code probeTimeout}. Earlier probes' results still count. */
         boolean startsProbe(boolean permitted, long now, long maxWait) {
             if (permitted) {
                 lastProbe.set(now);
@@ -61,11 +66,11 @@ final class BreakerStateTracker {
         this.phase = begin(circuit.delegate.getState(), Cause.OWN_FAILURES);
     }
 
-    /** Takes over from a predecessor, before the first call. One that was probing probes again at once. */
+    /** Copies a replaced breaker's state, before the first call. If that was half-open, the next call is a probe. */
     void inherit(BreakerStateTracker predecessor) {
         Phase last = predecessor.current();
         predecessor.silence();
-        // Any other state is the initial one of a new configuration.
+        // The new configuration has an initial state of its own, such as DISABLED, which takes precedence.
         if (phase.state != State.CLOSED && phase.state != last.state) {
             return;
         }
@@ -79,12 +84,12 @@ final class BreakerStateTracker {
         phase = new Phase(next.state, last.since, last.state == State.HALF_OPEN ? 0 : next.openFor, next.cause);
     }
 
-    /** Late results can still notice the circuit's transitions, which are then no longer this one's to tell. */
+    /** Stops notifying the listener. Late results can still reach a breaker that has been replaced or retired. */
     void silence() {
         listener = new SluiceListener() {};
     }
 
-    /** Notices transitions by looking, since a listener would make Resilience4j build an event for every call. */
+    /** Polls for transitions, since an event consumer would make Resilience4j build an event for every call. */
     Phase current() {
         Phase current = phase;
         return goesOn(current, circuit.delegate.getState())
@@ -92,7 +97,7 @@ final class BreakerStateTracker {
                 : change(state -> false, () -> {}, Cause.OWN_FAILURES);
     }
 
-    /** Makes a transition if the circuit's state calls for it, and tells the listener of any that has happened. */
+    /** Runs the transition if {@code applies} accepts the state. Notifies the listener of any change, forced or not. */
     Phase change(Predicate<State> applies, Runnable transition, Cause cause) {
         Phase before;
         Phase after;
@@ -112,7 +117,7 @@ final class BreakerStateTracker {
         return after;
     }
 
-    /** Between two looks, another user of the circuit can probe and open it again. */
+    /** Equal states are not enough: between two polls, other users of the breaker can probe it and open it again. */
     private boolean goesOn(Phase last, State state) {
         return last.state == state && !(state == State.OPEN && circuit.hasOpened());
     }

@@ -10,12 +10,14 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Caps the calls in flight, at a number that is given or found from latency.
+ * Caps the calls in flight, at a fixed number or at one that adapts to latency.
  *
- * <p>Vegas raises the cap while latency stays near its lowest, and lowers it when calls queue. It gets the mean of a
- * round of calls, as single calls vary too much. Under lasting overload it would never see the unloaded latency again,
- * so now and then it starts afresh from half the cap. And when cutting the cap does not lower latency, calls are not
- * queueing but have become slower, so it starts afresh from the cap it had.
+ * <p>The Vegas algorithm raises the cap while latency stays near its lowest, and lowers it when calls queue. It is fed
+ * the mean of a round of calls, as single calls vary too much. Under lasting overload it would never see the unloaded
+ * latency again, so it is restarted periodically, from half the cap if calls were refused. If two cuts in a row do not
+ * lower latency, calls have become slower rather than queued, so it is restarted from the cap before the cuts.
+ *
+ * <p>Slots are taken and released without a lock. This object's lock guards Vegas, the rounds and changes of the cap.
  */
 public final class Bulkhead {
 

@@ -2,14 +2,14 @@ package dev.sluice.internal.engine.breaker;
 
 import java.util.concurrent.atomic.LongAdder;
 
-/** The calls that a breaker has recorded. They are for meters, and cost less than Resilience4j's events. */
+/** Thread-safe counts of the calls that a breaker has recorded, for meters. Cheaper than Resilience4j's events. */
 public record CallCounts(Count successful, Count failed) {
 
     CallCounts() {
         this(new Count(), new Count());
     }
 
-    /** Counts nothing until it is started. */
+    /** Counts nothing until {@link #start} is called, so that calls pay for counting only if there is a meter. */
     public static final class Count {
         private final LongAdder calls = new LongAdder();
         private final LongAdder nanos = new LongAdder();

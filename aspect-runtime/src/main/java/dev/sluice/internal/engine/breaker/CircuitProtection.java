@@ -9,9 +9,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A breaker as one entry point uses it, with that entry point's own timeout, fallback and failures.
+ * A breaker as one entry point uses it, with that entry point's own timeout, fallback and definition of failure.
  *
- * @param answered whether the fallback answers an exception of this type
+ * @param answered whether the fallback handles exceptions of a given type
  */
 public record CircuitProtection(
         Breaker breaker,
@@ -20,7 +20,7 @@ public record CircuitProtection(
         @Nullable String fallback,
         Predicate<Class<?>> answered) {
 
-    /** Takes a slot and the breaker's permission, and gives both to the consumer. Else returns why the call may not run. */
+    /** Gives {@code holds} a bulkhead slot and the breaker's permission and returns null, or returns the refusal. */
     public @Nullable CallRejectedException enter(Consumer<Hold> holds) {
         Bulkhead bulkhead = breaker.bulkhead();
         Hold slot = bulkhead == null ? null : bulkhead.tryEnter();

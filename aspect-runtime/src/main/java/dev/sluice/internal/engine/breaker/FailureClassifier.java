@@ -8,10 +8,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an outcome says about the health of what was called.
+ * Decides whether a breaker counts an outcome as a success, as a failure, or not at all.
  *
- * @param recorded if given, the only exceptions that are failures
- * @param failedResults results that are failures whatever their status
+ * @param recorded if given, matches the only exceptions that are failures
+ * @param failedResults matches the results that are failures whatever their status
  */
 public record FailureClassifier(
         BitSet statuses,
@@ -35,7 +35,7 @@ public record FailureClassifier(
         return failed ? Outcome.Kind.FAILURE : Outcome.Kind.SUCCESS;
     }
 
-    /** An application's predicate may throw, say at a type that it did not expect. The permit must still be settled. */
+    /** An application's predicate may throw, say on a type that it did not expect. The permit must still be settled. */
     private static <T> boolean matches(@Nullable Predicate<T> predicate, @Nullable T value) {
         try {
             return predicate != null && value != null && predicate.test(value);

@@ -10,15 +10,16 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sluice's side of a Resilience4j breaker. The breaker's exception predicates apply to its other users, but not to a
- * failure that Sluice has judged already, such as a 503 where only {@code IOException} is recorded.
+ * Records Sluice's calls in a Resilience4j breaker. The breaker's exception predicates apply to its other users, but
+ * not to a failure that Sluice has already classified, such as a 503 where only {@code IOException} is recorded.
+ * Whichever thread opens the breaker sets {@code opening} atomically, and {@link BreakerStateTracker} takes it.
  */
 final class Resilience4jBreaker {
 
     /** Set during Sluice's call of {@code onError}. A marker exception would show in the breaker's events. */
     private static final ThreadLocal<Boolean> CLASSIFIED = ThreadLocal.withInitial(() -> false);
 
-    /** When it opened and for how long, in nanoseconds. */
+    /** When the breaker opened and for how long, in nanoseconds. */
     record Opening(long since, long duration) {}
 
     final CircuitBreaker delegate;
@@ -36,7 +37,7 @@ final class Resilience4jBreaker {
                 .recordException(exception -> CLASSIFIED.get() || recorded.test(exception))
                 .ignoreExceptions()
                 .ignoreException(exception -> !CLASSIFIED.get() && ignored.test(exception))
-                // It is asked once at each opening, and nothing else tells the wait after a back-off.
+                // Resilience4j calls this once at each opening, and offers no other way to learn a backed-off wait.
                 .waitIntervalFunctionInOpenState(attempt -> {
                     long millis = waits.apply(attempt);
                     opening.set(new Opening(nanos.getAsLong(), TimeUnit.MILLISECONDS.toNanos(millis)));
@@ -60,7 +61,7 @@ final class Resilience4jBreaker {
         }
     }
 
-    /** Whether it has opened since {@link #takeOpening} was last called. */
+    /** Whether the breaker has opened since {@link #takeOpening} was last called. */
     boolean hasOpened() {
         return opening.get() != null;
     }

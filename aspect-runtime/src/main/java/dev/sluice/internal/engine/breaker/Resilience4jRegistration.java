@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Sluice's use of one name in a Resilience4j registry, which other code may use too. */
+/** Sluice's use of one name in a Resilience4j registry that other code may share. Guarded by BreakerRegistry's lock. */
 final class Resilience4jRegistration {
 
     private final CircuitBreakerRegistry registry;
@@ -18,7 +18,7 @@ final class Resilience4jRegistration {
     private final BaseBreakerConfig.Properties originalProperties;
     private @Nullable CircuitBreaker entry;
 
-    /** @param pending what other code would register the name with, strongest first */
+    /** @param pending the configurations that other code would register lazily for the name, highest priority first */
     Resilience4jRegistration(
             CircuitBreakerRegistry registry,
             String name,
@@ -35,7 +35,7 @@ final class Resilience4jRegistration {
         this.originalProperties = properties;
     }
 
-    /** False once a refresh has made the registry anew, or other code has replaced the entry. */
+    /** False once a refresh has recreated the registry, or other code has replaced the entry. */
     boolean isCurrent() {
         return registry.find(name).filter(found -> found.equals(entry)).isPresent();
     }
@@ -44,7 +44,7 @@ final class Resilience4jRegistration {
         return BaseBreakerConfig.of(original, properties, !properties.equals(originalProperties));
     }
 
-    /** The registry's entry, with this configuration. */
+    /** Creates or reconfigures the registry's breaker of this name. */
     CircuitBreaker configure(CircuitBreakerConfig config) {
         CircuitBreaker found = registry.circuitBreaker(name, config);
         if (!found.getCircuitBreakerConfig().equals(config) && !reconfigure(found, config)) {
@@ -55,7 +55,7 @@ final class Resilience4jRegistration {
         return found;
     }
 
-    /** Leaves the registry as Sluice found it. */
+    /** Restores the registry's entry to what it was before Sluice used the name. */
     void cancel() {
         if (!isCurrent()) {
             return;
@@ -74,8 +74,8 @@ final class Resilience4jRegistration {
     }
 
     /**
-     * Resilience4j's API can only replace a breaker, which loses its tags and event consumers, and leaves code that
-     * holds it with a breaker of its own. So this sets its private field, and returns false if that is not possible.
+     * Sets the breaker's private field, and returns false if that fails. Resilience4j's API can only replace a breaker,
+     * which loses its tags and event consumers, and leaves other code holding the old one.
      */
     private static boolean reconfigure(CircuitBreaker circuit, CircuitBreakerConfig config) {
         try {
@@ -85,7 +85,7 @@ final class Resilience4jRegistration {
         } catch (ReflectiveOperationException | RuntimeException e) {
             return false;
         }
-        // A state reads its window and thresholds when it is entered.
+        // Re-enter the state, since Resilience4j reads the window and thresholds only on entering one.
         switch (circuit.getState()) {
             case CLOSED -> circuit.transitionToClosedState();
             case METRICS_ONLY -> circuit.transitionToMetricsOnlyState();

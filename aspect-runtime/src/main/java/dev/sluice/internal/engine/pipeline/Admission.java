@@ -2,9 +2,9 @@ package dev.sluice.internal.engine.pipeline;
 
 import java.util.List;
 
-/** Whether a call may run. */
+/** The decision on whether a call may run. */
 public sealed interface Admission permits Permit, Refusal {
 
-    /** Where the call stands with each limit that the store answered for. */
+    /** The call's status under each limit for which the store returned a balance. */
     List<LimitStatus> limits();
 }

@@ -1,4 +1,4 @@
 package dev.sluice.internal.engine.pipeline;
 
-/** A failure that the breaker recorded, and the fallback that is to answer it. */
+/** A call's failure, and the name of the fallback that should handle it. */
 public record FallbackCall(Throwable exception, String fallback) {}

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The limits and the breaker of one entry point.
  *
- * @param <C> what the entry point knows of a call. Only the limits' own functions look inside it.
+ * @param <C> the entry point's type of call, which only the functions in {@link Limit.Terms} read
  * @param needsUser whether an expression reads {@code user}, which a reactive request must look up first
  */
 public record Guard<C>(List<Limit<C>> limits, @Nullable CircuitProtection protection, boolean needsUser) {

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A rate limit as one entry point uses it.
  *
- * @param name its name for operators
- * @param label its name for clients, escaped
+ * @param name the name shown to operators
+ * @param label the name shown to clients, escaped
  * @param maxWait how long a call may wait, in microseconds
- * @param shadow whether it only counts, and never refuses
+ * @param shadow whether the limit only counts calls, and never refuses one
  */
 public record Limit<C>(
         String name,
@@ -27,7 +27,6 @@ public record Limit<C>(
         @Nullable String fallback,
         boolean shadow) {
 
-    /** What becomes of a call that has no key. */
     public enum OnMissingKey {
         SHARED,
         DENY,
@@ -35,12 +34,12 @@ public record Limit<C>(
     }
 
     /**
-     * What a limit reads from each call.
+     * The functions that a limit evaluates on each call.
      *
-     * @param key gives null if the call has none
-     * @param cost gives a negative number if the call has no valid one
-     * @param tier completes with null if the call has none
-     * @param refundIf null if every charge is final; it never throws
+     * @param key returns null if the call has no key
+     * @param cost returns a negative number if the call has no valid cost
+     * @param tier completes with null if the call has no tier
+     * @param refundIf never throws; null if every charge is final
      */
     public record Terms<C>(
             Predicate<C> condition,
@@ -53,13 +52,12 @@ public record Limit<C>(
         public static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
     }
 
-    /** The same limit, with another condition and rule for refunds. */
     public Limit<C> with(Predicate<C> condition, @Nullable BiPredicate<C, Outcome> refundIf) {
         Terms<C> other = new Terms<>(condition, terms.key, terms.cost, terms.tier, refundIf);
         return new Limit<>(name, label, tiers, counters, other, onMissingKey, maxWait, fallback, shadow);
     }
 
-    /** The same for every use of its name. */
+    /** Identifies the limit in the store. All uses of one name have the same id. */
     public String id() {
         return tiers.plain().name();
     }

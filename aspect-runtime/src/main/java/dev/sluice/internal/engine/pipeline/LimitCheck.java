@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One limit's check of one call. It gets its tier, then its charge, then the store's result, each from the thread that
- * completes the step before. If {@code refundIf} may give the charge back, the call's permit holds it to the end.
+ * One limit's check of one call. It gets a tier, then a charge, then a balance. There is no lock: each step runs after
+ * the future of the step before completes. If the limit has {@code refundIf}, the permit holds the check until settled.
  */
 final class LimitCheck<C> implements Hold {
 
@@ -27,7 +27,7 @@ final class LimitCheck<C> implements Hold {
     final CompletableFuture<@Nullable String> tier;
     final String key;
 
-    /** The call's next check. A list would double what a call with one limit allocates. */
+    /** Links the call's checks. A separate list would double what a call with one limit allocates. */
     @Nullable
     LimitCheck<C> next;
 
@@ -64,7 +64,7 @@ final class LimitCheck<C> implements Hold {
         return all;
     }
 
-    /** Goes on at the plain rate. The charge then never starts a block, as the real tier may allow many more calls. */
+    /** Falls back to the plain rate. The charge then never starts a block, as the real tier may allow more calls. */
     void giveUpOnTier() {
         tierIsLate = !tier.isDone();
         if (tier.complete(null)) {
@@ -72,7 +72,7 @@ final class LimitCheck<C> implements Hold {
         }
     }
 
-    /** Makes the charge, once the tier is known. An unlimited tier has none. */
+    /** Creates the charge, once the tier is known. An unlimited tier gets no charge. */
     void resolve(boolean hasBreaker) {
         Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
         if (quota != null) {
@@ -103,13 +103,13 @@ final class LimitCheck<C> implements Hold {
         balance = result;
     }
 
-    /** Null unless the store answered for it. */
+    /** Null until the store has returned a balance for this check. */
     @Nullable
     Balance balance() {
         return balance;
     }
 
-    /** The breaker has let the call through, or its fallback answers it. */
+    /** Keeps the charge, because the call will run, or a fallback will handle the breaker's refusal. */
     void accept(Permit permit) {
         counted = true;
         if (isCharged() && limit.terms().refundIf() != null) {
@@ -119,7 +119,7 @@ final class LimitCheck<C> implements Hold {
         }
     }
 
-    /** The breaker has refused the call, which therefore costs nothing. */
+    /** Refunds the charge, because the breaker or bulkhead refused the call and no fallback handles that. */
     void cancel() {
         if (isCharged()) {
             Balance charged = refund();
@@ -142,7 +142,7 @@ final class LimitCheck<C> implements Hold {
         return balance != null && balance.fits() && cost > 0;
     }
 
-    /** Nobody waits for the refund, since the store puts later calls behind it. */
+    /** Does not wait for the refund, since the store applies requests in order. */
     private Balance refund() {
         Balance charged = requireNonNull(balance);
         var unused = store.submit(StoreRequest.refund(charge(), charged.receipt()));

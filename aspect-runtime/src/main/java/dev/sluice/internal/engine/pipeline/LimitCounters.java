@@ -6,18 +6,17 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What became of one limit's calls on this instance. It outlives plans, and meters only read it. */
+/** Thread-safe counts of one limit's calls on this instance, which meters read. They survive a change of plan. */
 public final class LimitCounters {
 
-    /** A call that another limit refused is none of these. */
+    /** A call that only another limit refused is not counted. */
     public enum Result {
         ALLOWED,
         REFUSED,
-        /** Over a limit that only counts. */
         SHADOW_REFUSED,
         MISSING_KEY,
         INVALID_COST,
-        /** The store was away, under {@code deny}, or too many calls were waiting for it. */
+        /** The store was unavailable under {@code on-store-failure: deny}, or too many calls were waiting for it. */
         UNAVAILABLE
     }
 

@@ -20,8 +20,8 @@ import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call whose limits the store may still be deciding. An entry point waits for that in its own way, returns to a thread
- * that may run application code, and then calls {@link #conclude} once.
+ * A call whose verdict the store may not have returned yet. An entry point waits for {@link #decision} in its own way,
+ * returns to a thread that may run application code, and then calls {@link #conclude} once.
  */
 public final class PendingAdmission {
 
@@ -55,7 +55,7 @@ public final class PendingAdmission {
         return verdict;
     }
 
-    /** The caller gave up. The call stops waiting; what it was charged stays charged. */
+    /** Stops the call's wait, because its result is no longer wanted. Charges already made are not refunded. */
     public void abandon() {
         if (abandoned != null) {
             abandoned.complete(null);
@@ -131,7 +131,7 @@ public final class PendingAdmission {
                 LimitCheck.statuses(first));
     }
 
-    /** The call has no valid key or cost, or the store could not decide it. */
+    /** Refuses a call that has no valid key or cost, or that got no verdict from the store. */
     private Refusal undecided(CallRejectedException rejection) {
         for (Limit<?> limit : guard.limits()) {
             if (limit.name().equals(rejection.name()) || limit.id().equals(rejection.name())) {

@@ -17,11 +17,12 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The call may run. The permit has a list of what the call {@linkplain Hold holds}, and times it for its breaker.
+ * Lets a call run. Keeps the call's {@linkplain Hold holds}, and times the call for its breaker.
  *
- * <p>Three flags make up its state, and any thread may set them. SETTLED is set by the first {@link #settle} or {@link
- * #cancel}; later ones do nothing. FREED is set with it, or earlier by {@link #freeSlot}. WORKING is set while a future
- * runs, which can outlast its timeout. The holds are released by whoever makes the permit FREED and not WORKING.
+ * <p>The state is three flags, which any thread may set atomically. SETTLED is set by the first {@link #settle} or
+ * {@link #cancel}; later ones do nothing. FREED is set with SETTLED, or earlier by {@link #freeSlot}. WORKING is set
+ * while a future runs, which can outlast its timeout. The thread that makes the permit FREED and not WORKING releases
+ * the holds. {@code holds} and {@code excluded} are written only before the call runs.
  */
 public final class Permit implements Admission, Settlement {
 
@@ -36,7 +37,6 @@ public final class Permit implements Admission, Settlement {
     private final @Nullable LimitCheck<?> first;
     private final long start;
 
-    // These two are complete before the call runs.
     private Hold[] holds = NOTHING;
     private @Nullable LongSupplier excluded;
 
@@ -60,7 +60,7 @@ public final class Permit implements Admission, Settlement {
         return LimitCheck.statuses(first);
     }
 
-    /** False if it holds nothing, so that an entry point need not find out how the call ends. */
+    /** False if the permit holds nothing, so that an entry point need not find out how the call ends. */
     public boolean needsOutcome() {
         return holds.length > 0;
     }
@@ -86,7 +86,7 @@ public final class Permit implements Admission, Settlement {
         return (state & SETTLED) != 0;
     }
 
-    /** A stream gave an element, or a response was committed. That stops the clock, and no fallback can follow. */
+    /** A stream emitted an element, or a response was committed. Ends the call's duration, and rules out a fallback. */
     public void onResponse() {
         if (protection != null && awaitsResponse()) {
             responding = true;
@@ -98,24 +98,24 @@ public final class Permit implements Admission, Settlement {
         }
     }
 
-    /** The call's duration ends now, unless its response has begun. A later call of this method moves the end. */
+    /** Ends the call's duration now, unless its response has begun. Calling this again moves the end. */
     public void stopClock() {
         if (!responding) {
             stoppedAfter = elapsed();
         }
     }
 
-    /** @param waited the nanoseconds that the call has so far spent waiting for its client */
+    /** @param waited returns the nanoseconds that the call has spent so far waiting for its client's upload */
     public void excludeFromTime(LongSupplier waited) {
         excluded = waited;
     }
 
-    /** The call no longer counts as in flight, although it is not settled yet. */
+    /** Stops counting the call as in flight, although the permit is not settled yet. */
     public void freeSlot() {
         releaseIfFirst(set(FREED));
     }
 
-    /** The call counts as in flight, even once it is settled, until the returned task has run. */
+    /** Keeps the call counted as in flight, even after the permit is settled, until the returned task has run. */
     public Runnable keepSlot() {
         return (set(WORKING) & FREED) != 0 ? () -> {} : this::onWorkEnded;
     }
@@ -124,7 +124,7 @@ public final class Permit implements Admission, Settlement {
         return protection != null && protection.failures().classify(outcome) == Outcome.Kind.FAILURE;
     }
 
-    /** What a fallback would be given for a failure, if one can still answer. Asking records nothing. */
+    /** The fallback call for a failure; null if there is no fallback or the response has begun. Records nothing. */
     public @Nullable FallbackCall failureOf(Outcome outcome) {
         return protection == null || protection.fallback() == null || responding
                 ? null
@@ -136,12 +136,12 @@ public final class Permit implements Admission, Settlement {
         return fallback.ifAnswerable(settle(outcome));
     }
 
-    /** Records how the call ended, and returns the failure if a fallback is to answer it. */
+    /** Records how the call ended. Returns the fallback call if it failed and a fallback can still run, else null. */
     public @Nullable FallbackCall settle(Outcome outcome) {
         return settle(outcome, outcome);
     }
 
-    /** @param delivered the outcome as the client saw it, which is what {@code refundIf} goes by */
+    /** @param delivered the outcome as the client saw it, on which {@code refundIf} is evaluated */
     public @Nullable FallbackCall settle(Outcome outcome, Outcome delivered) {
         int before = set(SETTLED | FREED);
         if ((before & SETTLED) != 0) {
@@ -159,7 +159,7 @@ public final class Permit implements Admission, Settlement {
         }
     }
 
-    /** The caller gave up. The breaker ignores the call, unless it had responded or was slow already. */
+    /** Settles a cancelled call. The breaker ignores it, or counts a success if it had responded or was slow. */
     public void cancel() {
         int before = set(SETTLED | FREED);
         if ((before & SETTLED) == 0) {
@@ -191,7 +191,7 @@ public final class Permit implements Admission, Settlement {
         }
     }
 
-    /** Returns the state before. */
+    /** Returns the previous state. */
     private int set(int flags) {
         return STATE.getAndAccumulate(this, flags, (old, added) -> old | added);
     }

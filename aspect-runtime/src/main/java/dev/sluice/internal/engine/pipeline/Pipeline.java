@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Where every call begins, whatever it came through. */
+/** Starts the admission of every call: evaluates its limits and sends their charges to the store. */
 public final class Pipeline {
 
     private static final CompletableFuture<Verdict> UNLIMITED =
@@ -36,8 +36,6 @@ public final class Pipeline {
     private final WaitingCapacity threads;
     private final WaitingCapacity calls;
 
-    /** @param threads for waiting calls that each hold a thread
-     * @param calls for those that hold none */
     public Pipeline(Store store, Scheduler scheduler, WaitingCapacity threads, WaitingCapacity calls) {
         this.store = new KeyBlockingStore(store);
         this.scheduler = scheduler;
@@ -46,22 +44,21 @@ public final class Pipeline {
         this.calls = calls;
     }
 
-    /** The store as calls see it. */
     public KeyBlockingStore store() {
         return store;
     }
 
     /**
-     * Evaluates the call's expressions on this thread and asks the store.
+     * Evaluates the call's expressions on this thread, and submits its charges to the store.
      *
-     * @param blocking whether a thread will be held while the attempt is undecided
+     * @param blocking whether a thread will be blocked while the admission is pending
      */
     public <C> PendingAdmission begin(Guard<C> guard, C call, boolean blocking) {
         LimitCheck<C> first = null;
         LimitCheck<C> last = null;
         boolean mayWait = false;
         CompletableFuture<?> tiers = UNLIMITED;
-        // By index here and further on, since the compiler cannot do away with an immutable list's iterator.
+        // Indexed loops, here and elsewhere on this path: the JIT cannot optimise away an immutable list's iterator.
         for (int i = 0; i < guard.limits().size(); i++) {
             Limit<C> limit = guard.limits().get(i);
             if (!limit.terms().condition().test(call)) {
@@ -96,7 +93,7 @@ public final class Pipeline {
         CompletableFuture<Void> abandoned = mayWait ? new CompletableFuture<>() : null;
         LimitCheck<C> checks = first;
         CircuitProtection protection = guard.protection();
-        // A call that is bound to get a 503 is not charged at all. A refund would come too late for other calls.
+        // Don't charge a call that the open breaker will refuse: until the refund, other calls could be refused.
         boolean onlyPeeks = first != null
                 && protection != null
                 && protection.breaker().isOpen()
@@ -149,7 +146,7 @@ public final class Pipeline {
         return shadows && !onlyPeeks ? verdict.thenCompose(result -> countShadows(first, result)) : verdict;
     }
 
-    /** Each by itself and after the rest, so that no shadow can make another limit's charge fail. */
+    /** Charges each shadow limit separately, after the enforced limits, so that it cannot make another charge fail. */
     private CompletableFuture<Verdict> countShadows(@Nullable LimitCheck<?> first, Verdict verdict) {
         CompletableFuture<?>[] counts = LimitCheck.from(first)
                 .filter(check -> check.isShadow() && verdict.allowed())
@@ -159,7 +156,7 @@ public final class Pipeline {
         return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);
     }
 
-    /** Most calls have one charge, and so need no growing list. */
+    /** Avoids allocating an {@code ArrayList} for the usual call, which has one charge. */
     private static List<Charge> append(List<Charge> earlier, Charge charge) {
         if (earlier.isEmpty()) {
             return List.of(charge);

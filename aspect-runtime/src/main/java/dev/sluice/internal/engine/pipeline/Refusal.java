@@ -5,9 +5,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The call must not run. The fallback, if there is one, answers in its place.
+ * The decision that a call must not run. The fallback, if there is one, runs instead.
  *
- * @param key null unless the call was over a limit that has one
+ * @param key the key that exceeded a limit; null for other refusals, and for a limit without a key
  */
 public record Refusal(
         CallRejectedException exception,

@@ -3,10 +3,10 @@ package dev.sluice.internal.engine.pipeline;
 import dev.sluice.internal.engine.Outcome;
 import org.jspecify.annotations.Nullable;
 
-/** Hears how a call ended, and settles its permit then or later. */
+/** Receives a call's outcome, and settles the call's permit, at once or when the response's status is known. */
 public interface Settlement {
 
-    /** Knows whether a call's fallback takes a failure. */
+    /** Says whether a call's fallback accepts a failure. */
     interface Fallback {
         boolean canAnswer(FallbackCall failure);
 
@@ -15,7 +15,7 @@ public interface Settlement {
         }
     }
 
-    /** The call has returned or thrown. Returns the failure if its fallback is to answer it. */
+    /** Called when the call has returned or thrown. Returns the fallback call to make, or null for none. */
     @Nullable
     FallbackCall returned(Outcome outcome, Fallback fallback);
 }

@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The quotas of one limit. */
+/** The quotas of one limit: one for each tier, and the plain quota for calls without a tier. */
 public interface Tiers {
 
     Quota plain();
 
-    /** Empty for an unlimited tier; the plain quota for none, or an unknown one. An operator may have overridden it. */
+    /** The quota after overrides. A null or unknown tier gets the plain quota, and an unlimited tier gets none. */
     Optional<Quota> of(@Nullable String tier, String key);
 
-    /** A quota for each ledger in which a key may have usage, and maybe more. */
+    /** At least one quota for each storage name under which a key may have usage. */
     List<Quota> all();
 }

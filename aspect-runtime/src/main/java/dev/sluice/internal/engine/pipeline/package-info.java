@@ -1,4 +1,4 @@
-/** The one path of every call: keys, store, breaker, then a refusal or a permit. It knows no framework. */
+/** The path of every call: evaluate the limits, ask the store, ask the breaker, then return a refusal or a permit. */
 @NullMarked
 package dev.sluice.internal.engine.pipeline;
 

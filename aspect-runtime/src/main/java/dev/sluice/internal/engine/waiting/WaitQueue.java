@@ -12,9 +12,9 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The calls that wait for one account under one quota, in their order. The waiting room's lock guards it. */
+/** The calls that wait for one usage key under one quota, in order. Guarded by the lock of {@link WaitQueues}. */
 final class WaitQueue {
-    /** Comparable for the same reason as an account is. */
+    /** Comparable so that a hash table stays fast when clients choose keys with equal hash codes. */
     record Id(UsageKey usageKey, Quota quota) implements Comparable<Id> {
         static Id of(Charge charge) {
             return new Id(charge.usageKey(), charge.quota());
@@ -29,7 +29,7 @@ final class WaitQueue {
     final Id id;
     final Set<WaitingCall> waiters = new LinkedHashSet<>();
 
-    /** The claims that the store's last answer in this line refused, if it did; that answer, and when it came. */
+    /** The charges last submitted from this queue, if its quota refused them; else empty. */
     List<Charge> refused = List.of();
 
     @Nullable
@@ -37,13 +37,13 @@ final class WaitQueue {
 
     long refusedAt;
 
-    /** When the first call is next worth asking for. */
+    /** When the quota is expected to have room for the refused charges. */
     long due;
 
-    /** The permits that were left after the last call, for which so many more may ask together. */
+    /** The quota's remaining permits in the last verdict. */
     long room;
 
-    /** Set while nobody in it is asking. */
+    /** Triggers the next retry. Null while the first call awaits a verdict. */
     Scheduler.@Nullable Task timer;
 
     long timerDue;
@@ -57,7 +57,7 @@ final class WaitQueue {
         return waiters.isEmpty() ? null : waiters.iterator().next();
     }
 
-    /** Those who ask next: the first, and as many more as the room is enough for. */
+    /** The calls to retry together: the first, and as many more as the remaining permits cover. */
     List<WaitingCall> front() {
         List<WaitingCall> front = new ArrayList<>();
         long permits = 0;
@@ -71,7 +71,6 @@ final class WaitQueue {
         return front;
     }
 
-    /** Where its claim is among a call's. */
     int position(WaitingCall waiter) {
         return IntStream.range(0, waiter.charges.size())
                 .filter(i -> waiter.charges.get(i).usageKey().equals(id.usageKey))

@@ -21,17 +21,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds calls until their turn or a permit comes, without a thread.
+ * Makes calls wait, without a thread, for a permit or for their turn in a leaky bucket.
  *
- * <p>A call that the store refuses joins the line for the quota that it lacks, and so does every later call for that
- * quota. Only the front of a line asks again. A call leaves when it is admitted, when it can no longer be in time, at
- * its deadline, or when it loses its seat. A leaky bucket's call is charged at once, and needs only a seat.
+ * <p>A call that the store refuses joins the queue of the quota that refused it, as does every later call for that
+ * quota. Only the front of a queue retries. A call leaves when it is admitted, when it cannot be admitted by its
+ * deadline, or when it loses its place in the {@link WaitingCapacity}. A leaky bucket's call is charged at once and
+ * then waits on a timer, so it needs a place but no queue.
  *
- * <p>State changes under this object's lock. Whatever can run other code, such as asking the store or completing a
- * call, is collected meanwhile and run afterwards.
+ * <p>This object's lock guards every change to the queues and their calls. Whatever can run other code, such as
+ * submitting to the store or completing a call, is collected under the lock and run after it is released.
  */
 public final class WaitQueues {
-    /** A call that lost a race for a permit is told to wait at least this. */
+    /** The least retry-after of a call that had to stop waiting, such as one that lost a race for a permit. */
     private static final long SHORTEST_WAIT = 1000;
 
     private final Store store;
@@ -44,14 +45,10 @@ public final class WaitQueues {
         this.scheduler = scheduler;
     }
 
-    /**
-     * Completes when the call may run or is refused.
-     *
-     * @param waits is told for how long, if the call waited
-     */
+    /** Completes when the call may run or is refused. If the call waited, {@code waits} receives for how long. */
     public CompletableFuture<Verdict> acquire(
             List<Charge> charges, WaitingCapacity capacity, CompletableFuture<Void> abandoned, LongConsumer waits) {
-        // A seat comes first, so that nobody is charged for a turn they are not allowed to wait for.
+        // Reserve a place first, so that a leaky bucket never charges a call that then has no place to wait.
         boolean needsPlace = WaitingCall.mayGetTurn(charges);
         if (queueFor(charges) != null || (needsPlace && !capacity.reserve())) {
             return enter(new WaitingCall(charges, capacity, scheduler.now()), this::arrive, abandoned, waits);
@@ -138,7 +135,7 @@ public final class WaitQueues {
             join(waiter, queue);
             review(waiter);
         } else {
-            // Its other limits may refuse it at once, and a refusal needs their figures.
+            // Peek, since the call's other limits may refuse it at once, and a refusal needs their balances.
             join(waiter, queue);
             ask(waiter, true);
         }
@@ -162,7 +159,7 @@ public final class WaitQueues {
         takePlace(waiter);
     }
 
-    /** A call whose permit comes just at its deadline still gets it. */
+    /** Runs at a call's deadline. A retry that is due goes first, so a permit freed just in time is still granted. */
     private void expire(WaitingCall waiter, WaitQueue queue) {
         if (queue.timer != null && queue.due - scheduler.now() <= 0) {
             serve(queue);
@@ -170,7 +167,7 @@ public final class WaitQueues {
         review(waiter);
     }
 
-    /** Turns a call away if it cannot wait any longer. */
+    /** Refuses a call that has no place, has reached its deadline, or is known to get no permit before it. */
     private void review(WaitingCall waiter) {
         WaitQueue queue = waiter.queue;
         if (waiter.asking || waiter.finished) {
@@ -189,7 +186,7 @@ public final class WaitQueues {
         }
     }
 
-    /** For a call that was charged for a turn, and then lost its seat. */
+    /** Refunds and refuses a call that a leaky bucket has charged, but that has no place in which to await its turn. */
     private void giveUpTurn(WaitingCall waiter, long now) {
         Verdict charged = requireNonNull(waiter.verdict);
         UsageKey slowest = waiter.charges
@@ -263,14 +260,13 @@ public final class WaitQueues {
         }
     }
 
-    /** After a refusal, the calls behind it may be known to have no chance either. */
+    /** After a refusal, the next calls in the queue may also be known to miss their deadlines. */
     private void reviewFront(WaitQueue queue) {
         for (WaitingCall first = queue.first(); first != null; first = first.finished ? queue.first() : null) {
             review(first);
         }
     }
 
-    /** Tells a line what the store said of its quota. */
     private static void note(WaitQueue queue, WaitingCall waiter, Verdict verdict, long now) {
         Balance balance = verdict.balances().get(queue.position(waiter));
         queue.room = balance.remaining();
@@ -280,7 +276,7 @@ public final class WaitQueues {
         queue.refusedAt = now;
     }
 
-    /** Has the line served when it is due, by the timer, so that a long line does not make a deep stack. */
+    /** Uses the timer even for a retry that is due now, so that a long queue does not make a deep stack. */
     private void wake(WaitQueue queue) {
         WaitingCall first = queue.first();
         long now = scheduler.now();

@@ -13,12 +13,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A call that may wait. The waiting room's lock guards what changes. */
+/**
+ * A call that may wait. It is awaiting a verdict, in a queue, awaiting its turn in a leaky bucket, or finished.
+ * {@link WaitQueues} moves it between these states, under a lock that guards the mutable fields.
+ */
 final class WaitingCall {
-    /** Each claim's patience is how long its limit lets the call wait. */
     final List<Charge> charges;
 
-    /** Whose call it is, for sharing out the seats. */
+    /** The key that the call counts against when {@link WaitingCapacity} shares out places. */
     final String key;
 
     final WaitingCapacity capacity;
@@ -30,10 +32,9 @@ final class WaitingCall {
     long waited;
     boolean finished;
 
-    /** Whether the store has yet to answer for it. Until then it is not turned away, as it may have been charged. */
+    /** While this is true the call is not refused, since the store may have charged it. */
     boolean asking;
 
-    /** The store's last word on its claims, and when that came. */
     @Nullable
     Verdict verdict;
 
@@ -42,7 +43,7 @@ final class WaitingCall {
     @Nullable
     WaitQueue queue;
 
-    /** Ends its wait. */
+    /** Fires at the call's deadline in a queue, or at its turn in a leaky bucket. */
     Scheduler.@Nullable Task timer;
 
     WaitingCall(List<Charge> charges, WaitingCapacity capacity, long arrival) {
@@ -65,13 +66,13 @@ final class WaitingCall {
         return false;
     }
 
-    /** Its claims with the patience that is left; without a seat, with none. */
+    /** The charges, with each max wait reduced by the time already waited, or to 0 if the call has no place. */
     List<Charge> chargesAt(long now) {
         long spent = hasPlace ? now - arrival : Charge.UNBOUNDED_WAIT;
         return charges.stream().map(charge -> charge.afterWaiting(spent)).toList();
     }
 
-    /** The claim that it must wait longest for, or null if it is blocked or some limit does not let it wait so long. */
+    /** The refused charge with the longest wait; null if the key is blocked or a limit allows no wait that long. */
     @Nullable
     Charge bottleneck(Verdict refusal, long now) {
         Charge slowest = null;
@@ -91,7 +92,7 @@ final class WaitingCall {
         return slowest;
     }
 
-    /** The last verdict as of now, in which the claim on this account is refused for at least so long. */
+    /** The last verdict as a refusal, with its waits counted from now, and at least {@code wait} for this usage key. */
     Verdict refusal(UsageKey usageKey, long wait, long now) {
         List<Balance> balances = new ArrayList<>(requireNonNull(verdict).balances());
         for (int i = 0; i < charges.size(); i++) {

@@ -14,9 +14,9 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds how many calls wait, and shares the seats out. When all are taken, a newcomer gets the newest seat of the key
- * that holds the most, if that holds at least two more than its own. The waiting room's lock guards all but
- * reservations.
+ * Bounds how many calls wait, and shares the places fairly among keys. When all are taken, a new call takes the newest
+ * place of the key that holds the most, if that key holds at least two more than the new call's key. The lock of
+ * {@link WaitQueues} guards everything but reservations, which use only the semaphore.
  */
 public final class WaitingCapacity {
     private record Holder(String key, Deque<WaitingCall> waiters) {}
@@ -30,7 +30,7 @@ public final class WaitingCapacity {
         this.free = new Semaphore(count);
     }
 
-    /** Keeps a free seat for a call that may turn out not to need it. */
+    /** Reserves a free place for a call that may turn out not to wait. */
     boolean reserve() {
         return free.tryAcquire();
     }
@@ -39,7 +39,7 @@ public final class WaitingCapacity {
         free.release();
     }
 
-    /** Seats a call if it can, and returns who is left without a seat: nobody, the call itself, or another. */
+    /** Gives the call a place if possible. Returns the call left without one: this call, a displaced call, or null. */
     @Nullable
     WaitingCall take(WaitingCall waiter, boolean reserved) {
         Holder own = requireNonNullElseGet(byKey.get(waiter.key), () -> new Holder(waiter.key, new ArrayDeque<>(2)));
@@ -70,7 +70,7 @@ public final class WaitingCapacity {
     private void vacate(WaitingCall waiter) {
         Holder holder = requireNonNull(byKey.get(waiter.key));
         bySize.remove(holder);
-        // Nearly always the oldest or the newest.
+        // The call is nearly always the newest, or the oldest, which remove() finds first.
         if (holder.waiters.getLast() == waiter) {
             holder.waiters.removeLast();
         } else {

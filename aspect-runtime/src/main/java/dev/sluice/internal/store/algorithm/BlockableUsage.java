@@ -5,11 +5,7 @@ import dev.sluice.internal.store.Receipt;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Usage that refuses everything for a while once its quota is used up.
- *
- * @param until when the block ends
- */
+/** Wraps another usage. Once the quota is used up, it refuses every call up to the time {@code until}. */
 public record BlockableUsage(long until, Usage usage) implements Usage {
 
     @Override

@@ -6,20 +6,21 @@ import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Receipt;
 
 /**
- * Both buckets: usage that drains at a steady rate. A leaky bucket's calls also wait for what was there before them.
+ * The usage of a token or leaky bucket, which drains at a steady rate. A leaky bucket's call also waits until the
+ * usage before it has drained.
  *
  * <p>Draining is counted in whole permits plus a remainder in 1/period of a permit, so nothing drifts. The remainder is
  * kept as a fraction, which converts back without loss and still means the same after the period changes.
  *
- * <p>Tiers, overrides and changed settings look at one bucket through different rates, and none of them may lose its
- * usage. So it records the pace at which it drains. A faster rate takes over from the moment of its first call. A
- * slower one sees what is above its capacity drain at the recorded pace and the rest at its own, and takes over once a
- * charge fits it.
+ * <p>Tiers, overrides and changed settings read one bucket with different rates, and none of them may lose its usage.
+ * So the bucket records the pace at which it drains. A faster rate replaces that pace at its first call. Under a slower
+ * rate, usage above the capacity drains at the recorded pace and the rest at the slower one, which is recorded once a
+ * charge fits.
  *
  * @param fraction how much of the oldest permit in use has drained
  * @param pace a {@link BucketPace} code
- * @param taken permits charged after {@code since}, modulo 2^52; tells a refund how many came after it
- * @param since when it was last empty
+ * @param taken permits charged after {@code since}, modulo 2^52; shows a refund how many were charged after its own
+ * @param since when the bucket was last empty
  */
 public record BucketUsage(long at, long used, double fraction, long pace, long taken, long since) implements Usage {
     private static final long WRAP = 1L << 52;
@@ -64,7 +65,7 @@ public record BucketUsage(long at, long used, double fraction, long pace, long t
         return level(quota, time, from - drained.quotient(), drained.remainder(), taken);
     }
 
-    /** How many of the permits in use drain at the recorded pace, where that is not the quota's. */
+    /** How many of the permits in use drain at the recorded pace, given that the quota's pace differs. */
     private long permitsAtOldPace(Quota quota) {
         if (pace == BucketPace.UNKNOWN) {
             return 0;
@@ -102,7 +103,7 @@ public record BucketUsage(long at, long used, double fraction, long pace, long t
         return level == 0 ? empty(quota, at) : new BucketUsage(at, level, fraction, pace, taken, since);
     }
 
-    /** At the quota's pace, with no part of a permit drained. */
+    /** Adopts the quota's pace, and discards the partly drained fraction of a permit. */
     BucketUsage restart(Quota quota) {
         return new BucketUsage(at, used, 0, quota.pace(), taken, since);
     }
@@ -134,8 +135,8 @@ public record BucketUsage(long at, long used, double fraction, long pace, long t
         if (used - cost > later) {
             return release(quota, cost);
         }
-        // Its tokens may have begun to refill. Two levels are safe: that of the later charges alone, and this one less
-        // whatever of the cost cannot have refilled yet. Take the lower.
+        // The charge's tokens may have begun to refill. Two levels of usage are safe: the later charges alone, and the
+        // current level minus the part of the cost that cannot have refilled yet. Take the lower.
         ExactDivision drained = ExactDivision.of(at - receipt.at(), quota.count(), 0, quota.period());
         long level = used;
         long progress = progress(quota);

@@ -4,11 +4,7 @@ import dev.sluice.internal.store.CalendarWindows;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Receipt;
 
-/**
- * A count that starts again when its window ends.
- *
- * @param since when this count began, before which a charge is no longer part of it
- */
+/** A count that restarts when its window ends. Charges made before {@code since} belong to an earlier count. */
 public record FixedWindowUsage(long at, long used, long since, long end) implements Usage {
 
     static FixedWindowUsage empty(Quota quota, long now) {

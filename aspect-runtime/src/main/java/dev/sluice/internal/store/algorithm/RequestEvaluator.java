@@ -10,20 +10,16 @@ import dev.sluice.internal.store.Verdict;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Turns usage into verdicts. Every store's answers come from here, so they cannot disagree. */
+/** Applies a request to usage and returns the verdict. Every store uses this class, so stores cannot disagree. */
 public final class RequestEvaluator {
 
     private RequestEvaluator() {}
 
-    /**
-     * Carries out a request.
-     *
-     * @param usages for each claim its account's usage, or null for none; those that change are replaced
-     */
+    /** @param usages each charge's usage, or null for none; the elements that change are replaced in place */
     public static Verdict apply(StoreRequest request, @Nullable Usage[] usages, long now) {
         List<Charge> charges = request.charges();
         if (usages.length == 1) {
-            // Most requests have one claim, and arrays would cost as much as judging it.
+            // Most requests have one charge, and allocating arrays would cost as much as evaluating it.
             Usage current = advance(charges.get(0).quota(), usages[0], now);
             boolean allowed = fits(request, charges.get(0), current);
             return new Verdict(allowed, List.of(carryOut(request, 0, allowed, current, usages, now)));
@@ -71,7 +67,7 @@ public final class RequestEvaluator {
         return age > 0 && quota.count() > 0 ? usage.keepAfter(quota, now - age) : null;
     }
 
-    /** Whether even a refusal of the claim changes the usage: a bucket drains at a faster rate from its first call on. */
+    /** Whether even a refused charge changes the usage, because its quota's faster pace replaces the bucket's. */
     public static boolean takesOver(Charge charge, @Nullable Usage usage) {
         return usage != null
                 && usage.pace() > charge.quota().pace()
@@ -79,7 +75,7 @@ public final class RequestEvaluator {
                 && charge.quota().count() > 0;
     }
 
-    /** How long after {@code now} a store must still have this usage. */
+    /** How long after {@code now} a store must keep this usage. */
     public static long timeToLive(Quota quota, Usage usage, long now) {
         long ahead = usage.at() - now;
         Usage current = ahead >= 0 ? usage : usage.advance(quota, now);

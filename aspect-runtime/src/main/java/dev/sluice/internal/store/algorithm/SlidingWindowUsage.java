@@ -8,10 +8,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The charges of the last period, oldest first.
+ * A log of the charges of the last period, oldest first.
  *
  * <p>To stay bounded, the log of a large limit has one entry for each hundredth of the period, dated by its newest
- * charge. So a permit can come back that much late, and never early.
+ * charge. So a permit can be freed up to a hundredth of the period late, but never early.
  *
  * @param entries pairs of time and permits; shared between logs, so never changed
  */
@@ -61,7 +61,7 @@ public record SlidingWindowUsage(long at, long used, long[] entries) implements 
         return new SlidingWindowUsage(at, used + permits, next);
     }
 
-    /** A late charge joins the entry of its hundredth of the period, so that the log stays bounded. */
+    /** A backdated charge joins the entry for its hundredth of the period, so that the log stays bounded. */
     @Override
     public SlidingWindowUsage take(Quota quota, long permits, long age) {
         if (age <= 0 || age >= quota.period()) {
@@ -137,7 +137,10 @@ public record SlidingWindowUsage(long at, long used, long[] entries) implements 
         return held ? reduce(entry, cost) : this;
     }
 
-    /** Whether a charge at this time belongs to the entry. In an exact log, no refund after a reset takes another's. */
+    /**
+     * Whether a charge at this time belongs to the entry. A small log requires the exact time, so that refunding a
+     * charge from before a reset cannot free a later charge.
+     */
     private boolean holds(Quota quota, int entry, long time) {
         boolean exact = quota.count() <= EXACT_ENTRIES && entries.length < 2 * EXACT_ENTRIES;
         return exact ? entries[entry] == time : together(quota, entries[entry], time);

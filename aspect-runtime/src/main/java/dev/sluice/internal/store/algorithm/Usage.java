@@ -5,7 +5,7 @@ import dev.sluice.internal.store.Receipt;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What one account has used. Immutable; apart from {@link #advance}, every method speaks of the moment {@link #at}. */
+/** What one key has used of a quota. Immutable. Every method but {@link #advance} works as of the time {@link #at}. */
 public sealed interface Usage
         permits BlockableUsage, BucketUsage, FixedWindowUsage, SlidingWindowUsage, WarmUpBucketUsage {
 
@@ -24,30 +24,30 @@ public sealed interface Usage
     /** Permits in use, which is more than the capacity after a debt or a lowered limit. */
     long used();
 
-    /** How much longer every call is refused, whatever is in use. */
+    /** How much longer the key is blocked, however many permits are free. */
     default long blockedFor() {
         return 0;
     }
 
-    /** The usage at {@code now}, or at its own time if that is later: time never runs backwards. */
+    /** The usage at {@code now}, or at {@link #at} if that is later: time never runs backwards. */
     Usage advance(Quota quota, long now);
 
-    /** The time until so many of the permits in use, at least one, are free again. */
+    /** The time until {@code permits} of the permits in use are free again. {@code permits} must be at least 1. */
     long timeToFree(Quota quota, long permits);
 
     Usage take(Quota quota, long permits);
 
-    /** Takes permits for a charge that was made so long ago. */
+    /** Takes permits for a charge backdated by {@code age}. */
     default Usage take(Quota quota, long permits, long age) {
         return take(quota, permits);
     }
 
-    /** Only the usage that is known to have been charged after a time; null if there is none. */
+    /** Only the usage that is known to have been charged after {@code time}; null if there is none. */
     default @Nullable Usage keepAfter(Quota quota, long time) {
         return null;
     }
 
-    /** The same usage by a clock that was set back so far. */
+    /** Moves the usage's times back by {@code step}, after the clock was set back that far. */
     Usage rewind(Quota quota, long step);
 
     /** A bucket's {@link dev.sluice.internal.store.BucketPace} code; 0 for a window. */
@@ -55,21 +55,20 @@ public sealed interface Usage
         return 0;
     }
 
-    /** About how much of the heap it takes. */
+    /** The approximate size on the heap. */
     int bytes();
 
-    /** Frees so many of the permits in use, newest first. */
+    /** Frees permits that are in use, newest first. */
     Usage release(Quota quota, long permits);
 
-    /** Frees as much of one charge as it can without loosening the algorithm's promise. */
+    /** Frees as much of one charge as is possible without letting the key exceed its rate. */
     Usage refund(Quota quota, long cost, Receipt.Position receipt);
 
-    /** When the newest so many of the permits in use were charged, oldest first; empty if that is not recorded. */
+    /** When the newest {@code permits} in use were charged, oldest first; empty if the algorithm does not record it. */
     default List<Entry> newest(long permits) {
         return List.of();
     }
 
-    /** So many permits, taken at that time. */
     record Entry(long at, long permits) {}
 
     /** The receipt of the charge that led to this usage. */
@@ -77,7 +76,7 @@ public sealed interface Usage
         return new Receipt.Position(at(), 0);
     }
 
-    /** The time until nothing is in use, after which a store may forget it. */
+    /** The time until nothing is in use, after which a store may forget the usage. */
     default long timeToIdle(Quota quota) {
         long used = used();
         return used == 0 ? 0 : timeToFree(quota, used);

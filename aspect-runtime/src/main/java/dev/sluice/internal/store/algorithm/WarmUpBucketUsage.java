@@ -8,24 +8,24 @@ import dev.sluice.internal.store.Receipt;
  * A token bucket that has a third of its size and rate when cold. It warms while it has tokens to refill, and cools as
  * fast while it has none, so only steady use keeps it warm.
  *
- * <p>The bucket inside lives on a slower clock, which gathers pace with the warmth. So its arithmetic stays exact.
+ * <p>To lower the rate, the inner bucket runs on a slow clock that speeds up with warmth, so its arithmetic is exact.
  *
- * <p>The cold holds part of the capacity in reserve, and the bucket counts that as used. Warming lets it refill, after
- * the caller's usage. It is recorded so that another rate can tell the two apart, and put its own reserve in its place.
+ * <p>To lower the size, part of the capacity is a <em>reserve</em>, which the inner bucket counts as used. Warming lets
+ * it refill, after the key's real usage. It is recorded so that a quota with another rate can swap in its own reserve.
  *
- * @param warmth from 0 to the warm-up time
- * @param reserve what the cold holds back now, and what it held back earlier that has yet to refill
+ * @param warmth from 0 (cold) to the warm-up time
+ * @param reserve the permits held back at this warmth, plus those held back earlier that have yet to refill
  */
 public record WarmUpBucketUsage(long at, long warmth, long reserve, BucketUsage bucket) implements Usage {
 
-    /** A reserve is rounded to so many significant bits, so that it can be stored beside the {@link BucketPace}. */
+    /** The significant bits that a reserve is rounded to, so that it can be stored beside the {@link BucketPace}. */
     public static final int RESERVE_BITS = 16;
 
     static WarmUpBucketUsage cold(Quota quota, long now) {
         return of(quota, now, 0, 0, BucketUsage.empty(quota, now));
     }
 
-    /** As it is stored: with as much of the reserve as has not refilled, and at least what the cold holds back now. */
+    /** Normalises the reserve for storage: the part not yet refilled, but at least what this warmth holds back. */
     public static WarmUpBucketUsage of(Quota quota, long at, long warmth, long reserve, BucketUsage bucket) {
         long left = Math.min(reserve, bucket.used());
         return new WarmUpBucketUsage(
@@ -55,7 +55,7 @@ public record WarmUpBucketUsage(long at, long warmth, long reserve, BucketUsage 
         long from = Math.min(warmth, full);
         boolean sameRate = bucket.pace() == quota.pace() || bucket.pace() == BucketPace.UNKNOWN;
         long heldBefore = heldBack(quota, from);
-        // The same rate may come with another burst, so its reserve must still be one that this quota could have.
+        // The burst can change while the rate stays, so keep the reserve within what this quota could hold back.
         long ownReserve = sameRate ? Math.max(heldBefore, Math.min(reserve, heldBack(quota, 0))) : heldBefore;
         long level =
                 bucket.used() > reserve ? bucket.used() - reserve + ownReserve : Math.min(bucket.used(), ownReserve);
@@ -64,7 +64,7 @@ public record WarmUpBucketUsage(long at, long warmth, long reserve, BucketUsage 
         double perPermit = bucket.pace() > quota.pace()
                 ? BucketPace.micros(bucket.pace())
                 : (double) quota.period() / Math.max(1, quota.count());
-        // Refilling is timed at the present pace, but ends once the bucket is surely full. It only moves the warmth.
+        // Estimate the time spent refilling from the present pace, capped by an upper bound. It only affects warmth.
         double refilling = Math.max(0, level - heldBefore) * perPermit * (3.0 * full / (full + 2.0 * from));
         long busy = (long) Math.min((double) elapsed, Math.min(refilling, level * perPermit + full));
         long warmed = Math.max(0, Math.min(full, from + busy) - (elapsed - busy));
@@ -75,11 +75,11 @@ public record WarmUpBucketUsage(long at, long warmth, long reserve, BucketUsage 
         if (sameRate || reserveLeft <= heldAfter) {
             return new WarmUpBucketUsage(at + elapsed, warmed, Math.max(heldAfter, reserveLeft), drained);
         }
-        // Another rate sees the usage alone, on top of what the cold holds back by now.
+        // A quota with another rate sees only the real usage, on top of the reserve for the current warmth.
         return new WarmUpBucketUsage(at + elapsed, warmed, heldAfter, drained.release(quota, reserveLeft - heldAfter));
     }
 
-    /** A call waits for usage only. If it waited for the reserve too, a costly call could never warm a cold bucket. */
+    /** Counts only real usage. If a call waited for the reserve too, a costly call could never warm a cold bucket. */
     @Override
     public long timeToFree(Quota quota, long permits) {
         long held = Math.min(permits, bucket.used() - reserve);
@@ -98,8 +98,8 @@ public record WarmUpBucketUsage(long at, long warmth, long reserve, BucketUsage 
     }
 
     /**
-     * While the caller had no usage, it was the reserve that refilled. A new charge must not inherit that part of a permit,
-     * nor an earlier tier's pace. So the bucket restarts, or the part-refilled permit is counted as usage.
+     * While the key had no real usage, what refilled was the reserve. A new charge must not inherit that fraction of a
+     * permit, nor an earlier tier's pace. So the bucket restarts, or the partly refilled permit is counted as usage.
      */
     @Override
     public WarmUpBucketUsage take(Quota quota, long permits) {
@@ -145,7 +145,7 @@ public record WarmUpBucketUsage(long at, long warmth, long reserve, BucketUsage 
         return 40 + bucket.bytes();
     }
 
-    /** How far the slow clock moves in the next so long. */
+    /** How far the inner bucket's slow clock moves during the next {@code elapsed} of real time. */
     private long slowed(Quota quota, long elapsed) {
         return slowClock(quota, warmth + elapsed) - slowClock(quota, warmth);
     }

@@ -1,4 +1,4 @@
-/** The algorithms, as pure functions: usage and time in, verdict and usage out. The Redis script mirrors their changes. */
+/** The algorithms, as pure functions from usage and time to verdict and usage. The Redis script mirrors them. */
 @NullMarked
 package dev.sluice.internal.store.algorithm;
 

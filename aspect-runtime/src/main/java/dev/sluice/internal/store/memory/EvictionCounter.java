@@ -3,7 +3,7 @@ package dev.sluice.internal.store.memory;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.logging.LogFactory;
 
-/** Counts the quotas that were forgotten for want of room, and logs the first. */
+/** Counts, from any thread, the keys whose usage was evicted for lack of memory, and logs the first. */
 public final class EvictionCounter implements Runnable {
     private final AtomicLong count = new AtomicLong();
 

@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** The board of an instance that is alone. */
+/** The {@link SharedMap} of an instance that has no shared store. This object's lock guards the entries. */
 public final class MemorySharedMap implements SharedMap {
 
     private final Clock clock;

@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps usage in this instance, within a budget. An account is only touched under its stripe's lock. */
+/** Keeps usage in this instance, within a budget. A key's usage is read and changed only under its stripe's lock. */
 public final class MemoryStore implements Store {
     private static final int STRIPES = Long.SIZE;
 
@@ -48,12 +48,12 @@ public final class MemoryStore implements Store {
         return evictions.count();
     }
 
-    /** How many accounts it holds; one that was refused may count twice. */
+    /** How many keys are held; a key that was refused may count twice. */
     public long size() {
         return cache.size();
     }
 
-    /** Locks in ascending order, so that requests for several accounts cannot deadlock. */
+    /** Locks in ascending order, so that requests for several keys cannot deadlock. */
     private Verdict lockAndApply(long stripes, StoreRequest request) {
         synchronized (locks[Long.numberOfTrailingZeros(stripes)]) {
             long rest = stripes & (stripes - 1);
@@ -65,7 +65,7 @@ public final class MemoryStore implements Store {
         long now = Micros.now(clock);
         List<Charge> charges = request.charges();
         if (charges.size() == 1) {
-            // Most requests have one claim, and an array would cost as much as finding it.
+            // Most requests have one charge, and allocating an array would cost as much as the lookup.
             Slot slot = find(charges.get(0), now);
             @Nullable Usage[] usage = {slot.usage};
             Verdict verdict = RequestEvaluator.apply(request, usage, now);
@@ -92,7 +92,7 @@ public final class MemoryStore implements Store {
         }
         Usage usage = slot.usage;
         if (usage != null && usage.at() > now + Micros.SECOND) {
-            // The clock was set back. Waiting for it to catch up would free no permit meanwhile.
+            // The clock was set back. Without a rewind, no permit would be freed until it caught up.
             slot.usage = usage.rewind(charge.quota(), usage.at() - now);
         }
         return slot;

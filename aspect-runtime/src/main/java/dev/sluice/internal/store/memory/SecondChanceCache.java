@@ -6,8 +6,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The slots that a cache has just evicted. A full cache prefers keys that were often used to new ones, and may evict a
- * key between two of its calls. Here each gets a second chance, and the oldest makes room.
+ * Holds the slots that Caffeine has just evicted, and drops the oldest when full. A full Caffeine cache prefers keys
+ * used often to new ones, and could otherwise lose a new key between two of its calls. This object's lock guards all
+ * changes; {@code weight} is volatile so that {@link #get} can skip the lock when the cache is empty.
  */
 final class SecondChanceCache<K, S extends UsageCache.Slot> {
     private final Map<K, S> slots = new LinkedHashMap<>();
@@ -15,7 +16,7 @@ final class SecondChanceCache<K, S extends UsageCache.Slot> {
     private final Runnable onLoss;
     private volatile long weight;
 
-    /** @param onLoss runs for each key that it drops */
+    /** @param onLoss runs for each key that is dropped */
     SecondChanceCache(long room, Runnable onLoss) {
         this.room = room;
         this.onLoss = onLoss;

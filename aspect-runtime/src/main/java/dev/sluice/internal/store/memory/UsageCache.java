@@ -17,14 +17,15 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds usage for as long as it matters, within a budget.
+ * Holds each key's usage until it expires, within a memory budget.
  *
- * <p>An eviction resets a quota, so two tenths of the budget are out of reach of a flood of new keys: one for keys that
- * were refused, which are held there as well, and one for blocks. The caller must keep two threads from changing one
- * key at once. A slot is put again whenever it has to live longer, so an expiry can never lose a charge.
+ * <p>An eviction resets a key's usage, so two tenths of the budget are out of reach of a flood of new keys: one for a
+ * second reference to keys that were refused, and one for blocks. An evicted slot moves to a {@link SecondChanceCache}.
+ * A slot is put again whenever it has to live longer, so an expiry can never lose a charge. The caches are thread-safe,
+ * but slots are not: users of this class must keep two threads from changing one key at once.
  */
 public final class UsageCache<K, S extends UsageCache.Slot> {
-    /** A key, its slot, and the cache's own nodes. */
+    /** The heap size of a key, its slot, and the cache's own nodes. */
     private static final int ENTRY_BYTES = 288;
 
     /** One key's usage, which changes in place. */
@@ -32,7 +33,7 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
         public @Nullable Usage usage;
         long expiry;
         int weight;
-        /** Its weight among the {@link SecondChanceCache}, or 0 if it is not there. */
+        /** The slot's weight in a {@link SecondChanceCache}, or 0 if it is not in one. */
         int evictedWeight;
 
         int noticed;
@@ -51,10 +52,10 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
     private final SecondChanceCache<K, S> evicted;
     private final SecondChanceCache<K, S> evictedBlocks;
 
-    /** The caches' clock: the time of a recent request, which spares them reading the real one. */
+    /** The caches' clock: the time of a recent request, which is cheaper to read than the real clock. */
     private volatile long recently;
 
-    /** @param onEviction runs for each key that loses its usage for want of room */
+    /** @param onEviction runs for each key that loses its usage because the budget is full */
     public UsageCache(MemoryBudget budget, long now, Runnable onEviction) {
         this.budget = budget;
         this.recently = now;
@@ -76,7 +77,7 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
 
         S slot = all.policy().getIfPresentQuietly(key);
         if (slot != null && slot.noticed != (int) recently) {
-            // Telling the cache of a use costs as much as the decision, so a busy key tells it ten times a second.
+            // Recording an access costs as much as a decision, so record at most ten a second for each key.
             slot.noticed = (int) recently;
             var unused = all.getIfPresent(key);
         }
@@ -88,17 +89,17 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
         return slot != null ? slot : secondChance.get(key);
     }
 
-    /** Holds a slot, new or changed, until its usage has run out under this quota. */
+    /** Stores a slot, new or changed, until its usage has expired under this quota. */
     public void keep(K key, S slot, Quota quota, boolean wasRefused, long now) {
         Usage usage = slot.usage;
         if (usage == null) {
             return;
         }
         long timeToLive = RequestEvaluator.timeToLive(quota, usage, now);
-        // Only a sliding log grows.
+        // Only a sliding window's usage grows, so other slots are weighed once.
         int bytes = slot.weight > 0 && quota.algorithm() != Algorithm.SLIDING_WINDOW ? 0 : ENTRY_BYTES + slot.bytes();
         if (now + timeToLive > slot.expiry || bytes > slot.weight || slot.evictedWeight > 0) {
-            // Both with some to spare, so that a busy key is rarely put again.
+            // Pad the expiry and the size, so that a busy key is rarely put again.
             put(key, slot, quota, now + timeToLive + timeToLive / 8 + Micros.SECOND, bytes + bytes / 8);
         }
 
@@ -132,7 +133,7 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
         evictedBlocks.clear();
     }
 
-    /** What it holds, blocks first. A key that was refused may be in two of them. */
+    /** All slots, cache by cache, blocks first. A key that was refused may be in two collections. */
     public List<Collection<S>> slots() {
         return List.of(
                 blocks.asMap().values(),
@@ -142,7 +143,7 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
                 evicted.all());
     }
 
-    /** How many keys it holds; one that was refused may count twice. */
+    /** How many keys are held; a key that was refused may count twice. */
     public long size() {
         caches().forEach(Cache::cleanUp);
         return slots().stream().mapToLong(Collection::size).sum();
