@@ -60,17 +60,17 @@ public record KeyBlockingStore(Store store) implements Store {
     }
 
     private Verdict merge(StoreRequest request, List<Charge> blocks, Verdict verdict) {
-        Iterator<Balance> answers = verdict.balances().iterator();
+        Iterator<Balance> balances = verdict.balances().iterator();
         int firstBlock = verdict.balances().size() - blocks.size();
         List<Balance> merged = new ArrayList<>();
         int index = 0;
         for (Charge charge : request.charges()) {
-            Balance calls = answers.next();
+            Balance calls = balances.next();
             if (!blocks(charge)) {
                 merged.add(calls);
                 continue;
             }
-            Balance strikes = answers.next();
+            Balance strikes = balances.next();
             Balance block = verdict.balances().get(firstBlock + index);
             if (request.kind() == StoreRequest.Kind.ACQUIRE) {
                 copy(blocks.get(index), strikes, block.blockedFor());

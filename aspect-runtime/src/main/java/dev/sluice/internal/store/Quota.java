@@ -49,7 +49,7 @@ public final class Quota {
     private final Role role;
     private final long pace;
     private final long retention;
-    private final @Nullable Quota usual;
+    private final @Nullable Quota replaced;
     private final @Nullable CalendarWindows calendar;
     private final @Nullable Quota strikes;
     private final @Nullable Quota block;
@@ -70,7 +70,7 @@ public final class Quota {
             long capacity,
             Extras extras,
             Role role,
-            @Nullable Quota usual) {
+            @Nullable Quota replaced) {
         this.name = name;
         this.algorithm = algorithm;
         this.rate = rate;
@@ -83,16 +83,16 @@ public final class Quota {
         this.ceiling = this.capacity + (long) Math.min(perCentury, Rate.MAX_COUNT);
         this.extras = extras;
         this.role = role;
-        this.usual = usual;
-        this.retention = usual != null && usual.isBucket()
-                ? (long) ((double) usual.capacity * usual.period() / Math.max(1, usual.count()))
+        this.replaced = replaced;
+        this.retention = replaced != null && replaced.isBucket()
+                ? (long) ((double) replaced.capacity * replaced.period() / Math.max(1, replaced.count()))
                 : 0;
         this.pace = warmUp() > 0 ? BucketPace.ofWarming(rate) : BucketPace.of(rate);
         this.calendar = algorithm == Algorithm.FIXED_WINDOW ? CalendarWindows.of(rate, extras.zone) : null;
         Extras blocking = new Extras(extras.zone, 0, extras.blockFor, extras.onStoreFailure);
         Algorithm counting = algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm;
         this.strikes = role == Role.CALLS && extras.blockFor > 0
-                ? new Quota(name, counting, rate, capacity, blocking, Role.STRIKES, usual)
+                ? new Quota(name, counting, rate, capacity, blocking, Role.STRIKES, replaced)
                 : null;
         this.block = role == Role.STRIKES
                 ? new Quota(name, Algorithm.TOKEN_BUCKET, BOUNDLESS, BOUNDLESS.count(), blocking, Role.BLOCK, null)
@@ -116,7 +116,7 @@ public final class Quota {
     }
 
     public Quota with(Extras other) {
-        return new Quota(name, algorithm, rate, capacity, other, Role.CALLS, usual);
+        return new Quota(name, algorithm, rate, capacity, other, Role.CALLS, replaced);
     }
 
     /** This quota as a temporary override of {@code other}, whose usage must still be stored when the override ends. */
@@ -126,7 +126,7 @@ public final class Quota {
 
     /** The quota for adjusting usage: the replaced one if an override's count is 0, since that records nothing. */
     public Quota forAdjustments() {
-        return usual != null && count() == 0 ? usual : this;
+        return replaced != null && count() == 0 ? replaced : this;
     }
 
     private static long defaultCapacity(Algorithm algorithm, Rate rate) {

@@ -123,7 +123,7 @@ public final class ValueFormatter {
         return natural.thenComparing(ValueFormatter::of);
     }
 
-    private static Function<Object, String> recordWriter(Class<?> type, List<Field> doubtful) {
+    private static Function<Object, String> recordWriter(Class<?> type, List<Field> nonPlainFields) {
         String start = type.getSimpleName() + "[";
         List<Field> components = Stream.of(type.getRecordComponents())
                 .map(ValueFormatter::field)
@@ -132,7 +132,7 @@ public final class ValueFormatter {
         return value -> {
             if (!value.toString().startsWith(start + components.get(0).getName() + "=")) {
                 // The record has a hand-written final toString().
-                return withoutIdentities(value, doubtful);
+                return withoutIdentities(value, nonPlainFields);
             }
             StringJoiner text = new StringJoiner(", ", start, "]");
             components.forEach(component -> text.add(component.getName() + "=" + of(read(component, value))));

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Breaker {
 
-    private static final Duration WHILE_PROBING = Duration.ofSeconds(1);
+    private static final Duration RETRY_AFTER_WHILE_PROBING = Duration.ofSeconds(1);
 
     /** The breaker's decision on one call. */
     public sealed interface Entry permits BreakerPermission, Denied {}
@@ -75,7 +75,7 @@ public final class Breaker {
             permitted = circuit().tryAcquirePermission();
         }
         if (current.state == State.HALF_OPEN) {
-            permitted = current.startsProbe(
+            permitted = current.tryStartProbe(
                     permitted, nanos.getAsLong(), policy.openFor().toNanos());
         }
         if (permitted) {
@@ -175,7 +175,7 @@ public final class Breaker {
     private Duration timeLeft(Phase current) {
         return switch (current.state) {
             case OPEN -> Duration.ofNanos(Math.max(1, nanosLeft(current)));
-            case HALF_OPEN, CLOSED -> WHILE_PROBING;
+            case HALF_OPEN, CLOSED -> RETRY_AFTER_WHILE_PROBING;
             default -> policy.openFor();
         };
     }

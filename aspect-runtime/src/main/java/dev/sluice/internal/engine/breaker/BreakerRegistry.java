@@ -16,7 +16,7 @@ import java.util.function.LongSupplier;
  */
 public final class BreakerRegistry {
 
-    private record Made(
+    private record Registered(
             Breaker breaker,
             Resilience4jRegistration registration,
             BreakerConfig policy,
@@ -26,7 +26,7 @@ public final class BreakerRegistry {
     private final Function<String, List<CircuitBreakerConfig>> pending;
     private final LongSupplier nanos;
     private final SluiceListener listener;
-    private final Map<String, Made> breakers = new HashMap<>();
+    private final Map<String, Registered> breakers = new HashMap<>();
 
     /** @param pending for a name, the configurations that other code would register lazily, highest priority first */
     public BreakerRegistry(
@@ -42,7 +42,7 @@ public final class BreakerRegistry {
 
     /** The named breaker. It is replaced if its settings have changed, or a refresh has recreated the registry. */
     public synchronized Breaker get(String name, BreakerConfig policy, BaseBreakerConfig.Properties properties) {
-        Made known = breakers.get(name);
+        Registered known = breakers.get(name);
         Resilience4jRegistration registration;
         if (known == null || !known.registration.isCurrent()) {
             registration = new Resilience4jRegistration(registry, name, properties, pending.apply(name));
@@ -59,22 +59,22 @@ public final class BreakerRegistry {
                 nanos,
                 listener,
                 known == null ? null : known.breaker);
-        breakers.put(name, new Made(breaker, registration, policy, properties));
+        breakers.put(name, new Registered(breaker, registration, policy, properties));
         return breaker;
     }
 
     public synchronized void retain(Set<String> names) {
-        Map.copyOf(breakers).forEach((name, made) -> {
+        Map.copyOf(breakers).forEach((name, registered) -> {
             if (!names.contains(name)) {
                 breakers.remove(name);
-                made.breaker.retire();
-                made.registration.cancel();
+                registered.breaker.retire();
+                registered.registration.cancel();
             }
         });
     }
 
     public synchronized List<Breaker> all() {
-        return breakers.values().stream().map(Made::breaker).toList();
+        return breakers.values().stream().map(Registered::breaker).toList();
     }
 
     public void reset() {

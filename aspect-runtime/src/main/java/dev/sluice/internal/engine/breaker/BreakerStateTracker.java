@@ -42,13 +42,13 @@ final class BreakerStateTracker {
         }
 
         /** Allows an extra probe if none has started for {@code probeTimeout}. Earlier probes' results still count. */
-        boolean startsProbe(boolean permitted, long now, long maxWait) {
+        boolean tryStartProbe(boolean permitted, long now, long probeTimeout) {
             if (permitted) {
                 lastProbe.set(now);
                 return true;
             }
             long last = lastProbe.get();
-            return now - last >= maxWait && lastProbe.compareAndSet(last, now);
+            return now - last >= probeTimeout && lastProbe.compareAndSet(last, now);
         }
     }
 
@@ -92,7 +92,7 @@ final class BreakerStateTracker {
     /** Polls for transitions, since an event consumer would make Resilience4j build an event for every call. */
     Phase current() {
         Phase current = phase;
-        return goesOn(current, circuit.delegate.getState())
+        return isSamePhase(current, circuit.delegate.getState())
                 ? current
                 : change(state -> false, () -> {}, Cause.OWN_FAILURES);
     }
@@ -108,7 +108,7 @@ final class BreakerStateTracker {
                 transition.run();
             }
             State state = circuit.delegate.getState();
-            after = forced || !goesOn(before, state) ? begin(state, forced ? cause : Cause.OWN_FAILURES) : before;
+            after = forced || !isSamePhase(before, state) ? begin(state, forced ? cause : Cause.OWN_FAILURES) : before;
             phase = after;
         }
         if (after.state != before.state) {
@@ -118,7 +118,7 @@ final class BreakerStateTracker {
     }
 
     /** Equal states are not enough: between two polls, other users of the breaker can probe it and open it again. */
-    private boolean goesOn(Phase last, State state) {
+    private boolean isSamePhase(Phase last, State state) {
         return last.state == state && !(state == State.OPEN && circuit.hasOpened());
     }
 

@@ -22,23 +22,23 @@ import org.jspecify.annotations.Nullable;
 public final class Bulkhead {
 
     private static final int FIRST_CAP = 20;
-    private static final int LEAST_ROUND = 50;
+    private static final int MIN_ROUND_SAMPLES = 50;
     private static final int ROUNDS_PER_BASELINE = 60;
 
     private final BreakerConfig.Concurrency concurrency;
     private final LongSupplier clock;
     private final AtomicInteger inFlight = new AtomicInteger();
     private volatile int cap;
-    private volatile boolean refusing;
+    private volatile boolean hasRefused;
 
     private Limit vegas;
     private int rounds;
     private int lastCap;
     private long lastMean;
-    private int uncutCap;
-    private int vainCuts;
+    private int capBeforeCuts;
+    private int ineffectiveCuts;
     private long roundStart;
-    private long latencies;
+    private long latencySum;
     private int samples;
     private int peak;
     private int timeouts;
@@ -58,7 +58,7 @@ public final class Bulkhead {
                 return new Slot();
             }
         }
-        refusing = true;
+        hasRefused = true;
         return null;
     }
 
@@ -70,7 +70,7 @@ public final class Bulkhead {
         @Override
         public void settle(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
             if (concurrency.adaptive() && (kind == Outcome.Kind.SUCCESS || cause instanceof CallTimeoutException)) {
-                learn(start, nanos, cause != null);
+                recordSample(start, nanos, cause != null);
             }
         }
 
@@ -80,31 +80,31 @@ public final class Bulkhead {
         }
     }
 
-    private synchronized void learn(long start, long latency, boolean timedOut) {
+    private synchronized void recordSample(long start, long latency, boolean timedOut) {
         if (start - roundStart < 0) {
             return;
         }
-        latencies += latency;
+        latencySum += latency;
         timeouts += timedOut ? 1 : 0;
         peak = Math.max(peak, inFlight.get());
-        if (++samples < Math.max(LEAST_ROUND, 2 * cap)) {
+        if (++samples < Math.max(MIN_ROUND_SAMPLES, 2 * cap)) {
             return;
         }
-        long mean = Math.max(1, latencies / samples);
-        vainCuts = cap < lastCap && mean > lastMean * 0.93 && timeouts == 0 ? vainCuts + 1 : 0;
-        uncutCap = cap < lastCap ? uncutCap : cap;
+        long mean = Math.max(1, latencySum / samples);
+        ineffectiveCuts = cap < lastCap && mean > lastMean * 0.93 && timeouts == 0 ? ineffectiveCuts + 1 : 0;
+        capBeforeCuts = cap < lastCap ? capBeforeCuts : cap;
         lastCap = cap;
         lastMean = mean;
         vegas.onSample(start, mean, peak, timeouts * 10 > samples);
-        if (vainCuts == 2) {
-            vegas = vegas(uncutCap);
+        if (ineffectiveCuts == 2) {
+            vegas = vegas(capBeforeCuts);
         } else if (++rounds % ROUNDS_PER_BASELINE == 0) {
-            vegas = vegas(refusing ? Math.max(1, cap / 2) : cap);
-            refusing = false;
+            vegas = vegas(hasRefused ? Math.max(1, cap / 2) : cap);
+            hasRefused = false;
         }
         cap = vegas.getLimit();
         roundStart = start + latency;
-        latencies = 0;
+        latencySum = 0;
         samples = 0;
         peak = 0;
         timeouts = 0;

@@ -33,15 +33,16 @@ public final class Pipeline {
     private final KeyBlockingStore store;
     private final Scheduler scheduler;
     private final WaitQueues waitQueues;
-    private final WaitingCapacity threads;
-    private final WaitingCapacity calls;
+    private final WaitingCapacity blockingCapacity;
+    private final WaitingCapacity nonBlockingCapacity;
 
-    public Pipeline(Store store, Scheduler scheduler, WaitingCapacity threads, WaitingCapacity calls) {
+    public Pipeline(
+            Store store, Scheduler scheduler, WaitingCapacity blockingCapacity, WaitingCapacity nonBlockingCapacity) {
         this.store = new KeyBlockingStore(store);
         this.scheduler = scheduler;
         this.waitQueues = new WaitQueues(this.store, scheduler);
-        this.threads = threads;
-        this.calls = calls;
+        this.blockingCapacity = blockingCapacity;
+        this.nonBlockingCapacity = nonBlockingCapacity;
     }
 
     public KeyBlockingStore store() {
@@ -87,7 +88,7 @@ public final class Pipeline {
             last = check;
             mayWait |= limit.maxWait() > 0 && !limit.shadow();
             if (!check.tier.isDone() || check.tier.isCompletedExceptionally()) {
-                tiers = CompletableFuture.allOf(tiers, inTime(check));
+                tiers = CompletableFuture.allOf(tiers, tierWithDeadline(check));
             }
         }
         CompletableFuture<Void> abandoned = mayWait ? new CompletableFuture<>() : null;
@@ -108,7 +109,7 @@ public final class Pipeline {
         return new PendingAdmission(guard, null, CompletableFuture.failedFuture(rejection), null, false);
     }
 
-    private CompletableFuture<?> inTime(LimitCheck<?> check) {
+    private CompletableFuture<?> tierWithDeadline(LimitCheck<?> check) {
         Scheduler.Task deadline = scheduler.after(TIER_DEADLINE, check::giveUpOnTier);
 
         return check.tier.whenComplete((tier, failure) -> deadline.cancel());
@@ -139,15 +140,15 @@ public final class Pipeline {
         } else {
             verdict = waitQueues.acquire(
                     charges,
-                    blocking ? threads : calls,
+                    blocking ? blockingCapacity : nonBlockingCapacity,
                     abandoned,
                     micros -> LimitCheck.from(first).forEach(check -> check.countWait(micros)));
         }
-        return shadows && !onlyPeeks ? verdict.thenCompose(result -> countShadows(first, result)) : verdict;
+        return shadows && !onlyPeeks ? verdict.thenCompose(result -> chargeShadows(first, result)) : verdict;
     }
 
     /** Charges each shadow limit separately, after the enforced limits, so that it cannot make another charge fail. */
-    private CompletableFuture<Verdict> countShadows(@Nullable LimitCheck<?> first, Verdict verdict) {
+    private CompletableFuture<Verdict> chargeShadows(@Nullable LimitCheck<?> first, Verdict verdict) {
         CompletableFuture<?>[] counts = LimitCheck.from(first)
                 .filter(check -> check.isShadow() && verdict.allowed())
                 .map(check -> store.submit(StoreRequest.acquire(List.of(check.charge())))

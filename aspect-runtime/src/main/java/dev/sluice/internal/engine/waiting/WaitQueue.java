@@ -30,7 +30,7 @@ final class WaitQueue {
     final Set<WaitingCall> waiters = new LinkedHashSet<>();
 
     /** The charges last submitted from this queue, if its quota refused them; else empty. */
-    List<Charge> refused = List.of();
+    List<Charge> refusedCharges = List.of();
 
     @Nullable
     Verdict refusal;
@@ -38,10 +38,10 @@ final class WaitQueue {
     long refusedAt;
 
     /** When the quota is expected to have room for the refused charges. */
-    long due;
+    long retryAt;
 
     /** The quota's remaining permits in the last verdict. */
-    long room;
+    long permitsLeft;
 
     /** Triggers the next retry. Null while the first call awaits a verdict. */
     Scheduler.@Nullable Task timer;
@@ -62,8 +62,8 @@ final class WaitQueue {
         List<WaitingCall> front = new ArrayList<>();
         long permits = 0;
         for (WaitingCall waiter : waiters) {
-            permits += waiter.charges.get(position(waiter)).cost();
-            if (!front.isEmpty() && permits > room) {
+            permits += waiter.charges.get(chargeIndex(waiter)).cost();
+            if (!front.isEmpty() && permits > permitsLeft) {
                 break;
             }
             front.add(waiter);
@@ -71,7 +71,7 @@ final class WaitQueue {
         return front;
     }
 
-    int position(WaitingCall waiter) {
+    int chargeIndex(WaitingCall waiter) {
         return IntStream.range(0, waiter.charges.size())
                 .filter(i -> waiter.charges.get(i).usageKey().equals(id.usageKey))
                 .findFirst()
@@ -79,6 +79,6 @@ final class WaitQueue {
     }
 
     long deadline(WaitingCall waiter) {
-        return waiter.arrival + waiter.charges.get(position(waiter)).maxWait();
+        return waiter.arrival + waiter.charges.get(chargeIndex(waiter)).maxWait();
     }
 }

@@ -38,7 +38,7 @@ public final class WaitQueues {
     private final Store store;
     private final Scheduler scheduler;
     private final Map<WaitQueue.Id, WaitQueue> queues = new ConcurrentHashMap<>();
-    private List<Runnable> afterwards = new ArrayList<>();
+    private List<Runnable> afterUnlock = new ArrayList<>();
 
     public WaitQueues(Store store, Scheduler scheduler) {
         this.store = store;
@@ -75,7 +75,7 @@ public final class WaitQueues {
                                     if (needsPlace) {
                                         capacity.take(waiter, true);
                                     }
-                                    answered(waiter, verdict, false);
+                                    onVerdict(waiter, verdict, false);
                                 },
                                 abandoned,
                                 waits));
@@ -115,8 +115,8 @@ public final class WaitQueues {
         List<Runnable> tasks;
         synchronized (this) {
             change.run();
-            tasks = afterwards;
-            afterwards = new ArrayList<>();
+            tasks = afterUnlock;
+            afterUnlock = new ArrayList<>();
         }
         tasks.forEach(Runnable::run);
     }
@@ -128,23 +128,23 @@ public final class WaitQueues {
 
                 takePlace(waiter);
             }
-            ask(waiter, false);
-        } else if (waiter.charges.equals(queue.refused)) {
+            submit(waiter, false);
+        } else if (waiter.charges.equals(queue.refusedCharges)) {
             waiter.verdict = queue.refusal;
             waiter.verdictAt = queue.refusedAt;
             join(waiter, queue);
-            review(waiter);
+            refuseIfCannotWait(waiter);
         } else {
             // Peek, since the call's other limits may refuse it at once, and a refusal needs their balances.
             join(waiter, queue);
-            ask(waiter, true);
+            submit(waiter, true);
         }
     }
 
     private void takePlace(WaitingCall waiter) {
         WaitingCall displaced = waiter.hasPlace ? null : waiter.capacity.take(waiter, false);
         if (displaced != null && displaced != waiter) {
-            review(displaced);
+            refuseIfCannotWait(displaced);
         }
     }
 
@@ -161,16 +161,16 @@ public final class WaitQueues {
 
     /** Runs at a call's deadline. A retry that is due goes first, so a permit freed just in time is still granted. */
     private void expire(WaitingCall waiter, WaitQueue queue) {
-        if (queue.timer != null && queue.due - scheduler.now() <= 0) {
-            serve(queue);
+        if (queue.timer != null && queue.retryAt - scheduler.now() <= 0) {
+            retryFront(queue);
         }
-        review(waiter);
+        refuseIfCannotWait(waiter);
     }
 
     /** Refuses a call that has no place, has reached its deadline, or is known to get no permit before it. */
-    private void review(WaitingCall waiter) {
+    private void refuseIfCannotWait(WaitingCall waiter) {
         WaitQueue queue = waiter.queue;
-        if (waiter.asking || waiter.finished) {
+        if (waiter.awaitingVerdict || waiter.finished) {
             return;
         }
         long now = scheduler.now();
@@ -178,8 +178,8 @@ public final class WaitQueues {
             giveUpTurn(waiter, now);
         } else if (!waiter.hasPlace
                 || queue.deadline(waiter) - now <= 0
-                || (queue.deadline(waiter) - queue.due < 0 && waiter.charges.equals(queue.refused))) {
-            Verdict refusal = waiter.refusal(queue.id.usageKey(), Math.max(queue.due - now, SHORTEST_WAIT), now);
+                || (queue.deadline(waiter) - queue.retryAt < 0 && waiter.charges.equals(queue.refusedCharges))) {
+            Verdict refusal = waiter.refusal(queue.id.usageKey(), Math.max(queue.retryAt - now, SHORTEST_WAIT), now);
             finish(waiter, () -> waiter.result.complete(refusal));
         } else {
             waiter.queued = true;
@@ -206,44 +206,44 @@ public final class WaitQueues {
         });
     }
 
-    private void ask(WaitingCall waiter, boolean onlyPeeks) {
-        waiter.asking = true;
+    private void submit(WaitingCall waiter, boolean onlyPeeks) {
+        waiter.awaitingVerdict = true;
         List<Charge> charges = waiter.chargesAt(scheduler.now());
-        afterwards.add(() -> {
+        afterUnlock.add(() -> {
             var unused = store.submit(onlyPeeks ? StoreRequest.peek(charges) : StoreRequest.acquire(charges))
                     .whenComplete((verdict, failure) -> locked(() -> {
-                        waiter.asking = false;
+                        waiter.awaitingVerdict = false;
                         if (failure != null) {
                             finish(waiter, () -> waiter.result.completeExceptionally(failure));
                         } else if (!waiter.finished) {
-                            answered(waiter, verdict, onlyPeeks);
+                            onVerdict(waiter, verdict, onlyPeeks);
                         }
                     }));
         });
     }
 
-    private void answered(WaitingCall waiter, Verdict verdict, boolean onlyPeeked) {
+    private void onVerdict(WaitingCall waiter, Verdict verdict, boolean onlyPeeked) {
         long now = scheduler.now();
         waiter.verdict = verdict;
         waiter.verdictAt = now;
         WaitQueue queue = waiter.queue;
         Charge bottleneck = verdict.allowed() ? null : waiter.bottleneck(verdict, now);
         if (queue != null && !onlyPeeked) {
-            note(queue, waiter, verdict, now);
+            recordVerdict(queue, waiter, verdict, now);
         }
         if (!verdict.allowed() && bottleneck == null) {
             finish(waiter, () -> waiter.result.complete(verdict));
         } else if (bottleneck != null) {
             WaitQueue next = queues.computeIfAbsent(WaitQueue.Id.of(bottleneck), WaitQueue::new);
             if (next.waiters.isEmpty()) {
-                note(next, waiter, verdict, now);
+                recordVerdict(next, waiter, verdict, now);
             }
             join(waiter, next);
-            review(waiter);
-            wake(next);
+            refuseIfCannotWait(waiter);
+            scheduleRetry(next);
         } else if (onlyPeeked) {
-            review(waiter);
-            wake(requireNonNull(queue));
+            refuseIfCannotWait(waiter);
+            scheduleRetry(requireNonNull(queue));
         } else if (verdict.turn() == 0) {
             finish(waiter, () -> waiter.result.complete(verdict));
         } else if (waiter.hasPlace) {
@@ -256,45 +256,47 @@ public final class WaitQueues {
         }
 
         if (queue != null) {
-            reviewFront(queue);
+            refuseFromFront(queue);
         }
     }
 
     /** After a refusal, the next calls in the queue may also be known to miss their deadlines. */
-    private void reviewFront(WaitQueue queue) {
+    private void refuseFromFront(WaitQueue queue) {
         for (WaitingCall first = queue.first(); first != null; first = first.finished ? queue.first() : null) {
-            review(first);
+            refuseIfCannotWait(first);
         }
     }
 
-    private static void note(WaitQueue queue, WaitingCall waiter, Verdict verdict, long now) {
-        Balance balance = verdict.balances().get(queue.position(waiter));
-        queue.room = balance.remaining();
-        queue.due = balance.fits() ? now : now + Math.min(balance.retryAfter(), Charge.UNBOUNDED_WAIT);
-        queue.refused = balance.fits() ? List.of() : waiter.charges;
+    private static void recordVerdict(WaitQueue queue, WaitingCall waiter, Verdict verdict, long now) {
+        Balance balance = verdict.balances().get(queue.chargeIndex(waiter));
+        queue.permitsLeft = balance.remaining();
+        queue.retryAt = balance.fits() ? now : now + Math.min(balance.retryAfter(), Charge.UNBOUNDED_WAIT);
+        queue.refusedCharges = balance.fits() ? List.of() : waiter.charges;
         queue.refusal = verdict;
         queue.refusedAt = now;
     }
 
     /** Uses the timer even for a retry that is due now, so that a long queue does not make a deep stack. */
-    private void wake(WaitQueue queue) {
+    private void scheduleRetry(WaitQueue queue) {
         WaitingCall first = queue.first();
         long now = scheduler.now();
-        long time = first != null && first.charges.equals(queue.refused) && queue.due - now > 0 ? queue.due : now;
-        boolean wanted = first != null && !first.asking;
+        long time = first != null && first.charges.equals(queue.refusedCharges) && queue.retryAt - now > 0
+                ? queue.retryAt
+                : now;
+        boolean wanted = first != null && !first.awaitingVerdict;
         if (queue.timer != null && (!wanted || queue.timerDue - time > 0 || time - now > 0)) {
             queue.timer.cancel();
             queue.timer = null;
         }
         if (wanted && queue.timer == null) {
             queue.timerDue = time;
-            queue.timer = scheduler.after(time - now, () -> locked(() -> serve(queue)));
+            queue.timer = scheduler.after(time - now, () -> locked(() -> retryFront(queue)));
         }
     }
 
-    private void serve(WaitQueue queue) {
-        queue.front().stream().takeWhile(waiter -> !waiter.asking).forEach(waiter -> ask(waiter, false));
-        wake(queue);
+    private void retryFront(WaitQueue queue) {
+        queue.front().stream().takeWhile(waiter -> !waiter.awaitingVerdict).forEach(waiter -> submit(waiter, false));
+        scheduleRetry(queue);
     }
 
     private void leaveQueue(WaitingCall waiter) {
@@ -312,7 +314,7 @@ public final class WaitQueues {
             queues.remove(queue.id);
         }
         if (wasFirst) {
-            wake(queue);
+            scheduleRetry(queue);
         }
     }
 
@@ -324,7 +326,7 @@ public final class WaitQueues {
             }
             leaveQueue(waiter);
             waiter.capacity.leave(waiter);
-            afterwards.add(completion);
+            afterUnlock.add(completion);
         }
     }
 }

@@ -33,7 +33,7 @@ final class WaitingCall {
     boolean finished;
 
     /** While this is true the call is not refused, since the store may have charged it. */
-    boolean asking;
+    boolean awaitingVerdict;
 
     @Nullable
     Verdict verdict;

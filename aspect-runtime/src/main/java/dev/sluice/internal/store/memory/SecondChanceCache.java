@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class SecondChanceCache<K, S extends UsageCache.Slot> {
     private final Map<K, S> slots = new LinkedHashMap<>();
-    private final long room;
+    private final long maxWeight;
     private final Runnable onLoss;
     private volatile long weight;
 
     /** @param onLoss runs for each key that is dropped */
-    SecondChanceCache(long room, Runnable onLoss) {
-        this.room = room;
+    SecondChanceCache(long maxWeight, Runnable onLoss) {
+        this.maxWeight = maxWeight;
         this.onLoss = onLoss;
     }
 
@@ -28,7 +28,7 @@ final class SecondChanceCache<K, S extends UsageCache.Slot> {
         slot.evictedWeight = slot.weight;
         slots.put(key, slot);
         weight += slot.weight;
-        while (weight > room) {
+        while (weight > maxWeight) {
             remove(slots.keySet().iterator().next());
             onLoss.run();
         }

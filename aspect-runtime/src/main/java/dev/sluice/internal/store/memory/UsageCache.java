@@ -36,7 +36,7 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
         /** The slot's weight in a {@link SecondChanceCache}, or 0 if it is not in one. */
         int evictedWeight;
 
-        int noticed;
+        int lastAccess;
         boolean wasRefused;
 
         protected int bytes() {
@@ -53,12 +53,12 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
     private final SecondChanceCache<K, S> evictedBlocks;
 
     /** The caches' clock: the time of a recent request, which is cheaper to read than the real clock. */
-    private volatile long recently;
+    private volatile long recentTime;
 
     /** @param onEviction runs for each key that loses its usage because the budget is full */
     public UsageCache(MemoryBudget budget, long now, Runnable onEviction) {
         this.budget = budget;
-        this.recently = now;
+        this.recentTime = now;
         long twentieth = budget.bytes() / 20;
         this.evicted = new SecondChanceCache<>(4 * twentieth, onEviction);
         this.evictedBlocks = new SecondChanceCache<>(twentieth, onEviction);
@@ -68,17 +68,17 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
     }
 
     public @Nullable S find(K key, Quota quota, long now) {
-        if (Math.abs(now - recently) > Micros.SECOND / 10) {
-            recently = now;
+        if (Math.abs(now - recentTime) > Micros.SECOND / 10) {
+            recentTime = now;
         }
         if (quota.isBlock()) {
             return find(key, blocks, evictedBlocks);
         }
 
         S slot = all.policy().getIfPresentQuietly(key);
-        if (slot != null && slot.noticed != (int) recently) {
+        if (slot != null && slot.lastAccess != (int) recentTime) {
             // Recording an access costs as much as a decision, so record at most ten a second for each key.
-            slot.noticed = (int) recently;
+            slot.lastAccess = (int) recentTime;
             var unused = all.getIfPresent(key);
         }
         return slot != null ? slot : find(key, refused, evicted);
@@ -158,7 +158,7 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
                 .maximumWeight(bytes)
                 .weigher((K key, S slot) -> slot.weight)
                 .executor(Runnable::run)
-                .ticker(() -> recently * 1000)
+                .ticker(() -> recentTime * 1000)
                 .expireAfter(new SlotExpiry())
                 .evictionListener((key, slot, cause) -> {
                     if (cause == RemovalCause.SIZE && isHeldOnce(requireNonNull(key))) {
@@ -175,7 +175,7 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
     private final class SlotExpiry implements Expiry<K, S> {
         @Override
         public long expireAfterCreate(K key, S slot, long nanos) {
-            return TimeUnit.MICROSECONDS.toNanos(Math.max(0, slot.expiry - recently));
+            return TimeUnit.MICROSECONDS.toNanos(Math.max(0, slot.expiry - recentTime));
         }
 
         @Override
