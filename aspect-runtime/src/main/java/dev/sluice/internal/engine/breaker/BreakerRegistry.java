@@ -10,11 +10,13 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
-/** Sluice's breakers by name, each also in a Resilience4j registry. They outlive plans, and so keep their state. */
+/**
+ * Sluice's breakers by name, each also in a Resilience4j registry. They keep their state when the plan changes. This
+ * object's lock guards the map.
+ */
 public final class BreakerRegistry {
 
-    /** A breaker, and what it was made from. */
-    private record Made(
+    private record Registered(
             Breaker breaker,
             Resilience4jRegistration registration,
             BreakerConfig policy,
@@ -24,9 +26,9 @@ public final class BreakerRegistry {
     private final Function<String, List<CircuitBreakerConfig>> pending;
     private final LongSupplier nanos;
     private final SluiceListener listener;
-    private final Map<String, Made> breakers = new HashMap<>();
+    private final Map<String, Registered> breakers = new HashMap<>();
 
-    /** @param pending for a name, what other code would register it with at its first call, strongest first */
+    /** @param pending for a name, the configurations that other code would register lazily, highest priority first */
     public BreakerRegistry(
             CircuitBreakerRegistry registry,
             Function<String, List<CircuitBreakerConfig>> pending,
@@ -38,9 +40,9 @@ public final class BreakerRegistry {
         this.listener = listener;
     }
 
-    /** Makes a successor if the settings have changed, or if a refresh has made the registry anew. */
+    /** The named breaker. It is replaced if its settings have changed, or a refresh has recreated the registry. */
     public synchronized Breaker get(String name, BreakerConfig policy, BaseBreakerConfig.Properties properties) {
-        Made known = breakers.get(name);
+        Registered known = breakers.get(name);
         Resilience4jRegistration registration;
         if (known == null || !known.registration.isCurrent()) {
             registration = new Resilience4jRegistration(registry, name, properties, pending.apply(name));
@@ -57,26 +59,24 @@ public final class BreakerRegistry {
                 nanos,
                 listener,
                 known == null ? null : known.breaker);
-        breakers.put(name, new Made(breaker, registration, policy, properties));
+        breakers.put(name, new Registered(breaker, registration, policy, properties));
         return breaker;
     }
 
-    /** Removes all but these. */
     public synchronized void retain(Set<String> names) {
-        Map.copyOf(breakers).forEach((name, made) -> {
+        Map.copyOf(breakers).forEach((name, registered) -> {
             if (!names.contains(name)) {
                 breakers.remove(name);
-                made.breaker.retire();
-                made.registration.cancel();
+                registered.breaker.retire();
+                registered.registration.cancel();
             }
         });
     }
 
     public synchronized List<Breaker> all() {
-        return breakers.values().stream().map(Made::breaker).toList();
+        return breakers.values().stream().map(Registered::breaker).toList();
     }
 
-    /** Closes every breaker, and forgets its calls. */
     public void reset() {
         all().forEach(Breaker::close);
     }

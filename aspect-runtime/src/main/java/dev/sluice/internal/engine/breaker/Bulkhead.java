@@ -10,33 +10,35 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Caps the calls in flight, at a number that is given or found from latency.
+ * Caps the calls in flight, at a fixed number or at one that adapts to latency.
  *
- * <p>Vegas raises the cap while latency stays near its lowest, and lowers it when calls queue. It gets the mean of a
- * round of calls, as single calls vary too much. Under lasting overload it would never see the unloaded latency again,
- * so now and then it starts afresh from half the cap. And when cutting the cap does not lower latency, calls are not
- * queueing but have become slower, so it starts afresh from the cap it had.
+ * <p>The Vegas algorithm raises the cap while latency stays near its lowest, and lowers it when calls queue. It is fed
+ * the mean of a round of calls, as single calls vary too much. Under lasting overload it would never see the unloaded
+ * latency again, so it is restarted periodically, from half the cap if calls were refused. If two cuts in a row do not
+ * lower latency, calls have become slower rather than queued, so it is restarted from the cap before the cuts.
+ *
+ * <p>Slots are taken and released without a lock. This object's lock guards Vegas, the rounds and changes of the cap.
  */
 public final class Bulkhead {
 
     private static final int FIRST_CAP = 20;
-    private static final int LEAST_ROUND = 50;
+    private static final int MIN_ROUND_SAMPLES = 50;
     private static final int ROUNDS_PER_BASELINE = 60;
 
     private final BreakerConfig.Concurrency concurrency;
     private final LongSupplier clock;
     private final AtomicInteger inFlight = new AtomicInteger();
     private volatile int cap;
-    private volatile boolean refusing;
+    private volatile boolean hasRefused;
 
     private Limit vegas;
     private int rounds;
     private int lastCap;
     private long lastMean;
-    private int uncutCap;
-    private int vainCuts;
+    private int capBeforeCuts;
+    private int ineffectiveCuts;
     private long roundStart;
-    private long latencies;
+    private long latencySum;
     private int samples;
     private int peak;
     private int timeouts;
@@ -56,7 +58,7 @@ public final class Bulkhead {
                 return new Slot();
             }
         }
-        refusing = true;
+        hasRefused = true;
         return null;
     }
 
@@ -68,7 +70,7 @@ public final class Bulkhead {
         @Override
         public void settle(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
             if (concurrency.adaptive() && (kind == Outcome.Kind.SUCCESS || cause instanceof CallTimeoutException)) {
-                learn(start, nanos, cause != null);
+                recordSample(start, nanos, cause != null);
             }
         }
 
@@ -78,31 +80,31 @@ public final class Bulkhead {
         }
     }
 
-    private synchronized void learn(long start, long latency, boolean timedOut) {
+    private synchronized void recordSample(long start, long latency, boolean timedOut) {
         if (start - roundStart < 0) {
             return;
         }
-        latencies += latency;
+        latencySum += latency;
         timeouts += timedOut ? 1 : 0;
         peak = Math.max(peak, inFlight.get());
-        if (++samples < Math.max(LEAST_ROUND, 2 * cap)) {
+        if (++samples < Math.max(MIN_ROUND_SAMPLES, 2 * cap)) {
             return;
         }
-        long mean = Math.max(1, latencies / samples);
-        vainCuts = cap < lastCap && mean > lastMean * 0.93 && timeouts == 0 ? vainCuts + 1 : 0;
-        uncutCap = cap < lastCap ? uncutCap : cap;
+        long mean = Math.max(1, latencySum / samples);
+        ineffectiveCuts = cap < lastCap && mean > lastMean * 0.93 && timeouts == 0 ? ineffectiveCuts + 1 : 0;
+        capBeforeCuts = cap < lastCap ? capBeforeCuts : cap;
         lastCap = cap;
         lastMean = mean;
         vegas.onSample(start, mean, peak, timeouts * 10 > samples);
-        if (vainCuts == 2) {
-            vegas = vegas(uncutCap);
+        if (ineffectiveCuts == 2) {
+            vegas = vegas(capBeforeCuts);
         } else if (++rounds % ROUNDS_PER_BASELINE == 0) {
-            vegas = vegas(refusing ? Math.max(1, cap / 2) : cap);
-            refusing = false;
+            vegas = vegas(hasRefused ? Math.max(1, cap / 2) : cap);
+            hasRefused = false;
         }
         cap = vegas.getLimit();
         roundStart = start + latency;
-        latencies = 0;
+        latencySum = 0;
         samples = 0;
         peak = 0;
         timeouts = 0;

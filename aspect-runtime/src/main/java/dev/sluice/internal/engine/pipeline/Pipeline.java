@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Where every call begins, whatever it came through. */
+/** Starts the admission of every call: evaluates its limits and sends their charges to the store. */
 public final class Pipeline {
 
     private static final CompletableFuture<Verdict> UNLIMITED =
@@ -33,35 +33,33 @@ public final class Pipeline {
     private final KeyBlockingStore store;
     private final Scheduler scheduler;
     private final WaitQueues waitQueues;
-    private final WaitingCapacity threads;
-    private final WaitingCapacity calls;
+    private final WaitingCapacity blockingCapacity;
+    private final WaitingCapacity nonBlockingCapacity;
 
-    /** @param threads for waiting calls that each hold a thread
-     * @param calls for those that hold none */
-    public Pipeline(Store store, Scheduler scheduler, WaitingCapacity threads, WaitingCapacity calls) {
+    public Pipeline(
+            Store store, Scheduler scheduler, WaitingCapacity blockingCapacity, WaitingCapacity nonBlockingCapacity) {
         this.store = new KeyBlockingStore(store);
         this.scheduler = scheduler;
         this.waitQueues = new WaitQueues(this.store, scheduler);
-        this.threads = threads;
-        this.calls = calls;
+        this.blockingCapacity = blockingCapacity;
+        this.nonBlockingCapacity = nonBlockingCapacity;
     }
 
-    /** The store as calls see it. */
     public KeyBlockingStore store() {
         return store;
     }
 
     /**
-     * Evaluates the call's expressions on this thread and asks the store.
+     * Evaluates the call's expressions on this thread, and submits its charges to the store.
      *
-     * @param blocking whether a thread will be held while the attempt is undecided
+     * @param blocking whether a thread will be blocked while the admission is pending
      */
     public <C> PendingAdmission begin(Guard<C> guard, C call, boolean blocking) {
         LimitCheck<C> first = null;
         LimitCheck<C> last = null;
         boolean mayWait = false;
         CompletableFuture<?> tiers = UNLIMITED;
-        // By index here and further on, since the compiler cannot do away with an immutable list's iterator.
+        // Indexed loops, here and elsewhere on this path: the JIT cannot optimise away an immutable list's iterator.
         for (int i = 0; i < guard.limits().size(); i++) {
             Limit<C> limit = guard.limits().get(i);
             if (!limit.terms().condition().test(call)) {
@@ -90,13 +88,13 @@ public final class Pipeline {
             last = check;
             mayWait |= limit.maxWait() > 0 && !limit.shadow();
             if (!check.tier.isDone() || check.tier.isCompletedExceptionally()) {
-                tiers = CompletableFuture.allOf(tiers, inTime(check));
+                tiers = CompletableFuture.allOf(tiers, tierWithDeadline(check));
             }
         }
         CompletableFuture<Void> abandoned = mayWait ? new CompletableFuture<>() : null;
         LimitCheck<C> checks = first;
         CircuitProtection protection = guard.protection();
-        // A call that is bound to get a 503 is not charged at all. A refund would come too late for other calls.
+        // Don't charge a call that the open breaker will refuse: until the refund, other calls could be refused.
         boolean onlyPeeks = first != null
                 && protection != null
                 && protection.breaker().isOpen()
@@ -111,7 +109,7 @@ public final class Pipeline {
         return new PendingAdmission(guard, null, CompletableFuture.failedFuture(rejection), null, false);
     }
 
-    private CompletableFuture<?> inTime(LimitCheck<?> check) {
+    private CompletableFuture<?> tierWithDeadline(LimitCheck<?> check) {
         Scheduler.Task deadline = scheduler.after(TIER_DEADLINE, check::giveUpOnTier);
 
         return check.tier.whenComplete((tier, failure) -> deadline.cancel());
@@ -142,15 +140,15 @@ public final class Pipeline {
         } else {
             verdict = waitQueues.acquire(
                     charges,
-                    blocking ? threads : calls,
+                    blocking ? blockingCapacity : nonBlockingCapacity,
                     abandoned,
                     micros -> LimitCheck.from(first).forEach(check -> check.countWait(micros)));
         }
-        return shadows && !onlyPeeks ? verdict.thenCompose(result -> countShadows(first, result)) : verdict;
+        return shadows && !onlyPeeks ? verdict.thenCompose(result -> chargeShadows(first, result)) : verdict;
     }
 
-    /** Each by itself and after the rest, so that no shadow can make another limit's charge fail. */
-    private CompletableFuture<Verdict> countShadows(@Nullable LimitCheck<?> first, Verdict verdict) {
+    /** Charges each shadow limit separately, after the enforced limits, so that it cannot make another charge fail. */
+    private CompletableFuture<Verdict> chargeShadows(@Nullable LimitCheck<?> first, Verdict verdict) {
         CompletableFuture<?>[] counts = LimitCheck.from(first)
                 .filter(check -> check.isShadow() && verdict.allowed())
                 .map(check -> store.submit(StoreRequest.acquire(List.of(check.charge())))
@@ -159,7 +157,7 @@ public final class Pipeline {
         return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);
     }
 
-    /** Most calls have one charge, and so need no growing list. */
+    /** Avoids allocating an {@code ArrayList} for the usual call, which has one charge. */
     private static List<Charge> append(List<Charge> earlier, Charge charge) {
         if (earlier.isEmpty()) {
             return List.of(charge);

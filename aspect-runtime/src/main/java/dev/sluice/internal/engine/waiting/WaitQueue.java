@@ -12,9 +12,9 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The calls that wait for one account under one quota, in their order. The waiting room's lock guards it. */
+/** The calls that wait for one usage key under one quota, in order. Guarded by the lock of {@link WaitQueues}. */
 final class WaitQueue {
-    /** Comparable for the same reason as an account is. */
+    /** Comparable so that a hash table stays fast when clients choose keys with equal hash codes. */
     record Id(UsageKey usageKey, Quota quota) implements Comparable<Id> {
         static Id of(Charge charge) {
             return new Id(charge.usageKey(), charge.quota());
@@ -29,21 +29,21 @@ final class WaitQueue {
     final Id id;
     final Set<WaitingCall> waiters = new LinkedHashSet<>();
 
-    /** The claims that the store's last answer in this line refused, if it did; that answer, and when it came. */
-    List<Charge> refused = List.of();
+    /** The charges last submitted from this queue, if its quota refused them; else empty. */
+    List<Charge> refusedCharges = List.of();
 
     @Nullable
     Verdict refusal;
 
     long refusedAt;
 
-    /** When the first call is next worth asking for. */
-    long due;
+    /** When the quota is expected to have room for the refused charges. */
+    long retryAt;
 
-    /** The permits that were left after the last call, for which so many more may ask together. */
-    long room;
+    /** The quota's remaining permits in the last verdict. */
+    long permitsLeft;
 
-    /** Set while nobody in it is asking. */
+    /** Triggers the next retry. Null while the first call awaits a verdict. */
     Scheduler.@Nullable Task timer;
 
     long timerDue;
@@ -57,13 +57,13 @@ final class WaitQueue {
         return waiters.isEmpty() ? null : waiters.iterator().next();
     }
 
-    /** Those who ask next: the first, and as many more as the room is enough for. */
+    /** The calls to retry together: the first, and as many more as the remaining permits cover. */
     List<WaitingCall> front() {
         List<WaitingCall> front = new ArrayList<>();
         long permits = 0;
         for (WaitingCall waiter : waiters) {
-            permits += waiter.charges.get(position(waiter)).cost();
-            if (!front.isEmpty() && permits > room) {
+            permits += waiter.charges.get(chargeIndex(waiter)).cost();
+            if (!front.isEmpty() && permits > permitsLeft) {
                 break;
             }
             front.add(waiter);
@@ -71,8 +71,7 @@ final class WaitQueue {
         return front;
     }
 
-    /** Where its claim is among a call's. */
-    int position(WaitingCall waiter) {
+    int chargeIndex(WaitingCall waiter) {
         return IntStream.range(0, waiter.charges.size())
                 .filter(i -> waiter.charges.get(i).usageKey().equals(id.usageKey))
                 .findFirst()
@@ -80,6 +79,6 @@ final class WaitQueue {
     }
 
     long deadline(WaitingCall waiter) {
-        return waiter.arrival + waiter.charges.get(position(waiter)).maxWait();
+        return waiter.arrival + waiter.charges.get(chargeIndex(waiter)).maxWait();
     }
 }

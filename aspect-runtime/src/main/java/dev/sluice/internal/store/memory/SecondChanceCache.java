@@ -6,18 +6,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The slots that a cache has just evicted. A full cache prefers keys that were often used to new ones, and may evict a
- * key between two of its calls. Here each gets a second chance, and the oldest makes room.
+ * Holds the slots that Caffeine has just evicted, and drops the oldest when full. A full Caffeine cache prefers keys
+ * used often to new ones, and could otherwise lose a new key between two of its calls. This object's lock guards all
+ * changes; {@code weight} is volatile so that {@link #get} can skip the lock when the cache is empty.
  */
 final class SecondChanceCache<K, S extends UsageCache.Slot> {
     private final Map<K, S> slots = new LinkedHashMap<>();
-    private final long room;
+    private final long maxWeight;
     private final Runnable onLoss;
     private volatile long weight;
 
-    /** @param onLoss runs for each key that it drops */
-    SecondChanceCache(long room, Runnable onLoss) {
-        this.room = room;
+    /** @param onLoss runs for each key that is dropped */
+    SecondChanceCache(long maxWeight, Runnable onLoss) {
+        this.maxWeight = maxWeight;
         this.onLoss = onLoss;
     }
 
@@ -27,7 +28,7 @@ final class SecondChanceCache<K, S extends UsageCache.Slot> {
         slot.evictedWeight = slot.weight;
         slots.put(key, slot);
         weight += slot.weight;
-        while (weight > room) {
+        while (weight > maxWeight) {
             remove(slots.keySet().iterator().next());
             onLoss.run();
         }
