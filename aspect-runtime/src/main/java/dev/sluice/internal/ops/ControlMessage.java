@@ -12,21 +12,22 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /**
- * What one notice on the board says. Its subject is {@code <kind> <name> <target>}, and its text {@code <value> <author>}.
+ * One entry of the {@link SharedMap}, with the subject {@code <kind> <name> <target>} and text {@code <value>
+ * <author>}.
  *
  * @param name a limit's or breaker's canonical name, which has no spaces
- * @param target a key's fingerprint, or an instance; {@code *} for all
+ * @param target a key's fingerprint, an instance's id or a rate, depending on the kind; {@code *} for all
  */
 record ControlMessage(Kind kind, String name, String target, String value, String author, Instant expiry) {
 
     enum Kind {
-        /** The value is a rate, and after a comma any burst. */
+        /** An operator's override. The value is a rate, optionally with a burst after a comma. */
         RATE,
-        /** The value is {@link #OPEN}, or else a token that makes each order to close a new one. */
+        /** An operator's command. The value is {@link #OPEN}, or a unique token for each command to close. */
         BREAKER,
-        /** One instance's breaker has opened. The value is that of the order then in force, if any. */
+        /** A breaker has opened on the target instance. The value is the command then in force, if any. */
         VOTE,
-        /** A window has had a tier with the period of the target, a rate. There is no value. */
+        /** A tier expression has given a window limit a new period. The target is a rate with that period. */
         PERIOD
     }
 
@@ -37,7 +38,7 @@ record ControlMessage(Kind kind, String name, String target, String value, Strin
         return TextParser.dashed(kind) + " " + name + " " + target;
     }
 
-    /** Passes over what this release cannot read. */
+    /** Skips entries that this version cannot parse. */
     static List<ControlMessage> on(SharedMap sharedMap) {
         List<ControlMessage> found = new ArrayList<>();
         sharedMap.entries().forEach((subject, entry) -> {
@@ -55,7 +56,7 @@ record ControlMessage(Kind kind, String name, String target, String value, Strin
         return rate + (burst.isPresent() ? "," + burst.getAsLong() : "");
     }
 
-    /** Throws {@link IllegalArgumentException} unless {@link #rateValue} wrote the value. */
+    /** Parses what {@link #rateValue} wrote, or throws {@link IllegalArgumentException}. */
     static RateOverrides.RateOverride override(String value) {
         String[] numbers = value.split(",", 2);
         return new RateOverrides.RateOverride(

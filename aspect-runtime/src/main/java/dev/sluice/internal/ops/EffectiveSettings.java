@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The settings that are in effect, each with the source that won. */
+/** Lists a rule's effective settings for the status report, each with the source that it came from. */
 final class EffectiveSettings {
 
     public record Setting(String value, String source) {}
@@ -77,7 +77,7 @@ final class EffectiveSettings {
                 .settings;
     }
 
-    /** For each place that uses the name, those that belong to the use. */
+    /** The per-use settings, by entry point. */
     static Map<String, Map<String, Setting>> ofUses(NamedRule rule, Attributes attributes, Placeholders placeholders) {
         Map<String, Map<String, Setting>> uses = new LinkedHashMap<>();
         rule.uses()
@@ -90,7 +90,7 @@ final class EffectiveSettings {
         return uses;
     }
 
-    /** Unlike numbers and choices, free text can hold a secret. */
+    /** Hides the values of placeholders in expressions and fallbacks, since free text can hold a secret. */
     private EffectiveSettings concealed(SettingLayers layers, Attributes attributes, Placeholders placeholders) {
         for (Attribute<?> attribute : Stream.concat(attributes.expressions().stream(), Stream.of(Attribute.FALLBACK))
                 .toList()) {

@@ -12,7 +12,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Logs transitions, and passes every event to the application's listeners, none of which can fail a call. */
+/** Logs breaker transitions, and passes events to the application's listeners, whose exceptions fail no call. */
 public final class ListenerDispatcher implements SluiceListener {
 
     private static final Log log = LogFactory.getLog(ListenerDispatcher.class);
@@ -20,7 +20,7 @@ public final class ListenerDispatcher implements SluiceListener {
     private final Set<Class<?>> faulty = ConcurrentHashMap.newKeySet();
     private volatile List<SluiceListener> listeners = List.of();
 
-    /** They are added once they exist, so that one may itself use a limiter or a guarded bean. */
+    /** Sets the listeners once, late in start-up, so that a listener may itself use a limiter or a guarded bean. */
     public void tell(List<SluiceListener> applications) {
         listeners = applications;
     }

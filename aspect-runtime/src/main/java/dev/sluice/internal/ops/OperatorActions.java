@@ -23,14 +23,14 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One operator's writes, each of which is audit-logged. They throw {@link IllegalArgumentException} for faulty input
- * and {@link IllegalStateException} if the other instances cannot be told; either way nothing has changed.
+ * Performs and audit-logs one operator's writes. Invalid input throws {@link IllegalArgumentException} and changes
+ * nothing. A write that the store does not confirm throws {@link IllegalStateException}.
  */
 public final class OperatorActions {
 
     private static final Log audit = LogFactory.getLog("dev.sluice.audit");
 
-    /** Long enough for every instance to see it, and to withdraw its vote. */
+    /** The lifetime of a command to close: long enough for every instance to see it and withdraw its vote. */
     private static final Duration CLOSING = Duration.ofSeconds(5);
 
     private final RuleLookup rules;
@@ -46,14 +46,14 @@ public final class OperatorActions {
         return UsageKey.of("", requireNonNullElse(KeyFormatter.of(key), "")).fingerprint();
     }
 
-    /** The fingerprint of a key as a limit has it. The limit may have been removed since its override was made. */
+    /** The fingerprint of a typed key, normalised for the named limit. Also works if the limit has been removed. */
     public String fingerprint(String name, String key) {
         return fingerprint(rules.key(name, key));
     }
 
     public String reset(String name, String typed) {
         String key = rules.key(name, typed);
-        // Another instance may just have posted a tier's period, which the reset must cover.
+        // Another instance may just have published a tier's period, which the reset must cover.
         rules.synchronizer().catchUp(Duration.ofSeconds(1));
         rules.limiter(name, key).reset(key);
         return did("reset " + describe(name, fingerprint(key)));
@@ -86,7 +86,7 @@ public final class OperatorActions {
         return tiers.isEmpty() ? "" : ", and its tiers " + String.join(", ", tiers);
     }
 
-    /** This and {@link #close} also end an order whose limit or breaker has since been removed. */
+    /** Ends an override. Like {@link #close}, this works even if the rule has since been removed from the settings. */
     public String restore(String name, String target) {
         String subject = ControlMessage.subject(Kind.RATE, TextParser.canonical(name), target);
         rules.synchronizer().catchUp(Duration.ofSeconds(1));
@@ -97,7 +97,7 @@ public final class OperatorActions {
         return did("ended the override of " + describe(name, target));
     }
 
-    /** @param life null for until it is closed */
+    /** @param life null to keep the breaker open until an operator closes it */
     public String open(String name, @Nullable Duration life) {
         String breaker = rules.breaker(name).name();
         post(command(name), ControlMessage.OPEN, requireNonNullElse(life, Micros.toDuration(Micros.CENTURY)));
@@ -110,7 +110,7 @@ public final class OperatorActions {
                 ? name
                 : rules.breaker(name).name();
         post(command(name), UUID.randomUUID().toString(), CLOSING);
-        // An instance that has since died cannot withdraw its own.
+        // Remove all votes here, since an instance that has died cannot withdraw its vote.
         ControlMessage.on(rules.sharedMap()).stream()
                 .filter(message -> message.isAbout(Kind.VOTE, TextParser.canonical(name)))
                 .forEach(vote -> {

@@ -18,7 +18,12 @@ import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** Makes this instance do what the board says, and tells the board when a shared breaker opens here. */
+/**
+ * Applies operators' overrides and commands from the shared map to this instance, and votes to open shared breakers.
+ *
+ * <p>{@code rates} and {@code lastCommands} hold what was last applied, so that only changes take effect. The periodic
+ * task and operators' requests both update them through {@link #apply}, under this object's lock.
+ */
 public final class OverrideSynchronizer {
 
     private static final Log log = LogFactory.getLog(OverrideSynchronizer.class);
@@ -32,8 +37,6 @@ public final class OverrideSynchronizer {
     private final TierPeriodSharing periods;
 
     private Map<String, String> rates = Map.of();
-
-    /** The last order that each breaker obeyed. */
     private Map<String, String> applied = Map.of();
 
     public OverrideSynchronizer(
@@ -45,7 +48,7 @@ public final class OverrideSynchronizer {
         this.periods = new TierPeriodSharing(sharedMap, overrides.periods());
     }
 
-    /** Waits so long for news. Without any, what was last heard stands until it expires. */
+    /** Refreshes the shared map and applies it. If the refresh fails or is late, the last known entries apply. */
     public void catchUp(Duration maxWait) {
         sharedMap
                 .refresh()
@@ -103,7 +106,7 @@ public final class OverrideSynchronizer {
         overrides.replace(all);
     }
 
-    /** An order to open holds while it is there. An order to close acts once, and so does the end of one to open. */
+    /** A command to open holds while it exists, and its end closes the breaker. Each command to close acts once. */
     private static void applyCommand(Breaker breaker, String command, String last) {
         if (command.equals(ControlMessage.OPEN)) {
             breaker.forceOpen();
@@ -113,8 +116,9 @@ public final class OverrideSynchronizer {
     }
 
     /**
-     * Only a breaker that opened on its own evidence votes, or the fleet would keep itself open for ever. A vote names
-     * the order then in force, so that votes cast before an order to close cannot undo it.
+     * Casts or withdraws this instance's vote, or opens the breaker on a quorum. Only a breaker opened by its own
+     * failures votes, or instances would keep each other open for ever. A vote names the command then in force, so that
+     * votes cast before a command to close cannot reopen the breaker.
      */
     private void share(Breaker breaker, String id, List<ControlMessage> votes, String command) {
         int quorum = Math.min(breaker.policy().quorum(), instances.getAsInt());

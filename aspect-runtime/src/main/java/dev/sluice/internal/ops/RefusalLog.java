@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** Logs refusals from their counters: at once, then in one line every ten seconds, however many there are. */
+/** Logs new refusals from the counters, at most once every ten seconds. Confined to the periodic task's thread. */
 public final class RefusalLog {
 
     private static final Log log = LogFactory.getLog(RefusalLog.class);

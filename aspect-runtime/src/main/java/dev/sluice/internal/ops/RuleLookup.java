@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What operators act on. Its look-ups throw {@link IllegalArgumentException} where acting could have no effect. */
+/** Finds the rule or key that an operator names. Throws {@link IllegalArgumentException} if acting would do nothing. */
 public record RuleLookup(
         Planner planner, CallAdmitter admitter, SharedMap sharedMap, OverrideSynchronizer synchronizer) {
 
@@ -31,7 +31,7 @@ public record RuleLookup(
         return new DefaultLimiter(limit::forLimiter, admitter, null);
     }
 
-    /** A typed key as calls have it. Where that is a client's address, it is written one way, and IPv6 as its prefix. */
+    /** Normalises a typed key to the form that calls use: an address is canonical, and IPv6 is cut to its prefix. */
     public String key(String name, String typed) {
         if (typed.isBlank() && !typed.isEmpty()) {
             throw new IllegalArgumentException(
@@ -59,7 +59,7 @@ public record RuleLookup(
                 .collect(Collectors.joining(","));
     }
 
-    /** @param keyed whether the operator means one key of it */
+    /** @param keyed whether the operator means one key, which is an error if the limit has no keys */
     PlannedLimit limit(String name, boolean keyed) {
         String id = TextParser.canonical(name);
         PlannedLimit limit = planner.plan().limit(id, name);

@@ -14,12 +14,15 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Puts changed properties in force, all or none. */
+/**
+ * Applies changed properties, all or none. Reloads run under this object's lock. A failed reload sets {@code refusal},
+ * which the endpoint reads without locking, and the next successful one clears it.
+ */
 public final class SettingsReloader {
 
     private static final Log log = LogFactory.getLog(SettingsReloader.class);
 
-    /** These choose or size what is built once. */
+    /** These properties choose or size objects that are built once, at start-up. */
     private static final Map<String, Function<SluiceProperties, @Nullable Object>> FIXED = new TreeMap<>(Map.of(
             "sluice.store", SluiceProperties::store,
             "sluice.namespace", SluiceProperties::namespace,
@@ -33,7 +36,6 @@ public final class SettingsReloader {
     private final SluiceProperties atStartUp;
     private volatile @Nullable String refusal;
 
-    /** @param reader reads and checks the environment as it is now */
     public SettingsReloader(Planner planner, Supplier<Settings> reader) {
         this.planner = planner;
         this.reader = reader;
@@ -65,12 +67,12 @@ public final class SettingsReloader {
         }
     }
 
-    /** Puts the breakers of the settings in force into a registry that has lost them. */
+    /** Replans with the same settings, to restore the breakers that a refresh removed from Resilience4j's registry. */
     public synchronized void renewBreakers() {
         planner.replaceSettings(planner.settings());
     }
 
-    /** Why the environment's settings are not the ones in force; null if they are. */
+    /** Why the last reload was refused; null if it succeeded. */
     @Nullable
     String refusal() {
         return refusal;

@@ -23,9 +23,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an operator reads. Counts and breaker states are this instance's; orders are the fleet's.
+ * The endpoint's overview. Counts and breaker states are this instance's; overrides and commands apply to all
+ * instances.
  *
- * @param strayOrders those for names that this instance does not have, which would apply if it came to
+ * @param strayOrders overrides and commands for rules that this instance lacks; they apply if the rule is added
  */
 public record StatusReport(
         String instance,
@@ -35,7 +36,7 @@ public record StatusReport(
         List<OfBreaker> breakers,
         List<String> strayOrders) {
 
-    /** @param uses the settings of each place that uses it */
+    /** @param uses the per-use settings, by entry point */
     public record OfLimit(
             String name,
             Map<String, Long> calls,
@@ -43,7 +44,7 @@ public record StatusReport(
             Map<String, Map<String, Setting>> uses,
             List<Order> overrides) {}
 
-    /** @param failureRate a percentage, or -1 while its window has too few calls */
+    /** @param failureRate a percentage, or -1 while the window has too few calls */
     public record OfBreaker(
             String name,
             String state,
@@ -53,7 +54,7 @@ public record StatusReport(
             Map<String, Setting> settings,
             Map<String, Map<String, Setting>> uses) {}
 
-    /** @param fingerprint of the one key that it is for */
+    /** An operator's override or command. The fingerprint is null unless it is for a single key. */
     public record Order(String value, @Nullable String fingerprint, String by, String until) {
 
         static Order of(ControlMessage message) {

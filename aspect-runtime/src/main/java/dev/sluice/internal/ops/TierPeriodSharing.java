@@ -12,12 +12,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** Exchanges {@link TierPeriods} with the other instances, through the board. */
+/**
+ * Exchanges {@link TierPeriods} with other instances through the shared map, under the synchronizer's lock. A period
+ * stays in {@code posted} until the next renewal, unless its write fails: then any thread may remove it, for a retry.
+ */
 final class TierPeriodSharing {
 
     private static final Log log = LogFactory.getLog(TierPeriodSharing.class);
 
-    /** A few hours. */
+    /** Nearly three hours, at one exchange every 200 ms. */
     private static final int TICKS_PER_RENEWAL = 50_000;
 
     private final SharedMap sharedMap;
@@ -30,7 +33,6 @@ final class TierPeriodSharing {
         this.periods = periods;
     }
 
-    /** Takes in the periods that are on the board, and posts this instance's own. One call at a time. */
     void exchange(List<ControlMessage> messages) {
         Set<TierPeriods.Period> shared = new HashSet<>();
         for (ControlMessage message : messages) {
@@ -52,7 +54,7 @@ final class TierPeriodSharing {
         }
     }
 
-    /** A notice lasts well beyond its period, and is renewed for as long as an instance that saw the period runs. */
+    /** The entry outlives the period by 30 days or more, and is renewed while an instance that saw the period runs. */
     private void post(TierPeriods.Period period) {
         Duration life = Micros.toDuration(Math.min(period.rate().period() * 11 / 10, Micros.CENTURY))
                 .plusDays(30);

@@ -11,12 +11,12 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the client's address, believing forwarded headers only as far as trusted proxies wrote them. */
+/** Finds the client's address. A hop in the forwarded header counts only if a trusted proxy added it. */
 public final class ClientAddressResolver {
 
     private static final Log log = LogFactory.getLog(ClientAddressResolver.class);
 
-    /** An address, without its quotes, brackets, zone or port. */
+    /** Matches one hop, and captures its address without quotes, brackets, zone or port. */
     private static final Pattern HOP = Pattern.compile(
             "(?i)\"?(?:" + "\\[([\\da-f:.]+)(?:%[^]]*)?](?::\\w+)?|([\\d.]+)(?::\\w+)?|([\\da-f:.]+)(?:%[^\"]*)?)\"?");
 
@@ -33,7 +33,6 @@ public final class ClientAddressResolver {
         this.ipv6Prefix = ipv6Prefix;
     }
 
-    /** The name of the forwarded header. */
     public String header() {
         return header;
     }
@@ -42,7 +41,7 @@ public final class ClientAddressResolver {
         return !trusted.isEmpty();
     }
 
-    /** @param grouped whether an IPv6 address stands for its whole prefix */
+    /** The client's address. If {@code grouped}, an IPv6 address is reduced to its prefix, such as its /64. */
     @Nullable
     public String of(RequestOrigin origin, boolean grouped) {
         String peer = origin.peer();
@@ -61,7 +60,7 @@ public final class ClientAddressResolver {
         for (int i = 0; i < hops.size() && isTrusted(client); i++) {
             IPAddress hop = parse(hops.get(i));
             if (hop == null) {
-                // What lies beyond a hop that cannot be read may have been written by anyone.
+                // Hops beyond an unreadable one may be forged, so stop at the last trusted proxy.
                 break;
             }
             client = hop;
@@ -70,8 +69,8 @@ public final class ClientAddressResolver {
     }
 
     /**
-     * What {@code ip} is for an address that an operator typed; empty if the text is no address. Throws {@link
-     * IllegalArgumentException} for a block that is not one client.
+     * Converts an address that an operator typed to the value of {@code ip} for that client. Empty if the text is not
+     * an address; throws {@link IllegalArgumentException} for a CIDR block that spans several clients.
      */
     public Optional<String> key(String typed) {
         String[] parts = typed.strip().split("/", 2);

@@ -3,14 +3,14 @@ package dev.sluice.internal.config.address;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads a forwarded header, whether it lists bare addresses or the elements of RFC 7239. */
+/** Parses a forwarded header: bare addresses as in X-Forwarded-For, or RFC 7239 elements as in Forwarded. */
 final class ForwardedHeaderParser {
 
     private static final String FOR = "for=";
 
     private ForwardedHeaderParser() {}
 
-    /** The address of each hop as it is written, nearest first. It is empty for a hop that names none, or several. */
+    /** Each hop's address as written, nearest hop first. A hop with no address, or with several, gives "". */
     static List<String> nearestFirst(List<String> lines) {
         return splitFromRight(String.join(",", lines), ',').stream()
                 .map(ForwardedHeaderParser::address)
@@ -30,7 +30,7 @@ final class ForwardedHeaderParser {
         return addresses.size() == 1 ? addresses.get(0) : "";
     }
 
-    /** Outside quotes. From the right, so that a quote that the client left open cannot swallow what proxies added. */
+    /** Splits outside quotes. Starts at the right, so that a client's unclosed quote cannot swallow proxies' hops. */
     private static List<String> splitFromRight(String text, char separator) {
         List<String> parts = new ArrayList<>();
         boolean quoted = false;

@@ -4,9 +4,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that an expression can read of a call.
+ * One invocation of an entry point: everything that an expression can read.
  *
- * @param inContext gives a publisher that an expression returned the context of the call's own subscriber
+ * @param inContext adds the Reactor context of the call's subscriber to a publisher that an expression returned
  */
 @SuppressWarnings("ArrayRecordComponent") // Calls are never compared, and a list around the array costs time.
 public record Call(@Nullable Object[] arguments, RequestView request, UnaryOperator<Object> inContext) {

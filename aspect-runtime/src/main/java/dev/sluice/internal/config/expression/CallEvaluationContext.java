@@ -23,7 +23,7 @@ import org.springframework.expression.spel.support.StandardOperatorOverloader;
 import org.springframework.expression.spel.support.StandardTypeComparator;
 import org.springframework.expression.spel.support.StandardTypeConverter;
 
-/** Lets SpEL read one call. Spring's own restricted context would turn compilation off. */
+/** A read-only SpEL context for one call. Spring's SimpleEvaluationContext would turn SpEL's compiler off. */
 record CallEvaluationContext(Call call, Map<String, Integer> positions, BeanResolver beans)
         implements EvaluationContext {
 

@@ -9,10 +9,10 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what a cost expression gives, which a client may have written, into permits. */
+/** Converts the value of a cost expression to permits. The value may come from a client, so it can be malformed. */
 record CostExpression(Function<Call, @Nullable Object> expression) implements ToLongFunction<Call> {
 
-    /** Parsing takes time by the square of the length. */
+    /** Parsing a BigDecimal takes time quadratic in the length of its text. */
     private static final int LONGEST = 1000;
 
     @Override
@@ -20,7 +20,7 @@ record CostExpression(Function<Call, @Nullable Object> expression) implements To
         try {
             return permits(expression.apply(call));
         } catch (RuntimeException e) {
-            // SpEL wraps it when a header is passed to a method that takes a number.
+            // SpEL wraps the NumberFormatException when it converts a header for a method's numeric parameter.
             if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
                     .anyMatch(NumberFormatException.class::isInstance)) {
                 return Limit.Terms.INVALID_COST;

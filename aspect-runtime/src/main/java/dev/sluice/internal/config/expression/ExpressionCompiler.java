@@ -48,13 +48,12 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Parses the expressions of one place. Each method throws {@link IllegalArgumentException} for a faulty one. */
+/** Compiles one entry point's SpEL expressions. An invalid expression throws {@link IllegalArgumentException}. */
 public final class ExpressionCompiler {
 
     private static final Pattern QUOTED_BY_MISTAKE = Pattern.compile(
             "[\"'](.*[#@]\\w.*|.*(header|query|cookie|pathVar)\\[.*|\\{?(ip|user)\\b[^:]*(\\?:.*)?)[\"']");
 
-    /** {@code Mono.toFuture}, if Reactor is there. */
     private static final @Nullable Method MONO =
             ClassUtils.isPresent("reactor.core.publisher.Mono", ExpressionCompiler.class.getClassLoader())
                     ? ClassUtils.getMethod(
@@ -76,18 +75,17 @@ public final class ExpressionCompiler {
         this.configuration = new SpelParserConfiguration(SpelCompilerMode.MIXED, classLoader);
     }
 
-    /** Whether any expression parsed so far reads {@code user}. */
     public boolean readsUser() {
         return readsUser;
     }
 
-    /** Whether an expression that has been parsed already names any part of the request. */
+    /** Whether the expression, which must have been compiled before, reads any part of the request. */
     public boolean readsRequest(String text) {
         SpelNode node = new SpelExpressionParser(configuration).parseRaw(text).getAST();
         return new NameCheck(scope.afterCall(), beans).check(node).stream().anyMatch(name -> !name.equals("status"));
     }
 
-    /** A key, which is null for a call in which it or any part of it is null or blank. */
+    /** The function returns null for a call whose key, or any part of the key, is null or blank. */
     public Function<Call, @Nullable String> key(String text) {
         SpelNode node = unquoted(text);
         if (ExpressionRoot.MAPS.containsKey(node.toStringAST())) {
@@ -97,14 +95,14 @@ public final class ExpressionCompiler {
         return call -> KeyFormatter.of(value.apply(call));
     }
 
-    /** Holds unless it is known to be false, so that leaving a value out of a request escapes no limit. */
+    /** An unknown result counts as true, so that a client cannot escape a limit by omitting a value. */
     public Predicate<Call> condition(String text) {
         Function<Call, @Nullable Boolean> value = truthOf(text);
         Predicate<Call> holds = call -> !Boolean.FALSE.equals(value.apply(call));
         if (!new NameCheck(scope, beans).check(parse(text)).contains("path")) {
             return holds;
         }
-        // Spring gives /api/../x to a handler of /api/**, while an upstream may take it for /x.
+        // Test both forms of the path: Spring routes /api/../x to /api/**, but an upstream may read it as /x.
         return call -> holds.test(call)
                 || (!Objects.equals(
                                 call.request().get(Part.PATH, ""),
@@ -118,7 +116,7 @@ public final class ExpressionCompiler {
                 (part, name) -> call.request().get(part == Part.PATH ? Part.PATH_AS_SENT : part, name));
     }
 
-    /** Holds only if it is known to be true. */
+    /** Unlike in {@link #condition}, an unknown result counts as false. */
     public BiPredicate<Call, Outcome> refundIf(String text) {
         ExpressionCompiler after = new ExpressionCompiler(scope.afterCall(), beans, classLoader);
         Function<Call, @Nullable Boolean> condition = after.truthOf(text);
@@ -148,7 +146,7 @@ public final class ExpressionCompiler {
         return new CostExpression(value(node));
     }
 
-    /** The text of a tier, now or when the {@code Mono} or {@code CompletionStage} that the expression gave has it. */
+    /** The future completes at once, unless the expression returns a {@code Mono} or a {@code CompletionStage}. */
     public Function<Call, CompletableFuture<@Nullable String>> tier(String text) {
         if (text.matches("\\d+ ?/ ?\\d*[a-z]+")) {
             throw new IllegalArgumentException("it is an expression, so quote a rate: '100/1m'");
@@ -160,7 +158,7 @@ public final class ExpressionCompiler {
                 CompletableFuture<?> subscription = (CompletableFuture<?>) requireNonNull(
                         ReflectionUtils.invokeMethod(MONO, call.inContext().apply(tier)));
                 CompletableFuture<@Nullable String> name = subscription.thenApply(KeyFormatter::of);
-                // The subscription is this call's own, unlike a stage, and ends when the call stops waiting for it.
+                // Unsubscribe when the call stops waiting. A CompletionStage may be shared, so is never cancelled.
                 var unused = name.whenComplete((known, failure) -> subscription.cancel(false));
                 return name;
             }
@@ -206,7 +204,7 @@ public final class ExpressionCompiler {
         return typed(node, Boolean.class);
     }
 
-    /** SpEL's {@code ?:}, for a left side that may meet a null on its way. */
+    /** SpEL's {@code ?:}, except that a null midway also picks the right side, as in {@code #order.user.id ?: ip}. */
     private static <T> Function<Call, @Nullable T> either(
             Function<Call, @Nullable T> left, Function<Call, @Nullable T> right) {
         return call -> {
@@ -235,7 +233,7 @@ public final class ExpressionCompiler {
         }
     }
 
-    /** Takes over the operators through which SpEL would turn a missing part into text such as "u:null". */
+    /** Evaluates lists, ternaries, {@code ?:} and {@code +} itself: SpEL would turn a missing part into "u:null". */
     private Function<Call, @Nullable Object> keyPart(SpelNode node, Consumer<SpelNode> check) {
         if (node instanceof InlineList) {
             List<Function<Call, @Nullable Object>> parts = IntStream.range(0, node.getChildCount())
@@ -267,7 +265,7 @@ public final class ExpressionCompiler {
                 : value(node);
     }
 
-    /** The commonest expressions are one lookup, which needs no evaluation context. */
+    /** Fast path: the commonest expressions, such as {@code ip} or {@code #id}, need no evaluation context. */
     private Function<Call, @Nullable Object> value(SpelNode node) {
         if (node instanceof Elvis) {
             return either(value(node.getChild(0)), value(node.getChild(1)));
@@ -293,7 +291,7 @@ public final class ExpressionCompiler {
         return typed(node, Object.class);
     }
 
-    /** Gives null if it meets a null on its way. */
+    /** Evaluates with SpEL, but returns null where SpEL fails on a missing value, as in a null's property. */
     private <T> Function<Call, @Nullable T> typed(SpelNode node, Class<T> type) {
         SpelExpression expression = new SpelExpression(node.toStringAST(), (SpelNodeImpl) node, configuration);
         Map<String, Integer> positions = scope.positions();

@@ -9,11 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an expression may name besides the request.
- *
- * @param parameters the method's parameters, in order
- * @param beans whether {@code @bean} is allowed
- * @param ended whether the call has ended, and so has a {@code status}
+ * What an expression may use besides the request: the method's parameters, {@code @bean} references if {@code beans} is
+ * set, and {@code status} if the call has {@code ended}.
  */
 public record ExpressionScope(List<Variable> parameters, boolean beans, boolean ended) {
 
@@ -21,7 +18,7 @@ public record ExpressionScope(List<Variable> parameters, boolean beans, boolean 
         this(parameters, beans, false);
     }
 
-    /** After the call, when {@code #result} and {@code #exception} follow the arguments. */
+    /** The scope of {@code refundIf}, which appends {@code #result} and {@code #exception} to the parameters. */
     ExpressionScope afterCall() {
         Stream<Variable> outcome =
                 Stream.of(new Variable("result", Object.class), new Variable("exception", Object.class));
@@ -31,7 +28,7 @@ public record ExpressionScope(List<Variable> parameters, boolean beans, boolean 
     /** @param name null if the class was compiled without {@code -parameters} */
     public record Variable(@Nullable String name, Type type) {}
 
-    /** Where the argument for each variable name is. */
+    /** Maps each variable name, including the aliases {@code p0} and {@code a0}, to the index of its argument. */
     Map<String, Integer> positions() {
         Map<String, Integer> positions = new HashMap<>();
         for (int i = 0; i < parameters.size(); i++) {

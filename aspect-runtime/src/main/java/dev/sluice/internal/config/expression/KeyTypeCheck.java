@@ -25,14 +25,14 @@ import org.springframework.expression.spel.ast.PropertyOrFieldReference;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.util.StringUtils;
 
-/** Refuses a part of a key whose declared type cannot be one. Where the type is open, only a call can tell. */
+/** Rejects a key part whose declared type cannot be a key. Object and most abstract types are left to call time. */
 record KeyTypeCheck(ExpressionScope scope, BeanFactory beans) {
 
     void check(SpelNode part) {
         check(typeOf(part), false, new HashSet<>());
     }
 
-    /** @param nested whether it is within a record, set or map, and not itself a part of the key */
+    /** @param nested whether the type is inside a record, set or map, rather than directly a part of the key */
     private static void check(ResolvableType declared, boolean nested, Set<Class<?>> records) {
         Class<?> type = declared.toClass();
         if (type == Object.class || type == String.class || type.isPrimitive()) {
@@ -103,7 +103,7 @@ record KeyTypeCheck(ExpressionScope scope, BeanFactory beans) {
                 .orElse(ResolvableType.NONE);
     }
 
-    /** Empty unless just one method fits. */
+    /** Empty unless exactly one method has that name and number of arguments. */
     private static Optional<ResolvableType> result(ResolvableType owner, String name, int arguments) {
         List<Method> methods = Stream.of(owner.toClass().getMethods())
                 .filter(method ->

@@ -24,7 +24,7 @@ import org.springframework.expression.spel.ast.TypeReference;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.util.ClassUtils;
 
-/** Finds what an expression may not do or cannot name. SpEL itself would take an unknown variable for null. */
+/** Rejects unknown names and forbidden constructs in an expression. SpEL would read an unknown variable as null. */
 final class NameCheck {
 
     private final ExpressionScope scope;
@@ -38,15 +38,15 @@ final class NameCheck {
         this.beans = beans;
     }
 
-    /** Checks the expression, and returns the names of the root that it reads. */
+    /** Checks the expression, and returns the properties of {@link ExpressionRoot} that it reads. */
     Set<String> check(SpelNode expression) {
         visit(expression, true, true);
         return rootNames;
     }
 
     /**
-     * @param onRoot whether the node reads from the root, and not from the step before it
-     * @param rootInScope false inside a selection or projection, where bare names are the element's
+     * @param onRoot whether the node reads from the root object: in {@code path.length()}, only {@code path} does
+     * @param rootInScope false inside a selection or projection, where a bare name is a property of the element
      */
     private void visit(SpelNode node, boolean onRoot, boolean rootInScope) {
         if (node instanceof Assign) {
@@ -105,7 +105,7 @@ final class NameCheck {
         rootNames.add(name);
     }
 
-    /** Catches a misspelt property wherever the type before it is certain. */
+    /** Catches a misspelt second step, as in {@code #order.idd}, where the first step's concrete type is known. */
     private void secondStep(String first, SpelNode second, boolean onRoot) {
         Class<?> bean = first.startsWith("@") && beans.containsBean(first.substring(1))
                 ? beans.getType(first.substring(1), false)

@@ -2,13 +2,12 @@ package dev.sluice.internal.config.expression;
 
 import org.jspecify.annotations.Nullable;
 
-/** The request on whose behalf a call is made. */
+/** A read-only view of the request that a call serves. */
 public interface RequestView {
 
-    /** Outside any request. */
+    /** For a call made outside any request. */
     RequestView NONE = (part, name) -> null;
 
-    /** What expressions can ask of a request. */
     enum Part {
         IP,
         USER,
@@ -23,11 +22,11 @@ public interface RequestView {
         PATH_VAR
     }
 
-    /** @param name which header, parameter, cookie or variable; empty for the other facts */
+    /** @param name which header, query parameter, cookie or path variable; empty for the other parts */
     @Nullable
     String get(Part part, String name);
 
-    /** The status that its response has so far. */
+    /** The status of the response so far. */
     default int status() {
         return 200;
     }

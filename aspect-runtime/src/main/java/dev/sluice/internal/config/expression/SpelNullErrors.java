@@ -4,15 +4,15 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.expression.spel.SpelEvaluationException;
 
-/** Tells SpEL's complaints about a value that is not there from those about a faulty expression. */
+/** Distinguishes SpEL errors caused by a missing value from errors caused by an invalid expression. */
 final class SpelNullErrors {
 
-    /** SpEL's name for an operand's type, or for a call that no method takes, such as {@code repeat(null)}. */
+    /** How null appears in a SpEL error: as an operand's type, or as an argument, as in {@code repeat(null)}. */
     private static final Pattern NULL = Pattern.compile("null|.*[(,]null[,)].*");
 
     private SpelNullErrors() {}
 
-    /** Whether the evaluation met a null, or an index that a list does not reach. */
+    /** Whether the failure was caused by a null or by an index out of bounds. */
     static boolean caused(SpelEvaluationException failure) {
         return switch (failure.getMessageCode()) {
             case PROPERTY_OR_FIELD_NOT_READABLE_ON_NULL,

@@ -1,4 +1,4 @@
-/** SpEL, checked at start-up and confined to reading. */
+/** Compiles SpEL expressions, checks them at start-up, and gives them read-only access to a call. */
 @NullMarked
 package dev.sluice.internal.config.expression;
 

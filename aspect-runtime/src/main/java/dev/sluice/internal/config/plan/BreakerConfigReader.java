@@ -22,14 +22,14 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the numbers of a breaker. */
+/** Reads the attributes that all uses of a breaker share into a {@link BreakerConfig}. */
 final class BreakerConfigReader {
 
     private BreakerConfigReader() {}
 
     static BreakerConfig of(SettingLayers all) {
         SettingLayers layers = Resilience4jConfigReader.excludedFrom(all);
-        // Of these only the weakest says how it trips.
+        // The attributes that say when to open are never mixed: the strongest source that sets any supplies all.
         SettingLayers tripping = layers.downTo(TRIPPING);
         Optional<Integer> consecutive = tripping.get(CONSECUTIVE_FAILURES);
         Source source = tripping.sourceOf(CONSECUTIVE_FAILURES).orElse(Source.NONE);
@@ -38,7 +38,7 @@ final class BreakerConfigReader {
                     CONSECUTIVE_FAILURES.name(),
                     "it replaces failure-rate, window and minimum-calls; keep either it or those");
         }
-        // So many failures in a row are a window of that size in which every call failed.
+        // N consecutive failures are modelled as a window of N calls with a failure rate of 100%.
         BreakerConfig.Window window =
                 tripping.get(WINDOW).orElse(new BreakerConfig.Window(consecutive.orElse(100), false));
         return new BreakerConfig(
@@ -85,7 +85,7 @@ final class BreakerConfigReader {
         if (own.get(SLOW_CALL).isEmpty()) {
             parts.add(Part.SLOW_CALL);
         }
-        // Sluice's slow-call comes with Sluice's default rate, unless Resilience4j's properties state one.
+        // With Sluice's slow-call, Sluice's default slow-call-rate applies, unless Resilience4j's properties set one.
         if (own.get(SLOW_CALL_RATE).isEmpty()
                 && (own.get(SLOW_CALL).isEmpty() || all.sourceOf(SLOW_CALL_RATE).isPresent())) {
             parts.add(Part.SLOW_CALL_RATE);

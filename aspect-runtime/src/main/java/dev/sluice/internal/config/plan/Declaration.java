@@ -13,12 +13,12 @@ import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotationPredicates;
 import org.springframework.core.annotation.MergedAnnotations;
 
-/** The limits and the breaker written on one thing, strongest first. */
+/** The limits and the breaker declared on a method, class or route. A method's limits precede its class's. */
 public record Declaration(List<Source> limits, @Nullable Source breaker) {
 
     public static final Declaration NONE = new Declaration(List.of(), null);
 
-    /** What the annotations of a method or class say. Those nearest in its hierarchy replace the rest. */
+    /** Reads a method's or class's annotations. The nearest in the type hierarchy hide those of the same type above. */
     public static Declaration on(AnnotatedElement element, String place) {
         return new Declaration(
                 nearest(element, RateLimited.class)
@@ -45,7 +45,7 @@ public record Declaration(List<Source> limits, @Nullable Source breaker) {
         return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
     }
 
-    /** Limits add up; this one's breaker replaces the outer one's. */
+    /** Merges with an enclosing declaration, such as the class's: all limits apply, but the inner breaker wins. */
     public Declaration within(Declaration outer) {
         return new Declaration(
                 Stream.concat(limits.stream(), outer.limits.stream()).toList(),

@@ -4,41 +4,39 @@ import dev.sluice.internal.config.expression.ExpressionScope;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A method or a route, as far as a plan needs to know it. Its text names it in messages. */
+/** A guarded method, router function or gateway route. Its {@code toString} names it in error messages. */
 public interface EntryPoint {
 
-    /** What its unnamed limits and breaker are called, unless that clashes with another's. */
+    /** The name for its unnamed limits and breaker. {@link RuleNaming} adds a suffix if the name clashes. */
     String name();
 
-    /** Whether it has a bridge method, which clashes with its name as an overload does. Stored usage goes by that name. */
+    /** Whether a bridge method leads here. The name is then suffixed like an overload's; stored usage depends on it. */
     default boolean isBridged() {
         return false;
     }
 
-    /** Tells it from every other place, in the same way on each instance. */
+    /** Unique among entry points, and the same on every instance. */
     String identity();
 
     List<ExpressionScope.Variable> parameters();
 
-    /** False if its calls can never know the request that they serve. */
+    /** False if calls here never have access to the request that they serve. */
     default boolean seesRequests() {
         return true;
     }
 
-    /** Whether a call can be cancelled. */
+    /** Whether a call can be cancelled, as a timeout requires. */
     default boolean canTimeOut() {
         return true;
     }
 
-    /** Throws if how calls end cannot be seen here.
-     *
-     * @param watcher what needs to see it */
+    /** Throws if outcomes cannot be observed here. The watcher, such as "a breaker", is named in the message. */
     default void requireOutcome(String watcher) {}
 
-    /** Returns the fallback, or throws {@link IllegalArgumentException} if it cannot answer calls here. */
+    /** Returns the fallback, or throws {@link IllegalArgumentException} if it is not usable on this entry point. */
     String checkFallback(String fallback, FallbackCauses causes);
 
-    /** The types of exception that a fallback answers. */
+    /** Tests whether the fallback handles a type of exception. */
     default Predicate<Class<?>> causesAnswered(String fallback) {
         return type -> true;
     }

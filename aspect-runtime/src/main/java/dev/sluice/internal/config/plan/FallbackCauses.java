@@ -21,13 +21,13 @@ public enum FallbackCauses {
     }
 
     /**
-     * Throws if a fallback would never answer, or would miss the refusals that it answered under Resilience4j.
+     * Throws if a fallback could never be called, or takes a Resilience4j refusal but not Sluice's equivalent.
      *
-     * @param taken the exception that each of its overloads takes
+     * @param taken the exception type that each overload of the fallback takes
      */
     public void requireTaken(List<Class<?>> taken) {
         for (Class<?> type : taken) {
-            // Beside its counterpart it may be meant: for an inner call that Resilience4j still guards.
+            // Taking both types is fine: Resilience4j may still guard an inner call.
             Class<?> counterpart = counterpartOf(type);
             if (counterpart != null && !taken.contains(counterpart) && !taken.contains(CallRejectedException.class)) {
                 throw new IllegalArgumentException("it takes Resilience4j's " + type.getSimpleName()

@@ -52,7 +52,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.util.ClassUtils;
 
-/** Reads what belongs to each use on one place: its expressions, waits and fallbacks. */
+/** Builds one entry point's {@link Guard} from the per-use attributes, such as expressions, waits and fallbacks. */
 final class GuardBuilder {
 
     private static final BitSet SERVER_ERRORS = TextParser.statuses("5xx");
@@ -75,7 +75,7 @@ final class GuardBuilder {
                 new ExpressionScope(entryPoint.parameters(), false), beans, beans.getBeanClassLoader());
     }
 
-    /** For a limiter, whose caller gives the key, the cost and the tier in place of the expressions. */
+    /** The guard for a {@link dev.sluice.Limiter}, which gets key, cost and tier as arguments, not from expressions. */
     static Guard<LimiterCall> forLimiter(String name, Tiers tiers, LimitCounters counters, SettingLayers layers) {
         Limit.Terms<LimiterCall> terms = new Limit.Terms<>(
                 call -> true,
@@ -185,7 +185,7 @@ final class GuardBuilder {
                 List.copyOf(limits), protection.apply(breakers), trusted.readsUser() || untrusted.readsUser());
     }
 
-    /** A default timeout is for the calls that can have one. */
+    /** A blocking method cannot time out: a timeout from sluice.defaults is ignored, and any other is an error. */
     private Optional<Duration> timeout(Source source, Duration timeout) {
         if (!entryPoint.canTimeOut() && !source.isDefaults()) {
             throw new IllegalArgumentException(
@@ -218,7 +218,7 @@ final class GuardBuilder {
         return ClassUtils.resolveClassName(name, loader);
     }
 
-    /** Only what is written on the place is at fault. Properties may be meant for other uses of the name. */
+    /** Rejects an entry point's own expression that reads a request it cannot see. Properties may serve other uses. */
     private void requireRequest(Source own, SettingLayers layers) {
         for (Attribute<String> attribute : LimitProperties.ATTRIBUTES.expressions()) {
             if (!entryPoint.seesRequests()
@@ -240,7 +240,7 @@ final class GuardBuilder {
                 (source, text) -> parser.apply(source.origin().isTrusted() ? trusted : untrusted, text));
     }
 
-    /** A property can be right for one place and wrong for another, so a complaint about one names the place. */
+    /** Adds the entry point to the reader's error, since a property can suit one entry point and not another. */
     private <V, T> Optional<T> read(SettingLayers layers, Attribute<V> attribute, BiFunction<Source, V, T> reader) {
         return layers.sourceOf(attribute).map(source -> {
             try {

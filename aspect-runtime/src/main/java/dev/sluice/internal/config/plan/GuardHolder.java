@@ -11,7 +11,10 @@ import dev.sluice.internal.engine.pipeline.Guard;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A place with what is declared on it, and the guard that the plan in force gives it. */
+/**
+ * Holds an entry point's current guard. The guard is absent until the first plan, and the {@link Planner} replaces it
+ * under its own lock with each new plan. Calls read it without locking.
+ */
 public final class GuardHolder {
 
     /** @param limitNames the name that the plan gives each declared limit, in the order of the declaration */
@@ -33,18 +36,18 @@ public final class GuardHolder {
 
     public Guard<Call> guard() {
         if (planned == null) {
-            // Called while the application is still starting.
+            // A call arrived during start-up, before the first plan that includes this entry point.
             planner.plan();
         }
         return planned().guard();
     }
 
-    /** For a route, which may enforce its limits at several points. */
+    /** The guard with its limits' names, for a route that enforces its limits at several stages. */
     public Planned planned() {
         return requireNonNull(planned);
     }
 
-    /** Its own declaration, with the limits and the breaker whose {@code routes} match it. */
+    /** The declaration with placeholders resolved. A route also gains the rules whose {@code routes} match its id. */
     Declaration declaredUnder(Settings settings) {
         Declaration own = declaration.resolved(settings.placeholders());
         if (!route) {

@@ -2,5 +2,5 @@ package dev.sluice.internal.config.plan;
 
 import org.jspecify.annotations.Nullable;
 
-/** The arguments of a call of a {@link dev.sluice.Limiter}. */
+/** The arguments of one call to a {@link dev.sluice.Limiter}. */
 public record LimiterCall(String key, long cost, @Nullable String tier) {}

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One name in a plan, with where its settings came from.
+ * A limit or breaker in a plan, with the sources of its settings.
  *
- * @param layers for the settings that belong to the name
- * @param uses for each place that uses it, the layers of that place's own settings
+ * @param layers the sources of the attributes that all uses share
+ * @param uses the sources of the per-use attributes, by entry point
  */
 public record NamedRule(String name, SettingLayers layers, Map<String, SettingLayers> uses) {
 

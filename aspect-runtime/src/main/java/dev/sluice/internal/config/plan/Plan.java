@@ -29,7 +29,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 
-/** The guards of all sites under one set of properties. Making one throws at a fault. */
+/** The guards of all entry points under one set of settings. The constructor throws on any misconfiguration. */
 public final class Plan {
 
     private final RuleCatalog limits;
@@ -39,13 +39,13 @@ public final class Plan {
     private final Map<GuardHolder, GuardBuilder> guards = new LinkedHashMap<>();
     private final Map<GuardHolder, List<String>> limitNames = new HashMap<>();
     private final Map<String, PlannedLimit> plannedLimits = new TreeMap<>();
-    /** The same, for the look-up that every call of a limiter makes. */
+    /** A hashed copy of plannedLimits, since every call to a Limiter looks its limit up. */
     private final Map<String, PlannedLimit> limitsById = new HashMap<>();
 
     private final Map<String, NamedRule> plannedBreakers = new TreeMap<>();
     private final List<RuleCatalog.Entry> idle = new ArrayList<>();
 
-    /** @param earlier the limits of the plan before it, whose tallies go on */
+    /** @param earlier the previous plan's limits, whose counters carry over */
     Plan(
             Settings settings,
             List<GuardHolder> holders,
@@ -97,7 +97,7 @@ public final class Plan {
     }
 
     private void noteLimitNames(Map<GuardHolder, Declaration> declared, List<RuleUse> uses) {
-        // By identity, since two limits may be written alike.
+        // By identity, since two limits with the same attributes are equal sources.
         IdentityHashMap<Source, String> names = new IdentityHashMap<>();
         uses.forEach(use -> names.put(use.source(), use.name()));
         declared.forEach((holder, declaration) -> limitNames.put(
@@ -139,7 +139,7 @@ public final class Plan {
         }
     }
 
-    /** Puts the plan in force. Until now it has changed nothing. */
+    /** Hands each holder its guard and updates the live breakers. Before this, the plan has had no effect. */
     void enforce(BreakerRegistry live) {
         Set<String> inUse = new HashSet<>();
         guards.forEach((holder, builder) -> {
@@ -152,22 +152,20 @@ public final class Plan {
         live.retain(inUse);
     }
 
-    /** Those that its settings were filled in from. */
     public Placeholders placeholders() {
         return placeholders;
     }
 
-    /** By their canonical names. */
+    /** By canonical name. */
     public Map<String, PlannedLimit> limits() {
         return plannedLimits;
     }
 
-    /** By their canonical names, disabled ones included. */
+    /** By canonical name, including disabled breakers. */
     public Map<String, NamedRule> breakers() {
         return plannedBreakers;
     }
 
-    /** Throws {@link IllegalArgumentException} if there is none of that name. */
     public PlannedLimit limit(String id, String name) {
         PlannedLimit found = limitsById.get(id);
         if (found == null) {
@@ -180,7 +178,7 @@ public final class Plan {
         return found;
     }
 
-    /** Blocks of properties that apply to nothing, unless to plain code or a route that is yet to be discovered. */
+    /** Named blocks of properties that no entry point uses. A Limiter, or a route discovered later, still may. */
     List<RuleCatalog.Entry> idle() {
         return idle;
     }

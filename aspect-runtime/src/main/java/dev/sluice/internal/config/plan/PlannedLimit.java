@@ -5,11 +5,7 @@ import dev.sluice.internal.engine.pipeline.Guard;
 import dev.sluice.internal.engine.pipeline.LimitCounters;
 import java.util.Map;
 
-/**
- * One limit of a plan.
- *
- * @param forLimiter how plain code uses it
- */
+/** One limit in a plan. {@code forLimiter} is the guard through which a {@link dev.sluice.Limiter} applies it. */
 public record PlannedLimit(
         NamedRule rule,
         TierTable tiers,

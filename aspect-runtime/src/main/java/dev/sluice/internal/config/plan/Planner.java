@@ -21,7 +21,13 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 
-/** Knows every site, and keeps a plan in force for them. A faulty change leaves the last plan as it was. */
+/**
+ * Registers all entry points and keeps a {@link Plan} in force for them. An invalid change leaves the old plan.
+ *
+ * <p>During start-up, adding methods sets {@code plan} to null, and the next reader plans them all at once. After
+ * {@link #endStartUp}, each change is planned immediately. Planning and watchers run under this object's lock; calls
+ * read the volatile {@code plan} and {@code settings} without it.
+ */
 public final class Planner {
 
     private static final Log log = LogFactory.getLog(Planner.class);
@@ -36,8 +42,6 @@ public final class Planner {
     private Map<String, PlannedLimit> lastLimits = Map.of();
     private boolean started;
     private volatile Settings settings;
-
-    /** Null while methods are waiting to be planned. */
     private volatile @Nullable Plan plan;
 
     public Planner(
@@ -52,7 +56,7 @@ public final class Planner {
         return requireNonNull(addMethods(Map.of(entryPoint, declaration)).get(entryPoint));
     }
 
-    /** During start-up they are planned later, with the others. After it they are planned now, or refused together. */
+    /** After start-up, one misconfigured method makes this throw and register none of them. */
     public synchronized Map<EntryPoint, GuardHolder> addMethods(Map<EntryPoint, Declaration> declared) {
         Map<EntryPoint, GuardHolder> holders = new LinkedHashMap<>();
         declared.forEach((entryPoint, declaration) ->
@@ -71,15 +75,14 @@ public final class Planner {
         }
     }
 
-    /** Plans whatever is left. */
     public synchronized void endStartUp() {
         warnOfIdleSettings();
         started = true;
     }
 
     /**
-     * Replaces all routes, and plans at once if any has changed. An unchanged route keeps its site. Even one that
-     * declares nothing has a site, since the properties may come to limit it.
+     * Replaces all routes, and replans if any changed. An unchanged route keeps its holder. A route that declares
+     * nothing gets a holder too, since a later change of properties may limit it.
      */
     public synchronized <P extends EntryPoint> Map<P, GuardHolder> replaceRoutes(Map<P, Declaration> declared) {
         Map<List<?>, GuardHolder> known = new HashMap<>();
@@ -96,7 +99,7 @@ public final class Planner {
         return holders;
     }
 
-    /** Throws what {@link #replaceRoutes} would, and changes nothing. */
+    /** A dry run of {@link #replaceRoutes}: throws if the routes are misconfigured, and changes nothing. */
     public synchronized void checkRoutes(Map<? extends EntryPoint, Declaration> declared) {
         Map<List<?>, GuardHolder> distinct = new LinkedHashMap<>();
         declared.forEach((entryPoint, own) -> distinct.putIfAbsent(
@@ -110,7 +113,6 @@ public final class Planner {
         enforce(next, routes);
     }
 
-    /** Those in force. */
     public Settings settings() {
         return settings;
     }
@@ -121,7 +123,6 @@ public final class Planner {
         watchers.add(watcher);
     }
 
-    /** Says what the properties set in vain. */
     public void warnOfIdleSettings() {
         plan().idle().stream()
                 .filter(entry -> !usedByLimiter.contains(TextParser.canonical(entry.name())))
@@ -129,7 +130,7 @@ public final class Planner {
                         + " is used by no method, route or limiter so far; check its name"));
     }
 
-    /** A limit as plain code uses it, under whatever plan is in force at each call. */
+    /** Supplies the named limit's guard from the current plan. Throws at once if there is no such limit. */
     public Supplier<Guard<LimiterCall>> forLimiter(String name) {
         String id = TextParser.canonical(name);
         Supplier<Guard<LimiterCall>> guard = () -> plan().limit(id, name).forLimiter();
@@ -142,7 +143,6 @@ public final class Planner {
         return usedByLimiter.contains(id);
     }
 
-    /** The one in force. */
     public Plan plan() {
         Plan current = plan;
         if (current != null) {

@@ -20,7 +20,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 
-/** Reads the numbers of a limit. */
+/** Reads the attributes that all uses of a limit share into a {@link Quota}. */
 final class QuotaReader {
 
     private QuotaReader() {}
@@ -34,7 +34,7 @@ final class QuotaReader {
         Algorithm algorithm =
                 layers.get(ALGO).filter(algo -> algo != Algorithm.DEFAULT).orElseGet(() -> implied(layers));
         Rate rate = rated.get(RATE).orElseThrow();
-        // A source that sets the rate, or chooses a window, discards a weaker one's burst.
+        // A source that sets the rate, or chooses a window algorithm, discards the burst of any weaker source.
         SettingLayers relevant = layers.downTo(Quota.isBucket(algorithm) ? List.of(RATE) : List.of(RATE, ALGO));
         return of(
                         TextParser.canonical(name),
@@ -73,12 +73,12 @@ final class QuotaReader {
                 layers.get(LimitProperties.ON_STORE_FAILURE).orElse(Quota.OnStoreFailure.LOCAL));
     }
 
-    /** A default is for the limits that can use it, and so neither chooses an algorithm nor is at fault. */
+    /** Ignores sluice.defaults: a default zone or warm-up neither implies an algorithm nor conflicts with one. */
     private static Optional<Source> stated(SettingLayers layers, Attribute<?> attribute) {
         return layers.sourceOf(attribute).filter(source -> !source.isDefaults());
     }
 
-    /** @param bursting the source of its burst, if that sets one */
+    /** @param bursting the source to take the burst from; if it sets none, the algorithm's default applies */
     static Quota of(String id, Algorithm algorithm, Rate rate, Source bursting) {
         if (bursting.sets(BURST) && !Quota.isBucket(algorithm)) {
             throw bursting.fault("burst", "a window has no burst; remove it, or set algo to token-bucket");

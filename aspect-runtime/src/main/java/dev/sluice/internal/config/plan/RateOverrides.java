@@ -11,16 +11,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** The rates that operators have put in place of the planned ones. They come and go without a new plan. */
+/**
+ * The rates that operators have set in place of the planned ones. They change without a new plan: the whole map is
+ * swapped through a volatile field, which calls read without locking.
+ */
 public final class RateOverrides {
 
-    /** What one override puts in place. */
     public static final class RateOverride {
 
         private final Rate rate;
         private final OptionalLong burst;
 
-        /** By the quota replaced. Kept, since calls are only batched together if they have the very same quota. */
+        /** By the quota replaced. Cached, since calls are batched together only if they share one Quota instance. */
         private final Cache<Quota, Optional<Quota>> made =
                 Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
 
@@ -29,7 +31,7 @@ public final class RateOverrides {
             this.burst = burst;
         }
 
-        /** Throws {@link IllegalArgumentException} unless a limit can have these numbers and keep its usage. */
+        /** Throws {@link IllegalArgumentException} if the override does not suit the limit, or would lose its usage. */
         public void check(Quota plain) {
             if (burst.isPresent() && !plain.isBucket()) {
                 throw new IllegalArgumentException("a window has no burst; leave that out");
@@ -45,8 +47,10 @@ public final class RateOverrides {
             return requireNonNull(made.get(usual, any -> Optional.of(replace(usual, plain))));
         }
 
-        /** A window's usage is kept for its period. So a tier with another period gets this rate over its own, unless
-         * that is less than one call. */
+        /**
+         * A window's usage is stored per period, so a tier keeps its own period: 600/1m becomes 10/1s for a per-second
+         * tier. If that leaves a shorter period less than one call, the tier takes the limit's period instead.
+         */
         private Quota replace(Quota usual, Quota plain) {
             if (!usual.isBucket()
                     && usual != plain
@@ -67,7 +71,7 @@ public final class RateOverrides {
             return new Quota(usual.name(), usual.algorithm(), scaled ? rate.over(usual.rate()) : rate).replacing(usual);
         }
 
-        /** As a whole limit's override: it replaces the plain rate and, if it is lower than that, caps the tiers. */
+        /** Applies a whole-limit override: it replaces the plain quota and, if stricter than that, caps every tier. */
         public Optional<Quota> forTier(Optional<Quota> tier, Quota plain) {
             Optional<Quota> replaced = inPlaceOf(plain, plain);
             Quota own = replaced.orElseThrow();
@@ -82,7 +86,7 @@ public final class RateOverrides {
         }
     }
 
-    /** Stands in place of a key's fingerprint. */
+    /** Used in place of a key's fingerprint when an override is for the whole limit. */
     public static final String EVERY_KEY = "*";
 
     private final TierPeriods periods = new TierPeriods();
@@ -92,12 +96,12 @@ public final class RateOverrides {
         return periods;
     }
 
-    /** @param all by each limit's id, then by the key's fingerprint */
+    /** @param all the overrides by the limit's canonical name, then by the key's fingerprint */
     public void replace(Map<String, Map<String, RateOverride>> all) {
         byLimit = Map.copyOf(all);
     }
 
-    /** A key's override is its rate, whatever its tier. */
+    /** The quota after overrides. An override for the key beats both the tier and a whole-limit override. */
     Optional<Quota> apply(Quota plain, Optional<Quota> tier, String key) {
         Map<String, RateOverride> own = byLimit.get(plain.name());
         if (own == null) {

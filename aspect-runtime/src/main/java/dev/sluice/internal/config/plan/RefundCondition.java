@@ -7,7 +7,7 @@ import java.util.function.BiPredicate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** A {@code refundIf} that never throws, since the call has run by then and its own answer must stand. */
+/** Wraps a {@code refundIf} so that it never throws: the call has already run, and its result must not be lost. */
 final class RefundCondition implements BiPredicate<Call, Outcome> {
 
     private static final Log log = LogFactory.getLog(RefundCondition.class);
@@ -16,7 +16,7 @@ final class RefundCondition implements BiPredicate<Call, Outcome> {
     private final String use;
     private final AtomicBoolean logged = new AtomicBoolean();
 
-    /** @param use names the limit and its place */
+    /** @param use names the limit and its entry point in the log */
     RefundCondition(BiPredicate<Call, Outcome> expression, String use) {
         this.expression = expression;
         this.use = use;

@@ -14,10 +14,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.springframework.util.DigestUtils;
 
-/** Gives every use its name. */
+/** Names each use of a rule. An unnamed use is named after its entry point. */
 public final class RuleNaming {
 
-    /** Unaffected by the order of annotations and, as far as can be, by a changed count. */
+    /** Numbers unnamed limits by period first, so that reordering them or editing a count rarely renames one. */
     private static final Comparator<Source> STACKING = Comparator.<Source, Long>comparing(
                     source -> source.get(LimitProperties.RATE).map(Rate::period).orElse(0L))
             .thenComparing(source -> textWithout(source, "rate", "burst"))
@@ -25,7 +25,7 @@ public final class RuleNaming {
 
     private RuleNaming() {}
 
-    /** Each site's uses: the named ones as written, then the unnamed. */
+    /** Each entry point's uses: the named ones in the order written, then the unnamed ones. */
     static List<RuleUse> uses(Map<GuardHolder, Declaration> holders, Function<Declaration, List<Source>> declared) {
         List<RuleUse> uses = new ArrayList<>();
         for (Map.Entry<GuardHolder, Declaration> each : holders.entrySet()) {
@@ -57,12 +57,12 @@ public final class RuleNaming {
         return index == 0 ? name : name + "-" + (index + 1);
     }
 
-    /** Overloads and classes of one name would otherwise share a quota. */
+    /** Without the suffix, overloads, and classes with the same simple name, would share a quota. */
     private static RuleUse distinct(RuleUse use) {
         return new RuleUse(use.holder(), use.source(), suffixed(use.name(), use.holder().entryPoint), false);
     }
 
-    /** The name, with a suffix that only this place has. */
+    /** Appends a hash of the entry point's identity to the name. */
     public static String suffixed(String name, EntryPoint entryPoint) {
         String hash = DigestUtils.md5DigestAsHex(entryPoint.identity().getBytes(StandardCharsets.UTF_8));
         return name + "-" + hash.substring(0, 8);

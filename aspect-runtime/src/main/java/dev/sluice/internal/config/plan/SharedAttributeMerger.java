@@ -8,7 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What the uses of one name state about the name itself. One may leave out what another says, but not contradict it. */
+/** Merges the shared attributes of a rule's uses. A use may omit what another sets, but must not contradict it. */
 final class SharedAttributeMerger {
 
     private SharedAttributeMerger() {}

@@ -6,14 +6,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * The periods that tier expressions have given to windows. A window keeps its usage apart for each period, so a reset
- * has to know them all, also those that only another instance has seen.
+ * The window periods that tier expressions have returned. Usage is stored per period, so resetting a key needs them
+ * all. Calls add to the concurrent set {@code own}; {@code shared}, from all instances, is swapped whole.
  */
 public final class TierPeriods {
-    /** For each limit. A tier's text can come from a request. */
+    /** Bounded, since a tier's text can come from a request. */
     private static final int MOST = 32;
 
-    /** A limit's id, and a rate of one permit that stands for its period. */
+    /** Only the period of {@code rate} matters; its count is always 1. */
     public record Period(String limit, Rate rate) {}
 
     private final Set<Period> own = ConcurrentHashMap.newKeySet();
@@ -25,7 +25,6 @@ public final class TierPeriods {
         }
     }
 
-    /** Those that this instance has seen. */
     public Set<Period> own() {
         return own;
     }

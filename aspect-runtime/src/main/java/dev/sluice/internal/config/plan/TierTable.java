@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A limit's quotas: the plain one, its named tiers, and those that an expression gives as rates. */
+/** A limit's quotas: the plain one (no tier), the named tiers, and rates that a tier expression returns as text. */
 public final class TierTable implements Tiers {
 
     private static final String UNLIMITED = "unlimited";
@@ -72,7 +72,7 @@ public final class TierTable implements Tiers {
                 .toList();
     }
 
-    /** The named tiers whose rates a whole limit's override changes, with their new ones. */
+    /** The new rate of each named tier that a whole-limit override changes. */
     public Map<String, Rate> changedBy(RateOverrides.RateOverride override) {
         Map<String, Rate> changed = new TreeMap<>();
         named.forEach((name, tier) -> override.forTier(tier, plain())

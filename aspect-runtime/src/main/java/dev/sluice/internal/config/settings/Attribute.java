@@ -4,11 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 
-/**
- * One setting of a limit or breaker, by its name in properties.
- *
- * @param reader throws {@link IllegalArgumentException} for text it cannot read
- */
+/** One setting of a rule, by its property name. The reader throws {@link IllegalArgumentException} for bad text. */
 public record Attribute<T>(String name, Function<String, T> reader) {
 
     // Limits and breakers both have these.

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** All attributes of limits, or of breakers. One that is declared here is checked, merged and shown to operators. */
+/** All attributes of limits, or of breakers. Each one declared here is validated, merged and shown to operators. */
 public final class Attributes {
 
     private final List<Attribute<?>> shared = new ArrayList<>();
@@ -13,17 +13,16 @@ public final class Attributes {
             new ArrayList<>(List.of(Attribute.FALLBACK, Attribute.ENABLED, Attribute.ROUTES));
     private final List<Attribute<String>> expressions = new ArrayList<>();
 
-    /** Declares an attribute that belongs to a name, so that all uses of the name must agree on it. */
+    /** Declares an attribute on which all uses of a rule must agree. */
     <T> Attribute<T> shared(String name, Function<String, T> reader) {
         return add(shared, new Attribute<>(name, reader));
     }
 
-    /** Declares an attribute that may differ between the uses of a name. */
+    /** Declares an attribute that may differ between the uses of a rule. */
     <T> Attribute<T> perUse(String name, Function<String, T> reader) {
         return add(perUse, new Attribute<>(name, reader));
     }
 
-    /** Declares an attribute of each use that is written in SpEL. */
     Attribute<String> expression(String name) {
         return add(expressions, perUse(name, String::strip));
     }

@@ -7,27 +7,27 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The attributes of a breaker. Each is a component, which Spring binds and IDEs complete, and a constant that reads it.
+ * The attributes of a breaker. Each has a component, which Spring binds and IDEs complete, and a parsing constant.
  *
  * @param consecutiveFailures Open after this many failures in a row, then probe with one call. Off by default.
  * @param failureRate Open when this percentage of the calls in the window failed. Defaults to 50.
  * @param window What rates are measured over: a number of calls, or a time such as 30s. Defaults to 100 calls.
- * @param minimumCalls Calls needed in the window before it can open. Defaults to 10, or the window if smaller.
- * @param openFor How long it stays open before it probes. Defaults to 10s.
- * @param halfOpenCalls Probes that decide whether it closes. Defaults to 5, or to 1 with consecutive-failures.
- * @param fallback What answers refusals and failures: a method's name, or forward:/path on a route.
+ * @param minimumCalls Calls needed in the window before the breaker can open. Defaults to 10, or the window if smaller.
+ * @param openFor How long the breaker stays open before it lets probe calls through. Defaults to 10s.
+ * @param halfOpenCalls Probe calls that decide whether to close. Defaults to 5, or to 1 with consecutive-failures.
+ * @param fallback Handles refused and failed calls: a method's name, or forward:/path on a route.
  * @param slowCall Calls that take longer than this count as slow. Off by default.
  * @param slowCallRate Open when this percentage of the calls in the window were slow. Defaults to 50.
- * @param timeout Cancel a call that has not begun to answer after this long. Not for blocking methods.
- * @param recordExceptions If given, the only exceptions that are failures, by their full names.
- * @param ignoreExceptions Exceptions that count for nothing, by their full names.
- * @param failureStatuses The statuses that are failures, such as 429, 500-504 or 5xx.
+ * @param timeout Cancel a call that has not begun to respond after this long. Not for blocking methods.
+ * @param recordExceptions If set, only these exceptions count as failures. Use fully qualified class names.
+ * @param ignoreExceptions Exceptions that count as neither failure nor success. Use fully qualified class names.
+ * @param failureStatuses HTTP statuses that count as failures, such as 429, 500-504 or 5xx. Defaults to 5xx.
  * @param maxConcurrent The most calls in flight on one instance. No cap by default.
- * @param adaptive Whether to find that cap from latency, up to max-concurrent or 1000. Off by default.
- * @param shared Whether it opens on every instance once it has opened on a quorum of them. Needs Redis.
- * @param quorum How many instances that takes. Defaults to 2, or all if there are fewer.
+ * @param adaptive Whether to adapt the cap on calls in flight to latency, up to max-concurrent or 1000. Off by default.
+ * @param shared Whether the breaker opens on every instance once it has opened on a quorum of them. Needs Redis.
+ * @param quorum How many instances must open a shared breaker before the rest follow. Defaults to 2, or all if fewer.
  * @param enabled Whether the breaker applies at all.
- * @param routes Ids of the gateway routes that it applies to, in which * matches anything.
+ * @param routes Ids of the gateway routes that the breaker applies to. Use * as a wildcard.
  */
 public record BreakerProperties(
         @Nullable String consecutiveFailures,
@@ -75,7 +75,7 @@ public record BreakerProperties(
     public static final Attribute<BitSet> FAILURE_STATUSES =
             ATTRIBUTES.perUse("failure-statuses", TextParser::statuses);
 
-    /** These say when a breaker opens, and are taken together from one source. */
+    /** The attributes that say when a breaker opens. They are all taken from one source. */
     public static final List<Attribute<?>> TRIPPING =
             List.of(CONSECUTIVE_FAILURES, FAILURE_RATE, WINDOW, MINIMUM_CALLS);
 

@@ -2,7 +2,7 @@ package dev.sluice.internal.config.settings;
 
 /** Which headers tell clients about their quota. */
 public enum HeaderStyle {
-    /** All of them. */
+    /** The headers of IETF and of X_RATELIMIT. */
     BOTH,
     /** RateLimit and RateLimit-Policy. */
     IETF,

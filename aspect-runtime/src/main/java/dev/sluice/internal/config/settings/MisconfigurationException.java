@@ -2,7 +2,7 @@ package dev.sluice.internal.config.settings;
 
 import org.jspecify.annotations.Nullable;
 
-/** Something declared cannot take effect. The message names the place, the cause and the fix. */
+/** A setting or annotation cannot take effect. The message says where it is, what is wrong and how to fix it. */
 public final class MisconfigurationException extends RuntimeException {
 
     private static final long serialVersionUID = 1L;

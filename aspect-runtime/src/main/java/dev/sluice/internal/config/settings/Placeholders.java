@@ -22,8 +22,8 @@ import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 
 /**
- * Fills in placeholders, and knows how each text was written. A placeholder may stand for a secret, such as a token that
- * bypasses a limit, so the endpoint and messages show the placeholder and not its value.
+ * Resolves placeholders, and remembers how each text was written. A value may be a secret, such as a bypass token, so
+ * the endpoint and errors show the placeholder instead. Both maps are concurrent and never lose a key.
  */
 public final class Placeholders implements UnaryOperator<String> {
 
@@ -51,7 +51,7 @@ public final class Placeholders implements UnaryOperator<String> {
         }
     }
 
-    /** Gives each text the value that it first had, whatever happens to the environment afterwards. */
+    /** Resolves each text once, so that replanning gives the same value even if the environment has changed. */
     @Override
     public String apply(String written) {
         String resolved = resolvedByWritten.computeIfAbsent(written, environment::resolveRequiredPlaceholders);
@@ -59,12 +59,12 @@ public final class Placeholders implements UnaryOperator<String> {
         return resolved;
     }
 
-    /** How a setting's text was written, less its placeholders' defaults; empty if it came from elsewhere. */
+    /** The text as written, without its placeholders' default values; empty if this object has not seen the text. */
     Optional<String> written(String resolved) {
         return Optional.ofNullable(writtenByResolved.get(resolved));
     }
 
-    /** Runs a step that reads settings, and keeps the values of placeholders out of its complaint. */
+    /** Runs a step that reads settings, and hides the values of placeholders in any misconfiguration it throws. */
     public <T> T concealing(Supplier<T> step) {
         try {
             return step.get();
@@ -84,7 +84,7 @@ public final class Placeholders implements UnaryOperator<String> {
         }
     }
 
-    /** A complaint quotes the whole text, or a list that has it, and may go on to repeat any word of it. */
+    /** Puts the written text back where the message quotes the resolved text, and masks its secret words after that. */
     private static String conceal(String message, String resolved, String written) {
         Pattern quoted = Pattern.compile("(?<=[\",])" + Pattern.quote(resolved) + "(?=[\",])");
         if (resolved.equals(written)
@@ -114,11 +114,11 @@ public final class Placeholders implements UnaryOperator<String> {
                 rememberArguments(written, resolved);
             }
         } catch (IllegalArgumentException circular) {
-            // Whoever binds the property reports that.
+            // The error is reported when the property is bound.
         }
     }
 
-    /** Of a filter's shortcut, such as {@code RateLimited=5/1m, ip}. */
+    /** Remembers each argument of a filter in shortcut form, such as {@code RateLimited=5/1m, ip}. */
     private void rememberArguments(String written, String resolved) {
         String[] before = arguments(withoutDefaults(written));
         String[] after = arguments(resolved);
@@ -131,7 +131,7 @@ public final class Placeholders implements UnaryOperator<String> {
         return StringUtils.tokenizeToStringArray(shortcut.substring(shortcut.indexOf('=') + 1), ",");
     }
 
-    /** Text that is also written out somewhere is no secret, and is shown as it is. */
+    /** A value that also appears literally in some setting is no secret, so it keeps mapping to itself. */
     private void remember(String written, String resolved) {
         writtenByResolved.merge(
                 resolved, withoutDefaults(written), (earlier, later) -> earlier.equals(resolved) ? earlier : later);

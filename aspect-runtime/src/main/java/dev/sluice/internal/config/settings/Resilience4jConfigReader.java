@@ -19,7 +19,7 @@ import org.springframework.beans.BeanUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Turns Resilience4j's properties for one name into its configuration, as a Boot binding would. */
+/** Applies one breaker's Resilience4j properties to a CircuitBreakerConfig, as Resilience4j's Boot starter would. */
 public record Resilience4jConfigReader(
         Source source, @Nullable ClassLoader loader) implements BaseBreakerConfig.Properties {
 
@@ -44,12 +44,12 @@ public record Resilience4jConfigReader(
             BreakerProperties.OPEN_FOR,
             BreakerProperties.HALF_OPEN_CALLS);
 
-    /** Stands for a missing class, since an empty list would record every exception. */
+    /** Replaces a class that is not on the class path, since an empty list would record every exception. */
     private static final class NeverThrownException extends Exception {
         private static final long serialVersionUID = 1L;
     }
 
-    /** The source also sets the attributes that it supplies, so that the endpoint can name it as their origin. */
+    /** Also sets the Sluice attributes that the keys supply, so that the endpoint can show where they came from. */
     static Source of(String block, String spelling, Map<String, String> keys) {
         Map<String, String> values = new HashMap<>(keys);
         values.put(SPELLING, spelling);
@@ -61,7 +61,7 @@ public record Resilience4jConfigReader(
         return new Source(new Origin(Origin.Kind.RESILIENCE4J, block + " (or what it inherits)", ""), values);
     }
 
-    /** The one among a breaker's layers. Throws if it has a fault. */
+    /** The Resilience4j properties among a breaker's layers, or {@code NONE}. Throws if they are invalid. */
     public static BaseBreakerConfig.Properties in(SettingLayers layers, @Nullable ClassLoader loader) {
         BaseBreakerConfig.Properties properties = layers.sources().stream()
                 .filter(Resilience4jConfigReader::isOne)
@@ -72,7 +72,7 @@ public record Resilience4jConfigReader(
         return properties;
     }
 
-    /** The layers that are Sluice's own. */
+    /** The layers without Resilience4j's properties. */
     public static SettingLayers excludedFrom(SettingLayers layers) {
         return new SettingLayers(
                 layers.sources().stream().filter(source -> !isOne(source)).toList());
@@ -140,7 +140,7 @@ public record Resilience4jConfigReader(
         }
     }
 
-    /** By name, since Sluice is compiled against a version that lacks these setters. */
+    /** Uses reflection, since Sluice is compiled against a version of Resilience4j that lacks these setters. */
     private void setState(CircuitBreakerConfig.Builder to, String key, String setter, State usual) {
         set(key, text -> TextParser.choice(text, State.class), state -> {
             Method method = ClassUtils.getMethodIfAvailable(CircuitBreakerConfig.Builder.class, setter, State.class);
@@ -194,7 +194,7 @@ public record Resilience4jConfigReader(
         return get(key, Boolean::valueOf).orElse(false);
     }
 
-    /** An empty value only cancels an inherited one. */
+    /** A blank value counts as unset; its only effect is to cancel an inherited value. */
     private <T> Optional<T> get(String key, Function<String, T> reader) {
         return Optional.ofNullable(source.values().get(key))
                 .filter(text -> !text.isBlank())

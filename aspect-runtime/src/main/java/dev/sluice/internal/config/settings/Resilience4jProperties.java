@@ -15,9 +15,8 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
 /**
- * What an application already says under {@code resilience4j.circuitbreaker}, as the weakest source for a breaker.
- *
- * @param backends an older name for {@code instances}
+ * The application's {@code resilience4j.circuitbreaker} properties, which are a breaker's weakest source.
+ * {@code backends} is an older name for {@code instances}.
  */
 public record Resilience4jProperties(
         @Nullable Map<String, Block> configs,
@@ -26,7 +25,7 @@ public record Resilience4jProperties(
 
     static final String PREFIX = "resilience4j.circuitbreaker";
 
-    /** A block that sets one of these keys does not inherit the others. */
+    /** A block that sets a key of this map does not inherit the keys listed for it. */
     private static final Map<String, List<String>> DISCARDS = Map.of(
             "record-exceptions",
             List.of("record-failure-predicate"),
@@ -39,7 +38,7 @@ public record Resilience4jProperties(
             "wait-duration-in-open-state",
             List.of("enable-exponential-backoff", "enable-randomized-wait"));
 
-    /** The keys of versions 1.7 to 2.4 that bear on what a breaker decides. */
+    /** The keys of Resilience4j 1.7 to 2.4 that affect a breaker's decisions. */
     public record Block(
             @Nullable String baseConfig,
             @Nullable Float failureRateThreshold,
@@ -72,7 +71,7 @@ public record Resilience4jProperties(
         return Binder.get(environment).bindOrCreate(PREFIX, Resilience4jProperties.class);
     }
 
-    /** One source or none, in which an instance inherits key by key, as it does in Resilience4j 2. */
+    /** At most one source: the named instance merged key by key over its base configs, as in Resilience4j 2. */
     List<Source> sourcesFor(String name) {
         Optional<Map.Entry<String, Block>> instance = find(instances, name).or(() -> find(backends, name));
         Optional<Map.Entry<String, Block>> config = instance.flatMap(own -> baseOf(own.getValue()))
@@ -89,7 +88,7 @@ public record Resilience4jProperties(
         Collections.reverse(blocks);
 
         Map<String, String> values = new HashMap<>();
-        // Resilience4j reads this key from the default configuration, for all of them.
+        // Resilience4j applies this key of the default config to every breaker.
         find(configs, "default")
                 .map(fallback -> fallback.getValue().ignoreClassBindingExceptions)
                 .ifPresent(ignore -> values.put("ignore-class-binding-exceptions", ignore.toString()));

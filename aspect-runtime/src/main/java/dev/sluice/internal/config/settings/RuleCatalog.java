@@ -11,12 +11,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.PatternMatchUtils;
 
-/** What the properties say about limits, or about breakers: entries by name, and defaults. All of it is readable. */
+/** The properties of all limits, or of all breakers: the named blocks and the defaults. Validated when created. */
 public final class RuleCatalog {
 
     private static final Source DISABLED = new Source(Origin.properties("sluice"), Map.of("enabled", "false"));
 
-    /** One named block of properties. */
     public record Entry(String name, Source source, Map<String, Source> tiers) {}
 
     private final Map<String, Entry> entries = new TreeMap<>();
@@ -79,7 +78,7 @@ public final class RuleCatalog {
         return entries.values();
     }
 
-    /** What is declared for a name, between the properties that override it and those that it overrides. */
+    /** Strongest first: sluice.enabled=false, the named block, the declared sources, defaults, then Resilience4j's. */
     public SettingLayers around(String name, List<Source> declared) {
         List<Source> sources = new ArrayList<>(enabled ? List.of() : List.of(DISABLED));
         Entry entry = entries.get(TextParser.canonical(name));
@@ -98,7 +97,7 @@ public final class RuleCatalog {
         return entry == null || entry.tiers.isEmpty() ? defaults.tiers : entry.tiers;
     }
 
-    /** A use of each entry whose {@code routes} match the id. */
+    /** For each entry whose {@code routes} match the route id, a source that refers to the entry by name. */
     public List<Source> forRoute(String id) {
         String[] none = {};
         return entries.values().stream()

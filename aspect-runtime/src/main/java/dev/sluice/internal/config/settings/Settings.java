@@ -3,9 +3,7 @@ package dev.sluice.internal.config.settings;
 import dev.sluice.internal.config.address.ClientAddressResolver;
 import org.springframework.core.env.Environment;
 
-/**
- * The properties at one moment, read and checked as far as they can be without knowing what uses them.
- */
+/** A snapshot of the properties, validated as far as is possible without knowing the entry points. */
 public record Settings(
         SluiceProperties properties,
         RuleCatalog limits,

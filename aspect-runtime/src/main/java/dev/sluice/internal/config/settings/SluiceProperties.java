@@ -17,9 +17,9 @@ import org.springframework.util.CollectionUtils;
  * Everything under {@code sluice}. Values are bound as text, so that they are read the same way as in annotations.
  *
  * @param enabled Whether Sluice enforces anything.
- * @param store Where usage is kept: memory or redis. Redis when sluice-redisson-store is on the class path.
+ * @param store Where usage is kept: memory or redis. Defaults to redis if sluice-redisson-store is on the class path.
  * @param namespace Keeps applications that share a Redis apart. Defaults to spring.application.name.
- * @param defaults Settings for whatever a limit or breaker leaves unsaid.
+ * @param defaults Default values for the attributes that a limit or breaker does not set.
  * @param limits Limits by name. These settings override the annotation's.
  * @param breakers Breakers by name. These settings override the annotation's.
  * @param http Client addresses and response headers.
@@ -42,20 +42,19 @@ public record SluiceProperties(
         @DefaultValue Redis redis,
         @DefaultValue Waiting waiting) {
 
-    /** Whose time limits on Redis go by. */
+    /** Which clock times the limits on Redis: the Redis server's, or each instance's. */
     public enum TimeSource {
         SERVER,
         CLIENT
     }
 
-    /** Where usage is kept. */
     public enum StoreType {
         MEMORY,
         REDIS
     }
 
     /**
-     * Settings for whatever a limit or breaker leaves unsaid.
+     * Default values for the attributes that a limit or breaker does not set.
      *
      * @param limit Defaults for every limit.
      * @param breaker Defaults for every breaker.
@@ -67,9 +66,9 @@ public record SluiceProperties(
     /**
      * Client addresses and response headers.
      *
-     * @param trustedProxies Addresses or CIDR blocks of the proxies whose forwarded header is believed. None by default.
-     * @param forwardedHeader The header in which those proxies name the client.
-     * @param ipv6Prefix How many leading bits of an IPv6 address make one client.
+     * @param trustedProxies Addresses or CIDR blocks of proxies whose forwarded header is trusted. None by default.
+     * @param forwardedHeader The header in which trusted proxies pass the client's address.
+     * @param ipv6Prefix How many leading bits of an IPv6 address identify one client.
      * @param headers Which headers tell clients about their quota.
      */
     public record Http(
@@ -97,7 +96,7 @@ public record SluiceProperties(
     /**
      * The gateway bridge.
      *
-     * @param clientAddressHeader A header in which routes pass the client's address upstream, overwriting the client's own.
+     * @param clientAddressHeader A header in which routes send the client's address upstream, replacing any it sent.
      */
     public record Gateway(@Nullable String clientAddressHeader) {
 
@@ -109,8 +108,8 @@ public record SluiceProperties(
     /**
      * Bounds on the usage that an instance holds in memory, with either store.
      *
-     * @param maxKeys Most quotas held at once. Beyond it the least used are forgotten, and refused callers last.
-     * @param maxSize Most memory that they take, such as 64MB. Defaults to a fifth of the heap.
+     * @param maxKeys Most keys held at once. Beyond that, the least used are evicted, and keys being refused go last.
+     * @param maxSize Most memory for the usage of all keys, such as 64MB. Defaults to a fifth of the heap.
      */
     public record Memory(
             @DefaultValue("1000000") String maxKeys,
@@ -127,9 +126,9 @@ public record SluiceProperties(
     /**
      * The Redis store.
      *
-     * @param timeout How long Redis may take to answer before limits are decided without it.
-     * @param clock Whose time limits go by: Redis's, or each instance's for a server that refuses TIME.
-     * @param instances How many instances share the limits, for one that has never reached Redis to count them.
+     * @param timeout How long Redis may take to respond before limits are decided without it.
+     * @param clock Which clock limits use: server (Redis's), or client (each instance's) if Redis refuses TIME.
+     * @param instances How many instances share the limits. Used until this instance has reached Redis to count them.
      */
     public record Redis(
             @DefaultValue("250ms") String timeout,
@@ -146,7 +145,7 @@ public record SluiceProperties(
     }
 
     /**
-     * Bounds on calls that wait for a permit or a turn. A call beyond them is refused unless it can run at once.
+     * Bounds on calls that wait for a permit or a turn. Beyond a bound, a call that would have to wait is refused.
      *
      * @param maxThreads Most waiting calls that each hold a thread.
      * @param maxCalls Most waiting calls that hold no thread.

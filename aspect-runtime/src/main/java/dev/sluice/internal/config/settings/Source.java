@@ -16,18 +16,13 @@ import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 
-/**
- * The settings written in one place: an annotation, a route's filter, or a block of properties.
- *
- * @param values the text of each attribute that it sets
- */
+/** The attributes that one annotation, route filter or block of properties sets, as text by attribute name. */
 public record Source(Origin origin, Map<String, String> values) {
 
     public static final Source NONE = new Source(Origin.properties(""), Map.of());
 
     private static final Pattern QUOTED = Pattern.compile("(\\['[^']*'])|'[^']*'|\"[^\"]*\"");
 
-    /** The attributes that an annotation sets, as written. */
     public static Source of(MergedAnnotation<?> annotation, String element) {
         Map<String, String> values = new HashMap<>();
         annotation
@@ -38,7 +33,7 @@ public record Source(Origin origin, Map<String, String> values) {
         return new Source(new Origin(Origin.Kind.ANNOTATION, text, element), values);
     }
 
-    /** With its placeholders filled in, unless it can have arrived over HTTP. */
+    /** A copy with placeholders resolved. An untrusted source keeps its text; see {@link Origin#isTrusted}. */
     public Source resolved(UnaryOperator<String> placeholders) {
         Map<String, String> filled = new HashMap<>(values);
         try {
@@ -78,7 +73,7 @@ public record Source(Origin origin, Map<String, String> values) {
         return read(attribute.name(), attribute.reader());
     }
 
-    /** Reads an attribute's text, and turns the reader's complaint into one that names the place. */
+    /** Parses an attribute's text. A parse error becomes a misconfiguration that says where the text is written. */
     public <T> Optional<T> read(String attribute, Function<String, T> reader) {
         String text = values.get(attribute);
         if (text != null && text.isBlank()) {
@@ -91,15 +86,15 @@ public record Source(Origin origin, Map<String, String> values) {
         }
     }
 
-    /** Reads every attribute now, so that a fault shows even while a stronger source hides it. */
+    /** Parses every attribute now, so that an error is reported even while a stronger source overrides the value. */
     public Source checked(List<? extends Attribute<?>> attributes) {
         attributes.forEach(this::get);
         return this;
     }
 
     /**
-     * The text of an attribute that it sets, for readers who must not see what its placeholders stand for. The gateway
-     * fills in a route definition's, so where those cannot be traced, all quoted text but names in brackets is hidden.
+     * An attribute's text for display, with placeholders in place of their values. The gateway resolves a route's
+     * placeholders itself; if the original is unknown, all quoted text is masked, except names as in header['X-Id'].
      */
     public String shown(String attribute, Placeholders placeholders) {
         String text = requireNonNull(values.get(attribute));

@@ -27,12 +27,12 @@ import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
-/** Binds the properties under {@code sluice}, and refuses any that it does not know. */
+/** Binds the properties under {@code sluice}, and rejects unknown ones. */
 final class StrictBinder implements BindHandler {
 
     private static final ConfigurationPropertyName SLUICE = ConfigurationPropertyName.of("sluice");
 
-    /** Kubernetes invents other variables that begin with SLUICE_, for a service of that name. */
+    /** Only these environment variables are checked: Kubernetes adds SLUICE_* ones for a service named sluice. */
     private static final Pattern CHECKED_VARIABLES = Pattern.compile("sluice\\.(limits|breakers|defaults)\\..*");
 
     private final Set<String> bound = new HashSet<>();
@@ -55,7 +55,7 @@ final class StrictBinder implements BindHandler {
         return result;
     }
 
-    /** A value where a block belongs, as in {@code sluice.limits.orders=5/1m}. */
+    /** Explains a value where a block belongs, as in {@code sluice.limits.orders=5/1m}, and hides secret values. */
     @Override
     public Object onFailure(ConfigurationPropertyName name, Bindable<?> target, BindContext context, Exception error)
             throws Exception {
@@ -68,7 +68,7 @@ final class StrictBinder implements BindHandler {
         if (error instanceof ConversionFailedException
                 && property != null
                 && property.getValue().toString().contains("${")) {
-            // Without the cause, whose message has what the placeholder stands for.
+            // The cause is dropped, since its message contains the placeholder's value.
             throw new MisconfigurationException(
                     name + " is \""
                             + Placeholders.withoutDefaults(property.getValue().toString()) + "\"",
@@ -96,7 +96,7 @@ final class StrictBinder implements BindHandler {
         }
     }
 
-    /** What could stand at the first element that is wrong; null for a block that is only empty. */
+    /** Says what is valid at the first wrong element of the name. Null if nothing is wrong, as with an empty block. */
     private static @Nullable String advice(Type type, ConfigurationPropertyName name, int depth, boolean blank) {
         boolean ended = depth == name.getNumberOfElements();
         if (type instanceof ParameterizedType map && map.getRawType() == Map.class) {
@@ -124,7 +124,7 @@ final class StrictBinder implements BindHandler {
                                 .collect(Collectors.joining(", "));
     }
 
-    /** A variable cannot tell a dash from a dot, and a list is known whatever its length. */
+    /** Drops separators, since an environment variable cannot tell a dash from a dot, and a trailing list index. */
     private static String letters(ConfigurationPropertyName name) {
         return name.toString()
                 .replaceAll("\\[\\d+]$", "")

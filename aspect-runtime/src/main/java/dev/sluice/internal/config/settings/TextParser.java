@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.util.StringUtils;
 
-/** Reads plain values. Each method throws {@link IllegalArgumentException} with a right form for what it cannot read. */
+/** Parses plain values. Invalid text throws {@link IllegalArgumentException}, whose message shows a valid form. */
 public final class TextParser {
 
     private static final Pattern SPACE = Pattern.compile("[\\s\\p{Z}\\uFEFF\\u200B]+");
@@ -26,19 +26,19 @@ public final class TextParser {
 
     private TextParser() {}
 
-    /** Without the odd spaces of pasted text, or the quotes that a {@code .properties} file keeps. */
+    /** Normalises the odd spaces of pasted text, and strips the quotes that a {@code .properties} file keeps. */
     public static String clean(String text) {
         String plain = SPACE.matcher(text).replaceAll(" ").strip();
         Matcher quoted = QUOTED.matcher(plain);
         return quoted.matches() ? quoted.group(2).strip() : plain;
     }
 
-    /** What is left of a name when letter case and dashes do not matter. */
+    /** The form in which names are compared: {@code Order-Create} and {@code order_create} give {@code ordercreate}. */
     public static String canonical(String name) {
         return NAME_NOISE.matcher(clean(name)).replaceAll("").toLowerCase(Locale.ROOT);
     }
 
-    /** {@code OrderController} as {@code order-controller}. */
+    /** Turns {@code OrderController} into {@code order-controller}. */
     public static String dashed(String name) {
         return name.replaceAll("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_", "-")
                 .toLowerCase(Locale.ROOT);
@@ -59,7 +59,6 @@ public final class TextParser {
         return (int) whole(text, 1, 1_000_000);
     }
 
-    /** A size of at least a megabyte, in units of 1,024. */
     public static long bytes(String text) {
         Matcher size =
                 Pattern.compile("(?i)(\\d{1,7}(?:\\.\\d{1,2})?) ?([kmg])i?b?").matcher(clean(text));
@@ -91,7 +90,7 @@ public final class TextParser {
                         + choices.stream().map(choice -> dashed(choice)).collect(Collectors.joining(", "))));
     }
 
-    /** Items between commas or spaces, in brackets or not. */
+    /** Splits at commas, semicolons, spaces, brackets and quotes. */
     public static <T> List<T> list(String text, Function<String, T> item) {
         return Stream.of(StringUtils.tokenizeToStringArray(clean(text), ",; []\"'"))
                 .map(item)
@@ -147,7 +146,7 @@ public final class TextParser {
         return dashed(constant.name());
     }
 
-    /** Without control characters, so that a name cannot forge a line in a log. */
+    /** Replaces control characters, so that a name cannot forge a line in a log. */
     public static String oneLine(String text) {
         return text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
     }

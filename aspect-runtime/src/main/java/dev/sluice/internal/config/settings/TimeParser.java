@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads durations and rates. What could mean two things is refused, with a right form. */
+/** Parses durations, rates and zones. Ambiguous text, such as 1M, is rejected with an example of a valid form. */
 public final class TimeParser {
 
     private static final Pattern PART = Pattern.compile("\\G ?(\\d+(?:\\.\\d+)?)? ?([a-zA-Z]+)\\.?");
@@ -61,12 +61,11 @@ public final class TimeParser {
         return new Rate(count, period, calendar.group(2) != null ? 12 * units : units);
     }
 
-    /** Whether the text is meant as a rate, rightly written or not, rather than as a name. */
+    /** Whether a tier's text is meant as a rate, valid or not, rather than as a name. */
     public static boolean looksLikeRate(String text) {
         return TextParser.clean(text).matches("(?i)[-\\d].*(/| per ).*");
     }
 
-    /** A duration of at least a millisecond. */
     public static Duration duration(String text) {
         Duration duration = durationOrZero(text);
         if (duration.toMillis() < 1) {
@@ -82,7 +81,7 @@ public final class TimeParser {
     }
 
     private static long micros(String text, boolean oneIsImplied) {
-        // ISO 8601 says what M means by where it stands.
+        // In ISO 8601, M means months before the T and minutes after it.
         String parts = text.matches("(?i)P[\\dT].*")
                 ? text.toLowerCase(Locale.ROOT)
                         .substring(1)

@@ -1,4 +1,4 @@
-/** Settings as people write them, wherever they write them. */
+/** Parses and layers the settings from annotations, route filters and properties. */
 @NullMarked
 package dev.sluice.internal.config.settings;
 

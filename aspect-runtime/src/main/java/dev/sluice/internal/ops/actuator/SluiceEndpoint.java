@@ -22,7 +22,7 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.Resource;
 import org.springframework.lang.Nullable;
 
-/** {@code /actuator/sluice}. It uses Spring's {@code Nullable}, the one that marks an optional parameter on every Boot line. */
+/** {@code /actuator/sluice}. Uses Spring's {@code Nullable}, which marks a parameter optional on every Boot line. */
 @WebEndpoint(id = "sluice")
 public class SluiceEndpoint {
 
@@ -48,7 +48,7 @@ public class SluiceEndpoint {
                 : new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND);
     }
 
-    /** {@code limits/<name>?key=…}: one key's quota, which asking does not use up. */
+    /** {@code limits/<name>?key=…}: reports what one key has left, without charging it. */
     @ReadOperation
     public WebEndpointResponse<Map<String, Object>> quota(
             @Selector String kind, @Selector String name, @Nullable String key, @Nullable String tier) {
@@ -72,7 +72,7 @@ public class SluiceEndpoint {
         });
     }
 
-    /** Having parameters besides its selector makes the actuator demand JSON, which no cross-site form can send. */
+    /** The parameters besides the selector make the actuator require JSON, which no cross-site form can send. */
     @WriteOperation
     public WebEndpointResponse<Map<String, Object>> write(
             SecurityContext security,

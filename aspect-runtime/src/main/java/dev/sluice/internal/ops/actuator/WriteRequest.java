@@ -10,7 +10,7 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The body of a write. Its fields are read as plain values, never as expressions. */
+/** The body of a write to the endpoint. Its fields are parsed as plain values, never as expressions. */
 record WriteRequest(
         @Nullable String name,
         @Nullable String key,
@@ -22,7 +22,7 @@ record WriteRequest(
 
     private static final int LONGEST_FIELD = 4096;
 
-    /** A key and a whole limit have different actions, so that a misspelt field cannot turn one into the other. */
+    /** Keys and whole limits have separate actions, so that a misspelt "key" field cannot affect a whole limit. */
     private enum Action {
         RESET_KEY,
         OVERRIDE_KEY,
@@ -33,7 +33,7 @@ record WriteRequest(
         CLOSE_BREAKER
     }
 
-    /** Returns what was done. */
+    /** Returns the line written to the audit log. */
     String carryOut(String action, OperatorActions operator) {
         if (tier != null) {
             throw new IllegalArgumentException(

@@ -12,14 +12,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
-/** A breaker's state and calls under Resilience4j's names and tags, for applications without its meter library. */
+/** Publishes a breaker's state and calls under Resilience4j's meter names, when resilience4j-micrometer is absent. */
 final class BreakerStateMeters {
 
     static final String STATE = "resilience4j.circuitbreaker.state";
 
     private BreakerStateMeters() {}
 
-    /** Returns how to remove them. */
+    /** Returns an action that removes the meters. */
     static Runnable publish(Breaker breaker, MeterRegistry registry) {
         List<Meter> meters = new ArrayList<>();
         for (CircuitBreaker.State state : CircuitBreaker.State.values()) {

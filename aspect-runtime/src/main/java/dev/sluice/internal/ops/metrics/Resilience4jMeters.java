@@ -4,7 +4,7 @@ import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.micrometer.tagged.TaggedCircuitBreakerMetricsPublisher;
 import io.micrometer.core.instrument.MeterRegistry;
 
-/** Resilience4j's own meters. A class of its own, since their library may be absent. */
+/** Publishes Resilience4j's own meters. A separate class, since resilience4j-micrometer may be absent. */
 final class Resilience4jMeters {
 
     private final TaggedCircuitBreakerMetricsPublisher publisher;
@@ -13,7 +13,7 @@ final class Resilience4jMeters {
         this.publisher = new TaggedCircuitBreakerMetricsPublisher(registry);
     }
 
-    /** Returns how to remove them. */
+    /** Returns an action that removes the meters. */
     Runnable publish(CircuitBreaker circuit) {
         publisher.publishMetrics(circuit);
         return () -> publisher.removeMetrics(circuit);

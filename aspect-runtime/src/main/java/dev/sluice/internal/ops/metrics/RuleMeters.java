@@ -25,7 +25,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Keeps the meters of limits and breakers in step with the plan. They read counters, and so cost a call nothing. */
+/**
+ * Adds and removes the meters of limits and breakers as the plan changes; {@link #update} runs under the planner's
+ * lock. The meters read existing counters, so they add no cost to a call.
+ */
 public final class RuleMeters {
 
     private static final String PUBLISHER =
@@ -36,7 +39,7 @@ public final class RuleMeters {
     private final BreakerRegistry breakers;
     private final @Nullable Resilience4jMeters resilience4j;
 
-    /** For each tally, breaker and circuit that has meters, how to remove them. */
+    /** The action that removes the meters, for each LimitCounters, Breaker and circuit that has some. */
     private final Map<Object, Runnable> metered = new HashMap<>();
 
     public RuleMeters(MeterRegistry registry, Planner planner, BreakerRegistry breakers) {
@@ -99,7 +102,7 @@ public final class RuleMeters {
         return () -> meters.forEach(registry::remove);
     }
 
-    /** Resilience4j's Boot binding, or the application, may publish these already; twice would double the calls. */
+    /** Skips a breaker whose meters Resilience4j or the application already publishes, or calls would count twice. */
     private Runnable meterCircuit(Breaker breaker, Set<String> published) {
         if (published.contains(breaker.name())) {
             return () -> {};

@@ -10,7 +10,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.concurrent.TimeUnit;
 
-/** The meters of a store. */
+/** Publishes a store's meters: evictions and, for a shared store, latency, failures and availability. */
 public final class StoreMeters implements SharedStore.Watcher {
 
     private final Timer latency;

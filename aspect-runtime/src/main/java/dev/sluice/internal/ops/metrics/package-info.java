@@ -1,4 +1,4 @@
-/** Micrometer meters. Their tags are names from the plan, never anything that a caller sent. */
+/** Micrometer meters. Their tags are names from the plan, never values from a request. */
 @NullMarked
 package dev.sluice.internal.ops.metrics;
 
