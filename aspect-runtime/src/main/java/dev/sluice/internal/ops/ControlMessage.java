@@ -39,7 +39,7 @@ record ControlMessage(Kind kind, String name, String target, String value, Strin
     }
 
     /** Skips entries that this version cannot parse. */
-    static List<ControlMessage> on(SharedMap sharedMap) {
+    static List<ControlMessage> readAll(SharedMap sharedMap) {
         List<ControlMessage> found = new ArrayList<>();
         sharedMap.entries().forEach((subject, entry) -> {
             String[] parts = (subject + " " + entry.text()).split(" ", 5);

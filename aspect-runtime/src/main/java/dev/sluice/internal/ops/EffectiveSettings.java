@@ -81,8 +81,8 @@ final class EffectiveSettings {
     static Map<String, Map<String, Setting>> ofUses(NamedRule rule, Attributes attributes, Placeholders placeholders) {
         Map<String, Map<String, Setting>> uses = new LinkedHashMap<>();
         rule.uses()
-                .forEach((place, layers) -> uses.put(
-                        place,
+                .forEach((entryPoint, layers) -> uses.put(
+                        entryPoint,
                         new EffectiveSettings()
                                 .stated(layers, attributes.perUse())
                                 .concealed(layers, attributes, placeholders)

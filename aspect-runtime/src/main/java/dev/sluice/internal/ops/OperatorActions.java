@@ -34,11 +34,11 @@ public final class OperatorActions {
     private static final Duration CLOSING = Duration.ofSeconds(5);
 
     private final RuleLookup rules;
-    private final String who;
+    private final String operator;
 
-    public OperatorActions(RuleLookup rules, String who) {
+    public OperatorActions(RuleLookup rules, String operator) {
         this.rules = rules;
-        this.who = TextParser.oneLine(who);
+        this.operator = TextParser.oneLine(operator);
     }
 
     /** The fingerprint by which a key appears in overrides and in the audit log. */
@@ -56,7 +56,7 @@ public final class OperatorActions {
         // Another instance may just have published a tier's period, which the reset must cover.
         rules.synchronizer().catchUp(Duration.ofSeconds(1));
         rules.limiter(name, key).reset(key);
-        return did("reset " + describe(name, fingerprint(key)));
+        return audited("reset " + describe(name, fingerprint(key)));
     }
 
     /** @param target a key's fingerprint, or {@link RateOverrides#EVERY_KEY} */
@@ -71,7 +71,7 @@ public final class OperatorActions {
         }
         post(ControlMessage.subject(Kind.RATE, plain.name(), target), ControlMessage.rateValue(rate, burst), life);
         String bursting = burst.isPresent() ? " with a burst of " + burst.getAsLong() : "";
-        return did("set " + describe(limit.rule().name(), target) + " to " + rate + bursting + " for "
+        return audited("set " + describe(limit.rule().name(), target) + " to " + rate + bursting + " for "
                 + Micros.text(Micros.of(life))
                 + (target.equals(ControlMessage.ALL) ? changedTiers(limit, numbers) : ""));
     }
@@ -94,14 +94,14 @@ public final class OperatorActions {
             throw new IllegalArgumentException("There is no override of " + describe(name, target));
         }
         post(subject, "", Duration.ZERO);
-        return did("ended the override of " + describe(name, target));
+        return audited("ended the override of " + describe(name, target));
     }
 
     /** @param life null to keep the breaker open until an operator closes it */
     public String open(String name, @Nullable Duration life) {
         String breaker = rules.breaker(name).name();
         post(command(name), ControlMessage.OPEN, requireNonNullElse(life, Micros.toDuration(Micros.CENTURY)));
-        return did("forced the breaker " + breaker + " open"
+        return audited("forced the breaker " + breaker + " open"
                 + (life == null ? "" : " for " + Micros.text(Micros.of(life))));
     }
 
@@ -111,16 +111,16 @@ public final class OperatorActions {
                 : rules.breaker(name).name();
         post(command(name), UUID.randomUUID().toString(), CLOSING);
         // Remove all votes here, since an instance that has died cannot withdraw its vote.
-        ControlMessage.on(rules.sharedMap()).stream()
+        ControlMessage.readAll(rules.sharedMap()).stream()
                 .filter(message -> message.isAbout(Kind.VOTE, TextParser.canonical(name)))
                 .forEach(vote -> {
                     var unused = rules.sharedMap().put(vote.subject(), "", Duration.ZERO);
                 });
-        return did("closed the breaker " + breaker);
+        return audited("closed the breaker " + breaker);
     }
 
     public void denied() {
-        audit.warn(who + " was refused a write, for want of the role");
+        audit.warn(operator + " was refused a write, for want of the role");
     }
 
     private static String command(String breaker) {
@@ -133,17 +133,17 @@ public final class OperatorActions {
 
     private void post(String subject, String value, Duration life) {
         try {
-            rules.sharedMap().put(subject, value + " " + who, life).join();
+            rules.sharedMap().put(subject, value + " " + operator, life).join();
         } catch (CompletionException e) {
             String cause = Throwables.futureCause(e).getMessage();
-            audit.warn(TextParser.oneLine(who + " could not write \"" + subject + " " + value + "\": " + cause));
+            audit.warn(TextParser.oneLine(operator + " could not write \"" + subject + " " + value + "\": " + cause));
             throw new IllegalStateException("The write was not confirmed: " + cause, e);
         }
         rules.synchronizer().apply();
     }
 
-    private String did(String what) {
-        String line = TextParser.oneLine(who + " " + what);
+    private String audited(String what) {
+        String line = TextParser.oneLine(operator + " " + what);
         audit.info(line);
         return line;
     }

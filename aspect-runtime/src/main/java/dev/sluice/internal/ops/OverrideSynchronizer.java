@@ -37,7 +37,7 @@ public final class OverrideSynchronizer {
     private final TierPeriodSharing periods;
 
     private Map<String, String> rates = Map.of();
-    private Map<String, String> applied = Map.of();
+    private Map<String, String> lastCommands = Map.of();
 
     public OverrideSynchronizer(
             SharedMap sharedMap, IntSupplier instances, RateOverrides overrides, BreakerRegistry breakers) {
@@ -52,14 +52,14 @@ public final class OverrideSynchronizer {
     public void catchUp(Duration maxWait) {
         sharedMap
                 .refresh()
-                .exceptionally(away -> null)
+                .exceptionally(failure -> null)
                 .completeOnTimeout(null, maxWait.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
         apply();
     }
 
     synchronized void apply() {
-        List<ControlMessage> messages = ControlMessage.on(sharedMap);
+        List<ControlMessage> messages = ControlMessage.readAll(sharedMap);
         applyRates(messages.stream().filter(one -> one.kind() == Kind.RATE).toList());
         periods.exchange(
                 messages.stream().filter(one -> one.kind() == Kind.PERIOD).toList());
@@ -67,7 +67,7 @@ public final class OverrideSynchronizer {
                 messages.stream().collect(Collectors.groupingBy(ControlMessage::name));
         Map<String, String> commands = new HashMap<>();
         for (Breaker breaker : breakers.all()) {
-            if (messages.isEmpty() && applied.isEmpty() && breaker.policy().quorum() == 0) {
+            if (messages.isEmpty() && lastCommands.isEmpty() && breaker.policy().quorum() == 0) {
                 continue;
             }
             String id = TextParser.canonical(breaker.name());
@@ -75,15 +75,15 @@ public final class OverrideSynchronizer {
                     byName.getOrDefault(id, List.of()).stream().collect(Collectors.groupingBy(ControlMessage::kind));
             String command =
                     own.containsKey(Kind.BREAKER) ? own.get(Kind.BREAKER).get(0).value() : "";
-            applyCommand(breaker, command, applied.getOrDefault(id, ""));
+            applyCommand(breaker, command, lastCommands.getOrDefault(id, ""));
             if (!command.isEmpty()) {
                 commands.put(id, command);
             }
             if (breaker.policy().quorum() > 0) {
-                share(breaker, id, own.getOrDefault(Kind.VOTE, List.of()), command);
+                voteOrFollow(breaker, id, own.getOrDefault(Kind.VOTE, List.of()), command);
             }
         }
-        applied = commands;
+        lastCommands = commands;
     }
 
     private void applyRates(List<ControlMessage> messages) {
@@ -120,7 +120,7 @@ public final class OverrideSynchronizer {
      * failures votes, or instances would keep each other open for ever. A vote names the command then in force, so that
      * votes cast before a command to close cannot reopen the breaker.
      */
-    private void share(Breaker breaker, String id, List<ControlMessage> votes, String command) {
+    private void voteOrFollow(Breaker breaker, String id, List<ControlMessage> votes, String command) {
         int quorum = Math.min(breaker.policy().quorum(), instances.getAsInt());
         List<String> voters = votes.stream()
                 .filter(vote -> command.isEmpty() || vote.value().equals(command))

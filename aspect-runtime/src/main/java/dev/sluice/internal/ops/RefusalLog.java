@@ -49,17 +49,18 @@ public final class RefusalLog {
         }
         warnOfLateTiers();
         Map<String, Long> counts = counts();
-        List<Map.Entry<String, Long>> news = counts.entrySet().stream()
+        List<Map.Entry<String, Long>> increases = counts.entrySet().stream()
                 .map(count -> Map.entry(count.getKey(), count.getValue() - logged.getOrDefault(count.getKey(), 0L)))
                 .filter(count -> count.getValue() > 0)
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
                 .toList();
         logged = counts;
-        if (!news.isEmpty()) {
+        if (!increases.isEmpty()) {
             nextLine = nanos.getAsLong() + PAUSE;
-            String rest =
-                    news.size() > MOST_NAMED ? "; fewer for " + (news.size() - MOST_NAMED) + " other reasons" : "";
-            log.info(TextParser.oneLine(news.stream()
+            String rest = increases.size() > MOST_NAMED
+                    ? "; fewer for " + (increases.size() - MOST_NAMED) + " other reasons"
+                    : "";
+            log.info(TextParser.oneLine(increases.stream()
                     .limit(MOST_NAMED)
                     .map(count -> count.getValue() + " " + count.getKey())
                     .collect(Collectors.joining("; ", "Calls refused: ", rest))));

@@ -23,7 +23,7 @@ public final class SettingsReloader {
     private static final Log log = LogFactory.getLog(SettingsReloader.class);
 
     /** These properties choose or size objects that are built once, at start-up. */
-    private static final Map<String, Function<SluiceProperties, @Nullable Object>> FIXED = new TreeMap<>(Map.of(
+    private static final Map<String, Function<SluiceProperties, @Nullable Object>> NEEDS_RESTART = new TreeMap<>(Map.of(
             "sluice.store", SluiceProperties::store,
             "sluice.namespace", SluiceProperties::namespace,
             "sluice.redis", SluiceProperties::redis,
@@ -58,8 +58,8 @@ public final class SettingsReloader {
         SluiceProperties now = planner.settings().properties();
         if (!now.equals(before)) {
             log.info("The changed settings are in force");
-            planner.warnOfIdleSettings();
-            FIXED.forEach((name, value) -> {
+            planner.warnOfUnusedSettings();
+            NEEDS_RESTART.forEach((name, value) -> {
                 if (!Objects.equals(value.apply(now), value.apply(atStartUp))) {
                     log.warn("The change to " + name + " waits for a restart");
                 }

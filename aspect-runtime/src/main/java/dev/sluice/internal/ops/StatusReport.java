@@ -69,7 +69,7 @@ public record StatusReport(
     public static StatusReport of(RuleLookup rules, Store store, BreakerRegistry breakers, SettingsReloader settings) {
         Plan plan = rules.planner().plan();
         Placeholders placeholders = plan.placeholders();
-        List<ControlMessage> messages = ControlMessage.on(rules.sharedMap());
+        List<ControlMessage> messages = ControlMessage.readAll(rules.sharedMap());
         Map<String, Breaker> live =
                 breakers.all().stream().collect(Collectors.toMap(Breaker::name, breaker -> breaker));
         return new StatusReport(

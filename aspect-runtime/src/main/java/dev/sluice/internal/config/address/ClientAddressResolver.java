@@ -25,7 +25,7 @@ public final class ClientAddressResolver {
     private final List<IPAddress> trusted;
     private final String header;
     private final int ipv6Prefix;
-    private final AtomicBoolean hinted = new AtomicBoolean();
+    private final AtomicBoolean warned = new AtomicBoolean();
 
     public ClientAddressResolver(List<IPAddress> trusted, String header, int ipv6Prefix) {
         this.trusted = trusted;
@@ -52,7 +52,7 @@ public final class ClientAddressResolver {
         if (client == null) {
             return peer;
         }
-        if (!origin.forwarded().isEmpty() && !isTrusted(client) && !hinted.getAndSet(true)) {
+        if (!origin.forwarded().isEmpty() && !isTrusted(client) && !warned.getAndSet(true)) {
             log.warn("Ignoring " + header + " from a peer that is not trusted, so all its clients count as one ip. "
                     + "If it is your proxy, add it to sluice.http.trusted-proxies");
         }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 record CostExpression(Function<Call, @Nullable Object> expression) implements ToLongFunction<Call> {
 
     /** Parsing a BigDecimal takes time quadratic in the length of its text. */
-    private static final int LONGEST = 1000;
+    private static final int MAX_LENGTH = 1000;
 
     @Override
     public long applyAsLong(Call call) {
@@ -38,7 +38,7 @@ record CostExpression(Function<Call, @Nullable Object> expression) implements To
             return permits(optional.orElse(null));
         }
         String text = cost == null ? null : cost.toString().strip();
-        if (text == null || text.length() > LONGEST) {
+        if (text == null || text.length() > MAX_LENGTH) {
             return Limit.Terms.INVALID_COST;
         }
         BigDecimal number = new BigDecimal(text);

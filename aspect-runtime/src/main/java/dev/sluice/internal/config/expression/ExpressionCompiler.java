@@ -54,7 +54,7 @@ public final class ExpressionCompiler {
     private static final Pattern QUOTED_BY_MISTAKE = Pattern.compile(
             "[\"'](.*[#@]\\w.*|.*(header|query|cookie|pathVar)\\[.*|\\{?(ip|user)\\b[^:]*(\\?:.*)?)[\"']");
 
-    private static final @Nullable Method MONO =
+    private static final @Nullable Method MONO_TO_FUTURE =
             ClassUtils.isPresent("reactor.core.publisher.Mono", ExpressionCompiler.class.getClassLoader())
                     ? ClassUtils.getMethod(
                             ClassUtils.resolveClassName(
@@ -87,7 +87,7 @@ public final class ExpressionCompiler {
 
     /** The function returns null for a call whose key, or any part of the key, is null or blank. */
     public Function<Call, @Nullable String> key(String text) {
-        SpelNode node = unquoted(text);
+        SpelNode node = parseRejectingQuotes(text);
         if (ExpressionRoot.MAPS.containsKey(node.toStringAST())) {
             throw new IllegalArgumentException("name one value, as in " + node.toStringAST() + "['X-Api-Key']");
         }
@@ -126,12 +126,12 @@ public final class ExpressionCompiler {
                     .subList(0, scope.parameters().size()));
             variables.add(outcome.result());
             variables.add(outcome.exception());
-            return Boolean.TRUE.equals(
-                    condition.apply(new Call(variables.toArray(), new Answered(call.request(), outcome.status()))));
+            return Boolean.TRUE.equals(condition.apply(
+                    new Call(variables.toArray(), new RequestWithStatus(call.request(), outcome.status()))));
         };
     }
 
-    private record Answered(RequestView request, int status) implements RequestView {
+    private record RequestWithStatus(RequestView request, int status) implements RequestView {
         @Override
         public @Nullable String get(Part part, String name) {
             return request.get(part, name);
@@ -151,12 +151,14 @@ public final class ExpressionCompiler {
         if (text.matches("\\d+ ?/ ?\\d*[a-z]+")) {
             throw new IllegalArgumentException("it is an expression, so quote a rate: '100/1m'");
         }
-        Function<Call, @Nullable Object> value = keyPart(unquoted(text), part -> {});
+        Function<Call, @Nullable Object> value = keyPart(parseRejectingQuotes(text), part -> {});
         return call -> {
             Object tier = value.apply(call);
-            if (tier != null && MONO != null && MONO.getDeclaringClass().isInstance(tier)) {
-                CompletableFuture<?> subscription = (CompletableFuture<?>) requireNonNull(
-                        ReflectionUtils.invokeMethod(MONO, call.inContext().apply(tier)));
+            if (tier != null
+                    && MONO_TO_FUTURE != null
+                    && MONO_TO_FUTURE.getDeclaringClass().isInstance(tier)) {
+                CompletableFuture<?> subscription = (CompletableFuture<?>) requireNonNull(ReflectionUtils.invokeMethod(
+                        MONO_TO_FUTURE, call.inContext().apply(tier)));
                 CompletableFuture<@Nullable String> name = subscription.thenApply(KeyFormatter::of);
                 // Unsubscribe when the call stops waiting. A CompletionStage may be shared, so is never cancelled.
                 var unused = name.whenComplete((known, failure) -> subscription.cancel(false));
@@ -173,7 +175,7 @@ public final class ExpressionCompiler {
         if (ExpressionRoot.VALUES.containsKey(text)) {
             throw new IllegalArgumentException("it must be true or false, as in " + text + " != null");
         }
-        return truth(unquoted(text));
+        return truth(parseRejectingQuotes(text));
     }
 
     /** Null stands for unknown, as in SQL: {@code unknown or true} is true, and {@code unknown and false} is false. */
@@ -186,7 +188,7 @@ public final class ExpressionCompiler {
             };
         }
         if (node instanceof Elvis) {
-            return either(truth(node.getChild(0)), truth(node.getChild(1)));
+            return elvis(truth(node.getChild(0)), truth(node.getChild(1)));
         }
         if (node instanceof OpOr || node instanceof OpAnd) {
             Boolean decisive = node instanceof OpOr;
@@ -205,7 +207,7 @@ public final class ExpressionCompiler {
     }
 
     /** SpEL's {@code ?:}, except that a null midway also picks the right side, as in {@code #order.user.id ?: ip}. */
-    private static <T> Function<Call, @Nullable T> either(
+    private static <T> Function<Call, @Nullable T> elvis(
             Function<Call, @Nullable T> left, Function<Call, @Nullable T> right) {
         return call -> {
             T first = left.apply(call);
@@ -213,7 +215,7 @@ public final class ExpressionCompiler {
         };
     }
 
-    private SpelNode unquoted(String text) {
+    private SpelNode parseRejectingQuotes(String text) {
         SpelNode node = parse(text);
         if (node instanceof StringLiteral
                 && QUOTED_BY_MISTAKE.matcher(text.strip()).matches()) {
@@ -268,7 +270,7 @@ public final class ExpressionCompiler {
     /** Fast path: the commonest expressions, such as {@code ip} or {@code #id}, need no evaluation context. */
     private Function<Call, @Nullable Object> value(SpelNode node) {
         if (node instanceof Elvis) {
-            return either(value(node.getChild(0)), value(node.getChild(1)));
+            return elvis(value(node.getChild(0)), value(node.getChild(1)));
         }
         String text = node.toStringAST();
         Integer position = node instanceof VariableReference ? scope.positions().get(text.substring(1)) : null;

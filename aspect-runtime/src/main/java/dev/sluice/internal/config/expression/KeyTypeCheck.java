@@ -66,7 +66,7 @@ record KeyTypeCheck(ExpressionScope scope, BeanFactory beans) {
         if (node instanceof CompoundExpression) {
             ResolvableType type = typeOf(node.getChild(0));
             for (int i = 1; i < node.getChildCount(); i++) {
-                type = after(type, node.getChild(i));
+                type = typeAfter(type, node.getChild(i));
             }
             return type;
         }
@@ -80,7 +80,7 @@ record KeyTypeCheck(ExpressionScope scope, BeanFactory beans) {
                 : ResolvableType.NONE;
     }
 
-    private static ResolvableType after(ResolvableType owner, SpelNode step) {
+    private static ResolvableType typeAfter(ResolvableType owner, SpelNode step) {
         if (step instanceof Indexer) {
             return owner.isArray()
                     ? owner.getComponentType()
@@ -89,13 +89,13 @@ record KeyTypeCheck(ExpressionScope scope, BeanFactory beans) {
                             : owner.asCollection().getGeneric();
         }
         if (step instanceof MethodReference call) {
-            return result(owner, call.getName(), call.getChildCount()).orElse(ResolvableType.NONE);
+            return returnType(owner, call.getName(), call.getChildCount()).orElse(ResolvableType.NONE);
         }
         if (!(step instanceof PropertyOrFieldReference property)) {
             return ResolvableType.NONE;
         }
-        return result(owner, "get" + StringUtils.capitalize(property.getName()), 0)
-                .or(() -> result(owner, property.getName(), 0))
+        return returnType(owner, "get" + StringUtils.capitalize(property.getName()), 0)
+                .or(() -> returnType(owner, property.getName(), 0))
                 .or(() -> Stream.of(owner.toClass().getFields())
                         .filter(field -> field.getName().equals(property.getName()))
                         .map(field -> ResolvableType.forField(field, owner))
@@ -104,7 +104,7 @@ record KeyTypeCheck(ExpressionScope scope, BeanFactory beans) {
     }
 
     /** Empty unless exactly one method has that name and number of arguments. */
-    private static Optional<ResolvableType> result(ResolvableType owner, String name, int arguments) {
+    private static Optional<ResolvableType> returnType(ResolvableType owner, String name, int arguments) {
         List<Method> methods = Stream.of(owner.toClass().getMethods())
                 .filter(method ->
                         method.getName().equals(name) && method.getParameterCount() == arguments && !method.isBridge())

@@ -59,13 +59,13 @@ final class NameCheck {
             throw new IllegalArgumentException(
                     node.toStringAST() + " is not allowed; put types, constructors and assignments in a bean's method");
         } else if (node instanceof VariableReference) {
-            variable(node.toStringAST().substring(1));
+            checkVariable(node.toStringAST().substring(1));
         } else if (node instanceof BeanReference) {
-            bean(node.toStringAST().substring(1).replace("'", ""));
+            checkBean(node.toStringAST().substring(1).replace("'", ""));
         } else if (onRoot && (node instanceof PropertyOrFieldReference || node instanceof MethodReference)) {
-            root(node.toStringAST());
+            checkRootName(node.toStringAST());
         } else if (node instanceof CompoundExpression) {
-            secondStep(node.getChild(0).toStringAST(), node.getChild(1), onRoot);
+            checkSecondStep(node.getChild(0).toStringAST(), node.getChild(1), onRoot);
         }
         boolean inScope = rootInScope && !(node instanceof Selection || node instanceof Projection);
         for (int i = 0; i < node.getChildCount(); i++) {
@@ -74,7 +74,7 @@ final class NameCheck {
         }
     }
 
-    private void variable(String name) {
+    private void checkVariable(String name) {
         if (name.equals("root")) {
             rootNames.addAll(ExpressionRoot.VALUES.keySet());
         } else if (!name.equals("this") && !positions.containsKey(name)) {
@@ -84,7 +84,7 @@ final class NameCheck {
         }
     }
 
-    private void bean(String name) {
+    private void checkBean(String name) {
         if (!scope.beans()) {
             throw new IllegalArgumentException("a route definition cannot call beans; put the expression under "
                     + "sluice.limits.<name> and write RateLimited=<name>");
@@ -94,7 +94,7 @@ final class NameCheck {
         }
     }
 
-    private void root(String name) {
+    private void checkRootName(String name) {
         if (!ExpressionRoot.VALUES.containsKey(name)
                 && !ExpressionRoot.MAPS.containsKey(name)
                 && !(scope.ended() && name.equals("status"))) {
@@ -106,7 +106,7 @@ final class NameCheck {
     }
 
     /** Catches a misspelt second step, as in {@code #order.idd}, where the first step's concrete type is known. */
-    private void secondStep(String first, SpelNode second, boolean onRoot) {
+    private void checkSecondStep(String first, SpelNode second, boolean onRoot) {
         Class<?> bean = first.startsWith("@") && beans.containsBean(first.substring(1))
                 ? beans.getType(first.substring(1), false)
                 : null;

@@ -19,13 +19,13 @@ public record Declaration(List<Source> limits, @Nullable Source breaker) {
     public static final Declaration NONE = new Declaration(List.of(), null);
 
     /** Reads a method's or class's annotations. The nearest in the type hierarchy hide those of the same type above. */
-    public static Declaration on(AnnotatedElement element, String place) {
+    public static Declaration on(AnnotatedElement element, String elementName) {
         return new Declaration(
                 nearest(element, RateLimited.class)
-                        .map(found -> Source.of(found, place))
+                        .map(found -> Source.of(found, elementName))
                         .toList(),
                 nearest(element, CircuitProtected.class)
-                        .map(found -> Source.of(found, place))
+                        .map(found -> Source.of(found, elementName))
                         .findFirst()
                         .orElse(null));
     }

@@ -160,7 +160,7 @@ final class GuardBuilder {
                 .flatMap(time -> time)
                 .orElse(null);
         String fallback = fallback(layers, FallbackCauses.OF_A_BREAKER);
-        Predicate<Class<?>> answered = fallback == null ? type -> false : entryPoint.causesAnswered(fallback);
+        Predicate<Class<?>> fallbackHandles = fallback == null ? type -> false : entryPoint.causesAnswered(fallback);
         if (layers.get(ENABLED).orElse(true)) {
             protection = breakers -> {
                 Breaker breaker = breakers.get(name, policy, inherited);
@@ -170,7 +170,7 @@ final class GuardBuilder {
                         recorded.isEmpty() ? baseConfig.recorded() : anyOf(recorded),
                         ignored.isEmpty() ? baseConfig.ignored() : anyOf(ignored),
                         baseConfig.failedResults());
-                return new CircuitProtection(breaker, failures, timeout, fallback, answered);
+                return new CircuitProtection(breaker, failures, timeout, fallback, fallbackHandles);
             };
         }
     }

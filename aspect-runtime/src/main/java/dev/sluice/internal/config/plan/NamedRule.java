@@ -17,8 +17,8 @@ public record NamedRule(String name, SettingLayers layers, Map<String, SettingLa
     static NamedRule of(String name, RuleCatalog catalog, List<RuleUse> uses) {
         Map<String, SettingLayers> byEntryPoint = new LinkedHashMap<>();
         uses.forEach(use -> byEntryPoint.putIfAbsent(
-                use.holder().entryPoint.toString(), catalog.around(name, List.of(use.source()))));
+                use.holder().entryPoint.toString(), catalog.layersFor(name, List.of(use.source()))));
         return new NamedRule(
-                name, catalog.around(name, uses.stream().map(RuleUse::source).toList()), byEntryPoint);
+                name, catalog.layersFor(name, uses.stream().map(RuleUse::source).toList()), byEntryPoint);
     }
 }

@@ -43,7 +43,7 @@ public final class Plan {
     private final Map<String, PlannedLimit> limitsById = new HashMap<>();
 
     private final Map<String, NamedRule> plannedBreakers = new TreeMap<>();
-    private final List<RuleCatalog.Entry> idle = new ArrayList<>();
+    private final List<RuleCatalog.Entry> unusedEntries = new ArrayList<>();
 
     /** @param earlier the previous plan's limits, whose counters carry over */
     Plan(
@@ -74,7 +74,7 @@ public final class Plan {
             Source stated = SharedAttributeMerger.of(same, LimitProperties.ATTRIBUTES.shared());
             planName(
                     NamedRule.of(same.get(0).name(), limits, same),
-                    limits.around(id, List.of(stated)),
+                    limits.layersFor(id, List.of(stated)),
                     stated.origin().text(),
                     earlier);
         });
@@ -87,11 +87,11 @@ public final class Plan {
                     || entry.source().sets(Attribute.ROUTES)) {
                 planName(rule, rule.layers(), entry.source().origin().text(), earlier);
             }
-            idle.add(entry);
+            unusedEntries.add(entry);
         }
         for (RuleUse use : uses) {
             SettingLayers layers =
-                    limits.around(use.id(), List.of(use.source().checked(LimitProperties.ATTRIBUTES.all())));
+                    limits.layersFor(use.id(), List.of(use.source().checked(LimitProperties.ATTRIBUTES.all())));
             builder(use).limit(use, requireNonNull(plannedLimits.get(use.id())), layers);
         }
     }
@@ -120,21 +120,22 @@ public final class Plan {
     private void planBreakers(List<RuleUse> uses) {
         byName(uses).forEach((id, same) -> {
             String name = same.get(0).name();
-            BreakerConfig policy = BreakerConfigReader.of(breakers.around(
+            BreakerConfig policy = BreakerConfigReader.of(breakers.layersFor(
                     id, List.of(SharedAttributeMerger.of(same, BreakerProperties.ATTRIBUTES.shared()))));
             for (RuleUse use : same) {
                 builder(use)
                         .breaker(
                                 name,
                                 policy,
-                                breakers.around(id, List.of(use.source().checked(BreakerProperties.ATTRIBUTES.all()))));
+                                breakers.layersFor(
+                                        id, List.of(use.source().checked(BreakerProperties.ATTRIBUTES.all()))));
             }
             plannedBreakers.put(id, NamedRule.of(name, breakers, same));
         });
         for (RuleCatalog.Entry entry : breakers.entries()) {
             if (!plannedBreakers.containsKey(TextParser.canonical(entry.name()))) {
-                BreakerConfigReader.of(breakers.around(entry.name(), List.of()));
-                idle.add(entry);
+                BreakerConfigReader.of(breakers.layersFor(entry.name(), List.of()));
+                unusedEntries.add(entry);
             }
         }
     }
@@ -179,8 +180,8 @@ public final class Plan {
     }
 
     /** Named blocks of properties that no entry point uses. A Limiter, or a route discovered later, still may. */
-    List<RuleCatalog.Entry> idle() {
-        return idle;
+    List<RuleCatalog.Entry> unusedEntries() {
+        return unusedEntries;
     }
 
     private GuardBuilder builder(RuleUse use) {

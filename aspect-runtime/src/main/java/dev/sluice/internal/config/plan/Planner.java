@@ -76,7 +76,7 @@ public final class Planner {
     }
 
     public synchronized void endStartUp() {
-        warnOfIdleSettings();
+        warnOfUnusedSettings();
         started = true;
     }
 
@@ -123,8 +123,8 @@ public final class Planner {
         watchers.add(watcher);
     }
 
-    public void warnOfIdleSettings() {
-        plan().idle().stream()
+    public void warnOfUnusedSettings() {
+        plan().unusedEntries().stream()
                 .filter(entry -> !usedByLimiter.contains(TextParser.canonical(entry.name())))
                 .forEach(entry -> log.warn(entry.source().origin().text()
                         + " is used by no method, route or limiter so far; check its name"));

@@ -25,10 +25,10 @@ final class QuotaReader {
 
     private QuotaReader() {}
 
-    static Quota of(String name, SettingLayers layers, String place) {
+    static Quota of(String name, SettingLayers layers, String location) {
         Source rated = layers.sourceOf(RATE)
                 .orElseThrow(() -> new MisconfigurationException(
-                        place,
+                        location,
                         "the limit " + name + " has no rate; write one such as \"100/1m\" here, in sluice.limits."
                                 + name + ".rate or in sluice.defaults.limit.rate"));
         Algorithm algorithm =

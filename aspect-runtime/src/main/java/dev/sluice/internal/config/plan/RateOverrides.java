@@ -23,7 +23,7 @@ public final class RateOverrides {
         private final OptionalLong burst;
 
         /** By the quota replaced. Cached, since calls are batched together only if they share one Quota instance. */
-        private final Cache<Quota, Optional<Quota>> made =
+        private final Cache<Quota, Optional<Quota>> replacements =
                 Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
 
         public RateOverride(Rate rate, OptionalLong burst) {
@@ -44,7 +44,7 @@ public final class RateOverrides {
         }
 
         private Optional<Quota> inPlaceOf(Quota usual, Quota plain) {
-            return requireNonNull(made.get(usual, any -> Optional.of(replace(usual, plain))));
+            return requireNonNull(replacements.get(usual, any -> Optional.of(replace(usual, plain))));
         }
 
         /**
@@ -79,10 +79,10 @@ public final class RateOverrides {
                 return replaced;
             }
             int change = Double.compare(own.rate().speed(), plain.rate().speed());
-            boolean brakes = change < 0 || (change == 0 && own.capacity() < plain.capacity());
+            boolean stricter = change < 0 || (change == 0 && own.capacity() < plain.capacity());
             boolean slower =
                     tier.isPresent() && tier.get().rate().speed() < own.rate().speed();
-            return brakes && !slower ? inPlaceOf(tier.orElse(plain), plain) : tier;
+            return stricter && !slower ? inPlaceOf(tier.orElse(plain), plain) : tier;
         }
     }
 

@@ -18,7 +18,7 @@ import org.springframework.util.DigestUtils;
 public final class RuleNaming {
 
     /** Numbers unnamed limits by period first, so that reordering them or editing a count rarely renames one. */
-    private static final Comparator<Source> STACKING = Comparator.<Source, Long>comparing(
+    private static final Comparator<Source> UNNAMED_ORDER = Comparator.<Source, Long>comparing(
                     source -> source.get(LimitProperties.RATE).map(Rate::period).orElse(0L))
             .thenComparing(source -> textWithout(source, "rate", "burst"))
             .thenComparing(source -> textWithout(source));
@@ -36,7 +36,7 @@ public final class RuleNaming {
                         .ifPresentOrElse(
                                 name -> uses.add(new RuleUse(holder, source, name, true)), () -> unnamed.add(source));
             }
-            unnamed.sort(STACKING);
+            unnamed.sort(UNNAMED_ORDER);
             for (int i = 0; i < unnamed.size(); i++) {
                 uses.add(new RuleUse(holder, unnamed.get(i), numbered(holder.entryPoint.name(), i), false));
             }
@@ -48,7 +48,7 @@ public final class RuleNaming {
                         || (derived.getOrDefault(use.id(), 0L) == 1
                                 && !use.holder().entryPoint.isBridged())
                 ? use
-                : distinct(use));
+                : withSuffix(use));
         return uses;
     }
 
@@ -58,7 +58,7 @@ public final class RuleNaming {
     }
 
     /** Without the suffix, overloads, and classes with the same simple name, would share a quota. */
-    private static RuleUse distinct(RuleUse use) {
+    private static RuleUse withSuffix(RuleUse use) {
         return new RuleUse(use.holder(), use.source(), suffixed(use.name(), use.holder().entryPoint), false);
     }
 

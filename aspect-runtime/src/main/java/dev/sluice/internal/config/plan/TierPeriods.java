@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  */
 public final class TierPeriods {
     /** Bounded, since a tier's text can come from a request. */
-    private static final int MOST = 32;
+    private static final int MAX_PER_LIMIT = 32;
 
     /** Only the period of {@code rate} matters; its count is always 1. */
     public record Period(String limit, Rate rate) {}
@@ -20,7 +20,7 @@ public final class TierPeriods {
     private volatile Set<Period> shared = Set.of();
 
     void note(String limit, Rate rate) {
-        if (own.stream().filter(period -> period.limit.equals(limit)).count() < MOST) {
+        if (own.stream().filter(period -> period.limit.equals(limit)).count() < MAX_PER_LIMIT) {
             own.add(new Period(limit, new Rate(1, rate.period(), rate.months())));
         }
     }

@@ -7,8 +7,8 @@ public final class MisconfigurationException extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
 
-    public MisconfigurationException(String place, @Nullable String problem) {
-        this(place + ": " + problem);
+    public MisconfigurationException(String location, @Nullable String problem) {
+        this(location + ": " + problem);
     }
 
     MisconfigurationException(String message) {

@@ -64,7 +64,7 @@ public record Resilience4jConfigReader(
     /** The Resilience4j properties among a breaker's layers, or {@code NONE}. Throws if they are invalid. */
     public static BaseBreakerConfig.Properties in(SettingLayers layers, @Nullable ClassLoader loader) {
         BaseBreakerConfig.Properties properties = layers.sources().stream()
-                .filter(Resilience4jConfigReader::isOne)
+                .filter(Resilience4jConfigReader::isResilience4j)
                 .<BaseBreakerConfig.Properties>map(source -> new Resilience4jConfigReader(source, loader))
                 .findFirst()
                 .orElse(NONE);
@@ -74,11 +74,12 @@ public record Resilience4jConfigReader(
 
     /** The layers without Resilience4j's properties. */
     public static SettingLayers excludedFrom(SettingLayers layers) {
-        return new SettingLayers(
-                layers.sources().stream().filter(source -> !isOne(source)).toList());
+        return new SettingLayers(layers.sources().stream()
+                .filter(source -> !isResilience4j(source))
+                .toList());
     }
 
-    private static boolean isOne(Source source) {
+    private static boolean isResilience4j(Source source) {
         return source.origin().kind() == Origin.Kind.RESILIENCE4J;
     }
 

@@ -79,7 +79,7 @@ public final class RuleCatalog {
     }
 
     /** Strongest first: sluice.enabled=false, the named block, the declared sources, defaults, then Resilience4j's. */
-    public SettingLayers around(String name, List<Source> declared) {
+    public SettingLayers layersFor(String name, List<Source> declared) {
         List<Source> sources = new ArrayList<>(enabled ? List.of() : List.of(DISABLED));
         Entry entry = entries.get(TextParser.canonical(name));
         if (entry != null) {

@@ -55,7 +55,7 @@ public class SluiceEndpoint {
         if (!kind.equals("limits")) {
             return error(404, "Ask for limits/<name>?key=<key>");
         }
-        return answer(() -> {
+        return respond(() -> {
             String known = rules.key(name, requireNonNullElse(key, ""));
             Limiter limiter = rules.limiter(name, known);
             Decision decision = (tier == null ? limiter : limiter.tier(tier)).peek(known);
@@ -92,10 +92,10 @@ public class SluiceEndpoint {
             return error(403, "A write needs a signed-in user with the role " + ROLE);
         }
         WriteRequest write = new WriteRequest(name, key, fingerprint, rate, burst, duration, tier);
-        return answer(() -> Map.of("done", write.carryOut(action, new OperatorActions(rules, principal.getName()))));
+        return respond(() -> Map.of("done", write.execute(action, new OperatorActions(rules, principal.getName()))));
     }
 
-    private static WebEndpointResponse<Map<String, Object>> answer(Supplier<Map<String, Object>> work) {
+    private static WebEndpointResponse<Map<String, Object>> respond(Supplier<Map<String, Object>> work) {
         try {
             return new WebEndpointResponse<>(work.get());
         } catch (IllegalArgumentException e) {

@@ -34,7 +34,7 @@ record WriteRequest(
     }
 
     /** Returns the line written to the audit log. */
-    String carryOut(String action, OperatorActions operator) {
+    String execute(String action, OperatorActions operator) {
         if (tier != null) {
             throw new IllegalArgumentException(
                     "tier: an override is for a whole limit or for one key; change a tier in the properties");
