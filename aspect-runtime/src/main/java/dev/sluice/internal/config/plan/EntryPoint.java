@@ -25,7 +25,6 @@ public interface EntryPoint {
         return true;
     }
 
-    /** Whether a call can be cancelled, as a timeout requires. */
     default boolean canTimeOut() {
         return true;
     }

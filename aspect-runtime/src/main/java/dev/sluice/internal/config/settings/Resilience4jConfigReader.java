@@ -72,7 +72,6 @@ public record Resilience4jConfigReader(
         return properties;
     }
 
-    /** The layers without Resilience4j's properties. */
     public static SettingLayers excludedFrom(SettingLayers layers) {
         return new SettingLayers(layers.sources().stream()
                 .filter(source -> !isResilience4j(source))

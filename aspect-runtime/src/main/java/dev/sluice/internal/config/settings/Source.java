@@ -44,7 +44,6 @@ public record Source(Origin origin, Map<String, String> values) {
         return new Source(origin, filled);
     }
 
-    /** The components that are set in a record of properties. */
     public static Source of(@Nullable Record properties, String prefix) {
         Map<String, String> values = new HashMap<>();
         if (properties != null) {

@@ -141,7 +141,6 @@ public final class TextParser {
                 .toList();
     }
 
-    /** An enum constant as properties spell it, such as {@code token-bucket}. */
     public static String dashed(Enum<?> constant) {
         return dashed(constant.name());
     }
