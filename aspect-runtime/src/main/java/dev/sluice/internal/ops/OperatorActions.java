@@ -23,22 +23,22 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One operator's writes, each of which is audit-logged. They throw {@link IllegalArgumentException} for faulty input
- * and {@link IllegalStateException} if the other instances cannot be told; either way nothing has changed.
+ * Performs and audit-logs one operator's writes. Invalid input throws {@link IllegalArgumentException} and changes
+ * nothing. A write that the store does not confirm throws {@link IllegalStateException}.
  */
 public final class OperatorActions {
 
     private static final Log audit = LogFactory.getLog("dev.sluice.audit");
 
-    /** Long enough for every instance to see it, and to withdraw its vote. */
+    /** The lifetime of a command to close: long enough for every instance to see it and withdraw its vote. */
     private static final Duration CLOSING = Duration.ofSeconds(5);
 
     private final RuleLookup rules;
-    private final String who;
+    private final String operator;
 
-    public OperatorActions(RuleLookup rules, String who) {
+    public OperatorActions(RuleLookup rules, String operator) {
         this.rules = rules;
-        this.who = TextParser.oneLine(who);
+        this.operator = TextParser.oneLine(operator);
     }
 
     /** The fingerprint by which a key appears in overrides and in the audit log. */
@@ -46,17 +46,17 @@ public final class OperatorActions {
         return UsageKey.of("", requireNonNullElse(KeyFormatter.of(key), "")).fingerprint();
     }
 
-    /** The fingerprint of a key as a limit has it. The limit may have been removed since its override was made. */
+    /** The fingerprint of a typed key, normalised for the named limit. Also works if the limit has been removed. */
     public String fingerprint(String name, String key) {
         return fingerprint(rules.key(name, key));
     }
 
     public String reset(String name, String typed) {
         String key = rules.key(name, typed);
-        // Another instance may just have posted a tier's period, which the reset must cover.
+        // Another instance may just have published a tier's period, which the reset must cover.
         rules.synchronizer().catchUp(Duration.ofSeconds(1));
         rules.limiter(name, key).reset(key);
-        return did("reset " + describe(name, fingerprint(key)));
+        return audited("reset " + describe(name, fingerprint(key)));
     }
 
     /** @param target a key's fingerprint, or {@link RateOverrides#EVERY_KEY} */
@@ -71,7 +71,7 @@ public final class OperatorActions {
         }
         post(ControlMessage.subject(Kind.RATE, plain.name(), target), ControlMessage.rateValue(rate, burst), life);
         String bursting = burst.isPresent() ? " with a burst of " + burst.getAsLong() : "";
-        return did("set " + describe(limit.rule().name(), target) + " to " + rate + bursting + " for "
+        return audited("set " + describe(limit.rule().name(), target) + " to " + rate + bursting + " for "
                 + Micros.text(Micros.of(life))
                 + (target.equals(ControlMessage.ALL) ? changedTiers(limit, numbers) : ""));
     }
@@ -86,7 +86,7 @@ public final class OperatorActions {
         return tiers.isEmpty() ? "" : ", and its tiers " + String.join(", ", tiers);
     }
 
-    /** This and {@link #close} also end an order whose limit or breaker has since been removed. */
+    /** Ends an override. Like {@link #close}, this works even if the rule has since been removed from the settings. */
     public String restore(String name, String target) {
         String subject = ControlMessage.subject(Kind.RATE, TextParser.canonical(name), target);
         rules.synchronizer().catchUp(Duration.ofSeconds(1));
@@ -94,14 +94,14 @@ public final class OperatorActions {
             throw new IllegalArgumentException("There is no override of " + describe(name, target));
         }
         post(subject, "", Duration.ZERO);
-        return did("ended the override of " + describe(name, target));
+        return audited("ended the override of " + describe(name, target));
     }
 
-    /** @param life null for until it is closed */
+    /** @param life null to keep the breaker open until an operator closes it */
     public String open(String name, @Nullable Duration life) {
         String breaker = rules.breaker(name).name();
         post(command(name), ControlMessage.OPEN, requireNonNullElse(life, Micros.toDuration(Micros.CENTURY)));
-        return did("forced the breaker " + breaker + " open"
+        return audited("forced the breaker " + breaker + " open"
                 + (life == null ? "" : " for " + Micros.text(Micros.of(life))));
     }
 
@@ -110,17 +110,17 @@ public final class OperatorActions {
                 ? name
                 : rules.breaker(name).name();
         post(command(name), UUID.randomUUID().toString(), CLOSING);
-        // An instance that has since died cannot withdraw its own.
-        ControlMessage.on(rules.sharedMap()).stream()
+        // Remove all votes here, since an instance that has died cannot withdraw its vote.
+        ControlMessage.readAll(rules.sharedMap()).stream()
                 .filter(message -> message.isAbout(Kind.VOTE, TextParser.canonical(name)))
                 .forEach(vote -> {
                     var unused = rules.sharedMap().put(vote.subject(), "", Duration.ZERO);
                 });
-        return did("closed the breaker " + breaker);
+        return audited("closed the breaker " + breaker);
     }
 
     public void denied() {
-        audit.warn(who + " was refused a write, for want of the role");
+        audit.warn(operator + " was refused a write, for want of the role");
     }
 
     private static String command(String breaker) {
@@ -133,17 +133,17 @@ public final class OperatorActions {
 
     private void post(String subject, String value, Duration life) {
         try {
-            rules.sharedMap().put(subject, value + " " + who, life).join();
+            rules.sharedMap().put(subject, value + " " + operator, life).join();
         } catch (CompletionException e) {
             String cause = Throwables.futureCause(e).getMessage();
-            audit.warn(TextParser.oneLine(who + " could not write \"" + subject + " " + value + "\": " + cause));
+            audit.warn(TextParser.oneLine(operator + " could not write \"" + subject + " " + value + "\": " + cause));
             throw new IllegalStateException("The write was not confirmed: " + cause, e);
         }
         rules.synchronizer().apply();
     }
 
-    private String did(String what) {
-        String line = TextParser.oneLine(who + " " + what);
+    private String audited(String what) {
+        String line = TextParser.oneLine(operator + " " + what);
         audit.info(line);
         return line;
     }

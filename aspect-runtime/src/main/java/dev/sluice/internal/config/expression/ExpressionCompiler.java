@@ -48,14 +48,13 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Parses the expressions of one place. Each method throws {@link IllegalArgumentException} for a faulty one. */
+/** Compiles one entry point's SpEL expressions. An invalid expression throws {@link IllegalArgumentException}. */
 public final class ExpressionCompiler {
 
     private static final Pattern QUOTED_BY_MISTAKE = Pattern.compile(
             "[\"'](.*[#@]\\w.*|.*(header|query|cookie|pathVar)\\[.*|\\{?(ip|user)\\b[^:]*(\\?:.*)?)[\"']");
 
-    /** {@code Mono.toFuture}, if Reactor is there. */
-    private static final @Nullable Method MONO =
+    private static final @Nullable Method MONO_TO_FUTURE =
             ClassUtils.isPresent("reactor.core.publisher.Mono", ExpressionCompiler.class.getClassLoader())
                     ? ClassUtils.getMethod(
                             ClassUtils.resolveClassName(
@@ -76,20 +75,19 @@ public final class ExpressionCompiler {
         this.configuration = new SpelParserConfiguration(SpelCompilerMode.MIXED, classLoader);
     }
 
-    /** Whether any expression parsed so far reads {@code user}. */
     public boolean readsUser() {
         return readsUser;
     }
 
-    /** Whether an expression that has been parsed already names any part of the request. */
+    /** Whether the expression, which must have been compiled before, reads any part of the request. */
     public boolean readsRequest(String text) {
         SpelNode node = new SpelExpressionParser(configuration).parseRaw(text).getAST();
         return new NameCheck(scope.afterCall(), beans).check(node).stream().anyMatch(name -> !name.equals("status"));
     }
 
-    /** A key, which is null for a call in which it or any part of it is null or blank. */
+    /** The function returns null for a call whose key, or any part of the key, is null or blank. */
     public Function<Call, @Nullable String> key(String text) {
-        SpelNode node = unquoted(text);
+        SpelNode node = parseRejectingQuotes(text);
         if (ExpressionRoot.MAPS.containsKey(node.toStringAST())) {
             throw new IllegalArgumentException("name one value, as in " + node.toStringAST() + "['X-Api-Key']");
         }
@@ -97,14 +95,14 @@ public final class ExpressionCompiler {
         return call -> KeyFormatter.of(value.apply(call));
     }
 
-    /** Holds unless it is known to be false, so that leaving a value out of a request escapes no limit. */
+    /** An unknown result counts as true, so that a client cannot escape a limit by omitting a value. */
     public Predicate<Call> condition(String text) {
         Function<Call, @Nullable Boolean> value = truthOf(text);
         Predicate<Call> holds = call -> !Boolean.FALSE.equals(value.apply(call));
         if (!new NameCheck(scope, beans).check(parse(text)).contains("path")) {
             return holds;
         }
-        // Spring gives /api/../x to a handler of /api/**, while an upstream may take it for /x.
+        // Test both forms of the path: Spring routes /api/../x to /api/**, but an upstream may read it as /x.
         return call -> holds.test(call)
                 || (!Objects.equals(
                                 call.request().get(Part.PATH, ""),
@@ -118,7 +116,7 @@ public final class ExpressionCompiler {
                 (part, name) -> call.request().get(part == Part.PATH ? Part.PATH_AS_SENT : part, name));
     }
 
-    /** Holds only if it is known to be true. */
+    /** Unlike in {@link #condition}, an unknown result counts as false. */
     public BiPredicate<Call, Outcome> refundIf(String text) {
         ExpressionCompiler after = new ExpressionCompiler(scope.afterCall(), beans, classLoader);
         Function<Call, @Nullable Boolean> condition = after.truthOf(text);
@@ -128,12 +126,12 @@ public final class ExpressionCompiler {
                     .subList(0, scope.parameters().size()));
             variables.add(outcome.result());
             variables.add(outcome.exception());
-            return Boolean.TRUE.equals(
-                    condition.apply(new Call(variables.toArray(), new Answered(call.request(), outcome.status()))));
+            return Boolean.TRUE.equals(condition.apply(
+                    new Call(variables.toArray(), new RequestWithStatus(call.request(), outcome.status()))));
         };
     }
 
-    private record Answered(RequestView request, int status) implements RequestView {
+    private record RequestWithStatus(RequestView request, int status) implements RequestView {
         @Override
         public @Nullable String get(Part part, String name) {
             return request.get(part, name);
@@ -148,19 +146,21 @@ public final class ExpressionCompiler {
         return new CostExpression(value(node));
     }
 
-    /** The text of a tier, now or when the {@code Mono} or {@code CompletionStage} that the expression gave has it. */
+    /** The future completes at once, unless the expression returns a {@code Mono} or a {@code CompletionStage}. */
     public Function<Call, CompletableFuture<@Nullable String>> tier(String text) {
         if (text.matches("\\d+ ?/ ?\\d*[a-z]+")) {
             throw new IllegalArgumentException("it is an expression, so quote a rate: '100/1m'");
         }
-        Function<Call, @Nullable Object> value = keyPart(unquoted(text), part -> {});
+        Function<Call, @Nullable Object> value = keyPart(parseRejectingQuotes(text), part -> {});
         return call -> {
             Object tier = value.apply(call);
-            if (tier != null && MONO != null && MONO.getDeclaringClass().isInstance(tier)) {
-                CompletableFuture<?> subscription = (CompletableFuture<?>) requireNonNull(
-                        ReflectionUtils.invokeMethod(MONO, call.inContext().apply(tier)));
+            if (tier != null
+                    && MONO_TO_FUTURE != null
+                    && MONO_TO_FUTURE.getDeclaringClass().isInstance(tier)) {
+                CompletableFuture<?> subscription = (CompletableFuture<?>) requireNonNull(ReflectionUtils.invokeMethod(
+                        MONO_TO_FUTURE, call.inContext().apply(tier)));
                 CompletableFuture<@Nullable String> name = subscription.thenApply(KeyFormatter::of);
-                // The subscription is this call's own, unlike a stage, and ends when the call stops waiting for it.
+                // Unsubscribe when the call stops waiting. A CompletionStage may be shared, so is never cancelled.
                 var unused = name.whenComplete((known, failure) -> subscription.cancel(false));
                 return name;
             }
@@ -175,7 +175,7 @@ public final class ExpressionCompiler {
         if (ExpressionRoot.VALUES.containsKey(text)) {
             throw new IllegalArgumentException("it must be true or false, as in " + text + " != null");
         }
-        return truth(unquoted(text));
+        return truth(parseRejectingQuotes(text));
     }
 
     /** Null stands for unknown, as in SQL: {@code unknown or true} is true, and {@code unknown and false} is false. */
@@ -188,7 +188,7 @@ public final class ExpressionCompiler {
             };
         }
         if (node instanceof Elvis) {
-            return either(truth(node.getChild(0)), truth(node.getChild(1)));
+            return elvis(truth(node.getChild(0)), truth(node.getChild(1)));
         }
         if (node instanceof OpOr || node instanceof OpAnd) {
             Boolean decisive = node instanceof OpOr;
@@ -206,8 +206,8 @@ public final class ExpressionCompiler {
         return typed(node, Boolean.class);
     }
 
-    /** SpEL's {@code ?:}, for a left side that may meet a null on its way. */
-    private static <T> Function<Call, @Nullable T> either(
+    /** SpEL's {@code ?:}, except that a null midway also picks the right side, as in {@code #order.user.id ?: ip}. */
+    private static <T> Function<Call, @Nullable T> elvis(
             Function<Call, @Nullable T> left, Function<Call, @Nullable T> right) {
         return call -> {
             T first = left.apply(call);
@@ -215,7 +215,7 @@ public final class ExpressionCompiler {
         };
     }
 
-    private SpelNode unquoted(String text) {
+    private SpelNode parseRejectingQuotes(String text) {
         SpelNode node = parse(text);
         if (node instanceof StringLiteral
                 && QUOTED_BY_MISTAKE.matcher(text.strip()).matches()) {
@@ -235,7 +235,7 @@ public final class ExpressionCompiler {
         }
     }
 
-    /** Takes over the operators through which SpEL would turn a missing part into text such as "u:null". */
+    /** Evaluates lists, ternaries, {@code ?:} and {@code +} itself: SpEL would turn a missing part into "u:null". */
     private Function<Call, @Nullable Object> keyPart(SpelNode node, Consumer<SpelNode> check) {
         if (node instanceof InlineList) {
             List<Function<Call, @Nullable Object>> parts = IntStream.range(0, node.getChildCount())
@@ -267,10 +267,10 @@ public final class ExpressionCompiler {
                 : value(node);
     }
 
-    /** The commonest expressions are one lookup, which needs no evaluation context. */
+    /** Fast path: the commonest expressions, such as {@code ip} or {@code #id}, need no evaluation context. */
     private Function<Call, @Nullable Object> value(SpelNode node) {
         if (node instanceof Elvis) {
-            return either(value(node.getChild(0)), value(node.getChild(1)));
+            return elvis(value(node.getChild(0)), value(node.getChild(1)));
         }
         String text = node.toStringAST();
         Integer position = node instanceof VariableReference ? scope.positions().get(text.substring(1)) : null;
@@ -293,7 +293,7 @@ public final class ExpressionCompiler {
         return typed(node, Object.class);
     }
 
-    /** Gives null if it meets a null on its way. */
+    /** Evaluates with SpEL, but returns null where SpEL fails on a missing value, as in a null's property. */
     private <T> Function<Call, @Nullable T> typed(SpelNode node, Class<T> type) {
         SpelExpression expression = new SpelExpression(node.toStringAST(), (SpelNodeImpl) node, configuration);
         Map<String, Integer> positions = scope.positions();

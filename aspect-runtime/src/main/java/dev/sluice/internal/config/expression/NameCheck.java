@@ -24,7 +24,7 @@ import org.springframework.expression.spel.ast.TypeReference;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.util.ClassUtils;
 
-/** Finds what an expression may not do or cannot name. SpEL itself would take an unknown variable for null. */
+/** Rejects unknown names and forbidden constructs in an expression. SpEL would read an unknown variable as null. */
 final class NameCheck {
 
     private final ExpressionScope scope;
@@ -38,15 +38,15 @@ final class NameCheck {
         this.beans = beans;
     }
 
-    /** Checks the expression, and returns the names of the root that it reads. */
+    /** Checks the expression, and returns the properties of {@link ExpressionRoot} that it reads. */
     Set<String> check(SpelNode expression) {
         visit(expression, true, true);
         return rootNames;
     }
 
     /**
-     * @param onRoot whether the node reads from the root, and not from the step before it
-     * @param rootInScope false inside a selection or projection, where bare names are the element's
+     * @param onRoot whether the node reads from the root object: in {@code path.length()}, only {@code path} does
+     * @param rootInScope false inside a selection or projection, where a bare name is a property of the element
      */
     private void visit(SpelNode node, boolean onRoot, boolean rootInScope) {
         if (node instanceof Assign) {
@@ -59,13 +59,13 @@ final class NameCheck {
             throw new IllegalArgumentException(
                     node.toStringAST() + " is not allowed; put types, constructors and assignments in a bean's method");
         } else if (node instanceof VariableReference) {
-            variable(node.toStringAST().substring(1));
+            checkVariable(node.toStringAST().substring(1));
         } else if (node instanceof BeanReference) {
-            bean(node.toStringAST().substring(1).replace("'", ""));
+            checkBean(node.toStringAST().substring(1).replace("'", ""));
         } else if (onRoot && (node instanceof PropertyOrFieldReference || node instanceof MethodReference)) {
-            root(node.toStringAST());
+            checkRootName(node.toStringAST());
         } else if (node instanceof CompoundExpression) {
-            secondStep(node.getChild(0).toStringAST(), node.getChild(1), onRoot);
+            checkSecondStep(node.getChild(0).toStringAST(), node.getChild(1), onRoot);
         }
         boolean inScope = rootInScope && !(node instanceof Selection || node instanceof Projection);
         for (int i = 0; i < node.getChildCount(); i++) {
@@ -74,7 +74,7 @@ final class NameCheck {
         }
     }
 
-    private void variable(String name) {
+    private void checkVariable(String name) {
         if (name.equals("root")) {
             rootNames.addAll(ExpressionRoot.VALUES.keySet());
         } else if (!name.equals("this") && !positions.containsKey(name)) {
@@ -84,7 +84,7 @@ final class NameCheck {
         }
     }
 
-    private void bean(String name) {
+    private void checkBean(String name) {
         if (!scope.beans()) {
             throw new IllegalArgumentException("a route definition cannot call beans; put the expression under "
                     + "sluice.limits.<name> and write RateLimited=<name>");
@@ -94,7 +94,7 @@ final class NameCheck {
         }
     }
 
-    private void root(String name) {
+    private void checkRootName(String name) {
         if (!ExpressionRoot.VALUES.containsKey(name)
                 && !ExpressionRoot.MAPS.containsKey(name)
                 && !(scope.ended() && name.equals("status"))) {
@@ -105,8 +105,8 @@ final class NameCheck {
         rootNames.add(name);
     }
 
-    /** Catches a misspelt property wherever the type before it is certain. */
-    private void secondStep(String first, SpelNode second, boolean onRoot) {
+    /** Catches a misspelt second step, as in {@code #order.idd}, where the first step's concrete type is known. */
+    private void checkSecondStep(String first, SpelNode second, boolean onRoot) {
         Class<?> bean = first.startsWith("@") && beans.containsBean(first.substring(1))
                 ? beans.getType(first.substring(1), false)
                 : null;

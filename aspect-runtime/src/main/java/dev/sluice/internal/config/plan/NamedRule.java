@@ -7,18 +7,18 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One name in a plan, with where its settings came from.
+ * A limit or breaker in a plan, with the sources of its settings.
  *
- * @param layers for the settings that belong to the name
- * @param uses for each place that uses it, the layers of that place's own settings
+ * @param layers the sources of the attributes that all uses share
+ * @param uses the sources of the per-use attributes, by entry point
  */
 public record NamedRule(String name, SettingLayers layers, Map<String, SettingLayers> uses) {
 
     static NamedRule of(String name, RuleCatalog catalog, List<RuleUse> uses) {
         Map<String, SettingLayers> byEntryPoint = new LinkedHashMap<>();
         uses.forEach(use -> byEntryPoint.putIfAbsent(
-                use.holder().entryPoint.toString(), catalog.around(name, List.of(use.source()))));
+                use.holder().entryPoint.toString(), catalog.layersFor(name, List.of(use.source()))));
         return new NamedRule(
-                name, catalog.around(name, uses.stream().map(RuleUse::source).toList()), byEntryPoint);
+                name, catalog.layersFor(name, uses.stream().map(RuleUse::source).toList()), byEntryPoint);
     }
 }

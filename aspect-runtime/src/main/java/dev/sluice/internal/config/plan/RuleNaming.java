@@ -14,18 +14,18 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.springframework.util.DigestUtils;
 
-/** Gives every use its name. */
+/** Names each use of a rule. An unnamed use is named after its entry point. */
 public final class RuleNaming {
 
-    /** Unaffected by the order of annotations and, as far as can be, by a changed count. */
-    private static final Comparator<Source> STACKING = Comparator.<Source, Long>comparing(
+    /** Numbers unnamed limits by period first, so that reordering them or editing a count rarely renames one. */
+    private static final Comparator<Source> UNNAMED_ORDER = Comparator.<Source, Long>comparing(
                     source -> source.get(LimitProperties.RATE).map(Rate::period).orElse(0L))
             .thenComparing(source -> textWithout(source, "rate", "burst"))
             .thenComparing(source -> textWithout(source));
 
     private RuleNaming() {}
 
-    /** Each site's uses: the named ones as written, then the unnamed. */
+    /** Each entry point's uses: the named ones in the order written, then the unnamed ones. */
     static List<RuleUse> uses(Map<GuardHolder, Declaration> holders, Function<Declaration, List<Source>> declared) {
         List<RuleUse> uses = new ArrayList<>();
         for (Map.Entry<GuardHolder, Declaration> each : holders.entrySet()) {
@@ -36,7 +36,7 @@ public final class RuleNaming {
                         .ifPresentOrElse(
                                 name -> uses.add(new RuleUse(holder, source, name, true)), () -> unnamed.add(source));
             }
-            unnamed.sort(STACKING);
+            unnamed.sort(UNNAMED_ORDER);
             for (int i = 0; i < unnamed.size(); i++) {
                 uses.add(new RuleUse(holder, unnamed.get(i), numbered(holder.entryPoint.name(), i), false));
             }
@@ -48,7 +48,7 @@ public final class RuleNaming {
                         || (derived.getOrDefault(use.id(), 0L) == 1
                                 && !use.holder().entryPoint.isBridged())
                 ? use
-                : distinct(use));
+                : withSuffix(use));
         return uses;
     }
 
@@ -57,12 +57,12 @@ public final class RuleNaming {
         return index == 0 ? name : name + "-" + (index + 1);
     }
 
-    /** Overloads and classes of one name would otherwise share a quota. */
-    private static RuleUse distinct(RuleUse use) {
+    /** Without the suffix, overloads, and classes with the same simple name, would share a quota. */
+    private static RuleUse withSuffix(RuleUse use) {
         return new RuleUse(use.holder(), use.source(), suffixed(use.name(), use.holder().entryPoint), false);
     }
 
-    /** The name, with a suffix that only this place has. */
+    /** Appends a hash of the entry point's identity to the name. */
     public static String suffixed(String name, EntryPoint entryPoint) {
         String hash = DigestUtils.md5DigestAsHex(entryPoint.identity().getBytes(StandardCharsets.UTF_8));
         return name + "-" + hash.substring(0, 8);

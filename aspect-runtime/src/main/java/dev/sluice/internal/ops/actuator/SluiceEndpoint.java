@@ -22,7 +22,7 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.Resource;
 import org.springframework.lang.Nullable;
 
-/** {@code /actuator/sluice}. It uses Spring's {@code Nullable}, the one that marks an optional parameter on every Boot line. */
+/** {@code /actuator/sluice}. Uses Spring's {@code Nullable}, which marks a parameter optional on every Boot line. */
 @WebEndpoint(id = "sluice")
 public class SluiceEndpoint {
 
@@ -48,14 +48,14 @@ public class SluiceEndpoint {
                 : new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND);
     }
 
-    /** {@code limits/<name>?key=…}: one key's quota, which asking does not use up. */
+    /** {@code limits/<name>?key=…}: reports what one key has left, without charging it. */
     @ReadOperation
     public WebEndpointResponse<Map<String, Object>> quota(
             @Selector String kind, @Selector String name, @Nullable String key, @Nullable String tier) {
         if (!kind.equals("limits")) {
             return error(404, "Ask for limits/<name>?key=<key>");
         }
-        return answer(() -> {
+        return respond(() -> {
             String known = rules.key(name, requireNonNullElse(key, ""));
             Limiter limiter = rules.limiter(name, known);
             Decision decision = (tier == null ? limiter : limiter.tier(tier)).peek(known);
@@ -72,7 +72,7 @@ public class SluiceEndpoint {
         });
     }
 
-    /** Having parameters besides its selector makes the actuator demand JSON, which no cross-site form can send. */
+    /** The parameters besides the selector make the actuator require JSON, which no cross-site form can send. */
     @WriteOperation
     public WebEndpointResponse<Map<String, Object>> write(
             SecurityContext security,
@@ -92,10 +92,10 @@ public class SluiceEndpoint {
             return error(403, "A write needs a signed-in user with the role " + ROLE);
         }
         WriteRequest write = new WriteRequest(name, key, fingerprint, rate, burst, duration, tier);
-        return answer(() -> Map.of("done", write.carryOut(action, new OperatorActions(rules, principal.getName()))));
+        return respond(() -> Map.of("done", write.execute(action, new OperatorActions(rules, principal.getName()))));
     }
 
-    private static WebEndpointResponse<Map<String, Object>> answer(Supplier<Map<String, Object>> work) {
+    private static WebEndpointResponse<Map<String, Object>> respond(Supplier<Map<String, Object>> work) {
         try {
             return new WebEndpointResponse<>(work.get());
         } catch (IllegalArgumentException e) {
