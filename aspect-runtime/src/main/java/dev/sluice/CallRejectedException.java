@@ -2,10 +2,10 @@ package dev.sluice;
 
 import java.time.Duration;
 
-/** Sluice's answer in place of a call's own. It has no stack trace, and never mentions the caller's key. */
+/** Thrown by Sluice in place of a call's result. It has no stack trace, and never mentions the call's key. */
 public abstract class CallRejectedException extends RuntimeException {
 
-    /** The {@link #retryAfter} of a call that waiting cannot help. */
+    /** The value of {@link #retryAfter} when waiting cannot help, as when a call costs more than the whole quota. */
     public static final Duration NEVER = Duration.ofNanos(Long.MAX_VALUE);
 
     private static final long serialVersionUID = 1L;
@@ -24,15 +24,15 @@ public abstract class CallRejectedException extends RuntimeException {
         return name;
     }
 
-    /** How long to wait before another try, or {@link #NEVER}. */
+    /** How long to wait before trying again, or {@link #NEVER} if waiting cannot help. */
     public Duration retryAfter() {
         return retryAfter;
     }
 
-    /** The HTTP status that stands for it. */
+    /** The HTTP status code for this rejection, such as 429. */
     public abstract int status();
 
-    /** The cause, in words that are fit to show a client. */
+    /** Why the call was rejected, in a message that is safe to show to a client. */
     public abstract String reason();
 
     @Override

@@ -2,7 +2,7 @@ package dev.sluice;
 
 import java.time.Duration;
 
-/** The call did not answer within its breaker's timeout. Unlike a refusal, it is a failure. */
+/** The call did not begin to respond within its breaker's timeout (status 504). The breaker counts a failure. */
 public final class CallTimeoutException extends CallRejectedException {
 
     private static final long serialVersionUID = 1L;

@@ -2,7 +2,7 @@ package dev.sluice;
 
 import java.time.Duration;
 
-/** This instance cannot take the call now, through no fault of the caller. */
+/** Sluice cannot take the call now (status 503), as when too many calls are in flight or Redis is unavailable. */
 public final class CapacityExceededException extends CallRejectedException {
 
     private static final long serialVersionUID = 1L;

@@ -2,7 +2,7 @@ package dev.sluice;
 
 import java.time.Duration;
 
-/** The breaker is open, or is waiting for its probes. */
+/** The breaker is open, or is half-open and has already let its trial calls through (status 503). */
 public final class CircuitOpenException extends CallRejectedException {
 
     private static final long serialVersionUID = 1L;

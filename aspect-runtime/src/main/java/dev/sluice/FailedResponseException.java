@@ -1,6 +1,6 @@
 package dev.sluice;
 
-/** What a fallback is given when the call did not throw, but answered with a status that counts as a failure. */
+/** Passed to a fallback when the call did not throw, but responded with a status that counts as a failure. */
 public final class FailedResponseException extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
@@ -12,7 +12,7 @@ public final class FailedResponseException extends RuntimeException {
         this.status = status;
     }
 
-    /** The HTTP status of the answer. */
+    /** The HTTP status code that the call responded with. */
     public int status() {
         return status;
     }

@@ -1,6 +1,6 @@
 package dev.sluice;
 
-/** What a limit's {@code cost} gave for the call is missing, negative or not a number. No fallback answers it. */
+/** A limit's {@code cost} expression gave null, a negative number or no number (status 400). No fallback is called. */
 public final class InvalidCostException extends CallRejectedException {
 
     private static final long serialVersionUID = 1L;

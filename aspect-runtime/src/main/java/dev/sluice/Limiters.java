@@ -1,15 +1,15 @@
 package dev.sluice;
 
-/** The limits of the application, for plain code. Inject it as a bean. */
+/** Gives access to the application's limits without annotations. Inject it as a bean. */
 public interface Limiters {
 
     /**
-     * The limit of this name, from properties or an annotation. It shares its quotas with every other use of the name.
+     * Returns the limiter for a limit in properties or an annotation. It shares quotas with every use of that name.
      *
-     * @throws IllegalArgumentException if there is none
+     * @throws IllegalArgumentException if no limit has that name
      */
     Limiter get(String name);
 
-    /** Forgets every key's usage and closes every breaker, as between tests. On Redis, that is for all instances. */
+    /** Clears all usage (on Redis, for every instance) and closes this instance's breakers. Useful between tests. */
     void resetAll();
 }

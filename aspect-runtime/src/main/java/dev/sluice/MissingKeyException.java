@@ -1,6 +1,6 @@
 package dev.sluice;
 
-/** The call has no key, and the limit's {@code on-missing-key} is {@code deny}. */
+/** The call has no key, and the limit's {@code on-missing-key} is {@code deny} (status 403). */
 public final class MissingKeyException extends CallRejectedException {
 
     private static final long serialVersionUID = 1L;

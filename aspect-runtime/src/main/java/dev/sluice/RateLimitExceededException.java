@@ -3,7 +3,7 @@ package dev.sluice;
 import java.time.Duration;
 import java.util.List;
 
-/** The call is over a limit, and was not charged. Its {@link #name} is that of the limit with the longest wait. */
+/** The call is over a limit (status 429) and was not charged. {@link #name} is the limit with the longest wait. */
 public final class RateLimitExceededException extends CallRejectedException {
 
     private static final long serialVersionUID = 1L;

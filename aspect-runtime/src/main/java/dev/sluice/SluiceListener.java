@@ -4,18 +4,18 @@ import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Declare beans of this type to hear what Sluice does. They run on the thread of the call, which may be an event loop,
- * so they must be quick and must not block. What one throws is logged, and does not affect the call.
+ * Declare beans of this type to be notified of rejections and breaker transitions. A listener may run on an event loop,
+ * so it must be quick and must not block. If it throws, the call is unaffected and the first exception is logged.
  */
 public interface SluiceListener {
 
     /**
-     * A limit or a breaker refused a call. A flood brings one event for each of its calls.
+     * Called once for every call that a limit or a breaker rejects, so very often under heavy load.
      *
-     * @param key the caller's key, if the call was over a limit that has one
+     * @param key the call's key if it exceeded a limit that has one, and otherwise null
      */
     default void onRefusal(CallRejectedException refusal, @Nullable String key) {}
 
-    /** A breaker on this instance changed state. */
+    /** Called when the named breaker changes state on this instance, for example from closed to open. */
     default void onTransition(String breaker, CircuitBreaker.State from, CircuitBreaker.State to) {}
 }

@@ -1,4 +1,4 @@
-/** What applications use beside the annotations. The other packages of the runtime are Sluice's own and may change. */
+/** Limiters, exceptions and extension points. Packages under {@code internal} may change in any release. */
 @NullMarked
 package dev.sluice;
 

@@ -1,19 +1,22 @@
 package dev.sluice.annotation;
 
-/** How a limit of N calls per period W counts. Each promise holds at the moment calls are charged. */
+/** How a limit of N calls per period W counts them. Each guarantee applies to the times at which calls are charged. */
 public enum Algorithm {
-    /** The algorithm from properties; else the token bucket if a burst is given, or the sliding window. */
+    /**
+     * Uses the algorithm set in properties. If there is none, {@code burst} or {@code warmUp} selects the token bucket,
+     * {@code zone} selects the fixed window, and otherwise the sliding window applies.
+     */
     DEFAULT,
 
-    /** Never more than N in any span W. Exact while N is 100 or less; above, a permit returns at most W/100 late. */
+    /** At most N calls in any span of W. Exact for N up to 100; above that, a permit may come back up to W/100 late. */
     SLIDING_WINDOW,
 
-    /** Starts full and refills continuously: at most {@code burst + N·t/W} in any span t. */
+    /** Starts full and refills continuously: at most {@code burst + N·t/W} calls in any span of time t. */
     TOKEN_BUCKET,
 
-    /** At most N in each window. Windows are aligned to the clock. */
+    /** At most N calls in each window. Windows are aligned to the clock: a window of one hour starts on the hour. */
     FIXED_WINDOW,
 
-    /** Delays each call to its turn, W/N after the last. With {@code burst} calls in the bucket, refuses the next. */
+    /** Delays calls so that they run W/N apart. Rejects a call if {@code burst} calls are already in the bucket. */
     LEAKY_BUCKET
 }

@@ -10,10 +10,10 @@ import java.lang.annotation.Target;
 /**
  * Limits how often a bean's method, or each route of a gateway's route bean, may be called.
  *
- * <p>On a class it covers each public method, or each handler of a controller, and adds to their own limits.
+ * <p>On a class it covers each public method, or each handler of a controller, in addition to that method's own limits.
  *
- * <p>Several limits on one call are charged all or none. Text attributes take {@code ${placeholders}}, and
- * {@code sluice.limits.<name>} in properties overrides any of them.
+ * <p>A call must pass all of its limits; if one rejects it, none is charged. Text attributes accept
+ * {@code ${placeholders}}, and {@code sluice.limits.<name>} in properties overrides any attribute.
  */
 @Documented
 @Repeatable(RateLimited.List.class)
@@ -24,16 +24,16 @@ public @interface RateLimited {
     /** The name in properties and headers. Uses of one name share one quota; an unnamed limit has its own. */
     String name() default "";
 
-    /** How calls are counted. */
+    /** The algorithm that counts calls. See {@link Algorithm#DEFAULT} for what applies if it is left out. */
     Algorithm algo() default Algorithm.DEFAULT;
 
-    /** Count per period, such as {@code "100/1m"}, {@code "10/s"} or {@code "5/30s"}. */
+    /** Permits per period, such as {@code "100/1m"}, {@code "10/s"} or {@code "5/30s"}. */
     String rate() default "";
 
-    /** A token bucket's capacity (default: the rate's count), or the calls a leaky bucket holds (a second's worth). */
+    /** A bucket's capacity. Default: the rate's count for a token bucket, one second's calls for a leaky bucket. */
     long burst() default Long.MIN_VALUE;
 
-    /** SpEL for whose quota a call uses, such as {@code "user ?: ip"}. Without it there is one quota for all. */
+    /** SpEL for whose quota a call uses, such as {@code "user ?: ip"}. By default all calls share one quota. */
     String key() default "";
 
     /** SpEL for the permits that a call takes. Default 1; 0 is free. */
@@ -43,15 +43,15 @@ public @interface RateLimited {
     String condition() default "";
 
     /**
-     * SpEL for the name of one of the limit's {@code tiers} in properties, a rate, or {@code unlimited}; directly, or as
-     * a {@code Mono} or {@code CompletionStage}. An unknown tier gets the plain rate.
+     * SpEL for the call's tier: a name from the limit's {@code tiers} in properties, a rate, or {@code unlimited}. It
+     * may return a {@code Mono} or {@code CompletionStage}. An unknown tier gets the limit's own {@link #rate}.
      */
     String tier() default "";
 
     /** How long a call may wait for a permit. Default: not at all, or in a leaky bucket until its turn. */
     String maxWait() default "";
 
-    /** What answers a refused call; see {@link CircuitProtected#fallback}. */
+    /** The method to call when this limit rejects a call. It is written as for {@link CircuitProtected#fallback}. */
     String fallback() default "";
 
     /**
@@ -60,13 +60,13 @@ public @interface RateLimited {
      */
     String refundIf() default "";
 
-    /** Once the quota is used up, refuse the key for this long. With {@link #refundIf}, only final charges count. */
+    /** How long to reject a key once it has used up its quota. Calls that {@link #refundIf} refunds do not count. */
     String blockFor() default "";
 
-    /** Where a fixed window's days and months begin, such as {@code "Europe/Berlin"}. Default UTC. */
+    /** The time zone in which a fixed window's days and months begin, such as {@code "Europe/Berlin"}. Default UTC. */
     String zone() default "";
 
-    /** An idle token bucket cools to a third of its size and rate; under load it climbs back to full over this long. */
+    /** How long a new or idle token bucket takes, under load, to rise from a third of its burst and rate to all. */
     String warmUp() default "";
 
     /** Holds repeated limits. */

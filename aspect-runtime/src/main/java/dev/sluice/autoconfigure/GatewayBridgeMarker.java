@@ -1,4 +1,4 @@
 package dev.sluice.autoconfigure;
 
-/** A bean of this type says that gateway routes are guarded. */
+/** The gateway bridge declares a bean of this type, to show that gateway routes are guarded. */
 public interface GatewayBridgeMarker {}

@@ -5,7 +5,7 @@ import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
-/** Reads {@code sluice.enabled} as the binder does, for which "off" and "no" are false too. */
+/** Matches unless {@code sluice.enabled} is false. It uses the binder, so that "off" and "no" are false too. */
 final class OnEnabledCondition implements Condition {
 
     @Override

@@ -11,7 +11,7 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.scheduling.support.TaskUtils;
 
-/** Repeats a task on a thread of its own, from before any server takes a call. */
+/** Repeats a task on its own thread, from before the server accepts requests until Spring stops the context. */
 final class PeriodicTask implements SmartLifecycle {
 
     private final Duration period;
@@ -19,7 +19,7 @@ final class PeriodicTask implements SmartLifecycle {
     private final Runnable task;
     private volatile @Nullable ScheduledExecutorService thread;
 
-    /** @param first holds up the start until it is done */
+    /** @param first runs once on the starting thread, and so delays start-up until it is done */
     PeriodicTask(Duration period, Runnable first, Runnable task) {
         this.period = period;
         this.first = first;
@@ -51,7 +51,7 @@ final class PeriodicTask implements SmartLifecycle {
         return thread != null;
     }
 
-    /** After the start-up check. */
+    /** Starts after the start-up check, which is the {@link StartUpStep} at position 0. */
     @Override
     public int getPhase() {
         return Integer.MIN_VALUE + 1;

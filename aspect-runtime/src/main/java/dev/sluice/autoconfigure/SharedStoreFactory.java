@@ -4,7 +4,7 @@ import dev.sluice.internal.config.settings.SluiceProperties;
 import dev.sluice.internal.store.Store;
 import java.time.Clock;
 
-/** Provided by a module whose store is shared between instances. */
+/** Creates a store that instances share. The Redis module provides this bean. */
 public interface SharedStoreFactory {
 
     Store create(SluiceProperties properties, Clock clock);

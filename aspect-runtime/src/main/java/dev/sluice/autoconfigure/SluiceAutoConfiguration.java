@@ -51,7 +51,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Enforces the annotations on beans' methods. Needs nothing but this module. */
+/** Creates the store, the pipeline and the planner, and enforces the annotations on beans' methods. */
 @AutoConfiguration
 @Conditional(OnEnabledCondition.class)
 @Import(SluiceAutoConfiguration.Proxies.class)
@@ -199,7 +199,7 @@ public class SluiceAutoConfiguration {
         });
     }
 
-    /** Boot registers a proxy creator too, unless {@code spring.aop.auto} is off. */
+    /** Registers a proxy creator, since Boot registers none if {@code spring.aop.auto} is off. */
     static class Proxies implements ImportBeanDefinitionRegistrar {
         @Override
         public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {

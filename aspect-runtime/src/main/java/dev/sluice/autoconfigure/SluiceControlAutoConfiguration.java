@@ -21,12 +21,12 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 
-/** What runs beside the calls: changed settings, operators' orders, shared breakers and the log of refusals. */
+/** Sets up background work: reloading settings, applying overrides, sharing breakers and logging refusals. */
 @AutoConfiguration(after = SluiceAutoConfiguration.class)
 @ConditionalOnBean(Planner.class)
 public class SluiceControlAutoConfiguration {
 
-    /** A shared breaker takes two of these to spread: one to post its vote, and one to read it. */
+    /** A shared breaker takes two ticks to spread: one to write an instance's vote, and one for others to read it. */
     private static final Duration TICK = Duration.ofMillis(200);
 
     @Bean
@@ -56,7 +56,7 @@ public class SluiceControlAutoConfiguration {
                             .orderedStream()
                             .filter(listener -> listener != listeners)
                             .toList());
-                    // An instance that starts during an incident obeys from its first call.
+                    // An instance that starts during an incident must apply operators' overrides from its first call.
                     synchronizer.catchUp(Duration.ofSeconds(2));
                 },
                 () -> {

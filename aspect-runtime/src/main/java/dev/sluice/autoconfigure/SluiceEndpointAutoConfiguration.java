@@ -15,7 +15,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 
-/** Provides the endpoint. Whether it is exposed is up to the actuator's own properties. */
+/** Provides the actuator endpoint. The actuator's own properties decide whether it is exposed. */
 @AutoConfiguration(after = SluiceControlAutoConfiguration.class)
 @ConditionalOnClass(name = "org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint")
 @ConditionalOnBean(OverrideSynchronizer.class)

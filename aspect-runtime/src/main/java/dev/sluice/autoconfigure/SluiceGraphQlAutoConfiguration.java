@@ -31,15 +31,15 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
 /**
- * Answers refused queries, mutations and subscriptions, ahead of a resolver that takes every exception. Tells breakers
- * which exceptions are the client's fault.
+ * Turns rejections into GraphQL errors, ahead of any catch-all resolver, and tells breakers which exceptions are the
+ * client's fault.
  */
 @AutoConfiguration(after = SluiceAutoConfiguration.class)
 @ConditionalOnClass(name = "org.springframework.graphql.execution.DataFetcherExceptionResolver")
 @ConditionalOnBean(Pipeline.class)
 public class SluiceGraphQlAutoConfiguration {
 
-    /** A field below an asynchronous one is fetched on another thread than the request's. */
+    /** Propagates the request, since a field nested in an asynchronous one is fetched on another thread. */
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
@@ -47,7 +47,7 @@ public class SluiceGraphQlAutoConfiguration {
         return (request, chain) -> chain.next(request).contextWrite(Context.of(threads.requestToPropagate()));
     }
 
-    /** For a guarded method that a field's {@code Mono} calls later, on one of Reactor's threads. */
+    /** Finds the request for a guarded method that a field's {@code Mono} calls later, on one of Reactor's threads. */
     @Bean
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     ReactiveRequestLookup sluiceGraphQlRequestLookup() {
@@ -63,7 +63,7 @@ public class SluiceGraphQlAutoConfiguration {
         return new LegacyRequestAccessor(threads);
     }
 
-    /** It runs after the interceptor that puts a servlet request in the context. */
+    /** Ordered after {@link #sluiceGraphQlInterceptor}, which puts the servlet request in the context. */
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE + 1)
     @ConditionalOnWebApplication

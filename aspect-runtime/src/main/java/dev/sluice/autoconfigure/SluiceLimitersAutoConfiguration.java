@@ -27,7 +27,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.annotation.Bean;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Provides {@link Limiters} even when Sluice is disabled, so that code which uses them still runs, unlimited. */
+/** Provides {@link Limiters}. When Sluice is disabled, the bean still exists and allows every call. */
 @AutoConfiguration(after = SluiceAutoConfiguration.class)
 public class SluiceLimitersAutoConfiguration {
 
@@ -40,7 +40,7 @@ public class SluiceLimitersAutoConfiguration {
             BreakerRegistry breakers,
             ObjectProvider<GuardedMethodRegistry> methods) {
 
-        // A bean that is being made may ask for a limit that only an annotation declares.
+        // Register the annotations first: a bean under construction may ask for a limit that only they declare.
         Supplier<GuardedMethodRegistry> declared = SingletonSupplier.of(methods::getObject);
         return new DefaultLimiters(
                 name -> {

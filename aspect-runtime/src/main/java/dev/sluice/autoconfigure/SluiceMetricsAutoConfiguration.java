@@ -19,7 +19,7 @@ import org.springframework.context.annotation.Bean;
 @ConditionalOnClass(name = "io.micrometer.core.instrument.MeterRegistry")
 public class SluiceMetricsAutoConfiguration {
 
-    /** This late, so that whatever else publishes breakers' meters has done so. */
+    /** Runs as a start-up step, so that any other library that publishes breakers' meters has already done so. */
     @Bean
     SmartLifecycle sluiceMeters(
             ObjectProvider<MeterRegistry> registries, Planner planner, BreakerRegistry breakers, Store store) {

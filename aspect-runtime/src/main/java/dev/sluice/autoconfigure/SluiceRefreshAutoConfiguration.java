@@ -25,7 +25,7 @@ public class SluiceRefreshAutoConfiguration {
         settings.reload();
     }
 
-    /** Resilience4j's registry is refresh-scoped, so it has just lost Sluice's breakers. */
+    /** Resilience4j's registry is refresh-scoped, so a refresh drops Sluice's breakers from it. */
     @EventListener(RefreshScopeRefreshedEvent.class)
     void onScopeRefreshed() {
         settings.renewBreakers();

@@ -22,7 +22,7 @@ import org.springframework.web.servlet.function.HandlerFunction;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.ServerRequest;
 
-/** Lets expressions see the servlet request, and its response get the headers. */
+/** Makes the servlet request available to expressions, and adds Sluice's headers to the response. */
 @AutoConfiguration(after = SluiceWebAutoConfiguration.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 @ConditionalOnBean(RejectionResponses.class)
@@ -44,7 +44,6 @@ public class SluiceServletAutoConfiguration {
         return new ServletFilters(rejections).insideObservations();
     }
 
-    /** Enforces the annotations on the {@code RouterFunction} beans of Spring MVC. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(RouterFunction.class)
     static class Routers {

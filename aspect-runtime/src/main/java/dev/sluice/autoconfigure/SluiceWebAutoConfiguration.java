@@ -17,7 +17,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Gives controllers and routes their refusals' responses. */
+/** Turns rejections into HTTP responses, for controllers and routes. */
 @AutoConfiguration(after = SluiceAutoConfiguration.class)
 @ConditionalOnWebApplication
 @ConditionalOnBean(Pipeline.class)
@@ -41,7 +41,7 @@ public class SluiceWebAutoConfiguration {
             name = {"org.apache.catalina.Valve", "org.springframework.boot.web.server.WebServerFactoryCustomizer"})
     static class OnTomcat {
 
-        /** The server is made before most beans, so the planner is looked up at the first request. */
+        /** The server is created before most beans, so the planner is looked up at the first request. */
         @Bean
         TomcatPeerRecorder sluiceTomcatPeerRecorder(ObjectProvider<Planner> planners) {
             SingletonSupplier<Planner> planner = SingletonSupplier.of(planners::getObject);

@@ -26,7 +26,7 @@ import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.server.WebFilter;
 
-/** Lets expressions see the exchange, and its response get the headers. */
+/** Makes the WebFlux exchange available to expressions, and adds Sluice's headers to the response. */
 @AutoConfiguration(after = SluiceWebAutoConfiguration.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
 @ConditionalOnBean(RejectionResponses.class)
@@ -47,20 +47,19 @@ public class SluiceWebFluxAutoConfiguration {
         return exchanges::watching;
     }
 
-    /** For guarded methods that the application's own filters call. */
+    /** Exposes the exchange to guarded methods that the application's own filters call. */
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
     WebFilter sluiceFirstWebFilter(ExchangeSupport exchanges) {
         return new ExchangeContextFilter(exchanges);
     }
 
-    /** For handlers, which must see the principal and headers that those filters added. */
+    /** Exposes the exchange again, since handlers must see the principal and headers that those filters added. */
     @Bean
     WebFilter sluiceLastWebFilter(ExchangeSupport exchanges) {
         return new ExchangeContextFilter(exchanges);
     }
 
-    /** Enforces the annotations on the {@code RouterFunction} beans of WebFlux. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(RouterFunction.class)
     static class Routers {

@@ -13,8 +13,8 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * The configurations that Spring Cloud CircuitBreaker's factories have for a name. A factory gives its own to the
- * registry at the first call, which is too late if Sluice has registered the name. It has no public getter for them.
+ * Reads a breaker's configurations from Spring Cloud CircuitBreaker's factories, by reflection as they have no getter.
+ * A factory registers its configuration only at the first call, too late if Sluice has registered the name already.
  */
 final class SpringCloudBreakerConfigs implements Function<String, List<CircuitBreakerConfig>> {
 
@@ -22,7 +22,7 @@ final class SpringCloudBreakerConfigs implements Function<String, List<CircuitBr
             "org.springframework.cloud.circuitbreaker.resilience4j.Resilience4JCircuitBreakerFactory",
             "org.springframework.cloud.circuitbreaker.resilience4j.ReactiveResilience4JCircuitBreakerFactory");
 
-    /** Looked up once, since a refresh holds the planner's lock and must not wait for the bean factory's. */
+    /** Looked up once, since a refresh holds the planner's lock and must not wait for the bean factory's lock. */
     private final Supplier<List<Object>> factories;
 
     SpringCloudBreakerConfigs(ConfigurableListableBeanFactory beans) {
@@ -33,7 +33,7 @@ final class SpringCloudBreakerConfigs implements Function<String, List<CircuitBr
                 .toList());
     }
 
-    /** Those made for the name, then the defaults. */
+    /** Returns the configurations for this name, followed by the factories' defaults. */
     @Override
     @SuppressWarnings("unchecked")
     public List<CircuitBreakerConfig> apply(String name) {

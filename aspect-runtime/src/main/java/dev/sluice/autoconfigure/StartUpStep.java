@@ -2,14 +2,14 @@ package dev.sluice.autoconfigure;
 
 import org.springframework.context.SmartLifecycle;
 
-/** Runs once all beans and routes are declared, and before any server takes a call. */
+/** Runs a task once, after all beans and routes are declared and before the server accepts requests. */
 public final class StartUpStep implements SmartLifecycle {
 
     private final int position;
     private final Runnable step;
     private volatile boolean done;
 
-    /** @param position among such steps, from 0 */
+    /** @param position the order among start-up steps, from 0 */
     public StartUpStep(int position, Runnable step) {
         this.position = position;
         this.step = step;
@@ -21,7 +21,7 @@ public final class StartUpStep implements SmartLifecycle {
         done = true;
     }
 
-    /** It stays done, so that a context that is started again does not repeat it. */
+    /** The step stays "running", so that restarting the context does not repeat it. */
     @Override
     public void stop() {}
 

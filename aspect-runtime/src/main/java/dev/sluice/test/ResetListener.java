@@ -5,7 +5,7 @@ import org.springframework.test.context.TestContext;
 import org.springframework.test.context.TestContextAnnotationUtils;
 import org.springframework.test.context.TestExecutionListener;
 
-/** Starts each test under {@link AutoConfigureSluice} afresh. */
+/** Resets all limits and breakers before each test under {@link AutoConfigureSluice}. */
 final class ResetListener implements TestExecutionListener {
 
     @Override

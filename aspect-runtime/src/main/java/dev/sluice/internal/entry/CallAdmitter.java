@@ -9,7 +9,7 @@ import dev.sluice.internal.engine.pipeline.Refusal;
 import dev.sluice.internal.entry.context.CallThreads;
 import dev.sluice.internal.entry.http.HttpRequestView;
 
-/** How every entry point uses the pipeline. It passes each admission on to the call's request and to the listeners. */
+/** Gets the pipeline's decision for an entry point, and reports it to the HTTP response and the listeners. */
 public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListener listener) {
 
     /** Blocks this thread until the call is decided. */
@@ -22,11 +22,7 @@ public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListene
         return admission;
     }
 
-    /**
-     * The same, but throws where that would block an event loop.
-     *
-     * @param what names the call in the error
-     */
+    /** Like {@link #conclude}, but throws rather than block an event loop. {@code what} names the call in the error. */
     public Admission await(PendingAdmission pending, RequestView request, Object what) {
         if (!pending.isDecided() && threads.eventLoops().isCurrent()) {
             pending.abandon();

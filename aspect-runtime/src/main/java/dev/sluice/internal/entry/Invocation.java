@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 /** The work behind a guard: a method, a handler function, or the rest of a gateway route. */
 public interface Invocation extends Settlement.Fallback {
 
-    /** Running the work, or its fallback. */
     interface Step {
 
         @Nullable
@@ -20,12 +19,12 @@ public interface Invocation extends Settlement.Fallback {
     @Nullable
     Object proceed() throws Throwable;
 
-    /** What the fallback returns. Throws the cause if there is no fallback for it. */
+    /** Runs the fallback and returns its result. Throws the cause if no fallback accepts it. */
     @Nullable
     Object fallBack(@Nullable String fallback, Throwable cause) throws Throwable;
 
     HttpSettlement.Role role(RequestView request);
 
-    /** @param result the value that the work gave, or null if it gave none */
+    /** @param result the value that the work produced, or null if it produced none */
     Outcome outcome(@Nullable Object result, RequestView request);
 }

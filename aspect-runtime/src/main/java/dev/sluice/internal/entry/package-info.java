@@ -1,4 +1,4 @@
-/** The ways in which calls reach the pipeline. This package has what they all share. */
+/** Brings calls to the pipeline. This package holds what all kinds of entry point share. */
 @NullMarked
 package dev.sluice.internal.entry;
 

@@ -7,39 +7,34 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 
-/**
- * What is known about the current thread, and where else application code may run.
- *
- * @param workers for application code that would otherwise run on a store's or a timer's thread
- */
+/** Knows the current thread's request and whether it may block, and holds the {@link WorkerPool}. */
 public record CallThreads(Requests requests, EventLoops eventLoops, Executor workers) {
 
-    /** Knows the request that a thread is serving. */
     public interface Requests {
-        /** {@link RequestView#NONE} if there is none. */
+        /** The request that this thread is serving, or {@link RequestView#NONE}. */
         RequestView current();
     }
 
-    /** Knows the threads that must never block. */
+    /** Recognises the threads that must never block. */
     public interface EventLoops {
         boolean isCurrent();
     }
 
-    /** On whose behalf this thread is working. */
+    /** The request that this thread works for: one carried over from another thread, or else the server's. */
     public RequestView request() {
         RequestView held = RequestViewHolder.get();
         return held == null ? requests.current() : held instanceof HttpRequestView copy ? copy.liveIfPossible() : held;
     }
 
     /**
-     * A copy of this thread's caller, as an entry for a Reactor context. Libraries that restore thread-locals from that
-     * context, with Micrometer's context propagation, then bring the caller to their threads.
+     * A copy of this thread's request, as an entry for a Reactor context. Libraries that restore thread-locals from
+     * that context, with Micrometer's context propagation, then carry the request to their own threads.
      */
     public Map<String, RequestView> requestToPropagate() {
         return RequestViewHolder.toPropagate(request());
     }
 
-    /** Whether this is the request's own thread, so that blocking it keeps the call's context and harms no other call. */
+    /** Whether this is the request's own thread. Blocking that thread keeps the call's context and delays no other. */
     public static boolean isRequestThread(RequestView request) {
         return request != RequestView.NONE && RequestViewHolder.get() == null;
     }
@@ -48,7 +43,7 @@ public record CallThreads(Requests requests, EventLoops eventLoops, Executor wor
         return ThreadContextCapture.capture(request());
     }
 
-    /** The workers, with what this thread knows now. */
+    /** An executor that runs tasks on the workers, in this thread's current {@link ThreadContext}. */
     public Executor workersInContext() {
         return context().on(workers);
     }

@@ -6,10 +6,10 @@ import io.micrometer.context.ContextRegistry;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the caller on a thread other than its request's own. */
+/** Holds the current request on threads other than the one that the server gave it. */
 public final class RequestViewHolder {
 
-    /** The caller's key in a Reactor context. */
+    /** The key of the request in a Reactor context. */
     public static final String KEY = RequestView.class.getName();
 
     private static final ThreadLocal<@Nullable RequestView> REQUEST = new ThreadLocal<>();
@@ -20,7 +20,7 @@ public final class RequestViewHolder {
         return REQUEST.get();
     }
 
-    /** Makes it this thread's caller, and returns the one to put back afterwards. */
+    /** Sets this thread's request, and returns the previous one for restoring afterwards. */
     public static @Nullable RequestView swap(@Nullable RequestView request) {
         RequestView previous = REQUEST.get();
         REQUEST.set(request);
@@ -36,7 +36,7 @@ public final class RequestViewHolder {
         }
     }
 
-    /** A server reuses a request's objects once it has ended, so only a copy may leave its thread. */
+    /** A server reuses a request's objects once the request has ended, so other threads may only be given a copy. */
     public static RequestView copyOf(RequestView request) {
         return request instanceof HttpRequestView http ? http.copy() : RequestView.NONE;
     }
@@ -45,7 +45,7 @@ public final class RequestViewHolder {
         return Map.of(Registered.KEY, copyOf(request));
     }
 
-    /** The accessor is registered at its first use, since each one adds to the cost of all the application's propagation. */
+    /** Registers the accessor on first use, since every accessor slows all context propagation in the application. */
     private static final class Registered {
         static final String KEY = register(RequestViewHolder.KEY);
 

@@ -5,7 +5,7 @@ import static org.springframework.util.ReflectionUtils.invokeMethod;
 import java.lang.reflect.Method;
 import org.springframework.util.ClassUtils;
 
-/** Spring Cloud Sleuth registers nothing with Micrometer. It keeps the trace in Brave, which is called by name. */
+/** Captures Spring Cloud Sleuth's trace from Brave, by reflection, since Sleuth registers nothing with Micrometer. */
 final class SleuthTrace {
 
     private static final Method TRACING = method("brave.Tracing", "current");

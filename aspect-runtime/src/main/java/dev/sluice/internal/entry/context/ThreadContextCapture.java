@@ -9,16 +9,13 @@ import java.util.Map;
 import org.slf4j.MDC;
 import org.springframework.util.ClassUtils;
 
-/**
- * Captures a {@link ThreadContext}. What a call did not have is cleared while it runs, since the thread may be serving
- * another caller.
- */
+/** Captures a {@link ThreadContext}. Values that the call lacked are cleared, as they could be another request's. */
 final class ThreadContextCapture {
 
     private static final ContextSnapshotFactory REGISTERED =
             ContextSnapshotFactory.builder().clearMissing(true).build();
 
-    /** Not in the global registry, where they would change what the rest of the application propagates. */
+    /** Kept out of the global registry, where these accessors would change what the application itself propagates. */
     private static final ContextSnapshotFactory OWN = ContextSnapshotFactory.builder()
             .clearMissing(true)
             .contextRegistry(SecurityContexts.addTo(new ContextRegistry()
@@ -36,7 +33,7 @@ final class ThreadContextCapture {
         ContextSnapshot registered = REGISTERED.captureAll();
         ThreadContext sleuth = SLEUTH ? SleuthTrace.capture() : ThreadContext.NONE;
         RequestView copy = RequestViewHolder.copyOf(request);
-        // The trace goes in after the MDC, since it writes there too.
+        // Restore the trace after the MDC, since restoring the trace also writes to the MDC.
         return task -> own.wrap(registered.wrap(() -> sleuth.run(() -> RequestViewHolder.runFor(copy, task))))
                 .run();
     }

@@ -6,14 +6,14 @@ import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The threads on which application code goes on after a decision that it had to wait for. */
+/** The threads that run application code after a wait, so that it never runs on a store's or a timer's thread. */
 public final class WorkerPool {
 
     private WorkerPool() {}
 
     /**
-     * Bounded, but with room for methods that block before they return their stage. Idle threads end by themselves. This
-     * kind of pool wakes fewer of them for a batch of short tasks than a queue does.
+     * The pool is bounded, but large, since a method may block before it returns its future. Idle threads exit. For a
+     * batch of short tasks, a {@code ForkJoinPool} wakes fewer threads than a pool with one shared queue.
      */
     public static Executor create() {
         int size = 10 * Runtime.getRuntime().availableProcessors();

@@ -29,11 +29,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A limit as the plan in force has it.
- *
- * @param guard has the one limit, or none if that is disabled
- */
+/** A {@link Limiter} that gets its guard from the current plan at each call. A disabled limit's guard is empty. */
 public record DefaultLimiter(
         Supplier<Guard<LimiterCall>> guard,
         CallAdmitter admitter,
@@ -103,7 +99,7 @@ public record DefaultLimiter(
         return submit(tiered(key).map(Quota::forAdjustments), key, permits, StoreRequest::adjust);
     }
 
-    /** A window's tiers have usage of their own if their periods differ. */
+    /** Resets every tier, since a window keeps separate usage for tiers with different periods. */
     private CompletableFuture<Decision> resetting(String key) {
         Stream<Quota> all = guard.get().limits().stream().flatMap(limit -> limit.tiers().all().stream());
         return submit(Stream.concat(all, tiered(key)), key, 1, StoreRequest::reset)
@@ -134,7 +130,7 @@ public record DefaultLimiter(
         return new Decision(balance.fits(), balance.remaining(), Micros.toDuration(balance.retryAfter()));
     }
 
-    /** The caller's callbacks must not run on the store's thread. */
+    /** Moves completion to a worker, since the application's callbacks must not run on the store's thread. */
     private CompletionStage<Decision> forCaller(CompletableFuture<Decision> future) {
         return future.isDone()
                 ? future

@@ -8,7 +8,7 @@ import dev.sluice.internal.entry.CallAdmitter;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The limits of the plan in force. */
+/** Looks up limits by name in the current plan. */
 public record DefaultLimiters(
         Function<String, Supplier<Guard<LimiterCall>>> guards, CallAdmitter admitter, Runnable resetBreakers)
         implements Limiters {

@@ -1,4 +1,4 @@
-/** The adapter for plain code. */
+/** Implements {@code Limiter} and {@code Limiters}. */
 @NullMarked
 package dev.sluice.internal.entry.limiter;
 

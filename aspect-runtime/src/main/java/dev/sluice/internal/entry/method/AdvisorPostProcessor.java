@@ -16,9 +16,8 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
 
 /**
- * Puts Sluice in its place among the advisors of each proxy. An order cannot say where that is: some kinds of method
- * security come last of all, and Spring's retries put themselves first. This post-processor has no order, and so runs
- * after the ones that add advisors.
+ * Positions Sluice among each proxy's advisors. An order value cannot: some method security comes last of all, and
+ * Spring's retries put themselves first. Having no order, this post-processor runs after those that add advisors.
  */
 public final class AdvisorPostProcessor
         implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton {
@@ -55,7 +54,7 @@ public final class AdvisorPostProcessor
         return bean;
     }
 
-    /** For the beans that another post-processor needed before this one was at work. */
+    /** Handles beans that were created before this post-processor was registered, because another one needed them. */
     @Override
     public void afterSingletonsInstantiated() {
         for (String name : beans.getSingletonNames()) {
@@ -66,7 +65,7 @@ public final class AdvisorPostProcessor
         }
     }
 
-    /** Security goes outside, so that no fallback answers a caller who may not call; retries inside, to count once. */
+    /** Security goes outside, so that unauthorised users get no fallback. Retries go inside, so a call counts once. */
     private List<Advisor> arranged(Advised proxy, String name) {
         List<Advisor> all = List.of(proxy.getAdvisors());
         List<Advisor> outer = new ArrayList<>(all.subList(0, all.indexOf(shared)));

@@ -12,7 +12,7 @@ import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 
-/** Finds the annotations and properties that nothing would enforce. */
+/** Reports annotations and properties that would have no effect, by throwing {@link MisconfigurationException}. */
 public final class AnnotationValidator {
 
     private static final String NO_BRIDGE =
@@ -23,7 +23,6 @@ public final class AnnotationValidator {
     private final BeanDefinitions defined;
     private final boolean bridged;
 
-    /** @param bridged whether anything guards routes */
     public AnnotationValidator(SluiceAdvisor advisor, BeanDefinitions defined, boolean bridged) {
         this.annotated = advisor.annotated;
         this.defined = defined;
@@ -39,7 +38,7 @@ public final class AnnotationValidator {
         });
     }
 
-    /** Returns the settings, unless they name routes that nothing guards. */
+    /** Returns the settings. Throws if they set {@code routes} while the gateway bridge is absent. */
     public Settings checked(Settings settings) {
         for (RuleCatalog catalog : List.of(settings.limits(), settings.breakers())) {
             for (RuleCatalog.Entry entry : catalog.entries()) {

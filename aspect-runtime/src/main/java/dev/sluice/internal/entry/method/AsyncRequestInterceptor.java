@@ -24,23 +24,22 @@ import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
 
-/** Takes a copy of the request along to an {@code @Async} method's thread, for its limits and those of what it calls. */
+/** Carries a copy of the request to an {@code @Async} method's thread, so that limits evaluated there can read it. */
 final class AsyncRequestInterceptor implements MethodInterceptor {
 
     private static final String REQUEST = AsyncRequestInterceptor.class.getName() + ".caller";
     private static final String FUTURE = AsyncRequestInterceptor.class.getName() + ".future";
 
-    /** What stands between the change of thread and Sluice. */
+    /** The advice that runs between the switch to the executor's thread and Sluice's interceptor. */
     private enum Between {
         NOTHING,
         SECURITY,
-        /** Advice that must see every result. Also stands for a method with no guard or no future to answer early. */
+        /** Advice that must see every result. Also used if the method is unguarded or returns no CompletableFuture. */
         OTHER
     }
 
     private final Supplier<CallThreads> threads;
 
-    /** Those that run on the executor's thread. */
     private final List<Advisor> inner;
 
     private final Map<Method, Between> betweenByMethod = new ConcurrentHashMap<>();
@@ -50,7 +49,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
         this.inner = inner;
     }
 
-    /** The advisors, with one on each side of the change of thread. */
+    /** Adds an advisor before each {@code @Async} advisor to copy the request, and one after it to restore the copy. */
     static List<Advisor> addTo(List<Advisor> advisors, Supplier<CallThreads> threads) {
         List<Advisor> all = new ArrayList<>(advisors);
         for (int i = 0; i < advisors.size(); i++) {
@@ -70,7 +69,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
         return attribute(call, REQUEST) != null;
     }
 
-    /** The future that reaches an {@code @Async} method's caller without waiting for its thread, or else a new one. */
+    /** The future that Sluice completes. Under {@code @Async}, a timeout on it reaches the caller without delay. */
     @SuppressWarnings("unchecked") // Only this class sets the attribute.
     static CompletableFuture<@Nullable Object> futureOf(MethodInvocation call) {
         Object held = attribute(call, FUTURE);
@@ -78,7 +77,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The method's caller gets it.
+    @SuppressWarnings("FutureReturnValueIgnored") // The outcome is passed to the returned future.
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         ProxyMethodInvocation call = (ProxyMethodInvocation) invocation;
         call.setUserAttribute(REQUEST, RequestViewHolder.copyOf(threads.get().request()));
@@ -86,7 +85,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
         if (between == Between.OTHER) {
             return call.proceed();
         }
-        // Spring's future ends only when the method lets its thread go, which is too late for a timeout.
+        // Spring's future completes only once the method returns, which is too late for a timeout, so return another.
         CompletableFuture<@Nullable Object> held = new CompletableFuture<>();
         call.setUserAttribute(FUTURE, between == Between.NOTHING ? held : passingTimeoutTo(held));
         Object springs = call.proceed();
@@ -97,7 +96,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
         return held;
     }
 
-    /** Security must see every result, a fallback's too. A timeout holds no data, so it alone may go ahead. */
+    /** Method security must check every result, even a fallback's. Only a timeout, which has no data, may skip it. */
     private static CompletableFuture<@Nullable Object> passingTimeoutTo(CompletableFuture<@Nullable Object> held) {
         CompletableFuture<@Nullable Object> guarded = new CompletableFuture<>();
         var unused = guarded.whenComplete((value, failure) -> {

@@ -15,7 +15,10 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 
-/** What is known of the application's beans without making them. It is a post-processor to see the very first made. */
+/**
+ * Describes the application's beans without creating them. It is a registry post-processor so that it sees even the
+ * first bean being created. Any thread that creates a bean adds its name to a concurrent set.
+ */
 public final class BeanDefinitions implements BeanDefinitionRegistryPostProcessor {
 
     private final Set<String> made = ConcurrentHashMap.newKeySet();
@@ -42,7 +45,7 @@ public final class BeanDefinitions implements BeanDefinitionRegistryPostProcesso
         return requireNonNull(factory);
     }
 
-    /** Each bean's own class, behind any proxy, as far as it is known. */
+    /** The class of each bean, behind any proxy, by bean name. Beans whose class is not yet known are left out. */
     Map<String, Class<?>> types() {
         Map<String, Class<?>> types = new LinkedHashMap<>();
         for (String name : factory().getBeanDefinitionNames()) {
@@ -54,12 +57,12 @@ public final class BeanDefinitions implements BeanDefinitionRegistryPostProcesso
         return types;
     }
 
-    /** Whether the bean was put in ready-made, in place of what its definition says, as {@code @MockitoBean} does. */
+    /** Whether a ready-made object was registered in place of the defined bean, as {@code @MockitoBean} does. */
     boolean isReplaced(String name) {
         return factory().containsSingleton(name) && !made.contains(name);
     }
 
-    /** Whether the bean has yet to be made, and will be only when it is asked for. */
+    /** Whether the bean is lazy or scoped, and has no singleton instance yet. */
     boolean isDeferred(String name) {
         BeanDefinition definition = factory().getMergedBeanDefinition(name);
         return (definition.isLazyInit() || !definition.isSingleton())

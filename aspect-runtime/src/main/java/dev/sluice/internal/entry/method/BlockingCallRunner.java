@@ -17,7 +17,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** For methods that have their result when they return. The decision is awaited on the calling thread. */
+/** Runs methods that return their result directly. The calling thread waits for the decision. */
 public record BlockingCallRunner(CallAdmitter admitter) implements CallRunner {
 
     @Override
@@ -59,7 +59,7 @@ public record BlockingCallRunner(CallAdmitter admitter) implements CallRunner {
         return outcome.result();
     }
 
-    /** A future of the application's own type cannot be replaced, so it gets no timeout and no fallback. */
+    /** Settles the permit when the future completes. It cannot be replaced, so it gets no timeout or fallback. */
     private static void watch(CompletionStage<?> later, Permit permit, Settlement settlement) {
         var unused = later.whenComplete((value, exception) -> {
             if (exception instanceof CancellationException) {

@@ -4,10 +4,9 @@ import java.lang.reflect.Method;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the calls of one kind of method through the pipeline: waits for admission, runs the call, settles. */
+/** Takes the calls of one kind of method through the pipeline: awaits admission, runs the call, settles the permit. */
 public interface CallRunner {
 
-    /** The first of the flows that handles the method. */
     static CallRunner of(Method method, List<CallRunner> runners) {
         return runners.stream()
                 .filter(runner -> runner.handles(method))

@@ -7,10 +7,10 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ReflectiveMethodInvocation;
 
-/** A call of a fallback, under its own limits and breaker. It is made on the bean itself, as a proxy has no fields. */
+/** Calls a fallback through its own interceptors. The target is the bean itself, since a proxy's fields are unset. */
 final class FallbackInvocation extends ReflectiveMethodInvocation {
 
-    /** The guarded methods that have fallen back so far, each to the next. */
+    /** The methods that have already fallen back during this call, in order. Used to detect cycles. */
     private final List<Method> earlier;
 
     FallbackInvocation(

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** The methods of one name that can answer in a guarded method's place. */
+/** The overloads of a guarded method's fallback. Chooses the one to call for an exception. */
 final class FallbackMethods {
 
     record Candidate(Method method, boolean secured, boolean guarded, boolean takesArguments, boolean takesCause) {
@@ -31,7 +31,7 @@ final class FallbackMethods {
         }
     }
 
-    /** Narrowest exception first. */
+    /** Sorted with the most specific exception type first. */
     private final List<Candidate> candidates;
 
     FallbackMethods(Class<?> owner, Method guarded, String name) {
@@ -87,30 +87,29 @@ final class FallbackMethods {
         return find(cause).isPresent();
     }
 
-    /** The fallback for one cause, with its arguments. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Choice(Candidate fallback, @Nullable Object[] arguments, Throwable cause) {
 
-        /** Fallbacks that name each other end with the cause, when one would be tried a second time. */
+        /** Calls the fallback. If fallbacks name each other in a cycle, throws the cause instead of repeating one. */
         @Nullable
         Object run(Object bean, GuardInterceptor guard, List<Method> earlier) throws Throwable {
             if (earlier.contains(fallback.method)) {
                 throw cause;
             }
-            // As for the guarded method itself, this gives a publisher for a suspend function.
+            // For a suspend function this returns a publisher, as the guarded method's invocation does.
             return new FallbackInvocation(
                             bean, fallback.method, arguments, guard.chainFor(fallback, bean.getClass()), earlier)
                     .proceed();
         }
     }
 
-    /** Throws the cause if no fallback takes it. */
+    /** Throws the cause if no overload accepts it. */
     Choice choose(@Nullable Object[] arguments, Throwable cause) throws Throwable {
         Candidate candidate = find(cause.getClass()).orElseThrow(() -> cause);
         Object[] values = Arrays.copyOf(arguments, candidate.method.getParameterCount());
         int last = values.length - 1;
         if (SuspendFunctions.isSuspending(candidate.method)) {
-            // The caller's continuation, which carries its coroutine context.
+            // Pass on the continuation, which carries the coroutine context.
             values[last--] = arguments[arguments.length - 1];
         }
         if (candidate.takesCause) {

@@ -25,14 +25,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call of a method that returns a stage. The first of three things ends it: the stage, the timeout, or the caller.
- * A timeout leaves the stage alone, since others may share it and cancelling would not stop its work.
+ * One call of a method that returns a stage. The stage's completion, the timeout and the caller's cancellation race on
+ * different threads; the first to set the atomic flag in {@code watch} ends the call. A timeout does not cancel the
+ * stage, since other code may share it and cancelling would not stop its work.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // Every path ends in the result.
+@SuppressWarnings("FutureReturnValueIgnored") // Every path completes the result future.
 record FutureCall(
         Invocation invocation, RequestView request, CallAdmitter admitter, CompletableFuture<@Nullable Object> result) {
 
-    /** Runs a step, and fails the call with what that throws. */
     void runStep(Runnable step) {
         try {
             step.run();
@@ -96,7 +96,7 @@ record FutureCall(
         }
     }
 
-    /** The one timer thread is no place for a fallback, so a worker takes over. */
+    /** Hands the timeout to a worker, since a fallback must not hold up the single timer thread. */
     private Scheduler.Task setAlarm(Duration timeout, Permit permit, Settlement settlement, AtomicBoolean over) {
         Executor workers = admitter.threads().workersInContext();
         return Scheduler.SYSTEM.after(Micros.of(timeout), () -> {
@@ -134,7 +134,7 @@ record FutureCall(
         }
     }
 
-    /** A minimal stage cannot be cancelled, but its copy can, harmlessly. */
+    /** Goes through {@code toCompletableFuture}, since a minimal stage throws on cancel; its copy does not. */
     private void passOnCancellation(CompletionStage<?> call) {
         if (result.isCancelled()) {
             call.toCompletableFuture().cancel(true);

@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** For methods that return a {@code CompletionStage}. Only a request's or an {@code @Async} thread awaits the decision. */
+/** Runs methods that return a {@code CompletionStage}. Only request and {@code @Async} threads block for admission. */
 public record FutureCallRunner(CallAdmitter admitter) implements CallRunner {
 
     @Override
@@ -17,7 +17,7 @@ public record FutureCallRunner(CallAdmitter admitter) implements CallRunner {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // Every path ends in the result.
+    @SuppressWarnings("FutureReturnValueIgnored") // Every path completes the result future.
     public Object run(MethodCall invocation) {
         CompletableFuture<@Nullable Object> result = invocation.newFuture();
         RequestView request = admitter.threads().request();

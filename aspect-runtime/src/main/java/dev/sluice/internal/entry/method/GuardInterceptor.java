@@ -35,7 +35,7 @@ final class GuardInterceptor implements MethodInterceptor {
         return new MethodCall(method, invocation).run();
     }
 
-    /** What stands before a fallback: its own method security, then its own limits and breaker. */
+    /** The interceptors to run around a fallback: its own method security, then its own limits and breaker. */
     List<Object> chainFor(FallbackMethods.Candidate fallback, Class<?> type) {
         List<Object> chain = new ArrayList<>(
                 fallback.secured() ? advisor.security.interceptorsFor(fallback.method(), type) : List.of());

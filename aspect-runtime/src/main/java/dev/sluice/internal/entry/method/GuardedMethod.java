@@ -2,10 +2,6 @@ package dev.sluice.internal.entry.method;
 
 import dev.sluice.internal.config.plan.GuardHolder;
 
-/**
- * One method of one bean, ready to be called.
- *
- * @param interceptor guards the same bean's fallbacks
- */
+/** All that is needed to call one guarded method of one bean. The interceptor guards that bean's fallbacks. */
 record GuardedMethod(
         GuardHolder holder, MethodEntryPoint entryPoint, CallRunner runner, GuardInterceptor interceptor) {}

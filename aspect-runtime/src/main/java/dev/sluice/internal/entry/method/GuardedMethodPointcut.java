@@ -29,10 +29,10 @@ import org.springframework.stereotype.Controller;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Finds the methods of a class that Sluice guards. It needs no beans, so it can run while they are being made. */
+/** Finds the methods of a class that Sluice guards. It uses no beans, so it can run while beans are being created. */
 final class GuardedMethodPointcut extends StaticMethodMatcherPointcut {
 
-    /** The container calls these itself. */
+    /** Interfaces and annotations of methods that the container calls. An annotation on a class skips those methods. */
     private static final Pattern LIFECYCLE = Pattern.compile("java\\.lang\\.(Object|AutoCloseable)"
             + "|org\\.springframework\\.(context|beans\\.factory|core|boot|aop)\\..*"
             + "|(javax|jakarta)\\.annotation\\.P(ostConstruct|reDestroy)");
@@ -57,14 +57,14 @@ final class GuardedMethodPointcut extends StaticMethodMatcherPointcut {
         return found.computeIfAbsent(userClass(type), GuardedMethodPointcut::find);
     }
 
-    /** The method that a call reaches; for a class that is itself a JDK proxy, the interface's. */
+    /** The method that a call actually runs; or the interface's method, if the bean's class is itself a JDK proxy. */
     static Method implementation(Method method, Class<?> type) {
         return Proxy.isProxyClass(type)
                 ? BridgeMethodResolver.findBridgedMethod(method)
                 : AopUtils.getMostSpecificMethod(method, userClass(type));
     }
 
-    /** The type whose annotations cover the method: the bean's class, or for a JDK proxy the interface that it offers. */
+    /** The type whose annotations apply to the method: the bean's class, or for a JDK proxy its narrowest interface. */
     static Class<?> owner(Method method, Class<?> type) {
         return !Proxy.isProxyClass(type)
                 ? userClass(type)
@@ -74,7 +74,7 @@ final class GuardedMethodPointcut extends StaticMethodMatcherPointcut {
                         .orElse(method.getDeclaringClass());
     }
 
-    /** The class that the application wrote, behind a subclass that Spring or Mockito made. */
+    /** The class that the application wrote, behind any subclass that Spring or Mockito generated. */
     static Class<?> userClass(Class<?> type) {
         if (!type.getName().contains("$MockitoMock$")) {
             return ClassUtils.getUserClass(type);
@@ -82,7 +82,7 @@ final class GuardedMethodPointcut extends StaticMethodMatcherPointcut {
         return type.getSuperclass() == Object.class ? type.getInterfaces()[0] : userClass(type.getSuperclass());
     }
 
-    /** Whether the annotations of the method's class apply to it. */
+    /** Whether the annotations on the class {@code owner} apply to this method. */
     static boolean isCovered(Method method, Class<?> owner) {
         int modifiers = method.getModifiers();
         if (!Declaration.existsOn(owner)
@@ -102,7 +102,7 @@ final class GuardedMethodPointcut extends StaticMethodMatcherPointcut {
                 && !isFallback(method, owner);
     }
 
-    /** Of HTTP requests. */
+    /** Whether the method is a controller's handler of HTTP requests, as opposed to GraphQL or messages. */
     static boolean isHandler(Method method, Class<?> owner) {
         return isController(owner)
                 && (has(method, "org.springframework.web.bind.annotation.RequestMapping")
@@ -111,7 +111,7 @@ final class GuardedMethodPointcut extends StaticMethodMatcherPointcut {
 
     private static Set<Method> find(Class<?> type) {
         boolean anyCovered = Declaration.existsOn(type);
-        // Annotations on a @Bean method are meant for the routes that it makes.
+        // Annotations on a @Bean method apply to the routes that it creates, not to the method.
         Set<Method> methods = methodsOf(type)
                 .filter(method ->
                         Declaration.existsOn(method) || (anyCovered && isCovered(method, owner(method, type))))

@@ -16,10 +16,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Every guarded method. Those of all known beans are declared together, so that their names never depend on timing. */
+/**
+ * Registers guarded methods with the planner. All known beans are registered together in the constructor, so generated
+ * names never depend on timing. Other beans are added later, from any thread, under this object's lock.
+ */
 public final class GuardedMethodRegistry {
 
-    /** Stands for the name of an object that has no bean definition. */
+    /** The bean name used for an object that has no bean definition. */
     static final String UNNAMED = "";
 
     private record Key(String bean, Class<?> owner, Method method) {}
@@ -33,10 +36,10 @@ public final class GuardedMethodRegistry {
     private final Map<Key, MethodEntryPoint> entryPoints = new HashMap<>();
     private final Map<EntryPoint, GuardHolder> holders = new HashMap<>();
 
-    /** The declared types of lazy and scoped beans, whose classes show only when they are made. */
+    /** The declared types of lazy and scoped beans, whose actual classes are known only once they are created. */
     private final Map<String, Class<?>> deferred = new HashMap<>();
 
-    /** @param runners in the order in which they are offered a method */
+    /** @param runners in order of priority: the first that handles a method runs it */
     public GuardedMethodRegistry(
             SluiceAdvisor advisor,
             Planner planner,
@@ -55,7 +58,7 @@ public final class GuardedMethodRegistry {
         advisor.ready = this;
     }
 
-    /** For a bean whose class is known only now. If it is faulty, this throws and nothing else is affected. */
+    /** Registers a bean whose class was unknown at start-up. If it is misconfigured, this throws and the plan stays. */
     synchronized void declare(String bean, Class<?> type) {
         declare(keys(bean, type), false);
     }
@@ -84,7 +87,7 @@ public final class GuardedMethodRegistry {
         return beans;
     }
 
-    /** @param replaced whether a mock stands in for the bean. Other beans may still use the limits that it names. */
+    /** @param replaced whether a mock replaces the bean. Its limits are still declared, as other beans may use them. */
     private void declare(Collection<Key> keys, boolean replaced) {
         Map<Key, MethodEntryPoint> added = new HashMap<>();
         Map<EntryPoint, Declaration> declarations = new LinkedHashMap<>();
@@ -119,7 +122,7 @@ public final class GuardedMethodRegistry {
         return entryPoint;
     }
 
-    /** Whether another deferred bean could turn out to have this one's class. */
+    /** Whether another lazy or scoped bean could turn out to have the same class as this key's bean. */
     private boolean mayShareOwner(Key key) {
         return deferred.containsKey(key.bean)
                 && deferred.entrySet().stream()

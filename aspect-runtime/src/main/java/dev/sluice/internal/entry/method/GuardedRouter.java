@@ -2,9 +2,5 @@ package dev.sluice.internal.entry.method;
 
 import java.util.function.Supplier;
 
-/**
- * One {@code RouterFunction} bean, ready for requests.
- *
- * @param owner gives the object whose methods are its fallbacks
- */
+/** A guarded {@code RouterFunction} bean. {@code owner} supplies the object that has its fallback methods. */
 public record GuardedRouter(GuardedMethod method, Supplier<Object> owner) {}

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ReflectiveMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 
-/** One call of a guarded method. Its text names the method in messages. */
+/** One call of a guarded method. {@link #toString} names the method for error messages. */
 public class MethodCall implements Invocation {
 
     private final GuardedMethod target;
@@ -50,12 +50,12 @@ public class MethodCall implements Invocation {
         return new Call(call.getArguments(), request);
     }
 
-    /** Whether it may block this thread: only if that is its request's own or an {@code @Async} one. */
+    /** Whether the call may block this thread, which must be the request's own or an {@code @Async} method's. */
     public final boolean mayBlock(RequestView request) {
         return AsyncRequestInterceptor.isOne(call) || CallThreads.isRequestThread(request);
     }
 
-    /** Saves testing every result for an interface, which is slow. */
+    /** Lets the runner skip {@code instanceof CompletionStage} on most results, as testing for an interface is slow. */
     final boolean mayReturnStage() {
         return entryPoint.mayReturnStage();
     }

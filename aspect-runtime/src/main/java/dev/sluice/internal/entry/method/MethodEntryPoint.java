@@ -23,10 +23,10 @@ import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.util.ClassUtils;
 
-/** A method, as one class has it. */
+/** A guarded method of one bean class, with its generated name and its fallbacks. */
 class MethodEntryPoint implements EntryPoint {
 
-    /** Results whose work goes on, unseen, after the method has returned. */
+    /** Return types whose work continues after the method returns, where Sluice cannot see how it ends. */
     private static final Pattern UNWATCHABLE = Pattern.compile(
             "java\\.util\\.concurrent\\.(Callable|Future|Flow\\$Publisher)"
                     + "|kotlinx\\.coroutines\\.(flow\\.Flow|Deferred)|(reactor|io\\.reactivex|io\\.smallrye\\.mutiny|rx)\\..*"
@@ -43,7 +43,7 @@ class MethodEntryPoint implements EntryPoint {
     private final boolean handler;
     private final Map<String, FallbackMethods> fallbacks = new ConcurrentHashMap<>();
 
-    /** @param bean its name if other beans may have the same owner, or else empty */
+    /** @param bean the bean's name if other beans may have the same class, and otherwise empty */
     MethodEntryPoint(
             Class<?> owner, String bean, Method method, boolean blocking, boolean seesRequests, boolean wovenSecurity) {
         this.wovenSecurity = wovenSecurity;
@@ -64,7 +64,7 @@ class MethodEntryPoint implements EntryPoint {
         Class<?> named = namesake();
         String type = named.isAnonymousClass() ? ClassUtils.getShortName(named) : named.getSimpleName();
         String name = TextParser.dashed(type) + "-" + TextParser.dashed(method.getName());
-        // The suffix cannot wait for a clash, as the other bean may be made later, or only on other instances.
+        // Add the suffix even without a clash: the other bean may be created later, or only on other instances.
         return bean.isEmpty() ? name : RuleNaming.suffixed(name, this);
     }
 
@@ -82,7 +82,7 @@ class MethodEntryPoint implements EntryPoint {
         return owner.getName() + "." + method.getName() + Arrays.toString(method.getParameterTypes()) + bean;
     }
 
-    /** A client's inherited method goes by the interface in which it is annotated. */
+    /** An interface bean, such as a Feign client, names an inherited method after the interface that annotates it. */
     private Class<?> namesake() {
         boolean annotatedAbove = Declaration.existsOn(method) || Declaration.existsOn(method.getDeclaringClass());
         return owner.isInterface() && annotatedAbove ? method.getDeclaringClass() : owner;
@@ -118,7 +118,7 @@ class MethodEntryPoint implements EntryPoint {
 
     @Override
     public void requireOutcome(String watcher) {
-        // A handler's response shows how it ends, whatever it returns.
+        // A handler is exempt: the HTTP response shows how its call ends, whatever type it returns.
         if (blocking
                 && !handler
                 && UNWATCHABLE.matcher(method.getReturnType().getName()).matches()) {

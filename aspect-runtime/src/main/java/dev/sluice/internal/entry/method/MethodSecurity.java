@@ -16,12 +16,15 @@ import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotationPredicates;
 import org.springframework.core.annotation.MergedAnnotations;
 
-/** The application's advisors for method security, which a fallback would bypass since it is called without a proxy. */
+/**
+ * Applies Spring's method security to fallbacks, which would otherwise bypass it as they are called without a proxy.
+ * Threads that create proxies add the advisors to a copy-on-write set, which calls read without a lock.
+ */
 final class MethodSecurity {
 
     private static final String PACKAGE = "org.springframework.security.";
 
-    /** Leaves out annotations that only configure, such as {@code @EnableMethodSecurity}. */
+    /** Matches security annotations, except those that only configure, such as {@code @EnableMethodSecurity}. */
     private static final Pattern CHECKS =
             Pattern.compile("org\\.springframework\\.security\\.(?!config\\.).*|.*\\.annotation\\.security\\..*");
 
@@ -32,19 +35,19 @@ final class MethodSecurity {
                 || advisor.getAdvice().getClass().getName().startsWith(PACKAGE);
     }
 
-    /** On the method itself. What its class asks has been checked for the guarded method already. */
+    /** Ignores the class's annotations, since they have already been checked for the guarded method. */
     static boolean isDeclaredOn(Method method) {
         return annotationsOn(method).findAny().isPresent();
     }
 
-    /** Whether AspectJ weaves it into classes, where it runs inside every proxy. */
+    /** Whether AspectJ weaves method security into classes, so that it runs inside Sluice's proxy. */
     static boolean isWoven(ConfigurableListableBeanFactory beans) {
         return Stream.of(beans.getBeanDefinitionNames())
                 .map(name -> beans.getBeanDefinition(name).getBeanClassName())
                 .anyMatch(type -> type != null && type.startsWith(PACKAGE) && type.contains(".aspectj."));
     }
 
-    /** Woven security never sees a call that Sluice refuses, so the fallback must make the same checks itself. */
+    /** Woven security never sees a call that Sluice refuses, so the fallback must repeat the security annotations. */
     static void requireRepeated(Class<?> owner, Method guarded, Method fallback) {
         // AspectJ weaves nothing for an annotation that a method only inherits.
         List<Annotation> repeated = annotationsOn(fallback)
@@ -68,7 +71,7 @@ final class MethodSecurity {
                 });
     }
 
-    /** Each followed by a space, with Spring Security's {@code @P} before it. */
+    /** Each parameter's {@code @P} annotation and name, then a space so that a prefix test matches whole names. */
     private static String parameterNames(Method method) {
         return Stream.of(method.getParameters())
                 .map(parameter ->
@@ -80,7 +83,7 @@ final class MethodSecurity {
         return annotation.getRoot().synthesize();
     }
 
-    /** The nearest come first. */
+    /** The element's security annotations, its own before inherited ones. */
     private static Stream<MergedAnnotation<Annotation>> annotationsOn(AnnotatedElement element) {
         return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream()
                 .filter(annotation ->

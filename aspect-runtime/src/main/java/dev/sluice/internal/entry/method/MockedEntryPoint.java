@@ -5,7 +5,7 @@ import dev.sluice.internal.config.plan.EntryPoint;
 import dev.sluice.internal.config.plan.FallbackCauses;
 import java.util.List;
 
-/** A method of a bean that a test has replaced. It is never guarded, and a mock of an interface has no fallbacks. */
+/** A method of a bean that a test has mocked. Its fallback is not checked, since a mocked interface has none. */
 record MockedEntryPoint(MethodEntryPoint original) implements EntryPoint {
 
     @Override

@@ -11,11 +11,11 @@ import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.util.ClassUtils;
 
 /**
- * Where a bean of routes comes from, and so where its annotations can be.
+ * Where a bean of routes is defined, and so where its annotations can be.
  *
- * @param type its own class, behind any proxy
- * @param factory its {@code @Bean} method
- * @param maker the name of the bean that has that method, unless it is static
+ * @param type the bean's class, behind any proxy
+ * @param factory the bean's {@code @Bean} method
+ * @param maker the name of the bean that has that method; null if the method is static
  */
 public record RouteBeanOrigin(
         Class<?> type, @Nullable Method factory, @Nullable String maker) {
@@ -30,11 +30,7 @@ public record RouteBeanOrigin(
                 : new RouteBeanOrigin(type, null, null);
     }
 
-    /**
-     * What is on its {@code @Bean} method, its class and its configuration class, in that order.
-     *
-     * @param covers whether a configuration class's annotations are meant for it
-     */
+    /** The annotations on the {@code @Bean} method, the class and, if {@code covers} accepts it, the configuration. */
     public Declaration declaration(Predicate<Class<?>> covers) {
         Declaration ofClass = Declaration.on(type, type.getName());
         if (factory == null) {

@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 import org.springframework.context.annotation.Bean;
 import org.springframework.util.ReflectionUtils;
 
-/** The kinds of bean whose annotations are for their routes, not their methods. Known by name, since any may be absent. */
+/** Bean types whose annotations apply to their routes, not their methods. Matched by name, as each may be absent. */
 enum RouteBeanType {
     GATEWAY("org\\.springframework\\.cloud\\.gateway\\.route\\.Route(Definition)?(Locator)?"),
     ROUTER("org\\.springframework\\.web\\.(servlet\\.function|reactive\\.function\\.server)\\.RouterFunction");
@@ -27,7 +27,6 @@ enum RouteBeanType {
                 || Stream.of(type.getInterfaces()).anyMatch(this::includes);
     }
 
-    /** Whether the type is of this kind, or has a {@code @Bean} method that makes one. */
     boolean isOrMakes(Class<?> type) {
         return includes(type)
                 || Stream.of(ReflectionUtils.getAllDeclaredMethods(type))

@@ -18,7 +18,7 @@ public class RouterCall extends MethodCall {
         super(router.method(), new Handler(router, request, handler));
     }
 
-    /** Takes the request through the pipeline. The result is of the type that the handler returns. */
+    /** Takes the request through the pipeline, and returns what the handler or its fallback returns. */
     public final Object answer() throws Exception {
         try {
             return requireNonNull(run(), "A handler function or its fallback returned null");

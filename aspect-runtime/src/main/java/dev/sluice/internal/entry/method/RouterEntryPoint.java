@@ -6,16 +6,13 @@ import dev.sluice.internal.config.settings.TextParser;
 import java.lang.reflect.Method;
 import java.util.List;
 
-/** A {@code RouterFunction} bean, with all its routes. */
+/** A {@code RouterFunction} bean, as one entry point for all its routes. */
 final class RouterEntryPoint extends MethodEntryPoint {
 
     private final String bean;
     private final Class<?> owner;
 
-    /**
-     * @param owner the class that has its fallbacks
-     * @param handler {@code HandlerFunction.handle}, whose parameter and result they share
-     */
+    /** Fallbacks are methods of {@code owner}, with the signature of {@code HandlerFunction.handle}. */
     RouterEntryPoint(String bean, Class<?> owner, Method handler, boolean blocking) {
         super(owner, "", handler, blocking, true, false);
         this.bean = bean;

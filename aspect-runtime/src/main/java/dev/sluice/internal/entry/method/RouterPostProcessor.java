@@ -16,11 +16,7 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.function.SingletonSupplier;
 
-/**
- * Replaces each annotated {@code RouterFunction} bean with a guarded one.
- *
- * @param <R> the web stack's {@code RouterFunction}
- */
+/** Replaces each annotated {@code RouterFunction} bean with a guarded one. {@code R} is MVC's or WebFlux's type. */
 public final class RouterPostProcessor<R> implements BeanPostProcessor {
 
     private final Class<R> type;
@@ -28,7 +24,7 @@ public final class RouterPostProcessor<R> implements BeanPostProcessor {
     private final BiFunction<R, GuardedRouter, R> filter;
     private final ConfigurableListableBeanFactory beans;
 
-    /** A bean that is made again, as in a refresh, keeps its site and so its name. */
+    /** By bean name, so that a bean that is recreated, as in a refresh, keeps its entry point and its rules' names. */
     private final Map<String, GuardHolder> holders = new ConcurrentHashMap<>();
 
     /** @param handler the web stack's {@code HandlerFunction.handle} */
@@ -50,7 +46,8 @@ public final class RouterPostProcessor<R> implements BeanPostProcessor {
             return bean;
         }
         RouteBeanOrigin origin = RouteBeanOrigin.of(bean, name, beans);
-        // Beside gateway routes, a router often serves their fallback, which must not share their open breaker.
+        // If a configuration class also has gateway routes, its annotations are for those alone. Its router often
+        // serves their fallback, which must not share their open breaker.
         Declaration declared = origin.declaration(configuration -> !RouteBeanType.GATEWAY.isOrMakes(configuration));
         if (declared.isEmpty()) {
             return bean;
@@ -68,7 +65,7 @@ public final class RouterPostProcessor<R> implements BeanPostProcessor {
         return filter.apply(type.cast(bean), router);
     }
 
-    /** The planner and the flows are looked up only now, since a post-processor must not drag beans along. */
+    /** Looks up the planner and runners only now, since a post-processor's dependencies would be created too early. */
     private GuardedRouter declare(
             String name, Declaration declared, Class<?> ownerType, String ownerName, Supplier<Object> owner) {
         Planner planner = beans.getBean(Planner.class);

@@ -9,10 +9,10 @@ import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.core.Ordered;
 
-/** Has a proxy made for each bean with annotated methods. {@link AdvisorPostProcessor} then gives the bean its own advisor. */
+/** Makes Spring proxy each bean with guarded methods. {@link AdvisorPostProcessor} then swaps in a per-bean advisor. */
 public final class SluiceAdvisor implements PointcutAdvisor, Ordered {
 
-    /** Inside method security and outside transactions, at their usual orders. */
+    /** Inside method security and outside transactions, if those have their default orders. */
     private static final int ORDER = 1000;
 
     final GuardedMethodPointcut annotated = new GuardedMethodPointcut();
@@ -20,10 +20,10 @@ public final class SluiceAdvisor implements PointcutAdvisor, Ordered {
     private final Supplier<GuardedMethodRegistry> methods;
     private final MethodInterceptor interceptor = new GuardInterceptor(this, GuardedMethodRegistry.UNNAMED);
 
-    /** Set at start-up, so that no first call has to look it up under a lock, perhaps on an event loop. */
+    /** Null until the registry's constructor sets it. Saves calls a bean lookup, which could block an event loop. */
     volatile @Nullable GuardedMethodRegistry ready;
 
-    /** @param methods asked only at a call, since advisors are made before other beans and must not drag any along */
+    /** @param methods looked up lazily, since advisors are created first and must not create other beans early */
     public SluiceAdvisor(Supplier<GuardedMethodRegistry> methods) {
         this.methods = methods;
     }

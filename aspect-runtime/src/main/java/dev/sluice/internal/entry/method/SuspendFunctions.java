@@ -8,8 +8,8 @@ import org.springframework.core.MethodParameter;
 import org.springframework.util.ClassUtils;
 
 /**
- * Kotlin's {@code suspend} functions. Inside a proxy, Spring presents one as a method that returns a {@code Mono}, or a
- * {@code Flux} if it gives a {@code Flow}. So Sluice needs no Kotlin type.
+ * Inspects Kotlin {@code suspend} functions without using Kotlin's types. Inside a proxy, Spring presents such a
+ * function as a method that returns a {@code Mono}, or a {@code Flux} if the function returns a {@code Flow}.
  */
 public final class SuspendFunctions {
 
@@ -19,23 +19,22 @@ public final class SuspendFunctions {
         return KotlinDetector.isSuspendingFunction(method);
     }
 
-    /** Whether a suspending function gives a {@code Flow}. */
     public static boolean streams(Method method) {
         return result(method).getName().equals("kotlinx.coroutines.flow.Flow");
     }
 
-    /** The result as the source has it; a suspending function's is {@code Object} in the class file. */
+    /** The return type as written in the source. In the class file, a suspend function returns {@code Object}. */
     static Class<?> result(Method method) {
         return new MethodParameter(method, -1).getParameterType();
     }
 
-    /** The parameters as the source has them, without the continuation that the compiler adds. */
+    /** The parameter types as written in the source, without the continuation that the compiler adds. */
     static List<Class<?>> parameters(Method method) {
         List<Class<?>> types = List.of(method.getParameterTypes());
         return isSuspending(method) ? types.subList(0, types.size() - 1) : types;
     }
 
-    /** Without all of these, an interceptor sees only the first suspension, never how the call ends. */
+    /** Why the function cannot be guarded. Without these classes, a proxy sees it suspend but never sees it end. */
     static Optional<String> objection(Method method) {
         if (!isSuspending(method)) {
             return Optional.empty();

@@ -1,4 +1,4 @@
-/** The adapter for methods: one Spring AOP advisor that weaves both annotations. */
+/** Guards bean methods, through one Spring AOP advisor for both annotations, and router functions. */
 @NullMarked
 package dev.sluice.internal.entry.method;
 

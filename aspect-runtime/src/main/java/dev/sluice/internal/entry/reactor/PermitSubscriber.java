@@ -20,12 +20,16 @@ import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
 /**
- * Makes a call and passes on its signals, while it keeps the call's time and settles its permit. It is written out
- * because the same work takes a chain of seven of Reactor's operators, on every call.
+ * Runs an admitted reactive call: relays its signals, enforces its timeout and settles its permit. It is written by
+ * hand because the equivalent chain of seven Reactor operators would be built for every call.
+ *
+ * <p>The stage starts SILENT, becomes STREAMING at a stream's first element, and is OVER after a single value, an end,
+ * an error, cancellation or (only while SILENT) the timeout. These can race on different threads; the one that
+ * atomically sets OVER ends the call.
  */
 final class PermitSubscriber extends Operators.DeferredSubscription implements CoreSubscriber<Object> {
 
-    /** Signalled in place of a failure that a fallback is to answer. */
+    /** Wraps a failure that the fallback accepts, so that {@link ReactivePipeline} can switch to the fallback. */
     static final class Answerable extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
@@ -142,7 +146,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
         alarm = ReactorThreads.after(timeout, this::timeOut);
     }
 
-    /** A call that holds its event loop keeps the alarm there from ringing. */
+    /** A call that blocks its event loop also blocks the timer there, so each signal checks the deadline too. */
     private void timeOutIfLate() {
         if (alarm != null && stage.get() == Stage.SILENT && System.nanoTime() - deadline >= 0) {
             timeOut();
@@ -156,7 +160,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
         }
     }
 
-    /** True for the first to ask. A later one leaves the alarm alone, since stopping it could interrupt a fallback. */
+    /** True if this set OVER. Only then is the timer stopped; doing so later could interrupt a timeout's fallback. */
     private boolean close() {
         boolean first = stage.getAndSet(Stage.OVER) != Stage.OVER;
         if (first) {
@@ -188,7 +192,6 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
         downstream.onComplete();
     }
 
-    /** Returns the error to signal, if any. */
     private @Nullable Throwable settle(@Nullable Object value, @Nullable Throwable error) {
         try {
             boolean completedStream = stream && error == null;

@@ -17,8 +17,8 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /**
- * For suspend functions, and methods that return a {@code Mono}, a {@code Flux} or a type that Spring can adapt to them.
- * Each subscription is a call, and the method runs only once it is admitted.
+ * Runs suspend functions, and methods that return a {@code Mono}, a {@code Flux} or a type that Spring adapts to them.
+ * Each subscription is one call, and the method runs only once that call is admitted.
  */
 public final class ReactiveCallRunner implements CallRunner {
 
@@ -26,7 +26,7 @@ public final class ReactiveCallRunner implements CallRunner {
 
     private final ReactiveRequestLookup requestLookup;
 
-    /** Kotlin's reflection and the search for an adapter are too slow for each call. */
+    /** Cached, since Kotlin's reflection and the search for an adapter are too slow to repeat for each call. */
     private final Map<Method, ReactiveReturnType> resultTypes = new ConcurrentHashMap<>();
 
     public ReactiveCallRunner(ReactivePipeline pipeline, ReactiveRequestLookup requestLookup) {

@@ -17,14 +17,10 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
-/** The pipeline for publishers, shared by methods and routes. Subscribe to each result once, and at once. */
+/** Takes reactive methods and routes through the pipeline. Subscribe to each result immediately, and only once. */
 public record ReactivePipeline(CallAdmitter admitter) {
 
-    /**
-     * Takes one call through the pipeline, and gives its signals or its fallback's.
-     *
-     * @param blocking whether to await the decision on this thread
-     */
+    /** Returns the signals of the work or of its fallback. If {@code blocking}, this thread waits for the decision. */
     public Publisher<?> run(Guard<Call> guard, Call call, boolean blocking, Invocation work, ReactiveReturnType type) {
         PendingAdmission pending = admitter.pipeline().begin(guard, call, blocking);
         if (blocking || pending.isDecided()) {
@@ -35,19 +31,19 @@ public record ReactivePipeline(CallAdmitter admitter) {
                 : later(pending).flatMapMany(decided -> run(decided, call.request(), work, type));
     }
 
-    /** Only decides a call, for a guard whose permits need no outcome. */
+    /** Decides a call without running it. Only for guards whose permits need no outcome. */
     public <C> Mono<Admission> admit(Guard<C> guard, C call) {
         PendingAdmission pending = admitter.pipeline().begin(guard, call, false);
         return (pending.isDecided() ? Mono.just(pending) : later(pending))
                 .map(decided -> admitter.conclude(decided, RequestView.NONE));
     }
 
-    /** The call, with its subscriber's context for any {@code Mono} that its expressions give. */
+    /** A copy of the call that passes the subscriber's context to any {@code Mono} that its expressions return. */
     public static Call inContext(Call call, ContextView context) {
         return new Call(call.arguments(), call.request(), mono -> ((Mono<?>) mono).contextWrite(context));
     }
 
-    /** Leaves the store's thread. */
+    /** Emits once the call is decided, on a thread like the current one and never on the store's. */
     private Mono<PendingAdmission> later(PendingAdmission pending) {
         Executor resume = context().on(ReactorThreads.likeCurrent());
         return Mono.create(sink -> {
@@ -92,7 +88,7 @@ public record ReactivePipeline(CallAdmitter admitter) {
         return permit.hasFallback() || permit.timeout().isPresent() ? context() : ThreadContext.NONE;
     }
 
-    /** A call on an event loop goes on there, and the loop's thread-locals belong to no one call. */
+    /** Captures nothing on an event loop: the call resumes on that loop, whose thread-locals belong to no one call. */
     private ThreadContext context() {
         return ReactorThreads.isOnLoop()
                 ? ThreadContext.NONE

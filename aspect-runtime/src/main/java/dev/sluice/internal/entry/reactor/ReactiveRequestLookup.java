@@ -9,7 +9,6 @@ import reactor.util.context.ContextView;
 /** Finds the request that a subscription serves. */
 public interface ReactiveRequestLookup {
 
-    /** For an application whose subscriptions carry no request. */
     ReactiveRequestLookup NONE = (context, guard) -> Mono.just(RequestView.NONE);
 
     Mono<RequestView> in(ContextView context, Guard<Call> guard);

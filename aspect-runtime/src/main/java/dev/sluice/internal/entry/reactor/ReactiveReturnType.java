@@ -11,17 +11,12 @@ import org.springframework.core.ReactiveAdapterRegistry;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/**
- * What a reactive method returns.
- *
- * @param single whether it gives at most one value
- * @param adapter null for Reactor's own types
- */
+/** A reactive return type. It is {@code single} if it emits at most one value. Reactor's types have no adapter. */
 public record ReactiveReturnType(boolean single, @Nullable ReactiveAdapter adapter) {
 
     public static final ReactiveReturnType MONO = new ReactiveReturnType(true, null);
 
-    /** Only these carry a subscriber's context, and with it a WebFlux request. */
+    /** Whether the method returns a Reactor type or suspends. Only such a method can see a WebFlux request. */
     public static boolean isReactors(Method method) {
         Class<?> type = method.getReturnType();
         return type == Mono.class
@@ -42,7 +37,7 @@ public record ReactiveReturnType(boolean single, @Nullable ReactiveAdapter adapt
                 null);
     }
 
-    /** Null for a subclass of what an adapter makes, and for a stage, which runs without a subscriber. */
+    /** Null for a subclass of an adapter's type, and for {@code CompletionStage}, which runs without a subscriber. */
     static @Nullable ReactiveAdapter adapterFor(Method method) {
         Class<?> type = method.getReturnType();
         ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(type);
@@ -53,14 +48,14 @@ public record ReactiveReturnType(boolean single, @Nullable ReactiveAdapter adapt
         return adapter == null ? publisher : adapter.fromPublisher(publisher);
     }
 
-    /** Runs a method or a fallback of this type, and signals what it throws. */
+    /** Runs a method or fallback that returns this type. An exception that it throws becomes an error signal. */
     Publisher<?> run(Invocation.Step step) {
         try {
             Object result = step.run();
             if (adapter != null) {
                 return adapter.toPublisher(result);
             }
-            // Testing for a class is quicker than for an interface.
+            // Mono is tested first, since instanceof is faster for a class than for an interface.
             return result instanceof Mono<?> mono ? mono : result instanceof Publisher<?> other ? other : Mono.empty();
         } catch (Throwable e) {
             return Mono.error(e);

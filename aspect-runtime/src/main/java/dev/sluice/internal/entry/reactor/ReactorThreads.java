@@ -12,8 +12,8 @@ import reactor.core.Disposable;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Where a subscription goes on after a wait. On an event loop that is the same loop: when a response is finished from
- * another thread, Reactor Netty can leave the connection's next request unread.
+ * Chooses the thread on which a subscription resumes after a wait. A call on an event loop resumes on the same loop:
+ * if another thread finishes a response, Reactor Netty can leave the connection's next request unread.
  */
 final class ReactorThreads {
 
@@ -25,13 +25,13 @@ final class ReactorThreads {
 
     private ReactorThreads() {}
 
-    /** Threads like this one, so that code which could block still can. */
+    /** The current event loop, or else a scheduler that allows blocking exactly if the current thread does. */
     static Executor likeCurrent() {
         Executor loop = loop();
         return loop != null ? loop : Schedulers.isInNonBlockingThread() ? PARALLEL : ELASTIC;
     }
 
-    /** A loop's own timer takes no lock and wakes no thread. */
+    /** Schedules the task on the current event loop if there is one, since that takes no lock and wakes no thread. */
     static Disposable after(Duration delay, Runnable task) {
         ScheduledExecutorService loop = loop();
         if (loop == null) {
@@ -49,7 +49,7 @@ final class ReactorThreads {
         return NETTY && Schedulers.isInNonBlockingThread() ? Netty.currentLoop() : null;
     }
 
-    /** A class of its own, since Netty may be absent. */
+    /** A separate class, so that it is loaded only if Netty is present. */
     private static final class Netty {
 
         static @Nullable ScheduledExecutorService currentLoop() {

@@ -1,4 +1,4 @@
-/** Reactive calls. The only part of the runtime, besides the WebFlux adapter, that needs Reactor. */
+/** Guards reactive calls. Reactor is an optional dependency, so this package is loaded only if it is present. */
 @NullMarked
 package dev.sluice.internal.entry.reactor;
 
