@@ -176,10 +176,10 @@ public class SluiceAutoConfiguration {
             SluiceAdvisor advisor,
             Planner planner,
             List<CallRunner> runners,
-            ObjectProvider<MethodRestriction> rules,
+            ObjectProvider<MethodRestriction> restrictions,
             BeanDefinitions beans) {
         return new GuardedMethodRegistry(
-                advisor, planner, runners, rules.stream().toList(), beans);
+                advisor, planner, runners, restrictions.stream().toList(), beans);
     }
 
     @Bean
@@ -191,10 +191,10 @@ public class SluiceAutoConfiguration {
 
     @Bean
     @DependsOn("sluiceGuardedMethods")
-    StartUpStep sluiceStartUpCheck(Planner planner, AnnotationValidator audit) {
+    StartUpStep sluiceStartUpCheck(Planner planner, AnnotationValidator validator) {
         return new StartUpStep(0, () -> {
-            audit.run();
-            audit.checked(settings);
+            validator.run();
+            validator.checked(settings);
             planner.endStartUp();
         });
     }

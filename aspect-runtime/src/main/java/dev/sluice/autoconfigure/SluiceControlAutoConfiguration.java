@@ -30,8 +30,8 @@ public class SluiceControlAutoConfiguration {
     private static final Duration TICK = Duration.ofMillis(200);
 
     @Bean
-    SettingsReloader sluiceLiveSettings(Planner planner, AnnotationValidator audit, Environment environment) {
-        return new SettingsReloader(planner, () -> audit.checked(Settings.from(environment)));
+    SettingsReloader sluiceLiveSettings(Planner planner, AnnotationValidator validator, Environment environment) {
+        return new SettingsReloader(planner, () -> validator.checked(Settings.from(environment)));
     }
 
     @Bean

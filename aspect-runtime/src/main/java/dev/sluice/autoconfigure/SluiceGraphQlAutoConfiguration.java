@@ -70,9 +70,9 @@ public class SluiceGraphQlAutoConfiguration {
     WebGraphQlInterceptor sluiceGraphQlClassification(
             ObjectProvider<ReactiveRequestLookup> requestLookup, ApplicationContext context) {
         GraphQlErrorClassifier resolvers = new GraphQlErrorClassifier(context);
-        ReactiveRequestLookup callers = requestLookup.getIfAvailable(() -> ReactiveRequestLookup.NONE);
+        ReactiveRequestLookup lookup = requestLookup.getIfAvailable(() -> ReactiveRequestLookup.NONE);
         Guard<Call> none = Guard.of(List.of());
-        return (request, chain) -> Mono.deferContextual(view -> callers.in(view, none))
+        return (request, chain) -> Mono.deferContextual(view -> lookup.in(view, none))
                 .flatMap(current -> {
                     if (current instanceof HttpRequestView web) {
                         FieldsInFlight fields = FieldsInFlight.of(request);

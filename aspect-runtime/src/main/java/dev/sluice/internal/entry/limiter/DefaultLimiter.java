@@ -64,7 +64,7 @@ public record DefaultLimiter(
 
     @Override
     public CompletionStage<Decision> peekAsync(String key) {
-        return forCaller(peeking(key));
+        return completeOnWorker(peeking(key));
     }
 
     @Override
@@ -74,7 +74,7 @@ public record DefaultLimiter(
 
     @Override
     public CompletionStage<Decision> adjustAsync(String key, long permits) {
-        return forCaller(adjusting(key, permits));
+        return completeOnWorker(adjusting(key, permits));
     }
 
     @Override
@@ -84,7 +84,7 @@ public record DefaultLimiter(
 
     @Override
     public CompletionStage<Decision> resetAsync(String key) {
-        return forCaller(resetting(key));
+        return completeOnWorker(resetting(key));
     }
 
     private PendingAdmission begin(String key, long cost, boolean blocking) {
@@ -92,21 +92,21 @@ public record DefaultLimiter(
     }
 
     private CompletableFuture<Decision> peeking(String key) {
-        return submit(tiered(key), key, 1, charge -> StoreRequest.peek(List.of(charge)));
+        return submit(tierQuotas(key), key, 1, charge -> StoreRequest.peek(List.of(charge)));
     }
 
     private CompletableFuture<Decision> adjusting(String key, long permits) {
-        return submit(tiered(key).map(Quota::forAdjustments), key, permits, StoreRequest::adjust);
+        return submit(tierQuotas(key).map(Quota::forAdjustments), key, permits, StoreRequest::adjust);
     }
 
     /** Resets every tier, since a window keeps separate usage for tiers with different periods. */
     private CompletableFuture<Decision> resetting(String key) {
         Stream<Quota> all = guard.get().limits().stream().flatMap(limit -> limit.tiers().all().stream());
-        return submit(Stream.concat(all, tiered(key)), key, 1, StoreRequest::reset)
+        return submit(Stream.concat(all, tierQuotas(key)), key, 1, StoreRequest::reset)
                 .thenCompose(done -> peeking(key));
     }
 
-    private Stream<Quota> tiered(String key) {
+    private Stream<Quota> tierQuotas(String key) {
         return guard.get().limits().stream()
                 .flatMap(limit -> limit.tiers().of(tier, requireNonNullElse(KeyFormatter.of(key), "")).stream());
     }
@@ -131,7 +131,7 @@ public record DefaultLimiter(
     }
 
     /** Moves completion to a worker, since the application's callbacks must not run on the store's thread. */
-    private CompletionStage<Decision> forCaller(CompletableFuture<Decision> future) {
+    private CompletionStage<Decision> completeOnWorker(CompletableFuture<Decision> future) {
         return future.isDone()
                 ? future
                 : future.whenCompleteAsync(

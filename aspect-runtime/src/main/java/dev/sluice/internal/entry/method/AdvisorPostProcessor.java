@@ -43,7 +43,7 @@ public final class AdvisorPostProcessor
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (AopUtils.isAopProxy(bean) && bean instanceof Advised proxy && !proxy.isFrozen()) {
             List<Advisor> before = List.of(proxy.getAdvisors());
-            shared.security.note(before);
+            shared.security.collectAdvisors(before);
             List<Advisor> after =
                     AsyncRequestInterceptor.addTo(before.contains(shared) ? arranged(proxy, name) : before, threads);
             if (!after.equals(before)) {
@@ -79,12 +79,12 @@ public final class AdvisorPostProcessor
 
     private Advisor ownAdvisor(Advised proxy, String name) {
         String bean = beans.containsBeanDefinition(name) ? name : GuardedMethodRegistry.UNNAMED;
-        GuardedMethodRegistry methods = shared.ready;
+        GuardedMethodRegistry methods = shared.registry;
         if (methods != null && proxy.getTargetClass() != null) {
             methods.declare(bean, proxy.getTargetClass());
         }
         return byBean.computeIfAbsent(
-                bean, key -> new DefaultPointcutAdvisor(shared.annotated, new GuardInterceptor(shared, bean)));
+                bean, key -> new DefaultPointcutAdvisor(shared.pointcut, new GuardInterceptor(shared, bean)));
     }
 
     private static boolean isSpringsRetry(Advisor advisor) {

@@ -18,22 +18,22 @@ public final class AnnotationValidator {
     private static final String NO_BRIDGE =
             "routes are guarded by dev.sluice:sluice-gateway-bridge, in a reactive gateway; add that dependency";
 
-    private final GuardedMethodPointcut annotated;
+    private final GuardedMethodPointcut pointcut;
     private final ConfigurableListableBeanFactory beans;
     private final BeanDefinitions defined;
-    private final boolean bridged;
+    private final boolean hasGatewayBridge;
 
-    public AnnotationValidator(SluiceAdvisor advisor, BeanDefinitions defined, boolean bridged) {
-        this.annotated = advisor.annotated;
+    public AnnotationValidator(SluiceAdvisor advisor, BeanDefinitions defined, boolean hasGatewayBridge) {
+        this.pointcut = advisor.pointcut;
         this.defined = defined;
         this.beans = defined.factory();
-        this.bridged = bridged;
+        this.hasGatewayBridge = hasGatewayBridge;
     }
 
     public void run() {
         defined.types().forEach((name, type) -> {
             if (!defined.isReplaced(name)) {
-                audit(name, GuardedMethodPointcut.userClass(type));
+                validate(name, GuardedMethodPointcut.userClass(type));
             }
         });
     }
@@ -42,7 +42,7 @@ public final class AnnotationValidator {
     public Settings checked(Settings settings) {
         for (RuleCatalog catalog : List.of(settings.limits(), settings.breakers())) {
             for (RuleCatalog.Entry entry : catalog.entries()) {
-                if (!bridged && entry.source().sets(Attribute.ROUTES)) {
+                if (!hasGatewayBridge && entry.source().sets(Attribute.ROUTES)) {
                     throw entry.source().fault("routes", NO_BRIDGE);
                 }
             }
@@ -50,27 +50,27 @@ public final class AnnotationValidator {
         return settings;
     }
 
-    private void audit(String name, Class<?> type) {
+    private void validate(String name, Class<?> type) {
         Method factory = beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition root
                 ? root.getResolvedFactoryMethod()
                 : null;
         if (factory != null && Declaration.existsOn(factory)) {
-            String place = MethodEntryPoint.describe(factory.getDeclaringClass(), factory);
+            String location = MethodEntryPoint.describe(factory.getDeclaringClass(), factory);
             require(
                     RouteBeanType.anyIncludes(type),
-                    place,
+                    location,
                     "on a @Bean method the annotations are for routes, and this makes a " + type.getSimpleName()
                             + "; put them on that class or its methods");
-            require(bridged || !RouteBeanType.GATEWAY.includes(type), place, NO_BRIDGE);
+            require(hasGatewayBridge || !RouteBeanType.GATEWAY.includes(type), location, NO_BRIDGE);
         }
-        boolean guarded = !annotated.of(type).isEmpty();
+        boolean guarded = !pointcut.of(type).isEmpty();
         if (Declaration.existsOn(type)) {
             boolean routes = RouteBeanType.GATEWAY.isOrMakes(type);
-            require(bridged || !routes, type.getName(), NO_BRIDGE);
+            require(hasGatewayBridge || !routes, type.getName(), NO_BRIDGE);
             require(
                     routes
                             || RouteBeanType.ROUTER.isOrMakes(type)
-                            || annotated.of(type).stream()
+                            || pointcut.of(type).stream()
                                     .anyMatch(method -> GuardedMethodPointcut.isCovered(
                                             method, GuardedMethodPointcut.owner(method, type))),
                     type.getName(),
@@ -84,9 +84,9 @@ public final class AnnotationValidator {
                         + " was made before proxies could be, because a BeanPostProcessor needs it; inject it there with @Lazy");
     }
 
-    private static void require(boolean condition, String place, String problem) {
+    private static void require(boolean condition, String location, String problem) {
         if (!condition) {
-            throw new MisconfigurationException(place, problem);
+            throw new MisconfigurationException(location, problem);
         }
     }
 }

@@ -40,13 +40,13 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
 
     private final Supplier<CallThreads> threads;
 
-    private final List<Advisor> inner;
+    private final List<Advisor> advisorsOnExecutor;
 
     private final Map<Method, Between> betweenByMethod = new ConcurrentHashMap<>();
 
-    private AsyncRequestInterceptor(Supplier<CallThreads> threads, List<Advisor> inner) {
+    private AsyncRequestInterceptor(Supplier<CallThreads> threads, List<Advisor> advisorsOnExecutor) {
         this.threads = threads;
-        this.inner = inner;
+        this.advisorsOnExecutor = advisorsOnExecutor;
     }
 
     /** Adds an advisor before each {@code @Async} advisor to copy the request, and one after it to restore the copy. */
@@ -55,25 +55,25 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
         for (int i = 0; i < advisors.size(); i++) {
             if (advisors.get(i) instanceof AsyncAnnotationAdvisor async
                     && (i == 0 || !(advisors.get(i - 1).getAdvice() instanceof AsyncRequestInterceptor))) {
-                MethodInterceptor leave =
+                MethodInterceptor copyRequest =
                         new AsyncRequestInterceptor(threads, advisors.subList(i + 1, advisors.size()));
-                MethodInterceptor arrive = AsyncRequestInterceptor::arrive;
-                all.add(all.indexOf(async) + 1, new DefaultPointcutAdvisor(async.getPointcut(), arrive));
-                all.add(all.indexOf(async), new DefaultPointcutAdvisor(async.getPointcut(), leave));
+                MethodInterceptor restoreRequest = AsyncRequestInterceptor::restoreRequest;
+                all.add(all.indexOf(async) + 1, new DefaultPointcutAdvisor(async.getPointcut(), restoreRequest));
+                all.add(all.indexOf(async), new DefaultPointcutAdvisor(async.getPointcut(), copyRequest));
             }
         }
         return all;
     }
 
-    static boolean isOne(MethodInvocation call) {
+    static boolean isAsyncCall(MethodInvocation call) {
         return attribute(call, REQUEST) != null;
     }
 
     /** The future that Sluice completes. Under {@code @Async}, a timeout on it reaches the caller without delay. */
     @SuppressWarnings("unchecked") // Only this class sets the attribute.
     static CompletableFuture<@Nullable Object> futureOf(MethodInvocation call) {
-        Object held = attribute(call, FUTURE);
-        return held != null ? (CompletableFuture<@Nullable Object>) held : new CompletableFuture<>();
+        Object result = attribute(call, FUTURE);
+        return result != null ? (CompletableFuture<@Nullable Object>) result : new CompletableFuture<>();
     }
 
     @Override
@@ -86,22 +86,23 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
             return call.proceed();
         }
         // Spring's future completes only once the method returns, which is too late for a timeout, so return another.
-        CompletableFuture<@Nullable Object> held = new CompletableFuture<>();
-        call.setUserAttribute(FUTURE, between == Between.NOTHING ? held : passingTimeoutTo(held));
-        Object springs = call.proceed();
-        if (!(springs instanceof CompletableFuture<?> future)) {
-            return springs;
+        CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
+        call.setUserAttribute(FUTURE, between == Between.NOTHING ? result : passingTimeoutTo(result));
+        Object springResult = call.proceed();
+        if (!(springResult instanceof CompletableFuture<?> future)) {
+            return springResult;
         }
-        future.handle((value, failure) -> failure == null ? held.complete(value) : held.completeExceptionally(failure));
-        return held;
+        future.handle(
+                (value, failure) -> failure == null ? result.complete(value) : result.completeExceptionally(failure));
+        return result;
     }
 
     /** Method security must check every result, even a fallback's. Only a timeout, which has no data, may skip it. */
-    private static CompletableFuture<@Nullable Object> passingTimeoutTo(CompletableFuture<@Nullable Object> held) {
+    private static CompletableFuture<@Nullable Object> passingTimeoutTo(CompletableFuture<@Nullable Object> result) {
         CompletableFuture<@Nullable Object> guarded = new CompletableFuture<>();
         var unused = guarded.whenComplete((value, failure) -> {
             if (failure instanceof CallTimeoutException) {
-                held.completeExceptionally(failure);
+                result.completeExceptionally(failure);
             }
         });
         return guarded;
@@ -111,7 +112,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
         Class<?> type = requireNonNull(call.getThis()).getClass();
         return betweenByMethod.computeIfAbsent(call.getMethod(), method -> {
             Between found = Between.NOTHING;
-            for (Advisor advisor : inner) {
+            for (Advisor advisor : advisorsOnExecutor) {
                 if (advisor.equals(ExposeInvocationInterceptor.ADVISOR)
                         || (advisor instanceof PointcutAdvisor some
                                 && !some.getPointcut().getMethodMatcher().matches(method, type))) {
@@ -126,7 +127,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
         });
     }
 
-    private static @Nullable Object arrive(MethodInvocation invocation) throws Throwable {
+    private static @Nullable Object restoreRequest(MethodInvocation invocation) throws Throwable {
         RequestView previous = RequestViewHolder.swap((RequestView) attribute(invocation, REQUEST));
         try {
             return invocation.proceed();

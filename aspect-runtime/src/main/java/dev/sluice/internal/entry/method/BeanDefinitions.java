@@ -21,7 +21,7 @@ import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProce
  */
 public final class BeanDefinitions implements BeanDefinitionRegistryPostProcessor {
 
-    private final Set<String> made = ConcurrentHashMap.newKeySet();
+    private final Set<String> created = ConcurrentHashMap.newKeySet();
     private @Nullable ConfigurableListableBeanFactory factory;
 
     @Override
@@ -34,7 +34,7 @@ public final class BeanDefinitions implements BeanDefinitionRegistryPostProcesso
             @Override
             public Object postProcessAfterInitialization(Object bean, String name) {
                 if (beans.containsBeanDefinition(name)) {
-                    made.add(name);
+                    created.add(name);
                 }
                 return bean;
             }
@@ -59,7 +59,7 @@ public final class BeanDefinitions implements BeanDefinitionRegistryPostProcesso
 
     /** Whether a ready-made object was registered in place of the defined bean, as {@code @MockitoBean} does. */
     boolean isReplaced(String name) {
-        return factory().containsSingleton(name) && !made.contains(name);
+        return factory().containsSingleton(name) && !created.contains(name);
     }
 
     /** Whether the bean is lazy or scoped, and has no singleton instance yet. */

@@ -18,14 +18,14 @@ final class FallbackMethods {
 
     record Candidate(Method method, boolean secured, boolean guarded, boolean takesArguments, boolean takesCause) {
 
-        Class<?> handles() {
+        Class<?> causeType() {
             List<Class<?>> types = SuspendFunctions.parameters(method);
             return takesCause ? types.get(types.size() - 1) : Object.class;
         }
 
         int specificity() {
             return 2
-                            * (int) Stream.<Class<?>>iterate(handles(), Objects::nonNull, Class::getSuperclass)
+                            * (int) Stream.<Class<?>>iterate(causeType(), Objects::nonNull, Class::getSuperclass)
                                     .count()
                     + (takesArguments ? 1 : 0);
         }
@@ -79,8 +79,8 @@ final class FallbackMethods {
         return candidates.stream().map(Candidate::method).toList();
     }
 
-    List<Class<?>> taken() {
-        return candidates.stream().map(Candidate::handles).toList();
+    List<Class<?>> causeTypes() {
+        return candidates.stream().map(Candidate::causeType).toList();
     }
 
     boolean takes(Class<?> cause) {
@@ -120,7 +120,7 @@ final class FallbackMethods {
 
     private Optional<Candidate> find(Class<?> cause) {
         return candidates.stream()
-                .filter(candidate -> candidate.handles().isAssignableFrom(cause))
+                .filter(candidate -> candidate.causeType().isAssignableFrom(cause))
                 .findFirst();
     }
 

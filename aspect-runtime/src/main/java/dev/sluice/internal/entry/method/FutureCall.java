@@ -63,8 +63,8 @@ record FutureCall(
     private void watch(Permit permit) {
         Settlement settlement = HttpSettlement.start(permit, request, invocation.role(request));
         AtomicBoolean over = new AtomicBoolean();
-        Scheduler.Task alarm = permit.timeout()
-                .map(timeout -> setAlarm(timeout, permit, settlement, over))
+        Scheduler.Task timer = permit.timeout()
+                .map(timeout -> startTimer(timeout, permit, settlement, over))
                 .orElse(() -> {});
         Runnable workEnded = permit.keepSlot();
         CompletionStage<?> call = stage(invocation::proceed);
@@ -74,7 +74,7 @@ record FutureCall(
                         : ThreadContext.NONE;
         call.whenComplete((value, failure) -> {
             workEnded.run();
-            alarm.cancel();
+            timer.cancel();
             if (over.getAndSet(true)) {
                 return;
             }
@@ -97,7 +97,7 @@ record FutureCall(
     }
 
     /** Hands the timeout to a worker, since a fallback must not hold up the single timer thread. */
-    private Scheduler.Task setAlarm(Duration timeout, Permit permit, Settlement settlement, AtomicBoolean over) {
+    private Scheduler.Task startTimer(Duration timeout, Permit permit, Settlement settlement, AtomicBoolean over) {
         Executor workers = admitter.threads().workersInContext();
         return Scheduler.SYSTEM.after(Micros.of(timeout), () -> {
             if (!over.getAndSet(true)) {

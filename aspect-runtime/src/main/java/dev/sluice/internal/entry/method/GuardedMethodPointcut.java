@@ -131,21 +131,22 @@ final class GuardedMethodPointcut extends StaticMethodMatcherPointcut {
     }
 
     private static void requireInterceptable(Method method, Class<?> type) {
-        String place = MethodEntryPoint.describe(type, method);
+        String location = MethodEntryPoint.describe(type, method);
         int obstacle = method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL);
         if (obstacle != 0) {
             String word = Modifier.toString(obstacle);
             throw new MisconfigurationException(
-                    place,
+                    location,
                     "a proxy cannot guard a " + word + " method; remove " + word + ", and call it from another bean");
         }
         if (Stream.of(method.getAnnotations())
                 .anyMatch(marker -> marker.annotationType().getSimpleName().matches("PostConstruct|PreDestroy"))) {
             throw new MisconfigurationException(
-                    place, "the container calls it without the proxy; guard a method of another bean, and call that");
+                    location,
+                    "the container calls it without the proxy; guard a method of another bean, and call that");
         }
         if (Modifier.isFinal(type.getModifiers()) && type.getInterfaces().length == 0) {
-            throw new MisconfigurationException(place, "a proxy cannot extend a final class; remove final");
+            throw new MisconfigurationException(location, "a proxy cannot extend a final class; remove final");
         }
     }
 

@@ -27,10 +27,10 @@ public final class GuardedMethodRegistry {
 
     private record Key(String bean, Class<?> owner, Method method) {}
 
-    private final GuardedMethodPointcut annotated;
+    private final GuardedMethodPointcut pointcut;
     private final Planner planner;
     private final List<CallRunner> runners;
-    private final List<MethodRestriction> rules;
+    private final List<MethodRestriction> restrictions;
     private final boolean wovenSecurity;
     private final Map<Class<?>, Set<String>> beansByOwner = new HashMap<>();
     private final Map<Key, MethodEntryPoint> entryPoints = new HashMap<>();
@@ -44,18 +44,18 @@ public final class GuardedMethodRegistry {
             SluiceAdvisor advisor,
             Planner planner,
             List<CallRunner> runners,
-            List<MethodRestriction> rules,
+            List<MethodRestriction> restrictions,
             BeanDefinitions beans) {
-        this.annotated = advisor.annotated;
+        this.pointcut = advisor.pointcut;
         this.planner = planner;
         this.runners = runners;
-        this.rules = rules;
+        this.restrictions = restrictions;
         this.wovenSecurity = MethodSecurity.isWoven(beans.factory());
         Map<String, Class<?>> types = beans.types();
         types.forEach((bean, type) -> keys(bean, type).forEach(this::noteOwner));
         types.forEach((bean, type) -> declare(keys(bean, type), beans.isReplaced(bean)));
         types.keySet().stream().filter(beans::isDeferred).forEach(bean -> deferred.put(bean, types.get(bean)));
-        advisor.ready = this;
+        advisor.registry = this;
     }
 
     /** Registers a bean whose class was unknown at start-up. If it is misconfigured, this throws and the plan stays. */
@@ -72,9 +72,7 @@ public final class GuardedMethodRegistry {
     }
 
     private List<Key> keys(String bean, Class<?> type) {
-        return annotated.of(type).stream()
-                .map(method -> key(bean, type, method))
-                .toList();
+        return pointcut.of(type).stream().map(method -> key(bean, type, method)).toList();
     }
 
     private static Key key(String bean, Class<?> type, Method method) {
@@ -106,16 +104,17 @@ public final class GuardedMethodRegistry {
     }
 
     private MethodEntryPoint entryPoint(Key key) {
-        String distinction = noteOwner(key).size() > 1 || mayShareOwner(key) ? key.bean : "";
+        String qualifier = noteOwner(key).size() > 1 || mayShareOwner(key) ? key.bean : "";
         SuspendFunctions.objection(key.method).ifPresent(objection -> {
             throw new MisconfigurationException(MethodEntryPoint.describe(key.owner, key.method), objection);
         });
         boolean blocking = CallRunner.of(key.method, runners) instanceof BlockingCallRunner;
-        boolean seesRequests = rules.stream().noneMatch(rule -> rule.hidesRequestsFrom(key.method));
+        boolean seesRequests =
+                restrictions.stream().noneMatch(restriction -> restriction.hidesRequestsFrom(key.method));
         MethodEntryPoint entryPoint =
-                new MethodEntryPoint(key.owner, distinction, key.method, blocking, seesRequests, wovenSecurity);
-        for (MethodRestriction rule : rules) {
-            rule.objection(key.method, entryPoint.isHandler()).ifPresent(objection -> {
+                new MethodEntryPoint(key.owner, qualifier, key.method, blocking, seesRequests, wovenSecurity);
+        for (MethodRestriction restriction : restrictions) {
+            restriction.objection(key.method, entryPoint.isHandler()).ifPresent(objection -> {
                 throw new MisconfigurationException(entryPoint.toString(), objection);
             });
         }

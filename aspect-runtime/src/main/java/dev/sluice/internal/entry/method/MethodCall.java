@@ -52,7 +52,7 @@ public class MethodCall implements Invocation {
 
     /** Whether the call may block this thread, which must be the request's own or an {@code @Async} method's. */
     public final boolean mayBlock(RequestView request) {
-        return AsyncRequestInterceptor.isOne(call) || CallThreads.isRequestThread(request);
+        return AsyncRequestInterceptor.isAsyncCall(call) || CallThreads.isRequestThread(request);
     }
 
     /** Lets the runner skip {@code instanceof CompletionStage} on most results, as testing for an interface is slow. */

@@ -61,7 +61,7 @@ class MethodEntryPoint implements EntryPoint {
 
     @Override
     public String name() {
-        Class<?> named = namesake();
+        Class<?> named = namingClass();
         String type = named.isAnonymousClass() ? ClassUtils.getShortName(named) : named.getSimpleName();
         String name = TextParser.dashed(type) + "-" + TextParser.dashed(method.getName());
         // Add the suffix even without a clash: the other bean may be created later, or only on other instances.
@@ -83,7 +83,7 @@ class MethodEntryPoint implements EntryPoint {
     }
 
     /** An interface bean, such as a Feign client, names an inherited method after the interface that annotates it. */
-    private Class<?> namesake() {
+    private Class<?> namingClass() {
         boolean annotatedAbove = Declaration.existsOn(method) || Declaration.existsOn(method.getDeclaringClass());
         return owner.isInterface() && annotatedAbove ? method.getDeclaringClass() : owner;
     }
@@ -99,7 +99,7 @@ class MethodEntryPoint implements EntryPoint {
 
     @Override
     public String checkFallback(String fallback, FallbackCauses causes) {
-        causes.requireTaken(fallbacks(fallback).taken());
+        causes.requireTaken(fallbacks(fallback).causeTypes());
         if (wovenSecurity) {
             fallbacks(fallback).methods().forEach(each -> MethodSecurity.requireRepeated(owner, method, each));
         }

@@ -90,7 +90,7 @@ final class MethodSecurity {
                         CHECKS.matcher(annotation.getType().getName()).matches());
     }
 
-    void note(List<Advisor> ofProxy) {
+    void collectAdvisors(List<Advisor> ofProxy) {
         ofProxy.stream().filter(MethodSecurity::isAdvisor).forEach(advisors::add);
     }
 

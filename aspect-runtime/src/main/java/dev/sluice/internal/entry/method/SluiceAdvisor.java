@@ -15,13 +15,13 @@ public final class SluiceAdvisor implements PointcutAdvisor, Ordered {
     /** Inside method security and outside transactions, if those have their default orders. */
     private static final int ORDER = 1000;
 
-    final GuardedMethodPointcut annotated = new GuardedMethodPointcut();
+    final GuardedMethodPointcut pointcut = new GuardedMethodPointcut();
     final MethodSecurity security = new MethodSecurity();
     private final Supplier<GuardedMethodRegistry> methods;
     private final MethodInterceptor interceptor = new GuardInterceptor(this, GuardedMethodRegistry.UNNAMED);
 
     /** Null until the registry's constructor sets it. Saves calls a bean lookup, which could block an event loop. */
-    volatile @Nullable GuardedMethodRegistry ready;
+    volatile @Nullable GuardedMethodRegistry registry;
 
     /** @param methods looked up lazily, since advisors are created first and must not create other beans early */
     public SluiceAdvisor(Supplier<GuardedMethodRegistry> methods) {
@@ -29,12 +29,12 @@ public final class SluiceAdvisor implements PointcutAdvisor, Ordered {
     }
 
     GuardedMethodRegistry methods() {
-        return requireNonNullElseGet(ready, methods);
+        return requireNonNullElseGet(registry, methods);
     }
 
     @Override
     public Pointcut getPointcut() {
-        return annotated;
+        return pointcut;
     }
 
     @Override

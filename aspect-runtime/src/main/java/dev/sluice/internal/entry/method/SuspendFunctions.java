@@ -19,7 +19,7 @@ public final class SuspendFunctions {
         return KotlinDetector.isSuspendingFunction(method);
     }
 
-    public static boolean streams(Method method) {
+    public static boolean returnsFlow(Method method) {
         return result(method).getName().equals("kotlinx.coroutines.flow.Flow");
     }
 

@@ -30,12 +30,12 @@ import reactor.util.context.Context;
 final class PermitSubscriber extends Operators.DeferredSubscription implements CoreSubscriber<Object> {
 
     /** Wraps a failure that the fallback accepts, so that {@link ReactivePipeline} can switch to the fallback. */
-    static final class Answerable extends RuntimeException {
+    static final class FallbackSignal extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         final transient FallbackCall failure;
 
-        Answerable(FallbackCall failure) {
+        FallbackSignal(FallbackCall failure) {
             super(null, null, false, false);
             this.failure = failure;
         }
@@ -56,7 +56,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     private final ReactiveReturnType type;
     private final boolean stream;
     private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.SILENT);
-    private volatile @Nullable Disposable alarm;
+    private volatile @Nullable Disposable timer;
     private long deadline;
 
     PermitSubscriber(
@@ -79,9 +79,9 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     void start() {
         downstream.onSubscribe(this);
         try {
-            permit.timeout().ifPresent(this::setAlarm);
+            permit.timeout().ifPresent(this::startTimer);
             if (stage.get() == Stage.OVER) {
-                stopAlarm();
+                stopTimer();
             } else {
                 type.run(work::proceed).subscribe(this);
             }
@@ -105,12 +105,12 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     public void onNext(Object value) {
         timeOutIfLate();
         if (stream && stage.get() == Stage.SILENT && stage.compareAndSet(Stage.SILENT, Stage.STREAMING)) {
-            stopAlarm();
+            stopTimer();
             permit.onResponse();
         }
         if (stage.get() == Stage.STREAMING) {
             downstream.onNext(value);
-        } else if (!stream && close()) {
+        } else if (!stream && markOver()) {
             end(value, null);
         } else {
             Operators.onDiscard(value, currentContext());
@@ -120,7 +120,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     @Override
     public void onComplete() {
         timeOutIfLate();
-        if (close()) {
+        if (markOver()) {
             end(null, null);
         }
     }
@@ -128,27 +128,27 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     @Override
     public void onError(Throwable error) {
         timeOutIfLate();
-        if (close()) {
+        if (markOver()) {
             end(null, error);
         }
     }
 
     @Override
     public void cancel() {
-        if (close()) {
+        if (markOver()) {
             permit.cancel();
         }
         super.cancel();
     }
 
-    private void setAlarm(Duration timeout) {
+    private void startTimer(Duration timeout) {
         deadline = System.nanoTime() + timeout.toNanos();
-        alarm = ReactorThreads.after(timeout, this::timeOut);
+        timer = ReactorThreads.after(timeout, this::timeOut);
     }
 
     /** A call that blocks its event loop also blocks the timer there, so each signal checks the deadline too. */
     private void timeOutIfLate() {
-        if (alarm != null && stage.get() == Stage.SILENT && System.nanoTime() - deadline >= 0) {
+        if (timer != null && stage.get() == Stage.SILENT && System.nanoTime() - deadline >= 0) {
             timeOut();
         }
     }
@@ -161,25 +161,25 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
     }
 
     /** True if this set OVER. Only then is the timer stopped; doing so later could interrupt a timeout's fallback. */
-    private boolean close() {
+    private boolean markOver() {
         boolean first = stage.getAndSet(Stage.OVER) != Stage.OVER;
         if (first) {
-            stopAlarm();
+            stopTimer();
         }
         return first;
     }
 
-    private void stopAlarm() {
-        Disposable set = alarm;
+    private void stopTimer() {
+        Disposable set = timer;
         if (set != null) {
             set.dispose();
         }
     }
 
     private void end(@Nullable Object value, @Nullable Throwable error) {
-        Throwable signal = settle(value, error);
+        Throwable signal = settleAndGetError(value, error);
         if (signal != null) {
-            if (signal instanceof Answerable || signal instanceof CallTimeoutException) {
+            if (signal instanceof FallbackSignal || signal instanceof CallTimeoutException) {
                 context.run(() -> downstream.onError(signal));
             } else {
                 downstream.onError(signal);
@@ -192,13 +192,13 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
         downstream.onComplete();
     }
 
-    private @Nullable Throwable settle(@Nullable Object value, @Nullable Throwable error) {
+    private @Nullable Throwable settleAndGetError(@Nullable Object value, @Nullable Throwable error) {
         try {
             boolean completedStream = stream && error == null;
             FallbackCall failure = settlement.returned(
                     error != null ? Outcomes.ofException(error) : work.outcome(value, request),
                     found -> !completedStream && work.canAnswer(found));
-            return failure != null ? new Answerable(failure) : error;
+            return failure != null ? new FallbackSignal(failure) : error;
         } catch (Throwable e) {
             Exceptions.throwIfFatal(e);
             return e;

@@ -27,14 +27,14 @@ public record ReactivePipeline(CallAdmitter admitter) {
             return run(pending, call.request(), work, type);
         }
         return type.single()
-                ? later(pending).flatMap(decided -> Mono.from(run(decided, call.request(), work, type)))
-                : later(pending).flatMapMany(decided -> run(decided, call.request(), work, type));
+                ? whenDecided(pending).flatMap(decided -> Mono.from(run(decided, call.request(), work, type)))
+                : whenDecided(pending).flatMapMany(decided -> run(decided, call.request(), work, type));
     }
 
     /** Decides a call without running it. Only for guards whose permits need no outcome. */
     public <C> Mono<Admission> admit(Guard<C> guard, C call) {
         PendingAdmission pending = admitter.pipeline().begin(guard, call, false);
-        return (pending.isDecided() ? Mono.just(pending) : later(pending))
+        return (pending.isDecided() ? Mono.just(pending) : whenDecided(pending))
                 .map(decided -> admitter.conclude(decided, RequestView.NONE));
     }
 
@@ -44,7 +44,7 @@ public record ReactivePipeline(CallAdmitter admitter) {
     }
 
     /** Emits once the call is decided, on a thread like the current one and never on the store's. */
-    private Mono<PendingAdmission> later(PendingAdmission pending) {
+    private Mono<PendingAdmission> whenDecided(PendingAdmission pending) {
         Executor resume = context().on(ReactorThreads.likeCurrent());
         return Mono.create(sink -> {
             sink.onCancel(pending::abandon);
@@ -69,7 +69,8 @@ public record ReactivePipeline(CallAdmitter admitter) {
                 }
             };
             return permit.hasFallback()
-                    ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> answer(signal, work, type))
+                    ? watched.onErrorResume(
+                            PermitSubscriber.FallbackSignal.class, signal -> fallBack(signal, work, type))
                     : watched;
         }
         Mono<Object> watched = new Mono<>() {
@@ -80,7 +81,7 @@ public record ReactivePipeline(CallAdmitter admitter) {
         };
         return permit.hasFallback()
                 ? watched.onErrorResume(
-                        PermitSubscriber.Answerable.class, signal -> Mono.from(answer(signal, work, type)))
+                        PermitSubscriber.FallbackSignal.class, signal -> Mono.from(fallBack(signal, work, type)))
                 : watched;
     }
 
@@ -95,7 +96,8 @@ public record ReactivePipeline(CallAdmitter admitter) {
                 : admitter.threads().context();
     }
 
-    private static Publisher<?> answer(PermitSubscriber.Answerable signal, Invocation work, ReactiveReturnType type) {
+    private static Publisher<?> fallBack(
+            PermitSubscriber.FallbackSignal signal, Invocation work, ReactiveReturnType type) {
         return type.run(() -> work.fallBack(signal.failure.fallback(), signal.failure.exception()));
     }
 }

@@ -32,7 +32,7 @@ public record ReactiveReturnType(boolean single, @Nullable ReactiveAdapter adapt
         }
         return new ReactiveReturnType(
                 SuspendFunctions.isSuspending(method)
-                        ? !SuspendFunctions.streams(method)
+                        ? !SuspendFunctions.returnsFlow(method)
                         : method.getReturnType() == Mono.class,
                 null);
     }
