@@ -51,7 +51,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Enforces the annotations on beans' methods. Needs nothing but this module. */
+/** Creates the store, the pipeline and the planner, and enforces the annotations on beans' methods. */
 @AutoConfiguration
 @Conditional(OnEnabledCondition.class)
 @Import(SluiceAutoConfiguration.Proxies.class)
@@ -176,10 +176,10 @@ public class SluiceAutoConfiguration {
             SluiceAdvisor advisor,
             Planner planner,
             List<CallRunner> runners,
-            ObjectProvider<MethodRestriction> rules,
+            ObjectProvider<MethodRestriction> restrictions,
             BeanDefinitions beans) {
         return new GuardedMethodRegistry(
-                advisor, planner, runners, rules.stream().toList(), beans);
+                advisor, planner, runners, restrictions.stream().toList(), beans);
     }
 
     @Bean
@@ -191,15 +191,15 @@ public class SluiceAutoConfiguration {
 
     @Bean
     @DependsOn("sluiceGuardedMethods")
-    StartUpStep sluiceStartUpCheck(Planner planner, AnnotationValidator audit) {
+    StartUpStep sluiceStartUpCheck(Planner planner, AnnotationValidator validator) {
         return new StartUpStep(0, () -> {
-            audit.run();
-            audit.checked(settings);
+            validator.run();
+            validator.checked(settings);
             planner.endStartUp();
         });
     }
 
-    /** Boot registers a proxy creator too, unless {@code spring.aop.auto} is off. */
+    /** Registers a proxy creator, since Boot registers none if {@code spring.aop.auto} is off. */
     static class Proxies implements ImportBeanDefinitionRegistrar {
         @Override
         public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {

@@ -29,11 +29,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A limit as the plan in force has it.
- *
- * @param guard has the one limit, or none if that is disabled
- */
+/** A {@link Limiter} that gets its guard from the current plan at each call. A disabled limit's guard is empty. */
 public record DefaultLimiter(
         Supplier<Guard<LimiterCall>> guard,
         CallAdmitter admitter,
@@ -68,7 +64,7 @@ public record DefaultLimiter(
 
     @Override
     public CompletionStage<Decision> peekAsync(String key) {
-        return forCaller(peeking(key));
+        return completeOnWorker(peeking(key));
     }
 
     @Override
@@ -78,7 +74,7 @@ public record DefaultLimiter(
 
     @Override
     public CompletionStage<Decision> adjustAsync(String key, long permits) {
-        return forCaller(adjusting(key, permits));
+        return completeOnWorker(adjusting(key, permits));
     }
 
     @Override
@@ -88,7 +84,7 @@ public record DefaultLimiter(
 
     @Override
     public CompletionStage<Decision> resetAsync(String key) {
-        return forCaller(resetting(key));
+        return completeOnWorker(resetting(key));
     }
 
     private PendingAdmission begin(String key, long cost, boolean blocking) {
@@ -96,21 +92,21 @@ public record DefaultLimiter(
     }
 
     private CompletableFuture<Decision> peeking(String key) {
-        return submit(tiered(key), key, 1, charge -> StoreRequest.peek(List.of(charge)));
+        return submit(tierQuotas(key), key, 1, charge -> StoreRequest.peek(List.of(charge)));
     }
 
     private CompletableFuture<Decision> adjusting(String key, long permits) {
-        return submit(tiered(key).map(Quota::forAdjustments), key, permits, StoreRequest::adjust);
+        return submit(tierQuotas(key).map(Quota::forAdjustments), key, permits, StoreRequest::adjust);
     }
 
-    /** A window's tiers have usage of their own if their periods differ. */
+    /** Resets every tier, since a window keeps separate usage for tiers with different periods. */
     private CompletableFuture<Decision> resetting(String key) {
         Stream<Quota> all = guard.get().limits().stream().flatMap(limit -> limit.tiers().all().stream());
-        return submit(Stream.concat(all, tiered(key)), key, 1, StoreRequest::reset)
+        return submit(Stream.concat(all, tierQuotas(key)), key, 1, StoreRequest::reset)
                 .thenCompose(done -> peeking(key));
     }
 
-    private Stream<Quota> tiered(String key) {
+    private Stream<Quota> tierQuotas(String key) {
         return guard.get().limits().stream()
                 .flatMap(limit -> limit.tiers().of(tier, requireNonNullElse(KeyFormatter.of(key), "")).stream());
     }
@@ -134,8 +130,8 @@ public record DefaultLimiter(
         return new Decision(balance.fits(), balance.remaining(), Micros.toDuration(balance.retryAfter()));
     }
 
-    /** The caller's callbacks must not run on the store's thread. */
-    private CompletionStage<Decision> forCaller(CompletableFuture<Decision> future) {
+    /** Moves completion to a worker, since the application's callbacks must not run on the store's thread. */
+    private CompletionStage<Decision> completeOnWorker(CompletableFuture<Decision> future) {
         return future.isDone()
                 ? future
                 : future.whenCompleteAsync(

@@ -24,61 +24,60 @@ import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
 
-/** Takes a copy of the request along to an {@code @Async} method's thread, for its limits and those of what it calls. */
+/** Carries a copy of the request to an {@code @Async} method's thread, so that limits evaluated there can read it. */
 final class AsyncRequestInterceptor implements MethodInterceptor {
 
     private static final String REQUEST = AsyncRequestInterceptor.class.getName() + ".caller";
     private static final String FUTURE = AsyncRequestInterceptor.class.getName() + ".future";
 
-    /** What stands between the change of thread and Sluice. */
+    /** The advice that runs between the switch to the executor's thread and Sluice's interceptor. */
     private enum Between {
         NOTHING,
         SECURITY,
-        /** Advice that must see every result. Also stands for a method with no guard or no future to answer early. */
+        /** Advice that must see every result. Also used if the method is unguarded or returns no CompletableFuture. */
         OTHER
     }
 
     private final Supplier<CallThreads> threads;
 
-    /** Those that run on the executor's thread. */
-    private final List<Advisor> inner;
+    private final List<Advisor> advisorsOnExecutor;
 
     private final Map<Method, Between> betweenByMethod = new ConcurrentHashMap<>();
 
-    private AsyncRequestInterceptor(Supplier<CallThreads> threads, List<Advisor> inner) {
+    private AsyncRequestInterceptor(Supplier<CallThreads> threads, List<Advisor> advisorsOnExecutor) {
         this.threads = threads;
-        this.inner = inner;
+        this.advisorsOnExecutor = advisorsOnExecutor;
     }
 
-    /** The advisors, with one on each side of the change of thread. */
+    /** Adds an advisor before each {@code @Async} advisor to copy the request, and one after it to restore the copy. */
     static List<Advisor> addTo(List<Advisor> advisors, Supplier<CallThreads> threads) {
         List<Advisor> all = new ArrayList<>(advisors);
         for (int i = 0; i < advisors.size(); i++) {
             if (advisors.get(i) instanceof AsyncAnnotationAdvisor async
                     && (i == 0 || !(advisors.get(i - 1).getAdvice() instanceof AsyncRequestInterceptor))) {
-                MethodInterceptor leave =
+                MethodInterceptor copyRequest =
                         new AsyncRequestInterceptor(threads, advisors.subList(i + 1, advisors.size()));
-                MethodInterceptor arrive = AsyncRequestInterceptor::arrive;
-                all.add(all.indexOf(async) + 1, new DefaultPointcutAdvisor(async.getPointcut(), arrive));
-                all.add(all.indexOf(async), new DefaultPointcutAdvisor(async.getPointcut(), leave));
+                MethodInterceptor restoreRequest = AsyncRequestInterceptor::restoreRequest;
+                all.add(all.indexOf(async) + 1, new DefaultPointcutAdvisor(async.getPointcut(), restoreRequest));
+                all.add(all.indexOf(async), new DefaultPointcutAdvisor(async.getPointcut(), copyRequest));
             }
         }
         return all;
     }
 
-    static boolean isOne(MethodInvocation call) {
+    static boolean isAsyncCall(MethodInvocation call) {
         return attribute(call, REQUEST) != null;
     }
 
-    /** The future that reaches an {@code @Async} method's caller without waiting for its thread, or else a new one. */
+    /** The future that Sluice completes. Under {@code @Async}, a timeout on it reaches the caller without delay. */
     @SuppressWarnings("unchecked") // Only this class sets the attribute.
     static CompletableFuture<@Nullable Object> futureOf(MethodInvocation call) {
-        Object held = attribute(call, FUTURE);
-        return held != null ? (CompletableFuture<@Nullable Object>) held : new CompletableFuture<>();
+        Object result = attribute(call, FUTURE);
+        return result != null ? (CompletableFuture<@Nullable Object>) result : new CompletableFuture<>();
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The method's caller gets it.
+    @SuppressWarnings("FutureReturnValueIgnored") // The outcome is passed to the returned future.
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         ProxyMethodInvocation call = (ProxyMethodInvocation) invocation;
         call.setUserAttribute(REQUEST, RequestViewHolder.copyOf(threads.get().request()));
@@ -86,23 +85,24 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
         if (between == Between.OTHER) {
             return call.proceed();
         }
-        // Spring's future ends only when the method lets its thread go, which is too late for a timeout.
-        CompletableFuture<@Nullable Object> held = new CompletableFuture<>();
-        call.setUserAttribute(FUTURE, between == Between.NOTHING ? held : passingTimeoutTo(held));
-        Object springs = call.proceed();
-        if (!(springs instanceof CompletableFuture<?> future)) {
-            return springs;
+        // Spring's future completes only once the method returns, which is too late for a timeout, so return another.
+        CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
+        call.setUserAttribute(FUTURE, between == Between.NOTHING ? result : passingTimeoutTo(result));
+        Object springResult = call.proceed();
+        if (!(springResult instanceof CompletableFuture<?> future)) {
+            return springResult;
         }
-        future.handle((value, failure) -> failure == null ? held.complete(value) : held.completeExceptionally(failure));
-        return held;
+        future.handle(
+                (value, failure) -> failure == null ? result.complete(value) : result.completeExceptionally(failure));
+        return result;
     }
 
-    /** Security must see every result, a fallback's too. A timeout holds no data, so it alone may go ahead. */
-    private static CompletableFuture<@Nullable Object> passingTimeoutTo(CompletableFuture<@Nullable Object> held) {
+    /** Method security must check every result, even a fallback's. Only a timeout, which has no data, may skip it. */
+    private static CompletableFuture<@Nullable Object> passingTimeoutTo(CompletableFuture<@Nullable Object> result) {
         CompletableFuture<@Nullable Object> guarded = new CompletableFuture<>();
         var unused = guarded.whenComplete((value, failure) -> {
             if (failure instanceof CallTimeoutException) {
-                held.completeExceptionally(failure);
+                result.completeExceptionally(failure);
             }
         });
         return guarded;
@@ -112,7 +112,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
         Class<?> type = requireNonNull(call.getThis()).getClass();
         return betweenByMethod.computeIfAbsent(call.getMethod(), method -> {
             Between found = Between.NOTHING;
-            for (Advisor advisor : inner) {
+            for (Advisor advisor : advisorsOnExecutor) {
                 if (advisor.equals(ExposeInvocationInterceptor.ADVISOR)
                         || (advisor instanceof PointcutAdvisor some
                                 && !some.getPointcut().getMethodMatcher().matches(method, type))) {
@@ -127,7 +127,7 @@ final class AsyncRequestInterceptor implements MethodInterceptor {
         });
     }
 
-    private static @Nullable Object arrive(MethodInvocation invocation) throws Throwable {
+    private static @Nullable Object restoreRequest(MethodInvocation invocation) throws Throwable {
         RequestView previous = RequestViewHolder.swap((RequestView) attribute(invocation, REQUEST));
         try {
             return invocation.proceed();

@@ -16,46 +16,49 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Every guarded method. Those of all known beans are declared together, so that their names never depend on timing. */
+/**
+ * Registers guarded methods with the planner. All known beans are registered together in the constructor, so generated
+ * names never depend on timing. Other beans are added later, from any thread, under this object's lock.
+ */
 public final class GuardedMethodRegistry {
 
-    /** Stands for the name of an object that has no bean definition. */
+    /** The bean name used for an object that has no bean definition. */
     static final String UNNAMED = "";
 
     private record Key(String bean, Class<?> owner, Method method) {}
 
-    private final GuardedMethodPointcut annotated;
+    private final GuardedMethodPointcut pointcut;
     private final Planner planner;
     private final List<CallRunner> runners;
-    private final List<MethodRestriction> rules;
+    private final List<MethodRestriction> restrictions;
     private final boolean wovenSecurity;
     private final Map<Class<?>, Set<String>> beansByOwner = new HashMap<>();
     private final Map<Key, MethodEntryPoint> entryPoints = new HashMap<>();
     private final Map<EntryPoint, GuardHolder> holders = new HashMap<>();
 
-    /** The declared types of lazy and scoped beans, whose classes show only when they are made. */
+    /** The declared types of lazy and scoped beans, whose actual classes are known only once they are created. */
     private final Map<String, Class<?>> deferred = new HashMap<>();
 
-    /** @param runners in the order in which they are offered a method */
+    /** @param runners in order of priority: the first that handles a method runs it */
     public GuardedMethodRegistry(
             SluiceAdvisor advisor,
             Planner planner,
             List<CallRunner> runners,
-            List<MethodRestriction> rules,
+            List<MethodRestriction> restrictions,
             BeanDefinitions beans) {
-        this.annotated = advisor.annotated;
+        this.pointcut = advisor.pointcut;
         this.planner = planner;
         this.runners = runners;
-        this.rules = rules;
+        this.restrictions = restrictions;
         this.wovenSecurity = MethodSecurity.isWoven(beans.factory());
         Map<String, Class<?>> types = beans.types();
         types.forEach((bean, type) -> keys(bean, type).forEach(this::noteOwner));
         types.forEach((bean, type) -> declare(keys(bean, type), beans.isReplaced(bean)));
         types.keySet().stream().filter(beans::isDeferred).forEach(bean -> deferred.put(bean, types.get(bean)));
-        advisor.ready = this;
+        advisor.registry = this;
     }
 
-    /** For a bean whose class is known only now. If it is faulty, this throws and nothing else is affected. */
+    /** Registers a bean whose class was unknown at start-up. If it is misconfigured, this throws and the plan stays. */
     synchronized void declare(String bean, Class<?> type) {
         declare(keys(bean, type), false);
     }
@@ -69,9 +72,7 @@ public final class GuardedMethodRegistry {
     }
 
     private List<Key> keys(String bean, Class<?> type) {
-        return annotated.of(type).stream()
-                .map(method -> key(bean, type, method))
-                .toList();
+        return pointcut.of(type).stream().map(method -> key(bean, type, method)).toList();
     }
 
     private static Key key(String bean, Class<?> type, Method method) {
@@ -84,7 +85,7 @@ public final class GuardedMethodRegistry {
         return beans;
     }
 
-    /** @param replaced whether a mock stands in for the bean. Other beans may still use the limits that it names. */
+    /** @param replaced whether a mock replaces the bean. Its limits are still declared, as other beans may use them. */
     private void declare(Collection<Key> keys, boolean replaced) {
         Map<Key, MethodEntryPoint> added = new HashMap<>();
         Map<EntryPoint, Declaration> declarations = new LinkedHashMap<>();
@@ -103,23 +104,24 @@ public final class GuardedMethodRegistry {
     }
 
     private MethodEntryPoint entryPoint(Key key) {
-        String distinction = noteOwner(key).size() > 1 || mayShareOwner(key) ? key.bean : "";
+        String qualifier = noteOwner(key).size() > 1 || mayShareOwner(key) ? key.bean : "";
         SuspendFunctions.objection(key.method).ifPresent(objection -> {
             throw new MisconfigurationException(MethodEntryPoint.describe(key.owner, key.method), objection);
         });
         boolean blocking = CallRunner.of(key.method, runners) instanceof BlockingCallRunner;
-        boolean seesRequests = rules.stream().noneMatch(rule -> rule.hidesRequestsFrom(key.method));
+        boolean seesRequests =
+                restrictions.stream().noneMatch(restriction -> restriction.hidesRequestsFrom(key.method));
         MethodEntryPoint entryPoint =
-                new MethodEntryPoint(key.owner, distinction, key.method, blocking, seesRequests, wovenSecurity);
-        for (MethodRestriction rule : rules) {
-            rule.objection(key.method, entryPoint.isHandler()).ifPresent(objection -> {
+                new MethodEntryPoint(key.owner, qualifier, key.method, blocking, seesRequests, wovenSecurity);
+        for (MethodRestriction restriction : restrictions) {
+            restriction.objection(key.method, entryPoint.isHandler()).ifPresent(objection -> {
                 throw new MisconfigurationException(entryPoint.toString(), objection);
             });
         }
         return entryPoint;
     }
 
-    /** Whether another deferred bean could turn out to have this one's class. */
+    /** Whether another lazy or scoped bean could turn out to have the same class as this key's bean. */
     private boolean mayShareOwner(Key key) {
         return deferred.containsKey(key.bean)
                 && deferred.entrySet().stream()

@@ -17,38 +17,34 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
-/** The pipeline for publishers, shared by methods and routes. Subscribe to each result once, and at once. */
+/** Takes reactive methods and routes through the pipeline. Subscribe to each result immediately, and only once. */
 public record ReactivePipeline(CallAdmitter admitter) {
 
-    /**
-     * Takes one call through the pipeline, and gives its signals or its fallback's.
-     *
-     * @param blocking whether to await the decision on this thread
-     */
+    /** Returns the signals of the work or of its fallback. If {@code blocking}, this thread waits for the decision. */
     public Publisher<?> run(Guard<Call> guard, Call call, boolean blocking, Invocation work, ReactiveReturnType type) {
         PendingAdmission pending = admitter.pipeline().begin(guard, call, blocking);
         if (blocking || pending.isDecided()) {
             return run(pending, call.request(), work, type);
         }
         return type.single()
-                ? later(pending).flatMap(decided -> Mono.from(run(decided, call.request(), work, type)))
-                : later(pending).flatMapMany(decided -> run(decided, call.request(), work, type));
+                ? whenDecided(pending).flatMap(decided -> Mono.from(run(decided, call.request(), work, type)))
+                : whenDecided(pending).flatMapMany(decided -> run(decided, call.request(), work, type));
     }
 
-    /** Only decides a call, for a guard whose permits need no outcome. */
+    /** Decides a call without running it. Only for guards whose permits need no outcome. */
     public <C> Mono<Admission> admit(Guard<C> guard, C call) {
         PendingAdmission pending = admitter.pipeline().begin(guard, call, false);
-        return (pending.isDecided() ? Mono.just(pending) : later(pending))
+        return (pending.isDecided() ? Mono.just(pending) : whenDecided(pending))
                 .map(decided -> admitter.conclude(decided, RequestView.NONE));
     }
 
-    /** The call, with its subscriber's context for any {@code Mono} that its expressions give. */
+    /** A copy of the call that passes the subscriber's context to any {@code Mono} that its expressions return. */
     public static Call inContext(Call call, ContextView context) {
         return new Call(call.arguments(), call.request(), mono -> ((Mono<?>) mono).contextWrite(context));
     }
 
-    /** Leaves the store's thread. */
-    private Mono<PendingAdmission> later(PendingAdmission pending) {
+    /** Emits once the call is decided, on a thread like the current one and never on the store's. */
+    private Mono<PendingAdmission> whenDecided(PendingAdmission pending) {
         Executor resume = context().on(ReactorThreads.likeCurrent());
         return Mono.create(sink -> {
             sink.onCancel(pending::abandon);
@@ -73,7 +69,8 @@ public record ReactivePipeline(CallAdmitter admitter) {
                 }
             };
             return permit.hasFallback()
-                    ? watched.onErrorResume(PermitSubscriber.Answerable.class, signal -> answer(signal, work, type))
+                    ? watched.onErrorResume(
+                            PermitSubscriber.FallbackSignal.class, signal -> fallBack(signal, work, type))
                     : watched;
         }
         Mono<Object> watched = new Mono<>() {
@@ -84,7 +81,7 @@ public record ReactivePipeline(CallAdmitter admitter) {
         };
         return permit.hasFallback()
                 ? watched.onErrorResume(
-                        PermitSubscriber.Answerable.class, signal -> Mono.from(answer(signal, work, type)))
+                        PermitSubscriber.FallbackSignal.class, signal -> Mono.from(fallBack(signal, work, type)))
                 : watched;
     }
 
@@ -92,14 +89,15 @@ public record ReactivePipeline(CallAdmitter admitter) {
         return permit.hasFallback() || permit.timeout().isPresent() ? context() : ThreadContext.NONE;
     }
 
-    /** A call on an event loop goes on there, and the loop's thread-locals belong to no one call. */
+    /** Captures nothing on an event loop: the call resumes on that loop, whose thread-locals belong to no one call. */
     private ThreadContext context() {
         return ReactorThreads.isOnLoop()
                 ? ThreadContext.NONE
                 : admitter.threads().context();
     }
 
-    private static Publisher<?> answer(PermitSubscriber.Answerable signal, Invocation work, ReactiveReturnType type) {
+    private static Publisher<?> fallBack(
+            PermitSubscriber.FallbackSignal signal, Invocation work, ReactiveReturnType type) {
         return type.run(() -> work.fallBack(signal.failure.fallback(), signal.failure.exception()));
     }
 }
