@@ -37,7 +37,7 @@ import org.springframework.context.annotation.Primary;
 import org.springframework.web.reactive.DispatcherHandler;
 import reactor.core.publisher.Mono;
 
-/** Puts the pipeline before the gateway's routes. */
+/** Guards the gateway's routes. */
 @AutoConfiguration(after = SluiceWebFluxAutoConfiguration.class, before = GatewayAutoConfiguration.class)
 @ConditionalOnClass(RouteLocator.class)
 @ConditionalOnBean(ExchangeSupport.class)
@@ -45,7 +45,7 @@ public class SluiceGatewayAutoConfiguration {
 
     private static final Duration START_UP_WAIT = Duration.ofSeconds(10);
 
-    /** Takes the place of the gateway's bean of this name, which is the one that it routes by. */
+    /** Replaces the gateway's bean of the same name, from which the gateway takes its routes. */
     @Bean
     @Primary
     RouteLocator cachedCompositeRouteLocator(
@@ -85,7 +85,7 @@ public class SluiceGatewayAutoConfiguration {
                 planner.settings().properties().gateway().addressHeader().orElseThrow(), exchanges);
     }
 
-    /** The gateway only logs what goes wrong while it loads routes. Failures that are not Sluice's are left to it. */
+    /** Stops start-up if a route's rules are misconfigured, since the gateway only logs errors in loading routes. */
     @Bean
     @DependsOn("sluiceGuardedMethods")
     SmartInitializingSingleton sluiceRouteCheck(RouteLocator routes) {

@@ -18,7 +18,7 @@ import org.springframework.context.annotation.Primary;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.ClassUtils;
 
-/** Comes before the gateway's limiters are defined, so any limiter that it finds is the application's. */
+/** Backs {@code RequestRateLimiter}. Runs before the gateway's limiters exist, so any found is the application's. */
 @AutoConfiguration(
         after = SluiceGatewayAutoConfiguration.class,
         before = GatewayAutoConfiguration.class,
@@ -29,8 +29,8 @@ import org.springframework.util.ClassUtils;
 public class SluiceRateLimiterAutoConfiguration {
 
     /**
-     * Primary, because with Spring Data Redis the gateway defines its own as well. A proxy manager is how an
-     * application chooses the gateway's Bucket4j limiter.
+     * Primary, because with Spring Data Redis the gateway defines a limiter too. An application that has a proxy
+     * manager has chosen the gateway's Bucket4j limiter.
      */
     @Bean
     @Primary
@@ -41,7 +41,7 @@ public class SluiceRateLimiterAutoConfiguration {
         return new RateLimiterAdapter(pipeline, context);
     }
 
-    /** Adding only the bridge must not turn a limit that Redis shares into one for each instance. */
+    /** With Spring Data Redis but no Sluice Redis store, the adapter would turn shared limits into local ones. */
     static final class KeepsLimitsShared implements Condition {
         @Override
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {

@@ -24,7 +24,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import reactor.core.publisher.Flux;
 
-/** What routes need in order to exist at all, and so stays when Sluice is disabled. */
+/** The beans without which routes could not be loaded. They remain when Sluice is disabled. */
 @AutoConfiguration(before = GatewayAutoConfiguration.class)
 @ConditionalOnClass(RouteLocator.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
@@ -35,7 +35,7 @@ public class SluiceRoutesAutoConfiguration {
         return new RouteBeans(beans);
     }
 
-    /** The gateway collects only locators. */
+    /** The gateway collects only locators, so annotated {@code Route} beans need one. */
     @Bean(RouteSources.ROUTES)
     RouteLocator annotatedRoutes(RouteBeans beans) {
         Collection<Route> routes = beans.annotated(Route.class).values();
@@ -59,7 +59,6 @@ public class SluiceRoutesAutoConfiguration {
         return new DeclarationFilterFactory(CircuitProtected.class);
     }
 
-    /** Exports {@code gateway_rate_limit_rejected_total} if the application has a registry. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = "io.micrometer.core.instrument.MeterRegistry")
     static class Metrics {

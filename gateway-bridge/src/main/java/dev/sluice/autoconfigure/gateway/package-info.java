@@ -1,4 +1,4 @@
-/** The bridge's Micrometer meters. */
+/** The gateway bridge's auto-configurations. */
 @NullMarked
 package dev.sluice.autoconfigure.gateway;
 

@@ -28,7 +28,7 @@ public record ClientAddressFilter(String header, ExchangeSupport exchanges) impl
         });
     }
 
-    /** The gateway drops each header that {@code Connection} names, and the client writes that list. */
+    /** The gateway drops each header that {@code Connection} names, so a client could use that to remove this one. */
     private void removeFromConnection(HttpHeaders headers) {
         List<String> options = headers.getConnection();
         if (options.stream().anyMatch(header::equalsIgnoreCase)) {

@@ -27,9 +27,8 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /**
- * Carries the arguments of a {@code RateLimited} or {@code CircuitProtected} filter until its route is planned. It
- * does nothing itself, which is all that is left of it when Sluice is disabled. It is not {@code Ordered}, so the
- * gateway orders it by its position in the list.
+ * A placeholder that carries the arguments of a {@code RateLimited} or {@code CircuitProtected} filter until its route
+ * is planned. With Sluice disabled it stays, and does nothing. Not {@code Ordered}, so its position gives its order.
  *
  * @param serial rises with each filter made; the gateway makes a route's default filters before its own
  */
@@ -46,7 +45,7 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
         this(kind, arguments, SERIALS.incrementAndGet());
     }
 
-    /** The one inside the wrappers that give a filter its order, if the filter is one of Sluice's. */
+    /** Unwraps any {@code OrderedGatewayFilter}s. Null if the filter inside is not Sluice's. */
     static @Nullable DeclarationFilter in(GatewayFilter filter) {
         if (filter instanceof OrderedGatewayFilter ordered) {
             return in(ordered.getDelegate());
@@ -83,7 +82,7 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
         return new Source(new Origin(Origin.Kind.ROUTE_FILTER, place, route.toString()), values);
     }
 
-    /** A list arrives as a map by position. */
+    /** Spring binds a list as a map keyed by index. */
     private static String text(Object value, String attribute, String place) {
         if (!(value instanceof Map<?, ?> items)) {
             return value.toString();
@@ -117,7 +116,7 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
         }
     }
 
-    /** With Sluice enabled, this runs only if another filter hid it from the plan. */
+    /** With Sluice enabled, this runs only if another filter wraps this one, which hides it from the planner. */
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
         ApplicationContext context = exchange.getApplicationContext();

@@ -8,7 +8,7 @@ import org.springframework.cloud.gateway.filter.factory.AbstractGatewayFilterFac
 /** Lets a route definition name one of the annotations as a filter, with its attributes as the arguments. */
 public final class DeclarationFilterFactory extends AbstractGatewayFilterFactory<DeclarationFilterFactory.Arguments> {
 
-    /** Bound as they are, so that an unknown one is an error and not ignored. */
+    /** A map rather than a bean, so that an unknown argument is reported instead of ignored. */
     public static final class Arguments extends LinkedHashMap<String, Object> {
         private static final long serialVersionUID = 1L;
     }

@@ -13,7 +13,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.netty.Connection;
 
-/** Answers a request from another path of the gateway. */
+/** Runs a route's fallback, by forwarding the request to another path of the gateway. */
 public final class FallbackForwarder {
 
     /** Where handlers written for the gateway's own breaker filter look for the cause. */
@@ -30,7 +30,7 @@ public final class FallbackForwarder {
         this.dispatcher = dispatcher;
     }
 
-    /** Only once, since the fallback's path may match a guarded route too. */
+    /** A request is forwarded only once, since the fallback's path may match a guarded route too. */
     boolean isPossible(ServerWebExchange exchange, String template) {
         if (exchange.getResponse().isCommitted() || exchange.getAttributes().containsKey(FORWARDED)) {
             return false;
@@ -52,7 +52,7 @@ public final class FallbackForwarder {
         URI uri = URI.create(exchange.getRequest().getPath().contextPath().value()
                 + FallbackPaths.expand(template, exchange)
                 + (query == null ? "" : "?" + query));
-        // CORS was settled for the original request.
+        // Drop Origin, since CORS was already handled for the original request.
         ServerHttpRequest request = exchange.getRequest()
                 .mutate()
                 .uri(uri)

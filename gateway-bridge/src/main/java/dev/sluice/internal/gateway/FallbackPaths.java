@@ -25,7 +25,7 @@ final class FallbackPaths {
             throw new IllegalArgumentException(
                     "a route falls back to a path of this gateway; write forward:/busy or forward:/busy/{id}");
         }
-        // Throws at a character that no path may have.
+        // Throws if the path has an illegal character.
         var unused = URI.create(VARIABLE.matcher(forward.group(1)).replaceAll("x"));
         return forward.group(1);
     }
@@ -46,7 +46,7 @@ final class FallbackPaths {
                 .toASCIIString();
     }
 
-    /** The slashes that {@code {*rest}} captured stay. One that the client encoded must not start another segment. */
+    /** Keeps the slashes that {@code {*rest}} captured. A slash that the client sent as %2F stays encoded. */
     private static String encode(String value, ServerWebExchange exchange) {
         String segments = UriUtils.encodePath(value, StandardCharsets.UTF_8);
         return exchange.getRequest().getURI().getRawPath().endsWith(segments)

@@ -36,7 +36,7 @@ final class FaultyRouteFinder {
                 .filter(FaultyRouteFinder::maySkip)
                 .sorted(Comparator.comparing(route -> !unchanged.contains(key(route))))
                 .toList();
-        // A route may lack only a rate that a later one states, so go on while any is accepted.
+        // A route may use a limit whose rate a later route declares, so repeat until no more are accepted.
         int tried;
         do {
             tried = candidates.size();
@@ -56,7 +56,7 @@ final class FaultyRouteFinder {
         return List.of(route.entryPoint().identity(), route.layout().listedArguments());
     }
 
-    /** Halves the candidates at a fault, since planning once for each of a thousand routes would be slow. */
+    /** Bisects the candidates on a fault, since planning once for each of a thousand routes would be slow. */
     private void tryToAccept(List<UnplannedRoute> candidates) {
         if (candidates.isEmpty()) {
             return;

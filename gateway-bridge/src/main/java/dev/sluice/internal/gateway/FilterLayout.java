@@ -14,16 +14,16 @@ import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotationAwareOrderComparator;
 
 /**
- * A route's filters in the order in which they run. Those of Sluice's that no other filter comes between form one
- * stage, whose limits are decided together: {@code [RateLimited, Auth, RateLimited, CircuitProtected]} has two.
+ * A route's filters in running order. Sluice's filters with no other filter between them form one stage, whose limits
+ * are decided together: {@code [RateLimited, Auth, RateLimited, CircuitProtected]} has two stages.
  */
 final class FilterLayout {
 
-    /** Marks where annotations and {@code routes} apply: first in the route, behind the filter that writes the response. */
+    /** Marks where rules from annotations and {@code routes} apply: first, after the gateway's response writer. */
     private static final GatewayFilter UNLISTED =
             new OrderedGatewayFilter((exchange, chain) -> chain.filter(exchange), 0);
 
-    /** @param position how many of the other filters run before it */
+    /** @param position how many of the route's other filters run before the stage */
     private record Stage(int position, int order) {}
 
     private record Listed(DeclarationFilter filter, int stage) {}
@@ -34,7 +34,7 @@ final class FilterLayout {
     private @Nullable Listed breaker;
     private int unlistedStage;
 
-    /** @param globalOrders those of the global filters, each of which runs ahead of a route's filters of its order */
+    /** @param globalOrders the global filters' orders; a global filter runs before a route's of the same order */
     FilterLayout(Route route, List<Integer> globalOrders) {
         for (GatewayFilter filter : inRunningOrder(route)) {
             DeclarationFilter declaring = DeclarationFilter.in(filter);
@@ -51,14 +51,14 @@ final class FilterLayout {
     private static List<GatewayFilter> inRunningOrder(Route route) {
         List<GatewayFilter> filters = new ArrayList<>(List.of(UNLISTED));
         for (GatewayFilter filter : route.getFilters()) {
-            // Without any order it would run after the upstream call.
+            // A filter without an order would run after the upstream call.
             filters.add(filter instanceof DeclarationFilter ? new OrderedGatewayFilter(filter, 0) : filter);
         }
         AnnotationAwareOrderComparator.sort(filters);
         return filters;
     }
 
-    /** The last stage if nothing has run since, or else a new one. */
+    /** The index of the last stage if no other filter runs in between, or else of a new stage. */
     private int stageAt(int order, List<Integer> globalOrders) {
         Stage last = stages.isEmpty() ? null : stages.get(stages.size() - 1);
         if (last == null
@@ -78,14 +78,12 @@ final class FilterLayout {
         }
     }
 
-    /** Of each of Sluice's filters, as written. */
     List<Map<String, Object>> listedArguments() {
         return Stream.concat(limits.stream(), Stream.ofNullable(breaker))
                 .map(listed -> listed.filter.arguments())
                 .toList();
     }
 
-    /** What the listed filters declare. Throws if their arguments are faulty. */
     Declaration declaredOn(RouteEntryPoint entryPoint) {
         return new Declaration(
                 limits.stream().map(limit -> limit.filter.source(entryPoint)).toList(),
@@ -105,7 +103,7 @@ final class FilterLayout {
         return breaker == null ? unlistedStage : breaker.stage;
     }
 
-    /** The route's filters, with one for each stage in place of Sluice's. */
+    /** The route's filters, with Sluice's declarations replaced by one filter for each stage. */
     List<GatewayFilter> filters(IntFunction<GatewayFilter> ofStage) {
         List<GatewayFilter> filters = new ArrayList<>(others);
         for (int i = 0; i < stages.size(); i++) {

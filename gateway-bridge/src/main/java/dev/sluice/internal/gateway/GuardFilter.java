@@ -26,7 +26,7 @@ import org.springframework.cloud.gateway.filter.factory.RetryGatewayFilterFactor
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Takes requests through the pipeline, at one stage of a route. It holds no state, so routes can be rebuilt at any time. */
+/** Takes requests through the pipeline at one stage of a route. Stateless, so routes can be rebuilt at any time. */
 public record GuardFilter(
         Supplier<Guard<Call>> guards,
         ReactivePipeline pipeline,
@@ -35,7 +35,7 @@ public record GuardFilter(
         Runnable countRefusal)
         implements GatewayFilter {
 
-    /** More than any {@code Retry} filter allows, with room for it to count on. */
+    /** A retry count above any {@code Retry} filter's maximum, with room to be incremented without overflow. */
     private static final int RETRIES_USED_UP = Integer.MAX_VALUE / 2;
 
     @Override
@@ -121,8 +121,7 @@ public record GuardFilter(
         }
 
         /**
-         * Writes to the response as the web filters left it. A route's filters wrap it to rewrite or cache what the
-         * upstream sends, and this answer is not the upstream's.
+         * Bypasses the route's response decorators, which are meant to rewrite or cache only the upstream's response.
          */
         private Mono<Void> answer(SubstituteResponse answer, Function<ServerWebExchange, Mono<Void>> writer) {
             answer.noteOn(exchange);

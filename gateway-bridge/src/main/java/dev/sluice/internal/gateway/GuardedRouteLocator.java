@@ -20,8 +20,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * All the gateway's routes, each with the filters that enforce what is declared for it. It stands between the
- * application's locators and the gateway's cache, so those beans stay as they are.
+ * Supplies all the gateway's routes, each with the filters that enforce its rules. It sits between the application's
+ * locators and the gateway's cache, so those beans need no wrapping.
  */
 public record GuardedRouteLocator(
         List<RouteSources.Origin> origins, Supplier<Stream<GlobalFilter>> globalFilters, RoutePlanner planner)
@@ -34,7 +34,7 @@ public record GuardedRouteLocator(
         return refresh(RouteLocator::getRoutes, route -> true);
     }
 
-    /** A scoped refresh. The gateway would take an error for an empty list, and silently drop the scope's routes. */
+    /** Keeps the old routes on an error, which the gateway would take for an empty list, dropping the routes. */
     @Override
     public Flux<Route> getRoutesByMetadata(Map<String, Object> metadata) {
         Predicate<Route> scope = route -> RouteLocator.matchMetadata(route.getMetadata(), metadata);
@@ -61,7 +61,7 @@ public record GuardedRouteLocator(
                 .filter(scope);
     }
 
-    /** A route without an id is named by its position in its bean, so a scope's routes leave the others' alone. */
+    /** A route without an id is named by its position in its bean, so skip positions in use outside the scope. */
     private Iterable<Long> freePositions(RouteSources.Origin origin, Predicate<Route> scope) {
         Set<Long> taken = planner.inService().keySet().stream()
                 .filter(found -> found.origin().equals(origin) && !scope.test(found.route()))

@@ -6,8 +6,8 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /**
- * Filters such as {@code SecureHeaders} edit the response once the rest of the chain has completed, and throw if Sluice
- * has sent an answer by then. This keeps that error from being logged and closing the connection at each refusal.
+ * Swallows the error that filters such as {@code SecureHeaders} throw when they edit a response that Sluice has already
+ * sent. Otherwise each refusal would log an error and close the connection.
  */
 final class IgnoreLateEditsFilter implements GatewayFilter {
 

@@ -26,13 +26,16 @@ import reactor.core.publisher.Sinks;
 
 /**
  * A request whose body a fallback can read after the upstream has read some or all of it. Unlike with the gateway's
- * body cache, the upstream gets each chunk as it arrives, and what is kept is bounded.
+ * body cache, the upstream gets each chunk as it arrives, and the memory used is bounded.
+ *
+ * <p>Chunks form a linked list from {@code start}, which becomes null for good when the body is too large or the route
+ * ends, so that chunks already read can be collected. The monitor guards {@code kept} and writes to {@code start}.
  */
 final class ReplayableRequest extends ServerHttpRequestDecorator {
 
     private static final long MAX_BYTES = 8 * 1024 * 1024;
 
-    /** What all requests together may still keep. */
+    /** The bytes that all requests together may still buffer. */
     private static final AtomicLong BUDGET = new AtomicLong(Runtime.getRuntime().maxMemory() / 10);
 
     /** A position in the body. The first reader to reach it asks the client for the chunk there. */
@@ -48,7 +51,6 @@ final class ReplayableRequest extends ServerHttpRequestDecorator {
     private final DataBufferFactory buffers;
     private final Receiver receiver;
 
-    /** Null once the body is too large or no fallback can follow, so that the chunks behind the reader can be collected. */
     private volatile @Nullable Position start;
 
     private long kept;
@@ -61,7 +63,7 @@ final class ReplayableRequest extends ServerHttpRequestDecorator {
         this.receiver = new Receiver(first);
     }
 
-    /** Runs the route on an exchange with such a request, unless it has no body or the gateway has cached it. */
+    /** Runs the route with a replayable request, unless there is no body or the gateway has cached it. */
     static Mono<Void> around(ServerWebExchange exchange, Function<ServerWebExchange, Mono<Void>> route) {
         return mayHaveBody(exchange.getRequest())
                         && exchange.getAttribute(ServerWebExchangeUtils.CACHED_REQUEST_BODY_ATTR) == null
@@ -88,7 +90,7 @@ final class ReplayableRequest extends ServerHttpRequestDecorator {
         kept = 0;
     }
 
-    /** In HTTP/2 no header need announce a body. */
+    /** In HTTP/2 a request can have a body without Content-Length or Transfer-Encoding. */
     private static boolean mayHaveBody(ServerHttpRequest request) {
         long length = request.getHeaders().getContentLength();
         return length >= 0
@@ -107,7 +109,7 @@ final class ReplayableRequest extends ServerHttpRequestDecorator {
         });
     }
 
-    /** @param cursor emptied while a chunk is awaited, so it stays empty at the end */
+    /** @param cursor null while a chunk is awaited, so it stays null at the end of the body, which stops the loop */
     private Flux<DataBuffer> readFrom(AtomicReference<@Nullable Position> cursor) {
         return Mono.defer(() -> chunkAt(requireNonNull(cursor.getAndSet(null))))
                 .map(chunk -> {
@@ -124,7 +126,7 @@ final class ReplayableRequest extends ServerHttpRequestDecorator {
         return position.chunk.asMono();
     }
 
-    /** The one subscriber that a server allows. A reader that cancels does not cancel it, so the next can go on. */
+    /** The body's only subscriber, as servers allow just one. It outlives a cancelled reader, so the next can go on. */
     private final class Receiver extends BaseSubscriber<DataBuffer> {
         private final AtomicBoolean subscribed = new AtomicBoolean();
         private final long announced = getHeaders().getContentLength();

@@ -8,7 +8,6 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 /** Reads the annotations of the beans that make routes. */
 public record RouteBeans(ConfigurableListableBeanFactory beans) {
 
-    /** The beans of a type for which anything is declared. */
     public <T> Map<String, T> annotated(Class<T> type) {
         Map<String, T> found = beans.getBeansOfType(type);
         found.keySet().removeIf(name -> declaredOn(name).isEmpty());

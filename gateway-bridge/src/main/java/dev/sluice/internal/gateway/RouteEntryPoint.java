@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.springframework.cloud.gateway.route.Route;
 
-/** A route, named by its id. One without an id of its own is named by its bean and its position there. */
+/** A route as an entry point. Its name is the route's id or, without one, its bean's name and its position there. */
 public final class RouteEntryPoint implements EntryPoint {
 
-    /** What the gateway makes up for a route without an id, differently on each instance. */
+    /** The id that the gateway generates for a route without one. It differs on each instance. */
     private static final Pattern RANDOM_ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     final Route route;
@@ -43,7 +43,6 @@ public final class RouteEntryPoint implements EntryPoint {
         return List.of();
     }
 
-    /** Returns the path's template. */
     @Override
     public String checkFallback(String fallback, FallbackCauses causes) {
         return FallbackPaths.parse(fallback);

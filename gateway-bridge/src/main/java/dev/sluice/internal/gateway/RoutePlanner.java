@@ -23,7 +23,10 @@ import org.apache.commons.logging.LogFactory;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.route.Route;
 
-/** Keeps the routes that are in service, and plans them whole at each refresh. A fault leaves them as they were. */
+/**
+ * Keeps the routes in service, and plans them all again at each refresh. A refresh holds the monitor and replaces the
+ * volatile map whole; if planning fails, the old routes stay.
+ */
 public final class RoutePlanner {
 
     private static final Log log = LogFactory.getLog(RoutePlanner.class);
@@ -33,7 +36,7 @@ public final class RoutePlanner {
     private final BiFunction<RouteEntryPoint, Supplier<Guard<Call>>, GatewayFilter> filters;
     private final RouteRemovalListener removals;
 
-    /** Each with the route that the gateway is given for it. */
+    /** Maps each route as located to the guarded route that the gateway gets. */
     private volatile Map<UnplannedRoute, Route> inService = Map.of();
 
     public RoutePlanner(
@@ -51,10 +54,10 @@ public final class RoutePlanner {
         return inService;
     }
 
-    /** Puts the found routes in place of those in the scope, and returns all that are then in service. */
+    /** Replaces the routes in the scope with {@code found}, and returns all routes then in service. */
     synchronized Collection<Route> replace(Predicate<Route> scope, List<UnplannedRoute> found) {
         List<UnplannedRoute> before = List.copyOf(inService.keySet());
-        // A route that has moved into the scope replaces its old self.
+        // A route that has moved into the scope replaces its old version outside the scope.
         Set<String> identities =
                 found.stream().map(route -> route.entryPoint().identity()).collect(Collectors.toSet());
         Stream<UnplannedRoute> kept = before.stream()
@@ -81,7 +84,7 @@ public final class RoutePlanner {
         return guarded.values();
     }
 
-    /** An application may publish its annotated Route beans itself, and that copy would be unguarded. */
+    /** Drops the unguarded copy of an annotated Route bean that the application's own locator also publishes. */
     private static List<UnplannedRoute> withoutCopies(List<UnplannedRoute> routes) {
         Set<String> published = routes.stream()
                 .filter(found -> found.origin().single())

@@ -5,7 +5,6 @@ public interface RouteRefusalCounter extends RouteRemovalListener {
 
     RouteRefusalCounter UNCOUNTED = route -> () -> {};
 
-    /** What to run at each of the route's refusals. */
     Runnable counter(String route);
 
     @Override

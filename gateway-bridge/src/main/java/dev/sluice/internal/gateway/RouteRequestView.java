@@ -11,10 +11,10 @@ import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.util.context.ContextView;
 
-/** An exchange on a route. */
+/** The request of an exchange on a gateway route. */
 final class RouteRequestView extends WebFluxRequestView {
 
-    /** On a fallback's route, the answer that brought the request here. */
+    /** If a fallback forwarded the request to this route, the record of that forward. */
     private final @Nullable SubstituteResponse earlier;
 
     RouteRequestView(ExchangeSupport exchanges, ServerWebExchange exchange, ContextView context) {
@@ -29,7 +29,7 @@ final class RouteRequestView extends WebFluxRequestView {
         return latest != null && latest != earlier ? latest.outcome() : response;
     }
 
-    /** A retry or a forward can bring a request to the same limit again. After a refund it pays once more. */
+    /** A retry or a forward can bring a request to the same limit again. It is charged again only after a refund. */
     boolean hasPaid(Limit<?> limit) {
         return exchange.getAttribute(REPORT) instanceof RateLimitHeaders report && report.hasPaid(limit);
     }
@@ -40,7 +40,7 @@ final class RouteRequestView extends WebFluxRequestView {
         }
     }
 
-    /** Whether Sluice refused the request, and no fallback answers it. */
+    /** Whether Sluice refused the request without forwarding it to a fallback. */
     boolean isRefused() {
         SubstituteResponse answer = SubstituteResponse.of(exchange);
         return answer != null && answer.outcome().refused() && !answer.forwarded();

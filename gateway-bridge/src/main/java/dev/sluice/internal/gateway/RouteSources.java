@@ -20,22 +20,21 @@ import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.cloud.gateway.support.ConfigurationService;
 import reactor.core.publisher.Flux;
 
-/** Where routes come from, split so that each bean's routes can be told from the others'. */
+/** Lists the beans that routes come from, so that each bean's annotations apply to its own routes only. */
 public record RouteSources(ConfigurableListableBeanFactory beans, RouteBeans annotations) {
 
     // The beans that publish annotated Route and RouteDefinition beans.
     public static final String ROUTES = "sluiceAnnotatedRoutes";
     public static final String DEFINITIONS = "sluiceAnnotatedRouteDefinitions";
 
-    /** The beans by which the gateway makes routes of all definitions at once. */
+    /** The gateway's own beans that merge all definitions, and turn them into routes. */
     private static final String ALL_DEFINITIONS = "routeDefinitionLocator";
 
     private static final String ALL_DEFINED_ROUTES = "routeDefinitionRouteLocator";
 
-    /** @param single whether the bean is itself the route or definition */
+    /** @param single whether the bean is itself a route or definition, rather than a locator */
     public record Origin(String bean, Declaration declared, RouteLocator routes, boolean single) {}
 
-    /** @param locators in the order of their routes */
     public List<Origin> of(List<RouteLocator> locators, Map<String, RouteLocator> byName) {
         List<Origin> origins = new ArrayList<>();
         for (String bean : inOrder(locators, byName)) {

@@ -12,7 +12,10 @@ import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
-/** Divides a route's guard among the stages of its {@link FilterLayout}, again whenever the plan changes. */
+/**
+ * Divides a route's guard among the stages of its {@link FilterLayout}. The first request to see a new plan replaces
+ * the volatile division. There is no lock, since threads that race only repeat the work.
+ */
 final class StageGuards {
 
     private record Division(GuardHolder.Planned of, List<Guard<Call>> guards) {}
@@ -46,7 +49,7 @@ final class StageGuards {
         Guard<Call> whole = planned.guard();
         ToIntFunction<Limit<Call>> stageOf =
                 limit -> layout.stageOfLimit(planned.limitNames().indexOf(limit.name()));
-        // A breaker ahead of a limit that makes calls wait would take their waiting for a slow upstream.
+        // The breaker must not come before a limit that queues calls, or it would count the wait as a slow upstream.
         int breakerStage = whole.limits().stream()
                 .filter(limit -> limit.maxWait() > 0 && !limit.shadow())
                 .mapToInt(stageOf)

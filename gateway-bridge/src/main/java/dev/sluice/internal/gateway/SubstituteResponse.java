@@ -5,16 +5,15 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 
 /**
- * Notes on an exchange that Sluice answers it in the upstream's place, for the route's earlier stages to read.
+ * Records on an exchange that Sluice responds instead of the upstream, for the route's earlier stages to read.
  *
  * @param outcome how the call really ended, which a fallback's response does not show
- * @param forwarded whether a fallback answers
+ * @param forwarded whether the request went to a fallback
  */
 record SubstituteResponse(Outcome outcome, boolean forwarded) {
 
     private static final String ATTRIBUTE = SubstituteResponse.class.getName();
 
-    /** The latest. */
     static @Nullable SubstituteResponse of(ServerWebExchange exchange) {
         return exchange.getAttribute(ATTRIBUTE);
     }

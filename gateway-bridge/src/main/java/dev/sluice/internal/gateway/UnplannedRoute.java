@@ -9,7 +9,6 @@ import org.springframework.cloud.gateway.route.Route;
 /** A route as its locator gave it, before it is planned. */
 record UnplannedRoute(RouteEntryPoint entryPoint, RouteSources.Origin origin, FilterLayout layout) {
 
-    /** Throws if the arguments of a filter are faulty. */
     static Map<RouteEntryPoint, Declaration> declarations(List<UnplannedRoute> routes) {
         Map<RouteEntryPoint, Declaration> declared = new LinkedHashMap<>();
         routes.forEach(found -> declared.put(

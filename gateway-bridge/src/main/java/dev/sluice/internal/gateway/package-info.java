@@ -1,4 +1,4 @@
-/** The adapter for Spring Cloud Gateway: it turns what is declared for routes into one filter on each. */
+/** The adapter for Spring Cloud Gateway: it turns the rules declared for each route into filters. */
 @NullMarked
 package dev.sluice.internal.gateway;
 

@@ -4,17 +4,17 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Knows how servers say that their client hung up, stalled or sent what cannot be read. By name, as any may be absent. */
+/** Recognises exceptions from a client that hung up, stalled or sent garbage. By name, as any server may be absent. */
 final class ClientFaults {
 
-    /** The status that stands for them, after nginx. */
+    /** The status recorded for a client fault: nginx's "client closed request". */
     static final int STATUS = 499;
 
     private static final Pattern TYPES = Pattern.compile("org\\.apache\\.catalina\\.connector\\.ClientAbortException"
             + "|org\\.apache\\.tomcat\\.util\\.http\\.InvalidParameterException"
             + "|org\\.springframework\\.web\\.context\\.request\\.async\\.AsyncRequestNotUsableException");
 
-    /** Jetty's HTTP client throws this too, when a backend hangs up. It then arrives in one of the exceptions below. */
+    /** Jetty's HTTP client throws this too, when a backend hangs up, but wrapped in one of {@link #HTTP_CLIENTS}. */
     private static final Pattern JETTYS = Pattern.compile("org\\.eclipse\\.jetty\\..*EofException");
 
     private static final Pattern HTTP_CLIENTS = Pattern.compile(
@@ -24,7 +24,7 @@ final class ClientFaults {
             Pattern.compile("(java|jdk|sun|io\\.(undertow|netty)|(com\\.fasterxml|tools)\\.jackson"
                     + "|org\\.(apache\\.(catalina|coyote|tomcat)|eclipse\\.jetty|xnio|jboss|springframework))\\..*");
 
-    /** Methods that read from the client or write to it. The last is a charset that Java can read but not write. */
+    /** Methods that read from or write to the client. The last fails on a charset that Java can only decode. */
     private static final Pattern CLIENT_IO = Pattern.compile(
             ".*\\.(Coyote(In|Out)putStream|CoyoteReader|Http(In|Out)put|Servlet(In|Out)putStreamImpl)#.*"
                     + "|.*Request(Impl)?#get(Parameter|Part).*"
@@ -34,7 +34,6 @@ final class ClientFaults {
 
     private ClientFaults() {}
 
-    /** @param causes an exception and its causes */
     static boolean isAmong(List<Throwable> causes) {
         boolean outbound = isOutbound(causes);
         return causes.stream()
@@ -44,14 +43,13 @@ final class ClientFaults {
                         || followsNettysOwnAnswer(cause));
     }
 
-    /** Whether an HTTP client has wrapped the exception. */
     static boolean isOutbound(List<Throwable> causes) {
         return causes.stream().anyMatch(cause -> is(cause, HTTP_CLIENTS));
     }
 
-    /** The top of its stack, each frame as {@code class#method}, down to the first that is not in these libraries. */
+    /** The top stack frames, each as {@code class#method}, down to the first that is outside {@code libraries}. */
     static Stream<String> origin(Throwable exception, Pattern libraries) {
-        // Reactor's checkpoints move an exception's stack into a suppressed one of their own.
+        // Reactor's checkpoints move an exception's stack trace into a suppressed exception.
         Throwable traced = Stream.of(exception.getSuppressed())
                 .filter(other ->
                         other.getClass().getName().endsWith("OnAssemblyException") && other.getStackTrace().length > 0)
@@ -66,18 +64,18 @@ final class ClientFaults {
         return types.matcher(exception.getClass().getName()).matches();
     }
 
-    /** Reactor Netty answers a broken body with 400 by itself, and then refuses the application's response. */
+    /** Reactor Netty responds 400 to a broken body by itself, and then rejects the application's response. */
     private static boolean followsNettysOwnAnswer(Throwable exception) {
         return "Status and headers already sent".equals(exception.getMessage());
     }
 
-    /** Most are plain {@code IOException}s, like a backend's. Only where they were thrown tells them apart. */
+    /** Most client faults are plain {@code IOException}s, like a backend's. Only the stack trace tells them apart. */
     private static boolean arisesInClientStream(Throwable exception) {
         return !(exception instanceof IllegalStateException)
                 && origin(exception, SERVER_CODE).anyMatch(CLIENT_IO.asMatchPredicate());
     }
 
-    /** A route can copy the client's text into a header. Netty checks a backend's headers too, but in its decoder. */
+    /** A route may copy invalid client text into a header. A backend's invalid header fails in a decoder instead. */
     private static boolean isUnsendableHeader(Throwable exception) {
         return origin(exception, SERVER_CODE).anyMatch(frame -> frame.matches("io\\.netty\\..*Headers#validateValue"))
                 && origin(exception, SERVER_CODE).noneMatch(frame -> frame.contains("Decoder#"));

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Knows how WebFlux fails on a request's body. It uses the same decoders for a backend's answer, which must still count. */
+/** Recognises WebFlux's failures to decode a request body. Failing to decode a backend's response must still count. */
 final class DecodingFaults {
 
     private static final Pattern LIBRARIES = Pattern.compile("(java|jdk|sun|org\\.springframework)\\..*");
@@ -17,12 +17,11 @@ final class DecodingFaults {
     /** {@code WebClient} does not wrap what its decoders throw, but it adds a checkpoint that names this class. */
     private static final String CLIENT_RESPONSE = "DefaultClientResponse";
 
-    /** Spring hands over a text field where a handler asks for a file. */
+    /** Spring passes a text field to a handler that expects a file, and the cast then fails. */
     private static final Pattern NO_FILE = Pattern.compile(".* cannot be cast to class \\S+\\.multipart\\.FilePart .*");
 
     private DecodingFaults() {}
 
-    /** @param causes an exception and its causes */
     static boolean isAmong(List<Throwable> causes) {
         return causes.stream().anyMatch(DecodingFaults::isOne)
                 && !ClientFaults.isOutbound(causes)

@@ -2,9 +2,9 @@ package dev.sluice.internal.entry.http;
 
 import java.util.OptionalInt;
 
-/** The application's handler for one exception. */
+/** Predicts the status that the application's exception handler will give one exception. */
 public interface ExceptionStatus {
 
-    /** The status that it renders, which may take a call of it to find out; empty if only its response will show. */
+    /** May call the exception handler to find out. Empty if only the real response will show the status. */
     OptionalInt status();
 }

@@ -21,10 +21,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.CollectionUtils;
 import org.springframework.util.StringUtils;
 
-/** An HTTP request. Adapters hand over its raw parts, so that each fact means the same on every web stack. */
+/** An HTTP request. Subclasses supply the raw parts, and this class interprets them alike on every web stack. */
 public abstract class HttpRequestView implements RequestView {
 
-    /** The request attribute that holds its {@link RateLimitHeaders}. */
     protected static final String REPORT = RateLimitHeaders.class.getName();
 
     private static final Pattern MATRIX_PARAMETERS = Pattern.compile(";[^/]*");
@@ -35,14 +34,14 @@ public abstract class HttpRequestView implements RequestView {
         this.addresses = addresses;
     }
 
-    /** The connection as it was before any handling of forwarded headers. */
+    /** The peer's address and the forwarded header, as they were before the server or Spring rewrote them. */
     protected abstract RequestOrigin origin(String forwardedHeader);
 
     protected abstract @Nullable String user();
 
     protected abstract String method();
 
-    /** Within the application, so that a forwarded prefix is no part of it. */
+    /** The path within the application: without the context path or a forwarded prefix. */
     protected abstract String rawPath();
 
     protected abstract @Nullable String rawQuery();
@@ -55,22 +54,22 @@ public abstract class HttpRequestView implements RequestView {
 
     protected abstract @Nullable Object pathVariables();
 
-    /** Puts the admission's figures in the response's headers, and returns it as {@link RateLimitHeaders#add} does. */
+    /** Adds the admission's balances to the response's headers. For the result, see {@link RateLimitHeaders#add}. */
     public Admission report(Admission admission) {
         return admission;
     }
 
-    /** Null where nothing follows the response, as in a test without filters. */
+    /** Null if the response is not tracked, as in a test without filters. */
     protected @Nullable ResponseTracker response() {
         return null;
     }
 
-    /** Null unless an exception handler is written for this exception, and can still answer. */
+    /** Null unless the exception has an exception handler, other than a catch-all, that can still respond. */
     protected @Nullable ExceptionStatus exceptionStatusOf(Throwable exception) {
         return null;
     }
 
-    /** For a protocol that reports errors in the body: the function says which status an exception stands for. */
+    /** Sets how exceptions map to statuses, for a protocol such as GraphQL that reports errors in the body. */
     public final void classifyExceptionsBy(Function<Throwable, OptionalInt> classifier) {
         ResponseTracker response = response();
         if (response != null) {
@@ -78,17 +77,17 @@ public abstract class HttpRequestView implements RequestView {
         }
     }
 
-    /** How the call really ended, if Sluice has answered in its place further in; otherwise the response. */
+    /** The real outcome if a later stage of the route sent a refusal or a fallback; otherwise {@code response}. */
     protected Outcome realOutcome(Outcome response) {
         return response;
     }
 
-    /** Whether this is the handler that the request was mapped to, and not one that other code calls. */
+    /** Whether the request was mapped to this method, as opposed to other code calling the method. */
     public boolean isMappedTo(Method method, Object bean) {
         return false;
     }
 
-    /** For a copy, the request itself if this thread is still serving it. */
+    /** A snapshot returns the original request if this thread is still serving it. */
     public RequestView liveIfPossible() {
         return this;
     }
@@ -97,7 +96,7 @@ public abstract class HttpRequestView implements RequestView {
         return false;
     }
 
-    /** For use after the request has ended. It writes no headers. */
+    /** A snapshot that stays valid after the request has ended. It writes no headers. */
     public RequestView copy() {
         return new RequestSnapshot(this, addresses);
     }
@@ -124,7 +123,7 @@ public abstract class HttpRequestView implements RequestView {
         };
     }
 
-    /** The client's own address, where {@code ip} may be a whole IPv6 prefix. */
+    /** The client's exact address, whereas the key {@code ip} may be a whole IPv6 prefix. */
     public final @Nullable String address() {
         return addresses.of(origin(addresses.header()), false);
     }
@@ -133,7 +132,7 @@ public abstract class HttpRequestView implements RequestView {
         return decode(MATRIX_PARAMETERS.matcher(rawPath()).replaceAll("").replace("+", "%2B"));
     }
 
-    /** One spelling for all that a server may take for the same path: no empty segments, and no dot segments. */
+    /** Removes empty and dot segments, so that {@code /a//b/} and {@code /a/./b} share a key with {@code /a/b}. */
     private static String normalized(String path) {
         if (path.startsWith("/") && !path.endsWith("/") && !path.contains("//") && !path.contains("/.")) {
             return path;

@@ -13,21 +13,23 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Settles the permit of a call in a request, at the right time and by the right status.
+ * Settles the permit of a call made within an HTTP request, taking the response's status into account.
  *
- * <p>A handler or a route lasts until its response has ended, and goes by the status that the client got. Any other call
- * waits for the response only if it threw something that the application may render as the client's fault. A fallback
- * cannot wait, so there the exception's handler is asked for the status.
+ * <p>A handler or route lasts until its response ends, and counts by the status delivered to the client. An inner call
+ * waits for the response only if an exception handler may render its exception as a 4xx. A fallback cannot wait, so the
+ * exception handler is then asked for the status in advance.
+ *
+ * <p>The call is running, then possibly awaiting the response (its own outcome is set), then settled. The call's thread
+ * and the {@link ResponseTracker} may race to settle it. There is no lock: the permit accepts only the first.
  */
 public final class HttpSettlement implements Settlement {
 
-    /** What a call is to the response. */
     public enum Role {
-        /** Its result is not the response. */
+        /** A call whose result is not the response, such as a service method. */
         INNER,
-        /** It has answered once the response is committed. */
+        /** A controller method or router function. It has responded once the response is committed. */
         HANDLER,
-        /** It has answered once the upstream's headers are there, which is when it returns. */
+        /** A gateway route. It has responded when it returns, which is when the upstream's headers arrive. */
         ROUTE
     }
 
@@ -37,10 +39,9 @@ public final class HttpSettlement implements Settlement {
     private final Role role;
     private final UploadTracker.@Nullable Share upload;
 
-    /** How the call itself ended; null while it runs. */
     private volatile @Nullable Outcome own;
 
-    /** The exception handler that is written for the call's exception, unless it is a catch-all. */
+    /** Null unless the call's exception has an exception handler other than a catch-all. */
     private volatile @Nullable ExceptionStatus handling;
 
     private HttpSettlement(Permit permit, HttpRequestView request, Role role) {
@@ -51,7 +52,6 @@ public final class HttpSettlement implements Settlement {
         this.upload = response == null || response.upload == null ? null : response.upload.fromNow();
     }
 
-    /** Outside a request there is nothing to wait for, and the permit settles itself. */
     public static Settlement start(Permit permit, RequestView request, Role role) {
         return request instanceof HttpRequestView http ? within(http, permit, role) : permit;
     }
@@ -83,7 +83,7 @@ public final class HttpSettlement implements Settlement {
             return null;
         }
         if (upload != null && upload.explainsTimeout(returned)) {
-            // It is not counted, but a fallback answers it like any timeout.
+            // A slow upload is not the backend's failure, but the fallback still runs, as for any timeout.
             permit.settle(new Outcome(null, null, returned.status(), true));
             return permit.isFailure(returned) ? permit.failureOf(returned) : null;
         }
@@ -106,13 +106,12 @@ public final class HttpSettlement implements Settlement {
         return (isHandler() ? !isFinal : handling != null) ? awaitResponse(outcome) : permit.settle(outcome);
     }
 
-    /** Where the response cannot be awaited, the exception's handler is asked what it will be. */
     private @Nullable FallbackCall settleAhead(Outcome outcome) {
         OptionalInt delivered = handlersStatus();
         if (delivered.isPresent()) {
             return settle(outcome, delivered.getAsInt(), delivered.getAsInt());
         }
-        // One that does not show its status answers a handler's exception itself, in the fallback's place.
+        // If the exception handler's status is unknown, let that handler respond instead of the fallback.
         return isHandler() && handling != null && isResponseOpen() ? awaitResponse(outcome) : permit.settle(outcome);
     }
 
@@ -128,19 +127,18 @@ public final class HttpSettlement implements Settlement {
         return null;
     }
 
-    /** What it threw, if it is waiting to see how that is rendered. */
+    /** The call's exception, if the call is waiting to see how that is rendered. */
     @Nullable
     Throwable exception() {
         Outcome outcome = own;
         return outcome == null ? null : outcome.exception();
     }
 
-    /** Whether it has returned, and has yet to send its first byte. */
+    /** Whether the call has returned, but the first byte of its response has not been sent. */
     boolean isPreparingBody() {
         return own != null && permit.awaitsResponse();
     }
 
-    /** The response's status has been sent. */
     void committed(Outcome sent, @Nullable Throwable late) {
         Outcome delivered = request.realOutcome(sent);
         if (delivered.exception() != null
@@ -156,8 +154,8 @@ public final class HttpSettlement implements Settlement {
 
     /**
      * @param delivered null if the client left before it got a status
-     * @param late an exception that arose after the call had returned, as its body was written
-     * @param timed whether the time since the call returned was the call's own, and not that of a slow reader
+     * @param late an exception thrown after the call had returned, while its body was written
+     * @param timed whether the time since the call returned counts as the call's, rather than a slow client's
      */
     void ended(@Nullable Outcome delivered, @Nullable Throwable late, boolean timed) {
         if (permit.isSettled()) {
@@ -169,7 +167,7 @@ public final class HttpSettlement implements Settlement {
                 permit.stopClock();
             }
             Outcome broken = late == null ? null : blamingUpload(Outcomes.ofException(late));
-            // If the client went away after a good status, that stands. If it got a 5xx, its own fault caused that.
+            // A client that hangs up after a good status leaves that status in force. After a 5xx, blame the client.
             if (broken != null
                     && (broken.status() != ClientFaults.STATUS || (delivered != null && delivered.status() >= 500))) {
                 outcome = broken;
@@ -182,23 +180,18 @@ public final class HttpSettlement implements Settlement {
             }
         }
         int status = delivered == null ? outcome.status() : delivered.status();
-        // A client can keep the exception's handler from rendering, by accepting no format that it writes.
+        // The exception handler fails if the client accepts none of its formats. Use the status it would have given.
         boolean unrendered =
                 outcome.exception() != null && requireNonNull(response).failedToRender(outcome.exception());
         settle(outcome, unrendered ? handlersStatus().orElse(status) : status, status);
     }
 
-    /** The request has gone on to another call, so this one's exception will not be rendered. */
+    /** The call's exception will never be rendered, as when it was caught or retried, so it counts as thrown. */
     void caught() {
         ended(null, null, false);
     }
 
-    /**
-     * An exception's rendering can clear it of blame, but cannot add to it.
-     *
-     * @param rendered the status that the application gives the exception
-     * @param delivered the status that the client got
-     */
+    /** The status {@code rendered} for an exception can excuse a failure, as a 404 does, but never creates one. */
     private @Nullable FallbackCall settle(Outcome outcome, int rendered, int delivered) {
         boolean clears = outcome.exception() != null
                 && (isHandler() ? rendered >= 300 || handling != null : rendered / 100 == 4)

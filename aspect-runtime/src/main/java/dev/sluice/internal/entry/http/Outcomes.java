@@ -18,8 +18,8 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Reads the HTTP status that a result or an exception stands for. It goes by method names, since Spring's types for
- * these have no getter that links on every Boot line, and an application may have none of them.
+ * Reads the HTTP status that a result or an exception stands for. Getters are found by name, since Spring's differ
+ * between Boot lines, and the types may be absent.
  */
 public final class Outcomes {
 
@@ -55,12 +55,12 @@ public final class Outcomes {
         }
     };
 
-    /** @param fixed the status of every exception of this type that has no getter */
+    /** @param fixed the status of an exception of this type if no getter gives one; 0 if unknown */
     private record Shape(@Nullable Method status, @Nullable Method headers, int fixed) {}
 
     private Outcomes() {}
 
-    /** @param otherwise the status if the result, unlike a {@code ResponseEntity} or a response, has none of its own */
+    /** @param otherwise the status to use if the result, unlike a {@code ResponseEntity}, has none */
     public static Outcome ofResult(@Nullable Object result, int otherwise) {
         int status = statusOf(result, otherwise);
         return new Outcome(result, null, status, result != null && isRefusal(result, status));
@@ -83,14 +83,13 @@ public final class Outcomes {
                 null, exception, status, Throwables.causes(exception).anyMatch(cause -> isRefusal(cause, status)));
     }
 
-    /** Zero if it has none. A client that could not decode a good response throws with that response's status. */
+    /** Zero if unknown. Ignores a 2xx, which HTTP clients put in the exception when they cannot decode a response. */
     private static int statusOfException(Throwable exception) {
         int fixed = SHAPES.get(exception.getClass()).fixed;
         int status = statusOf(exception, fixed);
         return status < 300 ? fixed : status;
     }
 
-    /** The status in an element's {@code @ResponseStatus}. */
     public static OptionalInt declaredStatus(AnnotatedElement element) {
         return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
                 .get("org.springframework.web.bind.annotation.ResponseStatus")

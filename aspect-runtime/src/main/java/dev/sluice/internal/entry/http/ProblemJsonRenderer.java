@@ -5,7 +5,7 @@ import dev.sluice.RateLimitExceededException;
 import dev.sluice.RejectionRenderer;
 import java.util.Map;
 
-/** The default body, after RFC 9457. It holds only fixed text and labels, which need no escaping. */
+/** Renders the default body of a rejection (RFC 9457). It holds only fixed text and labels, which need no escaping. */
 public final class ProblemJsonRenderer implements RejectionRenderer {
 
     private static final Map<Integer, String> TITLES = Map.of(

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 /** Implements an interface that cannot be compiled against, because it differs between Spring Boot versions. */
 public final class Proxies {
 
-    /** The interface's own methods. */
     public interface Methods {
 
         @Nullable

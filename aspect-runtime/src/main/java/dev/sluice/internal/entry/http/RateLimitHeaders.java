@@ -22,12 +22,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Where one request stands with its limits, for its response's headers. */
+/**
+ * Collects the balances of one request's limits, and writes them as response headers. Each limit has one entry, which
+ * the next admission replaces and a refund marks as unpaid. This object's monitor guards the entries.
+ */
 public final class RateLimitHeaders {
 
     private record Line(Limit<?> limit, String label, Quota quota, Balance balance, boolean paid) {
 
-        /** When refused, the wait that helps; otherwise until there is more. */
+        /** The retry-after time if the limit is exceeded and waiting helps; otherwise the time until the reset. */
         long resetSeconds() {
             boolean waits = !balance.fits() && balance.retryAfter() != Micros.FOREVER;
             return Micros.toSeconds(waits ? balance.retryAfter() : balance.reset());
@@ -44,10 +47,7 @@ public final class RateLimitHeaders {
         this.style = style;
     }
 
-    /**
-     * Notes the limits of one of the request's calls. No two may have one label in a response, so the admission that it
-     * returns may name the violated ones differently.
-     */
+    /** Records a call's limits. Duplicate labels get a number, so a refusal may be returned with new labels. */
     public synchronized Admission add(Admission admission, List<LimitStatus> limits) {
         RateLimitExceededException exceeded =
                 admission instanceof Refusal refusal && refusal.exception() instanceof RateLimitExceededException over
@@ -82,11 +82,7 @@ public final class RateLimitHeaders {
                 : line);
     }
 
-    /**
-     * Writes the headers.
-     *
-     * @param upstream the lines of a header that the response already has, which are merged in
-     */
+    /** @param upstream gives the values that the response already has for a header, which are merged in */
     public synchronized void write(Function<String, List<String>> upstream, BiConsumer<String, String> set) {
         if (lines.isEmpty()) {
             return;
@@ -118,7 +114,7 @@ public final class RateLimitHeaders {
         }
     }
 
-    /** The one with the longest wait; else with the least left, and of those the last to reset. */
+    /** The limit with the longest wait, then the fewest permits left, then the latest reset. */
     private Line tightest() {
         return lines.size() == 1
                 ? lines.get(0)
@@ -133,7 +129,7 @@ public final class RateLimitHeaders {
         return !header.isEmpty() && header.get(0).matches("\\d{1,18}") && Long.parseLong(header.get(0)) < remaining;
     }
 
-    /** Names in a list must be unique, so an upstream's that is also one of ours gets a number. */
+    /** Names in the header must be unique, so an upstream's "api" becomes "api-2" if Sluice has an "api" too. */
     private String join(StringBuilder ours, List<String> theirs) {
         if (theirs.isEmpty()) {
             return ours.toString();

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns a rejection into a response. */
 public record RejectionResponses(RejectionRenderer renderer) {
 
-    /** The rejection that the exception is, or that caused it. */
+    /** Finds a rejection among the exception and its causes. */
     public static @Nullable CallRejectedException in(Throwable exception) {
         return exception instanceof CallRejectedException rejection
                 ? rejection
@@ -22,7 +22,7 @@ public record RejectionResponses(RejectionRenderer renderer) {
                         .orElse(null);
     }
 
-    /** In seconds; empty unless waiting helps. */
+    /** In seconds. Empty if retrying later would not help. */
     public static OptionalLong retryAfter(CallRejectedException rejection) {
         boolean helps = (rejection.status() == 429 || rejection.status() == 503)
                 && !rejection.retryAfter().equals(CallRejectedException.NEVER);
@@ -31,7 +31,6 @@ public record RejectionResponses(RejectionRenderer renderer) {
                 : OptionalLong.empty();
     }
 
-    /** Sets the headers and returns the body. */
     public byte[] render(CallRejectedException rejection, BiConsumer<String, String> set) {
         RejectionRenderer.Body body = renderer.render(rejection);
         set.accept("Content-Type", body.contentType());

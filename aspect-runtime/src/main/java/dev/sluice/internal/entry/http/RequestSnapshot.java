@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What expressions can ask of a request, kept for another thread and for after the request has ended. */
+/** A copy of what expressions can read from a request, for use on other threads and after the request has ended. */
 final class RequestSnapshot extends HttpRequestView {
 
     private final HttpRequestView original;

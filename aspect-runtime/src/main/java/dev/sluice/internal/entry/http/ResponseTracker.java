@@ -10,7 +10,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A request's response until it has ended, with the calls that wait for that. Each web stack reports its progress. */
+/**
+ * Tracks one response, and settles the calls that wait for its status. Each web stack's subclass reports the progress.
+ *
+ * <p>The response is open until {@code ended()}, which settles all waiting calls. Any thread may report. The monitor
+ * guards changes to {@code ended} and both lists of calls, and the other fields are volatile.
+ */
 public class ResponseTracker {
 
     final @Nullable UploadTracker upload;
@@ -20,10 +25,9 @@ public class ResponseTracker {
     private volatile @Nullable Throwable escaped;
     private volatile boolean ended;
 
-    /** Gives an exception its status where the response's own will not show it, as in GraphQL. */
     volatile @Nullable Function<Throwable, OptionalInt> classifier;
 
-    /** The calls further in that the latest exception has left, which may yet be rendered as the client's fault. */
+    /** The inner calls that the latest exception passed through. It may yet be rendered as the client's fault. */
     private List<HttpSettlement> inner = List.of();
 
     /** @param upload null if the request has no body, or its progress cannot be seen */
@@ -31,26 +35,25 @@ public class ResponseTracker {
         this.upload = upload;
     }
 
-    /** Called when the first handler or route begins, since other requests need not report their commit. */
+    /** The time to start watching for the commit, so that requests without a guarded handler do not pay for that. */
     protected void onFirstHandler() {}
 
-    /** Whether the client is known to have gone. */
     protected boolean isDisconnected() {
         return false;
     }
 
-    /** An exception has left the handler, or has broken the writing of its body. */
+    /** Records an exception thrown by the handler, or while its body was written. */
     protected final void thrown(Throwable exception) {
         thrown = exception;
     }
 
-    /** Such an exception has reached the filters, since no exception handler has rendered it. */
+    /** Records an exception that reached the filters because no exception handler rendered it. */
     protected final void escaped(Throwable exception) {
         escaped = exception;
         thrown(exception);
     }
 
-    /** Whether the exception's handler gave way: to the exception itself, or to an error about what the client accepts. */
+    /** Whether the exception handler failed, so that this exception or a client error, such as a 406, escaped. */
     final boolean failedToRender(Throwable exception) {
         Throwable last = escaped;
         return last != null
@@ -66,7 +69,7 @@ public class ResponseTracker {
 
     /**
      * @param delivered null if the client left before it got a status
-     * @param timed false if the response was written on the handler's own thread, where only the client can delay it
+     * @param timed false if the handler's own thread wrote the response, so that only the client could delay it
      */
     protected final void ended(@Nullable Outcome delivered, boolean timed) {
         List<HttpSettlement> waiting;
@@ -95,7 +98,7 @@ public class ResponseTracker {
         return !ended;
     }
 
-    /** A second one is a retry, a forward or a later stage of a route. */
+    /** A second handler is a retry, a forward or a later stage of a route, so earlier exceptions count as caught. */
     final void addHandler(HttpSettlement call) {
         List<HttpSettlement> earlier;
         synchronized (this) {

@@ -20,7 +20,6 @@ public final class SecurityContexts {
         return PRESENT ? Holder.addTo(registry) : registry;
     }
 
-    /** The name of whoever is signed in. */
     public static @Nullable String user() {
         return PRESENT ? Holder.user() : null;
     }

@@ -10,12 +10,12 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Finds where a request came from on the servers that can replace its address with one from a forwarded header, as Boot
- * has them do on Kubernetes. It calls by name, since the servers are optional and differ between Boot lines.
+ * Finds the real peer of a request on servers that can replace its address from a forwarded header, as Boot makes them
+ * do on Kubernetes. Uses reflection, since the servers are optional and differ between Boot lines.
  */
 public final class SocketPeerLookup {
 
-    /** The attribute of a Tomcat request that holds its {@link RequestOrigin}, if a valve would lose that. */
+    /** The request attribute in which {@link TomcatPeerRecorder} saves the {@link RequestOrigin}. */
     public static final String ATTRIBUTE = RequestOrigin.class.getName();
 
     /** The getters that lead from a request to its socket's peer. */
@@ -53,12 +53,7 @@ public final class SocketPeerLookup {
 
     private SocketPeerLookup() {}
 
-    /**
-     * Null where the request's own address and headers are to be believed.
-     *
-     * @param request the server's own, while it is being served
-     * @param forwarded the lines that its forwarded header has now
-     */
+    /** Takes the server's native request, while it is being served. Null means: use the request's own address. */
     public static @Nullable RequestOrigin of(Object request, List<String> forwarded) {
         return READERS.get(request.getClass()).read(request, forwarded);
     }

@@ -19,15 +19,15 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Notes each request's peer and forwarded header before Tomcat's {@code RemoteIpValve} rewrites both. That valve trusts
- * every private address by default, so its answer counts only while Sluice has no trusted proxies of its own.
+ * Records each request's peer and forwarded header before Tomcat's {@code RemoteIpValve} rewrites both. That valve
+ * trusts every private address by default, so its result is used only if Sluice has no trusted proxies configured.
  */
 public record TomcatPeerRecorder(Supplier<ClientAddressResolver> addresses)
         implements WebServerFactoryCustomizer<WebServerFactory> {
 
     private static final String CATALINA = "org.apache.catalina.";
 
-    /** A context customizer runs when the valves are all there, and the server has not started. */
+    /** Adds a context customizer, because those run after all valves are added and before the server starts. */
     @Override
     public void customize(WebServerFactory factory) {
         Method add = ReflectionUtils.findMethod(factory.getClass(), "addContextCustomizers", (Class<?>[]) null);
@@ -51,7 +51,7 @@ public record TomcatPeerRecorder(Supplier<ClientAddressResolver> addresses)
                 .anyMatch(remoteIp::isInstance)) {
             Valve valve =
                     new Valve(ClassUtils.forName(CATALINA + "connector.Request", loader), get(engine, "getFirst"));
-            // Tomcat can only append a valve, and Boot 4.2 puts that one ahead of all others.
+            // Tomcat's API can only append a valve, and Boot 4.2 puts RemoteIpValve ahead of all others.
             new DirectFieldAccessor(engine)
                     .setPropertyValue(
                             "first", Proxies.implement(ClassUtils.forName(CATALINA + "Valve", loader), valve));

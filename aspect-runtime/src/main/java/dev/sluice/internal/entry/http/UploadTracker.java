@@ -5,7 +5,13 @@ import dev.sluice.internal.engine.Throwables;
 import java.util.List;
 import org.springframework.core.io.buffer.DataBufferLimitException;
 
-/** The progress of a request's body, which tells a slow or faulty client from a slow or faulty backend. */
+/**
+ * Tracks the progress of a request's body, to tell a slow or faulty client from a slow or faulty backend.
+ *
+ * <p>The server is waiting for the client while {@code demand} is positive. The first completion, error or cancellation
+ * ends the upload; later ones are ignored, as a second reader's error is not the client's. The monitor guards all
+ * state.
+ */
 public final class UploadTracker {
 
     private long demand;
@@ -37,7 +43,6 @@ public final class UploadTracker {
         cancelled();
     }
 
-    /** Only the first end counts, since a second reader of the body gets an error that is not the client's. */
     public synchronized void failed() {
         failed |= !ended;
         cancelled();
@@ -48,7 +53,7 @@ public final class UploadTracker {
         ended = true;
     }
 
-    /** A backend's answer can be too large as well, so this body must have been left unfinished. */
+    /** A backend's response can exceed the buffer limit too, so that error counts only if this body is unfinished. */
     private synchronized boolean explains(List<Throwable> causes) {
         return failed
                 || (begun && !complete && causes.stream().anyMatch(DataBufferLimitException.class::isInstance))
@@ -60,7 +65,7 @@ public final class UploadTracker {
         demand = 0;
     }
 
-    /** The nanoseconds for which the server has wanted more than the client had sent. */
+    /** The total nanoseconds for which the server has waited for the client to send more. */
     private synchronized long waited() {
         return demand == 0 ? waited : waited + System.nanoTime() - waitingSince;
     }
@@ -78,7 +83,7 @@ public final class UploadTracker {
             return UploadTracker.this.waited() - waitedBefore;
         }
 
-        /** Whether the call timed out after waiting for its client for most of the time. */
+        /** Whether the call timed out after spending more than half its time waiting for the client. */
         boolean explainsTimeout(Outcome outcome) {
             return outcome.status() == 504 && 2 * waited() > System.nanoTime() - start;
         }

@@ -1,4 +1,4 @@
-/** What is the same over HTTP on every web stack: the caller, statuses, headers and the body of a refusal. */
+/** HTTP support that all web stacks share: the request, statuses, headers and the body of a refusal. */
 @NullMarked
 package dev.sluice.internal.entry.http;
 

@@ -13,7 +13,7 @@ import org.springframework.context.ApplicationListener;
 import org.springframework.core.Ordered;
 import reactor.core.publisher.Mono;
 
-/** Answers the {@code RequestRateLimiter} filter from the pipeline. */
+/** The limiter behind the gateway's {@code RequestRateLimiter} filter. Its buckets come and go with their routes. */
 public final class RateLimiterAdapter
         implements RateLimiter<RouteBucket>, RouteRemovalListener, ApplicationListener<FilterArgsEvent>, Ordered {
 
@@ -28,7 +28,7 @@ public final class RateLimiterAdapter
         this.context = context;
     }
 
-    /** Comes for each filter of each route, default filters included, whenever the routes are built. */
+    /** The gateway fires this event for each filter of each route, default filters included, when it builds routes. */
     @Override
     public void onApplicationEvent(FilterArgsEvent event) {
         if (RateLimiterArguments.areIn(event.getArgs())) {
@@ -51,7 +51,7 @@ public final class RateLimiterAdapter
         buckets.remove(route);
     }
 
-    /** Ahead of the gateway's own limiter, whose complaint about the same arguments would not name the route. */
+    /** Runs before the gateway's own limiter, whose error for the same bad arguments would not name the route. */
     @Override
     public int getOrder() {
         return 0;
@@ -66,7 +66,7 @@ public final class RateLimiterAdapter
         return Mono.defer(() -> pipeline.admit(bucket.guard(), key)).map(bucket::respond);
     }
 
-    /** The Java DSL gives a route's numbers straight to the gateway's own limiter, yet its filter asks this one. */
+    /** The Java DSL configures the gateway's own limiter directly, yet its filter calls this primary bean. */
     private Mono<Response> withoutArguments(String route, String key) {
         if (context.containsBean(GATEWAYS_OWN)
                 && context.getBean(GATEWAYS_OWN) instanceof RateLimiter<?> own

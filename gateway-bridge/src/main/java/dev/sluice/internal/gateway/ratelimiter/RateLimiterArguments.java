@@ -16,7 +16,7 @@ record RateLimiterArguments(long replenishRate, long burstCapacity, long request
         return filter.keySet().stream().anyMatch(name -> name.startsWith(PREFIX));
     }
 
-    /** With the gateway's defaults and least values. */
+    /** Uses the same defaults and minimums as the gateway. */
     static RateLimiterArguments of(String route, Map<String, Object> filter) {
         Binder binder = new Binder(new MapConfigurationPropertySource(filter));
         return new RateLimiterArguments(

@@ -19,7 +19,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.filter.ratelimit.RateLimiter;
 
-/** A route's token bucket, for calls whose one argument is the key. Its usage is in the store, so outlives it. */
+/** A route's token bucket, whose guard takes the key as its call. Usage is in the store, so it survives a refresh. */
 record RouteBucket(
         Guard<String> guard, RateLimiterArguments arguments, RateLimiterHeaders headers, Runnable countRefusal) {
 
@@ -46,16 +46,16 @@ record RouteBucket(
             countRefusal.run();
         }
         List<LimitStatus> limits = admission.limits();
-        // The gateway's own limiter also says -1 when it does not know.
+        // The gateway's own limiter also reports -1 when the balance is unknown.
         long remaining = limits.isEmpty() ? -1 : limits.get(0).balance().remaining();
         return new RateLimiter.Response(admission instanceof Permit, headers.of(arguments, remaining));
     }
 
     private static Quota quota(String route, RateLimiterArguments arguments) {
-        // The prefix keeps it apart from a RateLimited filter on the same route, which is named by the id alone.
+        // The prefix avoids a clash with a RateLimited filter on the same route, which is named by the id alone.
         String name = "request-rate-limiter/" + URLEncoder.encode(route, StandardCharsets.UTF_8);
         try {
-            // A burst of 0 closes a route, which a store knows as a rate of 0.
+            // A burst of 0 refuses every request, which a quota expresses as a rate of 0.
             Rate rate = new Rate(arguments.burstCapacity() == 0 ? 0 : arguments.replenishRate(), Micros.SECOND);
             return new Quota(name, Algorithm.TOKEN_BUCKET, rate, arguments.burstCapacity());
         } catch (IllegalArgumentException e) {

@@ -23,18 +23,13 @@ public final class ExceptionHandlerLookup {
         this.advices = SingletonSupplier.of(() -> ControllerAdviceBean.findAnnotatedBeans(context));
     }
 
-    /** @param mapped the handler that the request was mapped to */
     public static boolean isMappedTo(@Nullable Object mapped, Method method, Object bean) {
         return mapped instanceof HandlerMethod handler
                 && handler.getMethod().getName().equals(method.getName())
                 && handler.getMethod().getDeclaringClass().isInstance(bean);
     }
 
-    /**
-     * Null if there is none, or only one that takes any exception.
-     *
-     * @param arguments what it may take as parameters, besides the exception
-     */
+    /** Null if there is no handler, or only a catch-all. {@code arguments} are candidates for its other parameters. */
     public @Nullable ExceptionStatus find(Throwable exception, @Nullable Object mapped, List<Object> arguments) {
         if (!(mapped instanceof HandlerMethod handler)) {
             return null;

@@ -15,7 +15,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** An {@code @ExceptionHandler}, with the exception that it is about to get. */
+/** An {@code @ExceptionHandler} method, with the exception that Spring is about to pass to it. */
 record ExceptionHandlerMethod(
         Supplier<Object> bean, Class<?> type, Method method, Throwable exception, List<Object> arguments)
         implements ExceptionStatus {
@@ -23,7 +23,7 @@ record ExceptionHandlerMethod(
     private static final Pattern HAS_STATUS = Pattern.compile("(reactor\\.core\\.publisher\\.Mono<)?"
             + "org\\.springframework\\.(http\\.(ResponseEntity|ProblemDetail)|web\\.ErrorResponse)\\b.*");
 
-    /** It is called only if its result holds the status. */
+    /** Invokes the method only if its return type carries a status. Otherwise reads {@code @ResponseStatus}. */
     @Override
     public OptionalInt status() {
         if (!HAS_STATUS.matcher(method.getGenericReturnType().getTypeName()).matches()) {
@@ -41,7 +41,7 @@ record ExceptionHandlerMethod(
         return status == 0 ? OptionalInt.empty() : OptionalInt.of(status);
     }
 
-    /** Null if it throws, or gives a {@code Mono} that has no value at once. Spring's own call then shows why. */
+    /** Null if the method throws or its {@code Mono} has no value yet. Spring's own call will report any error. */
     private @Nullable Object result(Object[] values) {
         try {
             Object result = AopUtils.invokeJoinpointUsingReflection(bean.get(), method, values);

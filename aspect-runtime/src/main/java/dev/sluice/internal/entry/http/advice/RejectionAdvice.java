@@ -24,10 +24,8 @@ import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 
 /**
- * Renders rejections that controllers throw.
- *
- * <p>Spring asks advices in order and takes the first with any handler that matches. So there is one for each
- * exception, which comes first, ahead of any catch-all, unless the application names that exception itself.
+ * Renders rejections that controllers throw. Spring uses the first advice with any matching handler, so each exception
+ * has its own advice, ordered ahead of catch-alls unless the application handles that exception by name.
  */
 public abstract class RejectionAdvice<T extends CallRejectedException> extends ApplicationObjectSupport
         implements Ordered {

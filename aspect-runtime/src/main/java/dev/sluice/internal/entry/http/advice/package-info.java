@@ -1,4 +1,4 @@
-/** What Spring MVC and WebFlux share: controller advice. */
+/** Controller advice and exception handlers, which Spring MVC and WebFlux share. */
 @NullMarked
 package dev.sluice.internal.entry.http.advice;
 

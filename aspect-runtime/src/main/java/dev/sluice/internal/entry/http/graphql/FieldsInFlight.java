@@ -14,12 +14,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.graphql.server.WebGraphQlRequest;
 
-/** The fields of one request that are being fetched. A guarded call in that request works for one of them. */
+/**
+ * The GraphQL fields that one request is fetching, among which is the field that a guarded call serves. A field is in
+ * the concurrent set from the start of its fetch, on any thread, until its value is complete.
+ */
 public final class FieldsInFlight {
 
     private final Set<DataFetchingEnvironment> fields = ConcurrentHashMap.newKeySet();
 
-    /** The field that this thread is fetching, which leaves no doubt. */
     private static final ThreadLocal<@Nullable DataFetchingEnvironment> CURRENT = new ThreadLocal<>();
 
     private FieldsInFlight() {}
@@ -33,7 +35,7 @@ public final class FieldsInFlight {
         return fields;
     }
 
-    /** The fields that a call on this thread may be working for. Of a list's many fetches of one field, it gives one. */
+    /** The field that this thread is fetching, if known. Otherwise every field in flight, once for each definition. */
     public List<DataFetchingEnvironment> candidates() {
         DataFetchingEnvironment current = CURRENT.get();
         if (current != null && fields.contains(current)) {
@@ -63,7 +65,6 @@ public final class FieldsInFlight {
         }
     }
 
-    /** Notes each field as it starts and ends. */
     @SuppressWarnings("deprecation") // Its successor is missing on Boot 2.7.
     public static final class Tracker extends SimpleInstrumentation {
 
@@ -75,7 +76,7 @@ public final class FieldsInFlight {
             return instrumentDataFetcher(fetcher, parameters);
         }
 
-        /** The form that Boot 2.7 calls. */
+        /** The overload that Boot 2.7 calls. */
         public DataFetcher<?> instrumentDataFetcher(
                 DataFetcher<?> fetcher, InstrumentationFieldFetchParameters parameters) {
             FieldsInFlight request = parameters.isTrivialDataFetcher()

@@ -27,8 +27,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Asks the application's resolvers and {@code @GraphQlExceptionHandler}s how they classify an exception. Waiting for
- * Spring to ask would not do: a fallback is chosen before that, and an error does not show which exception caused it.
+ * Asks the application's resolvers and {@code @GraphQlExceptionHandler}s how they classify an exception. Spring asks
+ * too late: the fallback is chosen before then, and a GraphQL error does not show which exception caused it.
  */
 public final class GraphQlErrorClassifier {
 
@@ -65,7 +65,7 @@ public final class GraphQlErrorClassifier {
         return OptionalInt.empty();
     }
 
-    /** None if a resolver throws, or has no answer at once. Spring's own call then shows why. */
+    /** Empty if a resolver throws or does not complete at once. Spring's own call will report any error. */
     private List<GraphQLError> errors(Throwable exception, DataFetchingEnvironment field) {
         CompletableFuture<List<GraphQLError>> errors = Mono.defer(() -> byHandlers(exception, field))
                 .switchIfEmpty(Flux.fromIterable(resolvers.get())
@@ -117,7 +117,7 @@ public final class GraphQlErrorClassifier {
         return found;
     }
 
-    /** The method's, or else its controller's, or else that of the parameter which takes the parent object. */
+    /** The GraphQL type that the method names, or else its controller, or else the parent object's parameter. */
     private static Stream<String> typeNames(SchemaMapping mapping, Method method, Class<?> controller) {
         SchemaMapping named = mapping.typeName().isEmpty()
                 ? AnnotatedElementUtils.findMergedAnnotation(controller, SchemaMapping.class)

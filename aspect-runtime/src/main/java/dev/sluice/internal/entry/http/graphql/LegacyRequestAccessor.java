@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.util.ClassUtils;
 
-/** Brings the caller to a field's thread on Boot 2.7. Later lines lack the interface, so it is implemented by name. */
+/** Propagates the request to a GraphQL field's thread on Boot 2.7. A proxy, since later lines lack the interface. */
 public record LegacyRequestAccessor(CallThreads threads) implements FactoryBean<Object> {
 
     public static final String INTERFACE = "org.springframework.graphql.execution.ThreadLocalAccessor";

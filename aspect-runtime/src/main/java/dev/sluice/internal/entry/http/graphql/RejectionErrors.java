@@ -29,7 +29,6 @@ public final class RejectionErrors {
 
     private RejectionErrors() {}
 
-    /** Null if the exception is not Sluice's. */
     public static @Nullable GraphQLError of(Throwable exception, GraphqlErrorBuilder<?> error) {
         CallRejectedException rejection = RejectionResponses.in(exception);
         if (rejection == null) {

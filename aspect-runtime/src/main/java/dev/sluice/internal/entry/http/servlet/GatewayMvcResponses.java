@@ -10,7 +10,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.web.servlet.function.ServerRequest;
 
-/** Gateway Server WebMVC frees an upstream's connection only by writing its response. Called by name: it may be absent. */
+/** Closes an upstream response that a fallback replaces, since Gateway Server WebMVC would leak its connection. */
 final class GatewayMvcResponses {
 
     private static final String NAME = "org.springframework.cloud.gateway.server.mvc.common.MvcUtils";
@@ -20,7 +20,7 @@ final class GatewayMvcResponses {
 
     private GatewayMvcResponses() {}
 
-    /** Closes the response that an upstream gave to the request, if there is one. */
+    /** Uses reflection, since the gateway may be absent. */
     static void discard(ServerRequest request) throws IOException {
         Field key = UTILS == null ? null : ReflectionUtils.findField(UTILS, "CLIENT_RESPONSE_ATTR");
         if (key == null) {

@@ -13,7 +13,7 @@ import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.ServerRequest;
 import org.springframework.web.servlet.function.ServerResponse;
 
-/** Takes a router's requests through the pipeline. It answers rejections itself, since on Boot 2.7 no advice would. */
+/** Guards an MVC router function. Renders rejections itself, since on Boot 2.7 no advice applies to routers. */
 public record MvcRouterFilter(GuardedRouter router, RejectionResponses rejections) {
 
     public RouterFunction<?> around(RouterFunction<?> routes) {

@@ -22,7 +22,7 @@ import org.springframework.util.ReflectionUtils;
 import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.context.request.ServletWebRequest;
 
-/** The few servlet calls that Sluice makes. They go by name, since the types are javax on Boot 2.7 and jakarta after. */
+/** Calls the servlet API by reflection, since its types are javax on Boot 2.7 and jakarta after. */
 final class ServletApi {
 
     private static final Method REQUEST = method(ServletRequestAttributes.class, "getRequest");
@@ -52,7 +52,6 @@ final class ServletApi {
     private static final Method RESET_BUFFER = ofResponse("resetBuffer");
     private static final Method OUTPUT = ofResponse("getOutputStream");
 
-    /** The request's getters. */
     enum Getter {
         REMOTE_ADDRESS("getRemoteAddr"),
         PRINCIPAL("getUserPrincipal"),
@@ -78,7 +77,6 @@ final class ServletApi {
         }
     }
 
-    /** A servlet filter. */
     interface Filter {
 
         void doFilter(Object request, Object response, Object chain) throws Throwable;
@@ -98,7 +96,6 @@ final class ServletApi {
         return BeanUtils.instantiateClass(ATTRIBUTES, request, response);
     }
 
-    /** The container's own request, beneath what filters made of it. */
     static Object unwrap(Object request) {
         return WRAPPER.isInstance(request)
                 ? unwrap(requireNonNull(ReflectionUtils.invokeMethod(WRAPPED, request)))
@@ -125,7 +122,7 @@ final class ServletApi {
         return Boolean.TRUE.equals(ReflectionUtils.invokeMethod(ASYNC_STARTED, request));
     }
 
-    /** @param listeners by the name of the {@code AsyncListener} method */
+    /** @param listeners keyed by the name of the {@code AsyncListener} method */
     static void addAsyncListener(Object request, Map<String, Runnable> listeners) {
         ReflectionUtils.invokeMethod(
                 ADD_LISTENER,
@@ -162,7 +159,6 @@ final class ServletApi {
         ((OutputStream) requireNonNull(ReflectionUtils.invokeMethod(OUTPUT, response))).write(body);
     }
 
-    /** Throws what the rest of the chain throws. */
     static void proceed(Object chain, Object request, Object response) throws Throwable {
         try {
             DO_FILTER.invoke(chain, request, response);
@@ -171,7 +167,6 @@ final class ServletApi {
         }
     }
 
-    /** For a request's first dispatch and its asynchronous ones. */
     @SuppressWarnings({"unchecked", "rawtypes"}) // The enum is known only by name.
     static void setFilter(FilterRegistrationBean<?> registration, Filter filter) {
         Class dispatch = type("DispatcherType");

@@ -7,7 +7,7 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
-/** A servlet filter that tells calls when their response has ended, and serves the calls that other filters make. */
+/** The servlet filters that track the response, expose the request to other filters' calls and render rejections. */
 public record ServletFilters(RejectionResponses rejections) {
 
     private static final ThreadLocal<Dispatch> CURRENT = new ThreadLocal<>();
@@ -18,12 +18,12 @@ public record ServletFilters(RejectionResponses rejections) {
         return dispatch == null ? null : dispatch.attributes();
     }
 
-    /** Ahead even of other filters at the highest precedence. */
+    /** Runs first, even before other filters that have the highest precedence. */
     public FilterRegistrationBean<?> outermost() {
         return registered(new First(), "sluiceFirstFilter", PriorityOrdered.HIGHEST_PRECEDENCE, this::watch);
     }
 
-    /** Just inside Boot's observation filter, which would record a refusal that passed it as a 500. */
+    /** Runs just inside Boot's observation filter, which would record an unrendered rejection as a 500. */
     public FilterRegistrationBean<?> insideObservations() {
         return registered(
                 new FilterRegistrationBean<>(),
@@ -77,7 +77,7 @@ public record ServletFilters(RejectionResponses rejections) {
         }
     }
 
-    /** Few requests need its attributes, so they are made on demand. */
+    /** Creates the request attributes lazily, since few requests need them. */
     private static final class Dispatch {
         private final Object request;
         private final Object response;

@@ -36,7 +36,7 @@ public final class ServletRequestView extends HttpRequestView {
     private final RateLimitHeaders report;
     private final ExceptionHandlerLookup exceptionHandlers;
 
-    // Read at once, since a call may end on another thread, after its dispatch.
+    // Read eagerly, since a call may end on another thread after the dispatch has finished.
     private final @Nullable Object mapped;
     private final @Nullable ResponseTracker tracker;
 
@@ -84,7 +84,7 @@ public final class ServletRequestView extends HttpRequestView {
         return labelled;
     }
 
-    /** Once for a request, at the first guarded call after CORS has allowed its origin. */
+    /** Runs once per request, at the first guarded call after CORS has allowed the origin. */
     private void exposeHeaders() {
         if (response != null
                 && ServletApi.hasHeader(response, CorsHeaders.ALLOW_ORIGIN)
@@ -124,7 +124,7 @@ public final class ServletRequestView extends HttpRequestView {
                                 mapped));
     }
 
-    /** A decision can outlast its request, whose response the container then gives to another. */
+    /** An admission can finish after its request, when the container has reused the response for another. */
     @Override
     protected boolean isBeingServed() {
         try {
@@ -144,7 +144,7 @@ public final class ServletRequestView extends HttpRequestView {
 
     @Override
     protected @Nullable String user() {
-        // Within a filter, the request is one from before Spring Security's wrapper.
+        // A call from a filter may see the request without Spring Security's wrapper, and so without a principal.
         return Getter.PRINCIPAL.of(request) instanceof Principal principal
                 ? principal.getName()
                 : SecurityContexts.user();

@@ -8,12 +8,15 @@ import dev.sluice.internal.store.Scheduler;
 import java.util.Map;
 import org.springframework.web.context.request.async.AsyncRequestTimeoutException;
 
-/** Follows a servlet response through its dispatches, to its end. */
+/**
+ * Tracks a servlet response until the last dispatch leaves the filters, or an asynchronous request completes or fails.
+ * Container threads and a polling timer both report; each poll holds the monitor.
+ */
 final class ServletResponseTracker extends ResponseTracker {
 
     static final String ATTRIBUTE = ServletResponseTracker.class.getName();
 
-    /** Where Spring MVC leaves an exception that a handler for it has dealt with. */
+    /** The attribute in which Spring MVC leaves an exception that an exception handler has dealt with. */
     private static final String HANDLED = "org.springframework.web.servlet.DispatcherServlet.EXCEPTION";
 
     private static final long FIRST_POLL_MICROS = 5_000;
@@ -21,7 +24,7 @@ final class ServletResponseTracker extends ResponseTracker {
     private final Object request;
     private final Object response;
 
-    /** Whether a handler returned before its first byte was there, as one with a {@code DeferredResult} does. */
+    /** Whether a handler returned before its response began, as with a {@code DeferredResult}. */
     private volatile boolean answersLater;
 
     ServletResponseTracker(Object request, Object response) {
@@ -30,13 +33,12 @@ final class ServletResponseTracker extends ResponseTracker {
         this.response = response;
     }
 
-    /** A dispatch has left the filters without an exception. */
     void returned() {
         if (ServletApi.isAsyncStarted(request)) {
             continueAsynchronously();
             return;
         }
-        // An emitter's stream ends with a timeout as a matter of course. Before a first byte, the status tells of it.
+        // A timeout is the normal end of an emitter's stream. One before the first byte shows in the status anyway.
         if (ServletApi.attribute(request, HANDLED) instanceof Throwable handled
                 && !(handled instanceof AsyncRequestTimeoutException)) {
             thrown(handled);
@@ -44,28 +46,28 @@ final class ServletResponseTracker extends ResponseTracker {
         ended(delivered(), answersLater);
     }
 
-    /** The container will answer 500, unless a status has been settled. */
+    /** The container will respond 500, unless the response is committed or already has an error status. */
     void failed(Throwable exception) {
         escaped(exception);
         boolean settled = ServletApi.isCommitted(response) || ServletApi.status(response) >= 400;
         ended(settled ? delivered() : Outcomes.ofResult(null, 500), answersLater);
     }
 
-    /** The request may end with no further dispatch. After a broken connection, Tomcat 9 does not even complete it. */
+    /** The request may end with no further dispatch. After a broken connection, Tomcat 9 never calls onComplete. */
     private void continueAsynchronously() {
         answersLater = isPreparingBody();
         ServletApi.addAsyncListener(
                 request,
                 Map.of(
                         "onComplete", () -> ended(isAnswered() ? delivered() : null, true),
-                        // An error status is then the container's word on the connection, not the handler's.
+                        // An error status here is the container's report of the broken connection, not the handler's.
                         "onError", () -> ended(isAnswered() && delivered().status() < 400 ? delivered() : null, true)));
         poll(0);
     }
 
     /**
-     * Looks for what has no event. One is the response's first byte, which is noticed at most an eighth late. The other
-     * is that Tomcat has dropped the request, as it does if the connection breaks just as a dispatch returns.
+     * Polls for two changes that have no event: the response's first byte (the delay is an eighth of the time elapsed),
+     * and Tomcat recycling the request, as it does if the connection breaks just as a dispatch returns.
      */
     private synchronized void poll(long elapsed) {
         if (!isOpen() || !hasCalls()) {

@@ -10,8 +10,8 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
 /**
- * Passes on the signals of a request's handling, with one entry added to its context. A subclass acts on the end. It
- * stands for two or three of Reactor's operators, which every request would pay for, guarded or not.
+ * Forwards the signals of a request's handling, and adds one entry to the Reactor context. Subclasses act on the end.
+ * This replaces two or three Reactor operators, whose cost every request would pay, guarded or not.
  */
 abstract class ContextAddingSubscriber implements CoreSubscriber<Void>, Subscription {
 

@@ -10,7 +10,7 @@ import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
-/** Shows the exchange to guarded methods further in, and answers their rejections where no advice did. */
+/** Puts the exchange in the Reactor context for guarded methods, and renders rejections that no advice handled. */
 public record ExchangeContextFilter(ExchangeSupport exchanges) implements WebFilter {
 
     @Override

@@ -20,7 +20,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
-/** Reads exchanges and answers them. */
+/** Finds the request of a guarded WebFlux call, and writes rejections to its response. */
 public final class ExchangeSupport implements ReactiveRequestLookup {
 
     final Supplier<Settings> settings;
@@ -40,7 +40,7 @@ public final class ExchangeSupport implements ReactiveRequestLookup {
         if (exchange == null) {
             return Mono.just(RequestView.NONE);
         }
-        // An advice may write the refusal, so this cannot wait for one.
+        // Expose the headers now, since a refusal may be written by an advice instead of by reject().
         if (!exchange.getResponse().isCommitted()) {
             exposeHeaders(exchange.getResponse().getHeaders());
         }
@@ -59,13 +59,12 @@ public final class ExchangeSupport implements ReactiveRequestLookup {
         return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
     }
 
-    /** Notes the connection before Spring's handling of forwarded headers can rewrite it, and follows the response. */
+    /** Tracks the response, and records the connection before Spring's forwarded-header handling rewrites it. */
     public HttpHandler watching(HttpHandler handler) {
         return (request, response) ->
                 WebFluxResponseTracker.of(request, response, original(request)).around(handler);
     }
 
-    /** Lets another origin's scripts read the quota and the wait, if CORS has allowed that origin. */
     static void exposeHeaders(HttpHeaders headers) {
         if (headers.getFirst(CorsHeaders.ALLOW_ORIGIN) != null
                 && !lines(headers, CorsHeaders.EXPOSE_HEADERS).contains(CorsHeaders.HEADERS)) {

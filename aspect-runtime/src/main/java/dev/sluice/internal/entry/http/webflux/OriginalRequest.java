@@ -10,13 +10,13 @@ import org.springframework.util.ClassUtils;
 import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerRequest;
 
-/** A request as the server received it. */
+/** A WebFlux request as the server received it, before forwarded headers were applied. */
 final class OriginalRequest {
 
     private static final boolean NETTY =
             ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest", OriginalRequest.class.getClassLoader());
 
-    /** These servers reuse their requests, and a decorator may hide one of them. */
+    /** These servers recycle their request objects, and a decorator may wrap such an object. */
     private static final ClassValue<Boolean> REUSED = new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
@@ -26,14 +26,11 @@ final class OriginalRequest {
     };
 
     private final ServerHttpRequest request;
+    /** Saved because Spring may later remove the forwarded header. */
     private final List<String> forwarded;
     private final @Nullable RequestOrigin readAtOnce;
 
-    /**
-     * Most requests never need their address, so it is read now only if the server will reuse the request.
-     *
-     * @param forwarded the lines of its forwarded header, which Spring may go on to remove
-     */
+    /** Most requests never need their address, so it is read eagerly only if the server will recycle the request. */
     OriginalRequest(ServerHttpRequest request, List<String> forwarded) {
         this.request = request;
         this.forwarded = forwarded;
@@ -44,7 +41,7 @@ final class OriginalRequest {
         return readAtOnce != null ? readAtOnce : read(request, forwarded);
     }
 
-    /** Netty can fail a write to a client that has gone before it cancels the request, with any kind of exception. */
+    /** When a client leaves, Netty can fail a write, with any kind of exception, before it cancels the request. */
     boolean isDisconnected() {
         return NETTY
                 && nativeRequest(request) instanceof Connection connection

@@ -5,7 +5,7 @@ import dev.sluice.internal.entry.reactor.ReactiveReturnType;
 import java.lang.reflect.Method;
 import java.util.Optional;
 
-/** In WebFlux the request travels in Reactor's context, so only a method that returns one of Reactor's types has it. */
+/** Requires guarded WebFlux handlers to return Mono or Flux, since the request travels in the Reactor context. */
 public final class WebFluxMethodRestriction implements MethodRestriction {
 
     @Override

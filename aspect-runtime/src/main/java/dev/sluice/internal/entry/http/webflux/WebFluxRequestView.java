@@ -22,7 +22,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
-/** A WebFlux exchange. */
+/** The request of a WebFlux exchange. */
 public class WebFluxRequestView extends HttpRequestView {
 
     private static final String MAPPING = "org.springframework.web.reactive.HandlerMapping.";
@@ -39,13 +39,13 @@ public class WebFluxRequestView extends HttpRequestView {
         this.context = context;
     }
 
-    /** This caller, once it knows all that the guard will ask of it. */
+    /** Emits this view once the user's name has been loaded, if the guard needs it. */
     public final Mono<RequestView> readyFor(Guard<Call> guard) {
         if (!guard.needsUser()) {
             return Mono.just(this);
         }
         return exchange.getPrincipal()
-                // A servlet request has no principal for these either.
+                // Anonymous means no user, as on a servlet request.
                 .filter(principal -> !principal.getClass().getSimpleName().equals("AnonymousAuthenticationToken"))
                 .doOnNext(principal -> user = principal.getName())
                 .thenReturn(this);
@@ -86,7 +86,7 @@ public class WebFluxRequestView extends HttpRequestView {
         return exchange.getAttribute(MAPPING + "bestMatchingHandler");
     }
 
-    /** Headers are written last, when an upstream's own are there to be merged. */
+    /** The headers are written just before the commit, so that an upstream's own can be merged in. */
     private RateLimitHeaders newReport() {
         RateLimitHeaders report = new RateLimitHeaders(exchanges.settings.get().headers());
         ServerHttpResponse response = exchange.getResponse();

@@ -16,7 +16,10 @@ import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Follows a WebFlux request's body and its response, from outside every filter and error handler. */
+/**
+ * Tracks a WebFlux request's body and response, from outside every filter and error handler. The commit sets the
+ * volatile {@code delivered}; completion, an error or cancellation, on any thread, ends the response.
+ */
 final class WebFluxResponseTracker extends ResponseTracker {
 
     final OriginalRequest original;
@@ -44,12 +47,12 @@ final class WebFluxResponseTracker extends ResponseTracker {
         return new WebFluxResponseTracker(request, response, original, hasBody ? new UploadTracker() : null);
     }
 
-    /** Its calls are settled before the server hears of the end, and so before the connection's next request. */
+    /** Settles the calls before the server sees the request end, and so before the connection's next request. */
     Mono<Void> around(HttpHandler handler) {
         return ContextAddingSubscriber.around(handler.handle(request, response), Ending::new);
     }
 
-    /** A client that has gone sees neither the exception nor the 500 that an error handler is about to give it. */
+    /** If the client has gone, ends the response now, so that neither the exception nor the coming 500 counts. */
     void failed(Throwable exception) {
         if (isDisconnected()) {
             end();

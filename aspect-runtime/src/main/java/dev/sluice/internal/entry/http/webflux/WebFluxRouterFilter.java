@@ -10,7 +10,7 @@ import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.reactive.function.server.ServerResponse;
 import reactor.core.publisher.Mono;
 
-/** Takes a router's requests through the pipeline. It answers rejections itself, as a gateway route does. */
+/** Guards a WebFlux router function. Renders rejections itself, as a gateway route does. */
 public record WebFluxRouterFilter(GuardedRouter router, RejectionResponses rejections) {
 
     public RouterFunction<?> around(RouterFunction<?> routes) {
