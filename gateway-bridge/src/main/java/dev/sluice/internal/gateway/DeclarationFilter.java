@@ -58,7 +58,7 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
     }
 
     Source source(RouteEntryPoint route) {
-        String place = "the filter " + kind.getSimpleName() + " of " + route;
+        String location = "the filter " + kind.getSimpleName() + " of " + route;
         Map<String, String> attributes = Stream.of(kind.getDeclaredMethods())
                 .map(attribute -> TextParser.dashed(attribute.getName()))
                 .collect(Collectors.toMap(TextParser::canonical, name -> name));
@@ -70,31 +70,31 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
                 shortcut.add(value.toString());
             } else if (attribute == null) {
                 throw new MisconfigurationException(
-                        place,
+                        location,
                         "it has no argument " + key + "; it takes "
                                 + String.join(", ", new TreeSet<>(attributes.values()))
                                 + ". Other settings go in properties, under its name");
             } else {
-                values.put(attribute, text(value, attribute, place));
+                values.put(attribute, text(value, attribute, location));
             }
         });
-        expand(shortcut, values, place);
-        return new Source(new Origin(Origin.Kind.ROUTE_FILTER, place, route.toString()), values);
+        expand(shortcut, values, location);
+        return new Source(new Origin(Origin.Kind.ROUTE_FILTER, location, route.toString()), values);
     }
 
     /** Spring binds a list as a map keyed by index. */
-    private static String text(Object value, String attribute, String place) {
+    private static String text(Object value, String attribute, String location) {
         if (!(value instanceof Map<?, ?> items)) {
             return value.toString();
         }
         if (!attribute.endsWith("exceptions")) {
             throw new MisconfigurationException(
-                    place, attribute + " takes text; quote a value that has braces, as in \"{user, route}\"");
+                    location, attribute + " takes text; quote a value that has braces, as in \"{user, route}\"");
         }
         return StringUtils.collectionToCommaDelimitedString(items.values());
     }
 
-    private void expand(List<String> shortcut, Map<String, String> values, String place) {
+    private void expand(List<String> shortcut, Map<String, String> values, String location) {
         if (shortcut.isEmpty()) {
             return;
         }
@@ -104,7 +104,7 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
                 || (shortcut.size() > 1 && first.matches("\\d+"))
                 || first.contains("=")) {
             throw new MisconfigurationException(
-                    place,
+                    location,
                     "the shortcut \"" + String.join(", ", shortcut) + "\" is split at each comma; write "
                             + (limit
                                     ? "RateLimited=10/s, ip or the long form: {name: RateLimited, args: {rate: \"1,000/h\", key: \"{user, route}\"}}"

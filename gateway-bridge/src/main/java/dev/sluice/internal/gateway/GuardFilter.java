@@ -113,17 +113,17 @@ public record GuardFilter(
             Outcome outcome =
                     cause instanceof FailedResponseException ? outcome(null, request) : Outcomes.ofException(cause);
             if (path != null && forwards.isPossible(exchange, path)) {
-                return answer(new SubstituteResponse(outcome, true), direct -> forwards.forward(direct, path, cause));
+                return respond(new SubstituteResponse(outcome, true), direct -> forwards.forward(direct, path, cause));
             }
             return cause instanceof CallRejectedException rejection
-                    ? answer(new SubstituteResponse(outcome, false), direct -> exchanges.reject(direct, rejection))
+                    ? respond(new SubstituteResponse(outcome, false), direct -> exchanges.reject(direct, rejection))
                     : Mono.error(cause);
         }
 
         /**
          * Bypasses the route's response decorators, which are meant to rewrite or cache only the upstream's response.
          */
-        private Mono<Void> answer(SubstituteResponse answer, Function<ServerWebExchange, Mono<Void>> writer) {
+        private Mono<Void> respond(SubstituteResponse answer, Function<ServerWebExchange, Mono<Void>> writer) {
             answer.noteOn(exchange);
             return Mono.deferContextual(context -> {
                         ServerWebExchange unrouted =

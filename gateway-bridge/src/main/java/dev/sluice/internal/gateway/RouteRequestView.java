@@ -31,11 +31,11 @@ final class RouteRequestView extends WebFluxRequestView {
 
     /** A retry or a forward can bring a request to the same limit again. It is charged again only after a refund. */
     boolean hasPaid(Limit<?> limit) {
-        return exchange.getAttribute(REPORT) instanceof RateLimitHeaders report && report.hasPaid(limit);
+        return exchange.getAttribute(HEADERS_ATTRIBUTE) instanceof RateLimitHeaders report && report.hasPaid(limit);
     }
 
     void noteRefund(Limit<?> limit) {
-        if (exchange.getAttribute(REPORT) instanceof RateLimitHeaders report) {
+        if (exchange.getAttribute(HEADERS_ATTRIBUTE) instanceof RateLimitHeaders report) {
             report.noteRefund(limit);
         }
     }

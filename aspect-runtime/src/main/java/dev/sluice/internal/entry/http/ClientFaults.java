@@ -15,7 +15,7 @@ final class ClientFaults {
             + "|org\\.springframework\\.web\\.context\\.request\\.async\\.AsyncRequestNotUsableException");
 
     /** Jetty's HTTP client throws this too, when a backend hangs up, but wrapped in one of {@link #HTTP_CLIENTS}. */
-    private static final Pattern JETTYS = Pattern.compile("org\\.eclipse\\.jetty\\..*EofException");
+    private static final Pattern JETTY_EOF = Pattern.compile("org\\.eclipse\\.jetty\\..*EofException");
 
     private static final Pattern HTTP_CLIENTS = Pattern.compile(
             "(feign|org\\.springframework\\.web(\\.reactive\\.function)?\\.client)\\..*|java\\.util\\.concurrent\\.ExecutionException");
@@ -38,9 +38,9 @@ final class ClientFaults {
         boolean outbound = isOutbound(causes);
         return causes.stream()
                 .anyMatch(cause -> is(cause, TYPES)
-                        || (!outbound && (is(cause, JETTYS) || isUnsendableHeader(cause)))
+                        || (!outbound && (is(cause, JETTY_EOF) || isUnsendableHeader(cause)))
                         || arisesInClientStream(cause)
-                        || followsNettysOwnAnswer(cause));
+                        || isResponseAlreadySent(cause));
     }
 
     static boolean isOutbound(List<Throwable> causes) {
@@ -65,7 +65,7 @@ final class ClientFaults {
     }
 
     /** Reactor Netty responds 400 to a broken body by itself, and then rejects the application's response. */
-    private static boolean followsNettysOwnAnswer(Throwable exception) {
+    private static boolean isResponseAlreadySent(Throwable exception) {
         return "Status and headers already sent".equals(exception.getMessage());
     }
 

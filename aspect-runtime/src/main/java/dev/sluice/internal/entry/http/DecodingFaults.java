@@ -23,12 +23,12 @@ final class DecodingFaults {
     private DecodingFaults() {}
 
     static boolean isAmong(List<Throwable> causes) {
-        return causes.stream().anyMatch(DecodingFaults::isOne)
+        return causes.stream().anyMatch(DecodingFaults::isDecodingFailure)
                 && !ClientFaults.isOutbound(causes)
                 && causes.stream().noneMatch(DecodingFaults::concernsAResponse);
     }
 
-    private static boolean isOne(Throwable exception) {
+    private static boolean isDecodingFailure(Throwable exception) {
         return exception instanceof ClassCastException
                 ? NO_FILE.matcher(String.valueOf(exception.getMessage())).matches()
                 : ClientFaults.origin(exception, LIBRARIES).anyMatch(DECODERS.asMatchPredicate());

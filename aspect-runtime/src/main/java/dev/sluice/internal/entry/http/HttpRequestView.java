@@ -24,7 +24,7 @@ import org.springframework.util.StringUtils;
 /** An HTTP request. Subclasses supply the raw parts, and this class interprets them alike on every web stack. */
 public abstract class HttpRequestView implements RequestView {
 
-    protected static final String REPORT = RateLimitHeaders.class.getName();
+    protected static final String HEADERS_ATTRIBUTE = RateLimitHeaders.class.getName();
 
     private static final Pattern MATRIX_PARAMETERS = Pattern.compile(";[^/]*");
 

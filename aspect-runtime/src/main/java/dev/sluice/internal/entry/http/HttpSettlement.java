@@ -39,10 +39,10 @@ public final class HttpSettlement implements Settlement {
     private final Role role;
     private final UploadTracker.@Nullable Share upload;
 
-    private volatile @Nullable Outcome own;
+    private volatile @Nullable Outcome callOutcome;
 
     /** Null unless the call's exception has an exception handler other than a catch-all. */
-    private volatile @Nullable ExceptionStatus handling;
+    private volatile @Nullable ExceptionStatus exceptionHandler;
 
     private HttpSettlement(Permit permit, HttpRequestView request, Role role) {
         this.permit = permit;
@@ -98,21 +98,23 @@ public final class HttpSettlement implements Settlement {
                 int status = classifier.apply(exception).orElse(outcome.status());
                 return settle(outcome, status, status);
             }
-            handling = request.exceptionStatusOf(exception);
+            exceptionHandler = request.exceptionStatusOf(exception);
         }
         if (!isResponseOpen() || (failure && fallback.ifAnswerable(permit.failureOf(outcome)) != null)) {
-            return settleAhead(outcome);
+            return settleByPredictedStatus(outcome);
         }
-        return (isHandler() ? !isFinal : handling != null) ? awaitResponse(outcome) : permit.settle(outcome);
+        return (isHandler() ? !isFinal : exceptionHandler != null) ? awaitResponse(outcome) : permit.settle(outcome);
     }
 
-    private @Nullable FallbackCall settleAhead(Outcome outcome) {
-        OptionalInt delivered = handlersStatus();
+    private @Nullable FallbackCall settleByPredictedStatus(Outcome outcome) {
+        OptionalInt delivered = predictedStatus();
         if (delivered.isPresent()) {
             return settle(outcome, delivered.getAsInt(), delivered.getAsInt());
         }
         // If the exception handler's status is unknown, let that handler respond instead of the fallback.
-        return isHandler() && handling != null && isResponseOpen() ? awaitResponse(outcome) : permit.settle(outcome);
+        return isHandler() && exceptionHandler != null && isResponseOpen()
+                ? awaitResponse(outcome)
+                : permit.settle(outcome);
     }
 
     private @Nullable FallbackCall awaitResponse(Outcome outcome) {
@@ -122,7 +124,7 @@ public final class HttpSettlement implements Settlement {
             permit.onResponse();
         }
         permit.stopClock();
-        own = outcome;
+        callOutcome = outcome;
         requireNonNull(response).await(this, isHandler());
         return null;
     }
@@ -130,13 +132,13 @@ public final class HttpSettlement implements Settlement {
     /** The call's exception, if the call is waiting to see how that is rendered. */
     @Nullable
     Throwable exception() {
-        Outcome outcome = own;
+        Outcome outcome = callOutcome;
         return outcome == null ? null : outcome.exception();
     }
 
     /** Whether the call has returned, but the first byte of its response has not been sent. */
     boolean isPreparingBody() {
-        return own != null && permit.awaitsResponse();
+        return callOutcome != null && permit.awaitsResponse();
     }
 
     void committed(Outcome sent, @Nullable Throwable late) {
@@ -161,7 +163,7 @@ public final class HttpSettlement implements Settlement {
         if (permit.isSettled()) {
             return;
         }
-        Outcome outcome = own;
+        Outcome outcome = callOutcome;
         if (outcome == null || outcome.exception() == null) {
             if (timed) {
                 permit.stopClock();
@@ -183,7 +185,7 @@ public final class HttpSettlement implements Settlement {
         // The exception handler fails if the client accepts none of its formats. Use the status it would have given.
         boolean unrendered =
                 outcome.exception() != null && requireNonNull(response).failedToRender(outcome.exception());
-        settle(outcome, unrendered ? handlersStatus().orElse(status) : status, status);
+        settle(outcome, unrendered ? predictedStatus().orElse(status) : status, status);
     }
 
     /** The call's exception will never be rendered, as when it was caught or retried, so it counts as thrown. */
@@ -193,15 +195,16 @@ public final class HttpSettlement implements Settlement {
 
     /** The status {@code rendered} for an exception can excuse a failure, as a 404 does, but never creates one. */
     private @Nullable FallbackCall settle(Outcome outcome, int rendered, int delivered) {
-        boolean clears = outcome.exception() != null
-                && (isHandler() ? rendered >= 300 || handling != null : rendered / 100 == 4)
+        boolean excused = outcome.exception() != null
+                && (isHandler() ? rendered >= 300 || exceptionHandler != null : rendered / 100 == 4)
                 && permit.isFailure(outcome);
         return permit.settle(
-                clears ? outcome.withStatus(rendered) : outcome, isHandler() ? outcome.withStatus(delivered) : outcome);
+                excused ? outcome.withStatus(rendered) : outcome,
+                isHandler() ? outcome.withStatus(delivered) : outcome);
     }
 
-    private OptionalInt handlersStatus() {
-        ExceptionStatus known = handling;
+    private OptionalInt predictedStatus() {
+        ExceptionStatus known = exceptionHandler;
         return known == null ? OptionalInt.empty() : known.status();
     }
 

@@ -26,7 +26,7 @@ public final class Outcomes {
     /** Marks a response as Sluice's refusal, so that a breaker downstream does not count it as a failure. */
     public static final String REFUSED_HEADER = "Sluice-Refused";
 
-    private static final Map<String, Integer> CALLERS_FAULTS = Map.of(
+    private static final Map<String, Integer> CLIENT_ERRORS = Map.of(
             "jakarta.validation.ConstraintViolationException",
             400,
             "javax.validation.ConstraintViolationException",
@@ -126,7 +126,7 @@ public final class Outcomes {
     private static int exceptionStatus(Class<?> type) {
         return declaredStatus(type)
                 .orElseGet(() -> lineage(type)
-                        .map(ancestor -> CALLERS_FAULTS.get(ancestor.getName()))
+                        .map(ancestor -> CLIENT_ERRORS.get(ancestor.getName()))
                         .filter(Objects::nonNull)
                         .findFirst()
                         .orElse(0));

@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
  */
 public final class RateLimitHeaders {
 
-    private record Line(Limit<?> limit, String label, Quota quota, Balance balance, boolean paid) {
+    private record Entry(Limit<?> limit, String label, Quota quota, Balance balance, boolean paid) {
 
         /** The retry-after time if the limit is exceeded and waiting helps; otherwise the time until the reset. */
         long resetSeconds() {
@@ -41,7 +41,7 @@ public final class RateLimitHeaders {
             Pattern.compile("\\s*(\"(?:[^\"\\\\]|\\\\.)*+\"|[^\",;]+)((?:[^\",]|\"[^\"]*\")*+)");
 
     private final HeaderStyle style;
-    private final List<Line> lines = new ArrayList<>(2);
+    private final List<Entry> entries = new ArrayList<>(2);
 
     public RateLimitHeaders(HeaderStyle style) {
         this.style = style;
@@ -56,12 +56,12 @@ public final class RateLimitHeaders {
         List<String> violated = new ArrayList<>(0);
         for (LimitStatus status : limits) {
             Limit<?> limit = status.limit();
-            lines.removeIf(line -> line.limit.id().equals(limit.id()));
+            entries.removeIf(entry -> entry.limit.id().equals(limit.id()));
             String label = unused(limit.label());
             // The limit that refused a request must not refuse it again on the way to its fallback.
             boolean paid =
                     status.counted() || (exceeded != null && exceeded.name().equals(limit.name()));
-            lines.add(new Line(limit, label, status.quota(), status.balance(), paid));
+            entries.add(new Entry(limit, label, status.quota(), status.balance(), paid));
             if (!status.balance().fits()) {
                 violated.add(label);
             }
@@ -73,39 +73,39 @@ public final class RateLimitHeaders {
     }
 
     public synchronized boolean hasPaid(Limit<?> limit) {
-        return lines.stream().anyMatch(line -> line.paid && line.limit.id().equals(limit.id()));
+        return entries.stream().anyMatch(entry -> entry.paid && entry.limit.id().equals(limit.id()));
     }
 
     public synchronized void noteRefund(Limit<?> limit) {
-        lines.replaceAll(line -> line.limit.id().equals(limit.id())
-                ? new Line(limit, line.label, line.quota, line.balance, false)
-                : line);
+        entries.replaceAll(entry -> entry.limit.id().equals(limit.id())
+                ? new Entry(limit, entry.label, entry.quota, entry.balance, false)
+                : entry);
     }
 
     /** @param upstream gives the values that the response already has for a header, which are merged in */
     public synchronized void write(Function<String, List<String>> upstream, BiConsumer<String, String> set) {
-        if (lines.isEmpty()) {
+        if (entries.isEmpty()) {
             return;
         }
         if (style == HeaderStyle.BOTH || style == HeaderStyle.IETF) {
             StringBuilder policies = new StringBuilder(48);
             StringBuilder balances = new StringBuilder(48);
-            for (Line line : lines) {
-                long seconds = Micros.toSeconds(line.quota.period());
-                long count = (long) (line.quota.count() * ((double) (seconds * Micros.SECOND) / line.quota.period()));
-                member(policies, line.label)
+            for (Entry entry : entries) {
+                long seconds = Micros.toSeconds(entry.quota.period());
+                long count = (long) (entry.quota.count() * ((double) (seconds * Micros.SECOND) / entry.quota.period()));
+                member(policies, entry.label)
                         .append(";q=")
                         .append(count)
                         .append(";w=")
                         .append(seconds);
-                member(balances, line.label).append(";a=").append(line.balance.remaining());
-                balances.append(";w=").append(line.resetSeconds());
+                member(balances, entry.label).append(";a=").append(entry.balance.remaining());
+                balances.append(";w=").append(entry.resetSeconds());
             }
             set.accept("RateLimit-Policy", join(policies, upstream.apply("RateLimit-Policy")));
             set.accept("RateLimit", join(balances, upstream.apply("RateLimit")));
         }
         if (style == HeaderStyle.BOTH || style == HeaderStyle.X_RATELIMIT) {
-            Line tightest = tightest();
+            Entry tightest = tightest();
             if (!isLower(upstream.apply("X-RateLimit-Remaining"), tightest.balance.remaining())) {
                 set.accept("X-RateLimit-Limit", Long.toString(tightest.quota.capacity()));
                 set.accept("X-RateLimit-Remaining", Long.toString(tightest.balance.remaining()));
@@ -115,14 +115,14 @@ public final class RateLimitHeaders {
     }
 
     /** The limit with the longest wait, then the fewest permits left, then the latest reset. */
-    private Line tightest() {
-        return lines.size() == 1
-                ? lines.get(0)
+    private Entry tightest() {
+        return entries.size() == 1
+                ? entries.get(0)
                 : Collections.min(
-                        lines,
-                        Comparator.<Line>comparingLong(line -> -line.balance.retryAfter())
-                                .thenComparingLong(line -> line.balance.remaining())
-                                .thenComparingLong(line -> -line.balance.reset()));
+                        entries,
+                        Comparator.<Entry>comparingLong(entry -> -entry.balance.retryAfter())
+                                .thenComparingLong(entry -> entry.balance.remaining())
+                                .thenComparingLong(entry -> -entry.balance.reset()));
     }
 
     private static boolean isLower(List<String> header, long remaining) {
@@ -134,7 +134,7 @@ public final class RateLimitHeaders {
         if (theirs.isEmpty()) {
             return ours.toString();
         }
-        Set<String> taken = lines.stream().map(Line::label).collect(Collectors.toCollection(HashSet::new));
+        Set<String> taken = entries.stream().map(Entry::label).collect(Collectors.toCollection(HashSet::new));
         for (Matcher member = MEMBER.matcher(String.join(",", theirs)); member.find(); ) {
             String name = member.group(1);
             if (name.startsWith("\"")) {
@@ -149,9 +149,9 @@ public final class RateLimitHeaders {
     }
 
     private String unused(String label) {
-        return lines.isEmpty()
+        return entries.isEmpty()
                 ? label
-                : unused(label, other -> lines.stream().anyMatch(line -> line.label.equals(other)));
+                : unused(label, other -> entries.stream().anyMatch(entry -> entry.label.equals(other)));
     }
 
     private static String unused(String label, Predicate<String> taken) {

@@ -17,7 +17,7 @@ import reactor.core.publisher.Mono;
 public final class RateLimiterAdapter
         implements RateLimiter<RouteBucket>, RouteRemovalListener, ApplicationListener<FilterArgsEvent>, Ordered {
 
-    private static final String GATEWAYS_OWN = "redisRateLimiter";
+    private static final String GATEWAY_LIMITER_BEAN = "redisRateLimiter";
 
     private final Map<String, RouteBucket> buckets = new ConcurrentHashMap<>();
     private final ReactivePipeline pipeline;
@@ -61,15 +61,15 @@ public final class RateLimiterAdapter
     public Mono<Response> isAllowed(String route, String key) {
         RouteBucket bucket = buckets.get(route);
         if (bucket == null) {
-            return withoutArguments(route, key);
+            return delegateToGatewayLimiter(route, key);
         }
         return Mono.defer(() -> pipeline.admit(bucket.guard(), key)).map(bucket::respond);
     }
 
     /** The Java DSL configures the gateway's own limiter directly, yet its filter calls this primary bean. */
-    private Mono<Response> withoutArguments(String route, String key) {
-        if (context.containsBean(GATEWAYS_OWN)
-                && context.getBean(GATEWAYS_OWN) instanceof RateLimiter<?> own
+    private Mono<Response> delegateToGatewayLimiter(String route, String key) {
+        if (context.containsBean(GATEWAY_LIMITER_BEAN)
+                && context.getBean(GATEWAY_LIMITER_BEAN) instanceof RateLimiter<?> own
                 && own.getConfig().containsKey(route)) {
             return own.isAllowed(route, key);
         }

@@ -41,13 +41,14 @@ public abstract class RejectionAdvice<T extends CallRejectedException> extends A
 
         return Stream.of(beans.getBeanNamesForAnnotation(ControllerAdvice.class))
                 .map(beans::getType)
-                .filter(advice -> advice != null && !RejectionAdvice.class.isAssignableFrom(advice) && names(advice))
+                .filter(advice ->
+                        advice != null && !RejectionAdvice.class.isAssignableFrom(advice) && handlesByName(advice))
                 .mapToInt(advice -> OrderUtils.getOrder(advice, Ordered.LOWEST_PRECEDENCE))
                 .max()
                 .orElse(Ordered.HIGHEST_PRECEDENCE);
     }
 
-    private boolean names(Class<?> advice) {
+    private boolean handlesByName(Class<?> advice) {
         return Stream.of(ReflectionUtils.getAllDeclaredMethods(advice)).anyMatch(method -> {
             ExceptionHandler handler = AnnotatedElementUtils.findMergedAnnotation(method, ExceptionHandler.class);
             return handler != null

@@ -20,7 +20,7 @@ public record ServletFilters(RejectionResponses rejections) {
 
     /** Runs first, even before other filters that have the highest precedence. */
     public FilterRegistrationBean<?> outermost() {
-        return registered(new First(), "sluiceFirstFilter", PriorityOrdered.HIGHEST_PRECEDENCE, this::watch);
+        return registered(new First(), "sluiceFirstFilter", PriorityOrdered.HIGHEST_PRECEDENCE, this::track);
     }
 
     /** Runs just inside Boot's observation filter, which would record an unrendered rejection as a 500. */
@@ -29,7 +29,7 @@ public record ServletFilters(RejectionResponses rejections) {
                 new FilterRegistrationBean<>(),
                 "sluiceRejectionFilter",
                 PriorityOrdered.HIGHEST_PRECEDENCE + 2,
-                this::answer);
+                this::renderRejections);
     }
 
     private static FilterRegistrationBean<?> registered(
@@ -40,7 +40,7 @@ public record ServletFilters(RejectionResponses rejections) {
         return registration;
     }
 
-    private void watch(Object request, Object response, Object chain) throws Throwable {
+    private void track(Object request, Object response, Object chain) throws Throwable {
 
         ServletResponseTracker tracker;
         if (ServletApi.attribute(request, ServletResponseTracker.ATTRIBUTE) instanceof ServletResponseTracker earlier) {
@@ -52,7 +52,7 @@ public record ServletFilters(RejectionResponses rejections) {
         Dispatch dispatch = new Dispatch(request, response);
         CURRENT.set(dispatch);
         try {
-            answer(request, response, chain);
+            renderRejections(request, response, chain);
         } catch (Throwable e) {
             tracker.failed(e);
             throw e;
@@ -63,7 +63,7 @@ public record ServletFilters(RejectionResponses rejections) {
         tracker.returned();
     }
 
-    private void answer(Object request, Object response, Object chain) throws Throwable {
+    private void renderRejections(Object request, Object response, Object chain) throws Throwable {
 
         try {
             ServletApi.proceed(chain, request, response);

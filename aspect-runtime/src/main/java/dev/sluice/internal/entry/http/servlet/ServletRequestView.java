@@ -47,7 +47,7 @@ public final class ServletRequestView extends HttpRequestView {
         this.request = ServletApi.request(attributes);
         this.response = ServletApi.response(attributes);
         this.exceptionHandlers = exceptionHandlers;
-        this.report = attribute(REPORT) instanceof RateLimitHeaders earlier ? earlier : firstReport(settings);
+        this.report = attribute(HEADERS_ATTRIBUTE) instanceof RateLimitHeaders earlier ? earlier : newHeaders(settings);
         this.mapped = attribute(MAPPING + "bestMatchingHandler");
         this.tracker = (ResponseTracker) attribute(ServletResponseTracker.ATTRIBUTE);
         exposeHeaders();
@@ -67,9 +67,9 @@ public final class ServletRequestView extends HttpRequestView {
         }
     }
 
-    private RateLimitHeaders firstReport(Settings settings) {
+    private RateLimitHeaders newHeaders(Settings settings) {
         RateLimitHeaders first = new RateLimitHeaders(settings.headers());
-        attributes.setAttribute(REPORT, first, RequestAttributes.SCOPE_REQUEST);
+        attributes.setAttribute(HEADERS_ATTRIBUTE, first, RequestAttributes.SCOPE_REQUEST);
         return first;
     }
 
@@ -128,7 +128,7 @@ public final class ServletRequestView extends HttpRequestView {
     @Override
     protected boolean isBeingServed() {
         try {
-            return attribute(REPORT) != null;
+            return attribute(HEADERS_ATTRIBUTE) != null;
         } catch (IllegalStateException requestIsOver) {
             return false;
         }

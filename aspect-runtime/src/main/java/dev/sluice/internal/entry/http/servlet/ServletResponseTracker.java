@@ -25,7 +25,7 @@ final class ServletResponseTracker extends ResponseTracker {
     private final Object response;
 
     /** Whether a handler returned before its response began, as with a {@code DeferredResult}. */
-    private volatile boolean answersLater;
+    private volatile boolean respondsLater;
 
     ServletResponseTracker(Object request, Object response) {
         super(null);
@@ -43,25 +43,28 @@ final class ServletResponseTracker extends ResponseTracker {
                 && !(handled instanceof AsyncRequestTimeoutException)) {
             thrown(handled);
         }
-        ended(delivered(), answersLater);
+        ended(delivered(), respondsLater);
     }
 
     /** The container will respond 500, unless the response is committed or already has an error status. */
     void failed(Throwable exception) {
         escaped(exception);
         boolean settled = ServletApi.isCommitted(response) || ServletApi.status(response) >= 400;
-        ended(settled ? delivered() : Outcomes.ofResult(null, 500), answersLater);
+        ended(settled ? delivered() : Outcomes.ofResult(null, 500), respondsLater);
     }
 
     /** The request may end with no further dispatch. After a broken connection, Tomcat 9 never calls onComplete. */
     private void continueAsynchronously() {
-        answersLater = isPreparingBody();
+        respondsLater = isPreparingBody();
         ServletApi.addAsyncListener(
                 request,
                 Map.of(
-                        "onComplete", () -> ended(isAnswered() ? delivered() : null, true),
+                        "onComplete", () -> ended(isOpenAndCommitted() ? delivered() : null, true),
                         // An error status here is the container's report of the broken connection, not the handler's.
-                        "onError", () -> ended(isAnswered() && delivered().status() < 400 ? delivered() : null, true)));
+                        "onError",
+                                () -> ended(
+                                        isOpenAndCommitted() && delivered().status() < 400 ? delivered() : null,
+                                        true)));
         poll(0);
     }
 
@@ -92,7 +95,7 @@ final class ServletResponseTracker extends ResponseTracker {
         }
     }
 
-    private boolean isAnswered() {
+    private boolean isOpenAndCommitted() {
         return isOpen() && ServletApi.isCommitted(response);
     }
 

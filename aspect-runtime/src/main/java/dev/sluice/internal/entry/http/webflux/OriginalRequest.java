@@ -28,17 +28,18 @@ final class OriginalRequest {
     private final ServerHttpRequest request;
     /** Saved because Spring may later remove the forwarded header. */
     private final List<String> forwarded;
-    private final @Nullable RequestOrigin readAtOnce;
+
+    private final @Nullable RequestOrigin eagerOrigin;
 
     /** Most requests never need their address, so it is read eagerly only if the server will recycle the request. */
     OriginalRequest(ServerHttpRequest request, List<String> forwarded) {
         this.request = request;
         this.forwarded = forwarded;
-        this.readAtOnce = REUSED.get(request.getClass()) ? read(request, forwarded) : null;
+        this.eagerOrigin = REUSED.get(request.getClass()) ? read(request, forwarded) : null;
     }
 
     RequestOrigin origin() {
-        return readAtOnce != null ? readAtOnce : read(request, forwarded);
+        return eagerOrigin != null ? eagerOrigin : read(request, forwarded);
     }
 
     /** When a client leaves, Netty can fail a write, with any kind of exception, before it cancels the request. */

@@ -56,7 +56,7 @@ public class WebFluxRequestView extends HttpRequestView {
         List<LimitStatus> limits = admission.limits();
         return limits.isEmpty()
                 ? admission
-                : ((RateLimitHeaders) exchange.getAttributes().computeIfAbsent(REPORT, key -> newReport()))
+                : ((RateLimitHeaders) exchange.getAttributes().computeIfAbsent(HEADERS_ATTRIBUTE, key -> newHeaders()))
                         .add(admission, limits);
     }
 
@@ -87,7 +87,7 @@ public class WebFluxRequestView extends HttpRequestView {
     }
 
     /** The headers are written just before the commit, so that an upstream's own can be merged in. */
-    private RateLimitHeaders newReport() {
+    private RateLimitHeaders newHeaders() {
         RateLimitHeaders report = new RateLimitHeaders(exchanges.settings.get().headers());
         ServerHttpResponse response = exchange.getResponse();
         response.beforeCommit(() -> {
