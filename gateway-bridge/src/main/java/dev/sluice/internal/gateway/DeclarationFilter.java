@@ -27,9 +27,8 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /**
- * Carries the arguments of a {@code RateLimited} or {@code CircuitProtected} filter until its route is planned. It
- * does nothing itself, which is all that is left of it when Sluice is disabled. It is not {@code Ordered}, so the
- * gateway orders it by its position in the list.
+ * A placeholder that carries the arguments of a {@code RateLimited} or {@code CircuitProtected} filter until its route
+ * is planned. With Sluice disabled it stays, and does nothing. Not {@code Ordered}, so its position gives its order.
  *
  * @param serial rises with each filter made; the gateway makes a route's default filters before its own
  */
@@ -46,7 +45,7 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
         this(kind, arguments, SERIALS.incrementAndGet());
     }
 
-    /** The one inside the wrappers that give a filter its order, if the filter is one of Sluice's. */
+    /** Unwraps any {@code OrderedGatewayFilter}s. Null if the filter inside is not Sluice's. */
     static @Nullable DeclarationFilter in(GatewayFilter filter) {
         if (filter instanceof OrderedGatewayFilter ordered) {
             return in(ordered.getDelegate());
@@ -59,7 +58,7 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
     }
 
     Source source(RouteEntryPoint route) {
-        String place = "the filter " + kind.getSimpleName() + " of " + route;
+        String location = "the filter " + kind.getSimpleName() + " of " + route;
         Map<String, String> attributes = Stream.of(kind.getDeclaredMethods())
                 .map(attribute -> TextParser.dashed(attribute.getName()))
                 .collect(Collectors.toMap(TextParser::canonical, name -> name));
@@ -71,31 +70,31 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
                 shortcut.add(value.toString());
             } else if (attribute == null) {
                 throw new MisconfigurationException(
-                        place,
+                        location,
                         "it has no argument " + key + "; it takes "
                                 + String.join(", ", new TreeSet<>(attributes.values()))
                                 + ". Other settings go in properties, under its name");
             } else {
-                values.put(attribute, text(value, attribute, place));
+                values.put(attribute, text(value, attribute, location));
             }
         });
-        expand(shortcut, values, place);
-        return new Source(new Origin(Origin.Kind.ROUTE_FILTER, place, route.toString()), values);
+        expand(shortcut, values, location);
+        return new Source(new Origin(Origin.Kind.ROUTE_FILTER, location, route.toString()), values);
     }
 
-    /** A list arrives as a map by position. */
-    private static String text(Object value, String attribute, String place) {
+    /** Spring binds a list as a map keyed by index. */
+    private static String text(Object value, String attribute, String location) {
         if (!(value instanceof Map<?, ?> items)) {
             return value.toString();
         }
         if (!attribute.endsWith("exceptions")) {
             throw new MisconfigurationException(
-                    place, attribute + " takes text; quote a value that has braces, as in \"{user, route}\"");
+                    location, attribute + " takes text; quote a value that has braces, as in \"{user, route}\"");
         }
         return StringUtils.collectionToCommaDelimitedString(items.values());
     }
 
-    private void expand(List<String> shortcut, Map<String, String> values, String place) {
+    private void expand(List<String> shortcut, Map<String, String> values, String location) {
         if (shortcut.isEmpty()) {
             return;
         }
@@ -105,7 +104,7 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
                 || (shortcut.size() > 1 && first.matches("\\d+"))
                 || first.contains("=")) {
             throw new MisconfigurationException(
-                    place,
+                    location,
                     "the shortcut \"" + String.join(", ", shortcut) + "\" is split at each comma; write "
                             + (limit
                                     ? "RateLimited=10/s, ip or the long form: {name: RateLimited, args: {rate: \"1,000/h\", key: \"{user, route}\"}}"
@@ -117,7 +116,7 @@ public record DeclarationFilter(Class<? extends Annotation> kind, Map<String, Ob
         }
     }
 
-    /** With Sluice enabled, this runs only if another filter hid it from the plan. */
+    /** With Sluice enabled, this runs only if another filter wraps this one, which hides it from the planner. */
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
         ApplicationContext context = exchange.getApplicationContext();

@@ -22,12 +22,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Where one request stands with its limits, for its response's headers. */
+/**
+ * Collects the balances of one request's limits, and writes them as response headers. Each limit has one entry, which
+ * the next admission replaces and a refund marks as unpaid. This object's monitor guards the entries.
+ */
 public final class RateLimitHeaders {
 
-    private record Line(Limit<?> limit, String label, Quota quota, Balance balance, boolean paid) {
+    private record Entry(Limit<?> limit, String label, Quota quota, Balance balance, boolean paid) {
 
-        /** When refused, the wait that helps; otherwise until there is more. */
+        /** The retry-after time if the limit is exceeded and waiting helps; otherwise the time until the reset. */
         long resetSeconds() {
             boolean waits = !balance.fits() && balance.retryAfter() != Micros.FOREVER;
             return Micros.toSeconds(waits ? balance.retryAfter() : balance.reset());
@@ -38,16 +41,13 @@ public final class RateLimitHeaders {
             Pattern.compile("\\s*(\"(?:[^\"\\\\]|\\\\.)*+\"|[^\",;]+)((?:[^\",]|\"[^\"]*\")*+)");
 
     private final HeaderStyle style;
-    private final List<Line> lines = new ArrayList<>(2);
+    private final List<Entry> entries = new ArrayList<>(2);
 
     public RateLimitHeaders(HeaderStyle style) {
         this.style = style;
     }
 
-    /**
-     * Notes the limits of one of the request's calls. No two may have one label in a response, so the admission that it
-     * returns may name the violated ones differently.
-     */
+    /** Records a call's limits. Duplicate labels get a number, so a refusal may be returned with new labels. */
     public synchronized Admission add(Admission admission, List<LimitStatus> limits) {
         RateLimitExceededException exceeded =
                 admission instanceof Refusal refusal && refusal.exception() instanceof RateLimitExceededException over
@@ -56,12 +56,12 @@ public final class RateLimitHeaders {
         List<String> violated = new ArrayList<>(0);
         for (LimitStatus status : limits) {
             Limit<?> limit = status.limit();
-            lines.removeIf(line -> line.limit.id().equals(limit.id()));
+            entries.removeIf(entry -> entry.limit.id().equals(limit.id()));
             String label = unused(limit.label());
             // The limit that refused a request must not refuse it again on the way to its fallback.
             boolean paid =
                     status.counted() || (exceeded != null && exceeded.name().equals(limit.name()));
-            lines.add(new Line(limit, label, status.quota(), status.balance(), paid));
+            entries.add(new Entry(limit, label, status.quota(), status.balance(), paid));
             if (!status.balance().fits()) {
                 violated.add(label);
             }
@@ -73,43 +73,39 @@ public final class RateLimitHeaders {
     }
 
     public synchronized boolean hasPaid(Limit<?> limit) {
-        return lines.stream().anyMatch(line -> line.paid && line.limit.id().equals(limit.id()));
+        return entries.stream().anyMatch(entry -> entry.paid && entry.limit.id().equals(limit.id()));
     }
 
     public synchronized void noteRefund(Limit<?> limit) {
-        lines.replaceAll(line -> line.limit.id().equals(limit.id())
-                ? new Line(limit, line.label, line.quota, line.balance, false)
-                : line);
+        entries.replaceAll(entry -> entry.limit.id().equals(limit.id())
+                ? new Entry(limit, entry.label, entry.quota, entry.balance, false)
+                : entry);
     }
 
-    /**
-     * Writes the headers.
-     *
-     * @param upstream the lines of a header that the response already has, which are merged in
-     */
+    /** @param upstream gives the values that the response already has for a header, which are merged in */
     public synchronized void write(Function<String, List<String>> upstream, BiConsumer<String, String> set) {
-        if (lines.isEmpty()) {
+        if (entries.isEmpty()) {
             return;
         }
         if (style == HeaderStyle.BOTH || style == HeaderStyle.IETF) {
             StringBuilder policies = new StringBuilder(48);
             StringBuilder balances = new StringBuilder(48);
-            for (Line line : lines) {
-                long seconds = Micros.toSeconds(line.quota.period());
-                long count = (long) (line.quota.count() * ((double) (seconds * Micros.SECOND) / line.quota.period()));
-                member(policies, line.label)
+            for (Entry entry : entries) {
+                long seconds = Micros.toSeconds(entry.quota.period());
+                long count = (long) (entry.quota.count() * ((double) (seconds * Micros.SECOND) / entry.quota.period()));
+                member(policies, entry.label)
                         .append(";q=")
                         .append(count)
                         .append(";w=")
                         .append(seconds);
-                member(balances, line.label).append(";a=").append(line.balance.remaining());
-                balances.append(";w=").append(line.resetSeconds());
+                member(balances, entry.label).append(";a=").append(entry.balance.remaining());
+                balances.append(";w=").append(entry.resetSeconds());
             }
             set.accept("RateLimit-Policy", join(policies, upstream.apply("RateLimit-Policy")));
             set.accept("RateLimit", join(balances, upstream.apply("RateLimit")));
         }
         if (style == HeaderStyle.BOTH || style == HeaderStyle.X_RATELIMIT) {
-            Line tightest = tightest();
+            Entry tightest = tightest();
             if (!isLower(upstream.apply("X-RateLimit-Remaining"), tightest.balance.remaining())) {
                 set.accept("X-RateLimit-Limit", Long.toString(tightest.quota.capacity()));
                 set.accept("X-RateLimit-Remaining", Long.toString(tightest.balance.remaining()));
@@ -118,27 +114,27 @@ public final class RateLimitHeaders {
         }
     }
 
-    /** The one with the longest wait; else with the least left, and of those the last to reset. */
-    private Line tightest() {
-        return lines.size() == 1
-                ? lines.get(0)
+    /** The limit with the longest wait, then the fewest permits left, then the latest reset. */
+    private Entry tightest() {
+        return entries.size() == 1
+                ? entries.get(0)
                 : Collections.min(
-                        lines,
-                        Comparator.<Line>comparingLong(line -> -line.balance.retryAfter())
-                                .thenComparingLong(line -> line.balance.remaining())
-                                .thenComparingLong(line -> -line.balance.reset()));
+                        entries,
+                        Comparator.<Entry>comparingLong(entry -> -entry.balance.retryAfter())
+                                .thenComparingLong(entry -> entry.balance.remaining())
+                                .thenComparingLong(entry -> -entry.balance.reset()));
     }
 
     private static boolean isLower(List<String> header, long remaining) {
         return !header.isEmpty() && header.get(0).matches("\\d{1,18}") && Long.parseLong(header.get(0)) < remaining;
     }
 
-    /** Names in a list must be unique, so an upstream's that is also one of ours gets a number. */
+    /** Names in the header must be unique, so an upstream's "api" becomes "api-2" if Sluice has an "api" too. */
     private String join(StringBuilder ours, List<String> theirs) {
         if (theirs.isEmpty()) {
             return ours.toString();
         }
-        Set<String> taken = lines.stream().map(Line::label).collect(Collectors.toCollection(HashSet::new));
+        Set<String> taken = entries.stream().map(Entry::label).collect(Collectors.toCollection(HashSet::new));
         for (Matcher member = MEMBER.matcher(String.join(",", theirs)); member.find(); ) {
             String name = member.group(1);
             if (name.startsWith("\"")) {
@@ -153,9 +149,9 @@ public final class RateLimitHeaders {
     }
 
     private String unused(String label) {
-        return lines.isEmpty()
+        return entries.isEmpty()
                 ? label
-                : unused(label, other -> lines.stream().anyMatch(line -> line.label.equals(other)));
+                : unused(label, other -> entries.stream().anyMatch(entry -> entry.label.equals(other)));
     }
 
     private static String unused(String label, Predicate<String> taken) {

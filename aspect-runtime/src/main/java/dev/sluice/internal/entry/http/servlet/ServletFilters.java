@@ -7,7 +7,7 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
-/** A servlet filter that tells calls when their response has ended, and serves the calls that other filters make. */
+/** The servlet filters that track the response, expose the request to other filters' calls and render rejections. */
 public record ServletFilters(RejectionResponses rejections) {
 
     private static final ThreadLocal<Dispatch> CURRENT = new ThreadLocal<>();
@@ -18,18 +18,18 @@ public record ServletFilters(RejectionResponses rejections) {
         return dispatch == null ? null : dispatch.attributes();
     }
 
-    /** Ahead even of other filters at the highest precedence. */
+    /** Runs first, even before other filters that have the highest precedence. */
     public FilterRegistrationBean<?> outermost() {
-        return registered(new First(), "sluiceFirstFilter", PriorityOrdered.HIGHEST_PRECEDENCE, this::watch);
+        return registered(new First(), "sluiceFirstFilter", PriorityOrdered.HIGHEST_PRECEDENCE, this::track);
     }
 
-    /** Just inside Boot's observation filter, which would record a refusal that passed it as a 500. */
+    /** Runs just inside Boot's observation filter, which would record an unrendered rejection as a 500. */
     public FilterRegistrationBean<?> insideObservations() {
         return registered(
                 new FilterRegistrationBean<>(),
                 "sluiceRejectionFilter",
                 PriorityOrdered.HIGHEST_PRECEDENCE + 2,
-                this::answer);
+                this::renderRejections);
     }
 
     private static FilterRegistrationBean<?> registered(
@@ -40,7 +40,7 @@ public record ServletFilters(RejectionResponses rejections) {
         return registration;
     }
 
-    private void watch(Object request, Object response, Object chain) throws Throwable {
+    private void track(Object request, Object response, Object chain) throws Throwable {
 
         ServletResponseTracker tracker;
         if (ServletApi.attribute(request, ServletResponseTracker.ATTRIBUTE) instanceof ServletResponseTracker earlier) {
@@ -52,7 +52,7 @@ public record ServletFilters(RejectionResponses rejections) {
         Dispatch dispatch = new Dispatch(request, response);
         CURRENT.set(dispatch);
         try {
-            answer(request, response, chain);
+            renderRejections(request, response, chain);
         } catch (Throwable e) {
             tracker.failed(e);
             throw e;
@@ -63,7 +63,7 @@ public record ServletFilters(RejectionResponses rejections) {
         tracker.returned();
     }
 
-    private void answer(Object request, Object response, Object chain) throws Throwable {
+    private void renderRejections(Object request, Object response, Object chain) throws Throwable {
 
         try {
             ServletApi.proceed(chain, request, response);
@@ -77,7 +77,7 @@ public record ServletFilters(RejectionResponses rejections) {
         }
     }
 
-    /** Few requests need its attributes, so they are made on demand. */
+    /** Creates the request attributes lazily, since few requests need them. */
     private static final class Dispatch {
         private final Object request;
         private final Object response;

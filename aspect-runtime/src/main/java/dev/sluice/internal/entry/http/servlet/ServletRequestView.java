@@ -36,7 +36,7 @@ public final class ServletRequestView extends HttpRequestView {
     private final RateLimitHeaders report;
     private final ExceptionHandlerLookup exceptionHandlers;
 
-    // Read at once, since a call may end on another thread, after its dispatch.
+    // Read eagerly, since a call may end on another thread after the dispatch has finished.
     private final @Nullable Object mapped;
     private final @Nullable ResponseTracker tracker;
 
@@ -47,7 +47,7 @@ public final class ServletRequestView extends HttpRequestView {
         this.request = ServletApi.request(attributes);
         this.response = ServletApi.response(attributes);
         this.exceptionHandlers = exceptionHandlers;
-        this.report = attribute(REPORT) instanceof RateLimitHeaders earlier ? earlier : firstReport(settings);
+        this.report = attribute(HEADERS_ATTRIBUTE) instanceof RateLimitHeaders earlier ? earlier : newHeaders(settings);
         this.mapped = attribute(MAPPING + "bestMatchingHandler");
         this.tracker = (ResponseTracker) attribute(ServletResponseTracker.ATTRIBUTE);
         exposeHeaders();
@@ -67,9 +67,9 @@ public final class ServletRequestView extends HttpRequestView {
         }
     }
 
-    private RateLimitHeaders firstReport(Settings settings) {
+    private RateLimitHeaders newHeaders(Settings settings) {
         RateLimitHeaders first = new RateLimitHeaders(settings.headers());
-        attributes.setAttribute(REPORT, first, RequestAttributes.SCOPE_REQUEST);
+        attributes.setAttribute(HEADERS_ATTRIBUTE, first, RequestAttributes.SCOPE_REQUEST);
         return first;
     }
 
@@ -84,7 +84,7 @@ public final class ServletRequestView extends HttpRequestView {
         return labelled;
     }
 
-    /** Once for a request, at the first guarded call after CORS has allowed its origin. */
+    /** Runs once per request, at the first guarded call after CORS has allowed the origin. */
     private void exposeHeaders() {
         if (response != null
                 && ServletApi.hasHeader(response, CorsHeaders.ALLOW_ORIGIN)
@@ -124,11 +124,11 @@ public final class ServletRequestView extends HttpRequestView {
                                 mapped));
     }
 
-    /** A decision can outlast its request, whose response the container then gives to another. */
+    /** An admission can finish after its request, when the container has reused the response for another. */
     @Override
     protected boolean isBeingServed() {
         try {
-            return attribute(REPORT) != null;
+            return attribute(HEADERS_ATTRIBUTE) != null;
         } catch (IllegalStateException requestIsOver) {
             return false;
         }
@@ -144,7 +144,7 @@ public final class ServletRequestView extends HttpRequestView {
 
     @Override
     protected @Nullable String user() {
-        // Within a filter, the request is one from before Spring Security's wrapper.
+        // A call from a filter may see the request without Spring Security's wrapper, and so without a principal.
         return Getter.PRINCIPAL.of(request) instanceof Principal principal
                 ? principal.getName()
                 : SecurityContexts.user();
