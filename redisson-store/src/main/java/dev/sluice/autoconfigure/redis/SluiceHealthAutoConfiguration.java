@@ -11,8 +11,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
 /**
- * Reports the store's state. It is always up: the application serves without Redis, and must stay in its load
- * balancer. Boot 4 moved the health types, so there is one bean for each place.
+ * Reports the store's state in the health endpoint. The status is always UP, since the application works without Redis
+ * and must stay in its load balancer. Boot 4 moved the health types, so there is a bean for each package.
  */
 @AutoConfiguration(after = SluiceAutoConfiguration.class)
 @ConditionalOnBean(Store.class)

@@ -39,7 +39,7 @@ import org.springframework.util.StringUtils;
 @AutoConfiguration
 public class SluiceRedisAutoConfiguration {
 
-    /** Ahead of all beans, since the application's own client may be the first to meet a link error. */
+    /** Runs before any bean is created, since the application's own client could hit a link error first. */
     @Bean
     static BeanFactoryPostProcessor sluiceRedissonVersionCheck() {
         return beans -> RedissonVersions.verify(beans.getBeanClassLoader());
@@ -51,7 +51,7 @@ public class SluiceRedisAutoConfiguration {
         return (properties, clock) -> {
             RedissonVersions.requireRecent(beans.getBeanClassLoader());
             RedisSettings settings = settings(properties, environment, beans);
-            // On Redis's time, remembered refusals must age as fast as that does.
+            // When Redis's clock decides, cached refusals must age in real time, whatever the Clock bean says.
             Clock time = settings.clientClock() ? clock : Clock.systemUTC();
             Function<ClientProvider, RedisStore> store = source -> new RedisStore(
                     source,
@@ -73,7 +73,7 @@ public class SluiceRedisAutoConfiguration {
         };
     }
 
-    /** That client is no bean, so it never displaces or satisfies the application's. */
+    /** Sluice's own client is not a bean, so that it never displaces the application's or is injected there. */
     private static Store withOwnClient(RedisEndpoint endpoint, Function<ClientProvider, RedisStore> factory) {
         RedisStore store;
         try {
@@ -112,7 +112,7 @@ public class SluiceRedisAutoConfiguration {
                 StringUtils.hasText(name) ? null : applicationClass(beans));
     }
 
-    /** Unlike its limits or its jar, this stays the same from one deploy to the next. */
+    /** Identifies an unnamed application. Unlike its limits or its jar, the class is the same in every deploy. */
     private static @Nullable String applicationClass(ConfigurableListableBeanFactory beans) {
         return Stream.of(SpringBootConfiguration.class, EnableAutoConfiguration.class)
                 .flatMap(annotation -> Stream.of(beans.getBeanNamesForAnnotation(annotation)))

@@ -1,4 +1,4 @@
-/** The store's state in the actuator's health report. */
+/** Auto-configuration of the Redis store and of the store's health indicator. */
 @NullMarked
 package dev.sluice.autoconfigure.redis;
 

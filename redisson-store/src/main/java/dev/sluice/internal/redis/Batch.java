@@ -17,21 +17,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests of one script call.
- *
- * <p>Identical acquisitions travel as one, for "up to n" calls. The script replies with the values it started from, and
- * the batch replays its requests on them, so each call gets the verdict it would have had alone.
+ * The requests of one script call. Identical acquisitions, or peeks, are sent once with a count, as a {@link Group}.
+ * The script replies with the values that it started from, and the batch replays its requests on those values, so each
+ * call gets the verdict that it would have had alone. The sender's lock guards a batch while it is queued; after that
+ * only the thread that sends it, or handles its reply, changes it.
  */
 final class Batch {
 
-    /** These bound the time for which one script call holds Redis. */
+    /** The two maximums bound how long one script call blocks Redis. */
     private static final int MAX_CHARGES = 256;
 
     private static final int MAX_CALLS = 4096;
 
-    /** The accounts' keys in Redis, in the order of their entries. */
     final List<Object> names = new ArrayList<>();
-
     final List<Group> groups = new ArrayList<>();
     private final Map<UsageKey, Entry> entries = new LinkedHashMap<>();
     final List<Quota> quotas = new ArrayList<>();
@@ -39,11 +37,9 @@ final class Batch {
     private final RedisKeys keys;
     int charges;
     int calls;
-
-    /** The earliest of its calls' {@link PendingRequest#since}. */
     long since = Long.MAX_VALUE;
 
-    /** Known once it has been replayed. */
+    /** Set by {@link #replay}. */
     long redisTime;
 
     Batch(RedisKeys keys) {
@@ -65,7 +61,7 @@ final class Batch {
         if (!groups.isEmpty() && groups.get(groups.size() - 1).join(call)) {
             return;
         }
-        // Joining the account's latest group, and no earlier one, keeps a call behind a refund or reset before it.
+        // Join only the key's latest group, so that a call never overtakes an earlier refund or reset.
         Entry first = entry(request.charges().get(0));
         Group latest = first.latest;
         if (latest != null && latest.join(call)) {
@@ -97,11 +93,7 @@ final class Batch {
         return entry;
     }
 
-    /**
-     * Works out every verdict from the script's reply, and each entry's usage afterwards.
-     *
-     * @return how many values the script found corrupt
-     */
+    /** Works out each verdict and each key's new usage from the reply. Returns the number of corrupt values. */
     long replay(List<byte[]> reply) {
         DoubleBuffer summary = UsageDecoder.numbers(reply.get(entries.size()));
         redisTime = (long) summary.position(1).get();
@@ -127,6 +119,7 @@ final class Batch {
         return groups.stream().flatMap(group -> group.calls.stream()).toList();
     }
 
+    /** One usage key of the batch. Its index is its position in the script's KEYS and in the reply. */
     static final class Entry {
         final int index;
         final Charge charge;
@@ -137,16 +130,16 @@ final class Batch {
         @Nullable
         Usage usage;
 
-        /** The slowest pace among the batch's claims on it. The script keeps a bucket's key long enough for that pace. */
+        /** The slowest pace among the charges on this key. The script keeps a bucket long enough to drain at it. */
         long slowestPace;
 
-        /** Whether the next call like the last would be refused. */
+        /** Whether the last request on this key was refused, or used up one of its limits. */
         boolean exhausted;
 
-        /** Whether it may have a part in a refusal soon. A peek's may, since a call's other limits can be in other slots. */
+        /** Whether the refusal cache should keep the usage. True after a peek too: another slot may refuse. */
         boolean mayRefuse;
 
-        /** By a caller. A reset that an outage delayed is announced when it is made. */
+        /** False for the write-back of a reset, which was already broadcast during the outage. */
         boolean wasReset;
 
         Entry(int index, Charge charge) {
@@ -158,7 +151,7 @@ final class Batch {
     @SuppressWarnings({"ArrayRecordComponent", "ReferenceEquality"}) // Groups are compared by identity alone.
     record Group(StoreRequest request, Entry[] entries, List<PendingRequest> calls) {
 
-        /** Takes a call that is like its own, unless another group has come between. */
+        /** Adds an identical acquisition or peek, unless a later group uses one of this group's keys. */
         boolean join(PendingRequest call) {
             for (Entry entry : entries) {
                 if (entry.latest != this) {

@@ -3,8 +3,8 @@ package dev.sluice.internal.redis;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Delays a lane's next batch for a moment, so that more calls join it: a batch costs as much as a dozen calls. With a
- * core to spare, or a lone caller, nothing waits.
+ * Delays a sender's next batch for a moment so that more calls join it, since a batch costs as much as a dozen calls.
+ * Nothing waits if a core is idle or only one thread is calling.
  */
 final class BatchDelay {
 
@@ -17,12 +17,11 @@ final class BatchDelay {
         this.waiting = waiting;
     }
 
-    /** Notes how many calls the last batch had. */
     void answered(int calls) {
         lastBatchSize = calls;
     }
 
-    /** Where calls have been coming together, threads that are waiting for this core go first. */
+    /** If the last batch had several calls, lets threads that are waiting for this core add theirs first. */
     @SuppressWarnings("ThreadPriorityCheck") // Only a hint: nothing depends on it.
     void yieldIfBusy() {
         if (lastBatchSize > 1) {
@@ -30,7 +29,7 @@ final class BatchDelay {
         }
     }
 
-    /** Waits while the callers of the last batch keep coming back, but for less than a round trip takes. */
+    /** Waits, for less than a round trip, while the threads that the last batch served keep submitting calls. */
     void awaitReturningCallers() {
         if (lastBatchSize == 1) {
             return;

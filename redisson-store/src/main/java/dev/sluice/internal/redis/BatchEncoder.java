@@ -13,26 +13,21 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a batch as the script reads it: a header, the quotas, then each group with its claims. */
+/** Encodes a batch as the script's argument: a header, the quotas, then each group with its charges. */
 final class BatchEncoder {
 
-    /** The script knows algorithms by their place in this list, from 1. */
+    /** The script identifies an algorithm by its position in this list, counted from 1. */
     private static final List<Algorithm> ALGORITHMS =
             List.of(Algorithm.SLIDING_WINDOW, Algorithm.TOKEN_BUCKET, Algorithm.FIXED_WINDOW, Algorithm.LEAKY_BUCKET);
 
     private BatchEncoder() {}
 
-    /**
-     * @param serial comes back in the reply
-     * @param now this instance's time
-     * @param clientClock whether the script goes by that, and not by Redis's own
-     */
+    /** The script echoes {@code serial}. It uses {@code now} if {@code clientClock} is set, else Redis's time. */
     static byte[] of(Batch batch, long serial, long now, boolean clientClock) {
         ByteBuffer out = ByteBuffer.allocate(
                         32 + 96 * batch.quotas.size() + 21 * batch.groups.size() + 20 * batch.charges)
                 .order(ByteOrder.LITTLE_ENDIAN);
-        // Keys outlive their usage by this much. Redis expires them by its own clock, which may be ahead of the
-        // clients'.
+        // Keys outlive their usage by this margin: Redis expires them by its own clock, which may be ahead of ours.
         long spare = clientClock ? 60 * Micros.SECOND : Micros.SECOND;
         out.putDouble((double) serial)
                 .putDouble(clientClock ? (double) now : -1)
@@ -56,7 +51,7 @@ final class BatchEncoder {
         return Arrays.copyOf(out.array(), out.position());
     }
 
-    /** Lua knows no zones. Three boundaries cover a Redis whose clock is up to a window from this one, either way. */
+    /** Lua has no time zones, so window boundaries are sent. Three allow for Redis's clock being a window off. */
     private static void writeBoundaries(@Nullable CalendarWindows calendar, long now, ByteBuffer out) {
         if (calendar == null) {
             out.putDouble(0).putDouble(0).putDouble(0);

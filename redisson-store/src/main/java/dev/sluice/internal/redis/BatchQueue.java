@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls that wait for a lane. Each is put in its batch as it arrives, on its own thread, so that Redis does not stand
- * idle while keys are hashed. The lane's lock guards it.
+ * The calls waiting for a sender. Each call's own thread adds it to a batch, so Redis does not idle while keys are
+ * hashed. The {@link BatchSender}'s lock guards the queue, except that any thread may read {@link #size}.
  */
 final class BatchQueue {
 
@@ -22,7 +22,6 @@ final class BatchQueue {
         this.keys = keys;
     }
 
-    /** Any thread may ask. */
     int size() {
         return calls.getOpaque();
     }
@@ -41,7 +40,6 @@ final class BatchQueue {
         calls.setOpaque(size() + 1);
     }
 
-    /** The earliest of its calls' {@link PendingRequest#since}. */
     long since() {
         return batches.stream().mapToLong(batch -> batch.since).min().orElse(Long.MAX_VALUE);
     }

@@ -19,7 +19,7 @@ import org.redisson.api.RedissonClient;
 import org.redisson.client.RedisConnection;
 import org.redisson.client.RedisResponseTimeoutException;
 
-/** Sends batches to Redis, each at most once. */
+/** Runs the Lua script that applies a batch. Never retries a batch that Redis may have run. */
 final class BatchScript {
 
     private static final String SOURCE = Stream.of(
@@ -36,12 +36,12 @@ final class BatchScript {
 
     private static final DirectEvalsha DIRECT = new DirectEvalsha(SOURCE);
 
-    /** Redisson's timers run on through a pause of this JVM, so for calls they only back up the lane's deadline. */
+    /** Only a backstop for the sender's deadline: Redisson's timers count a pause of this JVM against Redis. */
     private static final Duration CALL_TIMEOUT = Duration.ofMinutes(1);
 
     final RedisKeys keys;
 
-    /** For probes and chores. */
+    /** Runs probes and maintenance scripts, with a short timeout. */
     final ScriptRunner background;
 
     private final AtomicLong serials = new AtomicLong();
@@ -62,7 +62,7 @@ final class BatchScript {
         this.clustered = client.getConfig().isClusterConfig() || refusesKeysOfSeveralSlots();
     }
 
-    /** As a sharded Redis behind one address does. Redisson's own test uses keys that an ACL denies. */
+    /** Detects a sharded Redis behind one address. Redisson's own check uses keys that an ACL may deny. */
     private boolean refusesKeysOfSeveralSlots() {
         List<Object> names = IntStream.range(0, RedisKeys.TAG_COUNT)
                 .<Object>mapToObj(keys::unused)
@@ -113,7 +113,7 @@ final class BatchScript {
         return (List<byte[]>) reply;
     }
 
-    /** The thread that writes commands for this account, if that is known. */
+    /** The event loop of this key's connection, or the calling thread if the connection is not accessible. */
     Executor thread(UsageKey usageKey) {
         RedisConnection connection = source.connectionFor(keys.of(usageKey));
         return connection == null ? Runnable::run : connection.getChannel().eventLoop();
@@ -125,7 +125,7 @@ final class BatchScript {
 
     void deleteAll() {
         if (clustered && !client.getConfig().isClusterConfig()) {
-            // Redisson does not know to delete slot by slot.
+            // Redisson takes this sharded Redis for a single server, and would mix slots in one command.
             IntStream.range(0, RedisKeys.TAG_COUNT)
                     .forEach(tag -> client.getKeys().unlinkByPattern(keys.pattern(tag)));
         } else {

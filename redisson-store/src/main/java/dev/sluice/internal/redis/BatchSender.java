@@ -13,22 +13,21 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes requests to Redis one batch at a time. What arrives meanwhile goes as the next batch, so a lone call never
- * waits and a busy instance sends few scripts.
+ * Sends requests to Redis, one batch at a time. Requests that arrive meanwhile form the next batch, so a lone call
+ * never waits and a busy instance runs few scripts. While the {@link SenderHealth} is not UP, the {@link OutageStore}
+ * decides; afterwards, a key's usage from the outage is sent ahead of the key's next call.
  *
- * <p>While its {@link SenderHealth} is not UP, the standby decides. Afterwards, what the standby has of an account goes to
- * Redis ahead of the account's next call.
- *
- * <p>Lateness is counted in ticks of a timer, not by the clock, so that time in which this JVM stood still is not held
- * against Redis.
+ * <p>A sender is idle, has a send scheduled (after a submit), or has a batch in flight (until its reply, failure or
+ * timeout). Its own lock guards that state, the queue and the health. Futures are completed outside the lock. Timeouts
+ * are counted in timer ticks, not by the clock, so that a pause of this JVM is not blamed on Redis.
  */
 final class BatchSender {
     static final int TICKS_PER_TIMEOUT = 10;
 
-    /** In ticks. With the time it takes to notice, a call waits two timeouts at most. */
+    /** With the ticks that it takes to notice, this keeps a call's total wait within two timeouts. */
     private static final int LONGEST_WAIT = 16;
 
-    /** What the lanes of one store share. */
+    /** The collaborators that all senders of a store share. */
     record Parts(
             OutageStore outageStore,
             RefusalCache refusals,
@@ -51,7 +50,7 @@ final class BatchSender {
 
     private volatile long ticks;
 
-    /** @param probe a claim in its slot that is charged, since a full or read-only Redis still answers what does not write */
+    /** @param probe a charge in this sender's slot. A probe must write: a full or read-only Redis still reads. */
     BatchSender(BatchScript script, Parts parts, Charge probe) {
         this.script = script;
         this.parts = parts;
@@ -61,14 +60,14 @@ final class BatchSender {
         this.health = new SenderHealth(parts.scheduler, parts.instances);
     }
 
-    /** @param waited the ticks that its caller has already waited, in other lanes */
+    /** @param waited the ticks that the call has already spent in other senders */
     PendingRequest submit(StoreRequest request, long waited) {
         PendingRequest call = new PendingRequest(request);
         SentBatch overloaded = null;
         boolean queued;
         boolean idle;
         synchronized (this) {
-            // However long another lane took, this one is not at fault while it is quick.
+            // Leave this sender time for a quick reply, however long other senders took.
             call.since = ticks - Math.min(waited, LONGEST_WAIT - SenderHealth.QUICK_TICKS);
             if (waiting.isFull()) {
                 overloaded = inFlight;
@@ -88,12 +87,11 @@ final class BatchSender {
         return call;
     }
 
-    /** The ticks for which the caller of one of its requests has waited. */
     long waited(PendingRequest call) {
         return ticks - call.since;
     }
 
-    /** False if the standby is to decide it. */
+    /** Returns false if the outage store must decide the call instead. */
     private boolean enqueue(PendingRequest call) {
         if (health.state() == State.DOWN) {
             return false;
@@ -110,7 +108,7 @@ final class BatchSender {
         return true;
     }
 
-    /** Sends what the standby has of an account, if Redis can take it. */
+    /** Sends the outage store's unsent changes to the charge's key, if this sender is up. */
     List<PendingRequest> writeBack(Charge charge) {
         List<PendingRequest> sent;
         boolean idle;
@@ -170,12 +168,11 @@ final class BatchSender {
         }
     }
 
-    /** Returns when what was submitted before has been decided. */
     void awaitEarlier() {
         submit(StoreRequest.peek(List.of(probe)), 0).join();
     }
 
-    /** Has a lane that is up find out whether it should be. */
+    /** Sends a probe charge as an ordinary request, so that an idle sender notices an outage. */
     void check() {
         if (isUp()) {
             var unused = submit(StoreRequest.acquire(List.of(probe)), 0);
@@ -190,7 +187,7 @@ final class BatchSender {
         return health.state() == State.DOWN;
     }
 
-    /** Hands what is still waiting to the standby. */
+    /** Hands the queued and in-flight requests to the outage store. */
     void shutDown() {
         SentBatch last;
         synchronized (this) {
@@ -271,14 +268,13 @@ final class BatchSender {
     private void deliver(SentBatch answered, List<byte[]> values, long sentAt) {
         try {
             replay(answered, values, sentAt);
-            // Unless Redis decides, its usage is not the whole story: the standby may have a reset, or
-            // allow every call.
+            // Cache refusals only while Redis decides: the outage store may hold a reset, or allow every call.
             if (isUp()) {
                 parts.refusals.learn(answered.batch, sentAt);
             }
             parts.known.learn(answered.batch);
-            // A light batch costs little but its round trip, so callers who come straight back should be in the next.
-            // After a heavy one, Redis should have work while this thread hands out verdicts.
+            // A light batch costs little but its round trip, so complete it first and let its threads join the next.
+            // After a heavy batch, send the next first, so that Redis works while this thread completes the calls.
             boolean light = answered.batch.isLight();
             delay.answered(answered.batch.calls);
             if (light) {

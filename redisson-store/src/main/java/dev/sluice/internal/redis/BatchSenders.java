@@ -21,9 +21,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A store's lanes: none until it is connected; then one, or on a cluster one for each hash tag. */
+/** Routes requests to senders: none until the store connects, then one, or one per hash tag on a cluster. */
 final class BatchSenders {
-    /** The standby denies it, and so does not count it. */
+    /** Its policy is DENY so that the outage store never counts a probe or writes one back. */
     private static final Quota PROBE = new Quota(
                     "_probe", Algorithm.FIXED_WINDOW, new Rate(Rate.MAX_COUNT, Micros.SECOND))
             .with(new Quota.Extras(ZoneOffset.UTC, 0, 0, Quota.OnStoreFailure.DENY));

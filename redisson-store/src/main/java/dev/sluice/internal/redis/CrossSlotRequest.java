@@ -18,9 +18,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Decides a request whose claims lie in different cluster slots, which no one script can touch. It looks at every slot
- * first, so a call that does not fit charges nothing. It then charges slot by slot, and if another call took the room
- * meanwhile, refunds what it charged: briefly stricter than all or none, and never looser.
+ * Decides a request whose charges lie in several cluster slots, which no single script can touch. It peeks at every
+ * slot first, so a call that does not fit charges nothing. It then charges slot by slot, and refunds if another call
+ * took the permits meanwhile: briefly stricter than all-or-none, never looser. The steps complete on the senders'
+ * threads, so the fields are thread-safe.
  */
 final class CrossSlotRequest {
     private final Function<UsageKey, BatchSender> senders;
@@ -29,10 +30,10 @@ final class CrossSlotRequest {
     private final StoreRequest request;
     private final Map<UsageKey, Balance> balances = new ConcurrentHashMap<>();
 
-    /** The lanes' ticks that the call has waited. All its steps share one deadline. */
+    /** The ticks that the call has waited so far. All its steps share one deadline. */
     private final AtomicLong waited = new AtomicLong();
 
-    /** Whether one slot has kept the call waiting in vain. No other may. */
+    /** Set when a sender goes down while the call waits. The outage store then takes all steps but refunds. */
     private volatile boolean stalled;
 
     CrossSlotRequest(
@@ -58,8 +59,8 @@ final class CrossSlotRequest {
     }
 
     /**
-     * First the slot that is likeliest to refuse. One that has just done so is still asked, which usually takes no round
-     * trip, since a refusal can change a bucket's pace. Last goes a leaky turn, which a refund cannot always undo.
+     * Puts the slot that is likeliest to refuse first, and leaky buckets, which a refund cannot always undo, last. A
+     * slot whose peek refused is still tried (usually in the cache), since a refusal can change a bucket's pace.
      */
     private List<List<Charge>> ordered(Collection<List<Charge>> slots) {
         return slots.stream()

@@ -15,7 +15,7 @@ import org.redisson.client.protocol.CommandData;
 import org.redisson.client.protocol.RedisCommand;
 import org.redisson.client.protocol.RedisCommands;
 
-/** Runs a script straight on a connection, since the client's timers and pooling cost a sixth of a round trip. */
+/** Runs a script directly on a connection, since Redisson's timers and pooling cost a sixth of a round trip. */
 final class DirectEvalsha {
 
     private static final RedisCommand<List<Object>> EVALSHA = new RedisCommand<>(RedisCommands.EVAL_LIST, "EVALSHA");
@@ -26,11 +26,7 @@ final class DirectEvalsha {
         this.digest = sha1(script);
     }
 
-    /**
-     * It has no timeout of its own.
-     *
-     * @param usualWay for when Redis says that it did not run the script, which it lacks or whose keys have moved
-     */
+    /** Has no timeout. Falls back to {@code usualWay} if Redis lacks the script or the keys' slot has moved. */
     CompletableFuture<Object> run(
             RedisConnection connection,
             List<Object> keys,
@@ -38,7 +34,7 @@ final class DirectEvalsha {
             Supplier<CompletableFuture<Object>> usualWay) {
         List<Object> parameters = new ArrayList<>(keys.size() + 3);
         parameters.add(digest);
-        // As bytes, since the client would borrow a buffer to encode each text.
+        // As bytes, since Redisson would borrow a buffer to encode each string.
         parameters.add(bytes(keys.size()));
         keys.forEach(key -> parameters.add(bytes(key)));
         parameters.add(argument);

@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.logging.LogFactory;
 
-/** Notices when Redis evicts keys, which resets quotas and lifts blocks. */
+/** Notices when Redis evicts keys, which resets quotas and lifts blocks. Its own lock guards all its state. */
 final class EvictionMonitor {
 
-    /** How long after the last eviction Redis still counts as evicting. */
+    /** How long after the last eviction Redis is still reported as evicting. */
     private static final Duration MEMORY = Duration.ofMinutes(5);
 
     /** About a third of the tags, and coprime with their number: a few checks reach every master of a small cluster. */
@@ -28,7 +28,7 @@ final class EvictionMonitor {
         this.clock = clock;
     }
 
-    /** Asks one master. After a denial it asks no more, so as not to fill Redis's ACL log. */
+    /** Polls one master. Stops for good once INFO is denied, so as not to fill Redis's ACL log. */
     synchronized void check(MaintenanceScripts scripts) {
         if (!denied) {
             tag = (tag + STRIDE) % RedisKeys.TAG_COUNT;
@@ -36,7 +36,6 @@ final class EvictionMonitor {
         }
     }
 
-    /** Empty until Redis has told. */
     synchronized Map<String, Object> details() {
         return denied || countsByServer.isEmpty() ? Map.of() : Map.of("evicting", isEvicting(), "evictedKeys", evicted);
     }

@@ -6,7 +6,7 @@ import java.util.Deque;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
-/** How many instances share the limits, as last known from their heartbeats in Redis. */
+/** Counts the instances that share the limits, by their heartbeats in Redis. Updates take this object's lock. */
 final class InstanceCounter {
 
     private static final int COUNTS_KEPT = 3;
@@ -15,7 +15,6 @@ final class InstanceCounter {
     private final Deque<Long> counts = new ArrayDeque<>();
     private volatile int size;
 
-    /** @param assumed its size until Redis says otherwise */
     InstanceCounter(int assumed) {
         this.size = assumed;
     }
@@ -24,12 +23,11 @@ final class InstanceCounter {
         return size;
     }
 
-    /** A beat that fails leaves the size as it was. */
     CompletableFuture<Void> beat(MaintenanceScripts scripts) {
         return scripts.beat(id).thenAccept(this::heard);
     }
 
-    /** The largest of the last few, since a Redis that came back empty has not yet heard from everyone. */
+    /** Uses the largest recent count, since a Redis that restarted empty has not had every heartbeat yet. */
     private synchronized void heard(long count) {
         counts.addFirst(count);
         if (counts.size() > COUNTS_KEPT) {

@@ -4,8 +4,8 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * The thread that writes a lane's batches and reads their replies. It is the connection's own, which must wake to write
- * anyway, so what arrives while it does joins the batch. Until that is known, it is whichever thread has the work.
+ * The thread that writes a sender's batches and reads the replies: the calling thread until a probe succeeds, then the
+ * connection's event loop. The loop must wake up to write anyway, and calls that arrive meanwhile join the batch.
  */
 final class IoThread {
 
@@ -21,7 +21,7 @@ final class IoThread {
         thread.execute(task);
     }
 
-    /** Runs on the calling thread, which cannot read a reply meanwhile. */
+    /** Runs the delivery on the calling thread, and notes that no reply can be read meanwhile. */
     void deliver(Runnable delivery) {
         deliveries.incrementAndGet();
         try {
@@ -31,7 +31,7 @@ final class IoThread {
         }
     }
 
-    /** False while it is busy with our own work, or has had no core since it was last asked. */
+    /** False while the thread is delivering verdicts, or has not yet run the ping from the previous check. */
     boolean isListening() {
         if (deliveries.get() > 0 || !answered) {
             return false;

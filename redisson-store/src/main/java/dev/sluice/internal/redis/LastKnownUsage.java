@@ -16,20 +16,20 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What Redis last told this instance of each account, from which an outage starts. */
+/** Each key's usage as Redis last reported it, from which the outage store starts. Its caches are thread-safe. */
 final class LastKnownUsage {
-    /** About what the time of a reset takes, with its key's name. */
+    /** The approximate size of one entry of {@link #resets}. */
     private static final int RESET_BYTES = 256;
 
     private final RedisKeys keys;
 
-    /** By the name in Redis, which other instances can be told without the caller's key. */
+    /** Keyed by the name in Redis, which can be broadcast without revealing the client's key. */
     private final UsageCache<String, Slot> cache;
 
     /** When other instances last reset keys, by Redis's clock. */
     private final Cache<String, Long> resets;
 
-    /** Spares a look-up for each call to a limit whose usage never lasts. */
+    /** Saves a cache look-up on each call to a limit whose usage is always too short-lived to keep. */
     private final Set<String> limitsEverKept = ConcurrentHashMap.newKeySet();
 
     final ResetBroadcast broadcast = new ResetBroadcast();
@@ -62,7 +62,7 @@ final class LastKnownUsage {
 
     private void learn(String name, Batch.Entry entry, long now) {
         Quota quota = entry.charge.quota();
-        // Usage that runs out within a second is not worth its place.
+        // Usage that expires within a second is not worth the memory.
         boolean lasts = entry.usage != null && entry.usage.timeToIdle(quota) > Micros.SECOND;
         if (!lasts && !limitsEverKept.contains(quota.name())) {
             return;
@@ -80,12 +80,12 @@ final class LastKnownUsage {
         cache.keep(name, slot, quota, entry.exhausted, now);
     }
 
-    /** For a reset that Redis has yet to carry out. */
+    /** Broadcasts a reset that was made during an outage, and that Redis has yet to apply. */
     void announceReset(UsageKey usageKey, long time) {
         broadcast.tell(keys.of(usageKey), time);
     }
 
-    /** @param remember whether the time may still be asked for */
+    /** Applies a broadcast reset. {@code remember} keeps its time, so that older usage is not written back. */
     void wasReset(String name, long time, boolean remember) {
         if (name.equals(ResetBroadcast.ANY_KEY)) {
             cache.clear();
@@ -97,7 +97,7 @@ final class LastKnownUsage {
         }
     }
 
-    /** When another instance last reset it, as far as this one has heard; else 0. */
+    /** When another instance last reset the key, or 0 if no such reset is remembered. */
     long lastReset(UsageKey usageKey) {
         return resets.estimatedSize() == 0 ? 0 : requireNonNullElse(resets.getIfPresent(keys.of(usageKey)), 0L);
     }

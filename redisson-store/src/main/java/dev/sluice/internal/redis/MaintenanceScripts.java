@@ -34,14 +34,14 @@ final class MaintenanceScripts {
                 .thenApply(reply -> Long.valueOf(reply.get(0)));
     }
 
-    /** Completes with the board's version, and then its notices if they have changed. */
+    /** Completes with the shared map's version, followed by its entries if they have changed. */
     CompletableFuture<List<String>> sharedMap(List<String> arguments) {
         Stream<String> all =
                 Stream.concat(Stream.of(clientClock ? Long.toString(clock.millis()) : ""), arguments.stream());
         return run(SHARED_MAP, keys.board(), all).thenApply(reply -> marked("board", reply));
     }
 
-    /** Posts this instance's resets. Completes with the count of posts, and then those that it had not heard. */
+    /** Posts this instance's resets. Completes with the number of posts so far, followed by the unread posts. */
     CompletableFuture<List<String>> resets(String heard, String own) {
         return run(RESETS, keys.resets(), Stream.of(heard, own)).thenApply(reply -> marked("resets", reply));
     }
@@ -52,7 +52,7 @@ final class MaintenanceScripts {
                 .thenApply(reply -> marked("owner", reply).get(0));
     }
 
-    /** Completes with the id of the server that has this tag and its count of evicted keys, or with nothing. */
+    /** Completes with the id and eviction count of the tag's server, or with an empty list if INFO is denied. */
     CompletableFuture<List<String>> evictions(int tag) {
         return run(EVICTIONS, keys.unused(tag), Stream.of()).thenApply(reply -> marked("evictions", reply));
     }

@@ -5,14 +5,14 @@ import java.time.Clock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This instance's time in microseconds, and its estimate of Redis's. When the clock is set back it carries on from
- * where it was, since other instances on {@code sluice.redis.clock=client} may not have been set back with it. Later it
- * runs a thousandth slow until the clock has caught up.
+ * This instance's time in microseconds, and its estimate of Redis's. If the system clock is set back, this clock
+ * carries on from where it was, since other instances on {@code sluice.redis.clock=client} may not have been set back.
+ * After a minute it runs 0.1% slow until the system clock catches up. Only recording such a step takes the lock.
  */
 final class MonotonicClock {
     private static final long UNUSED = Long.MIN_VALUE / 2;
 
-    /** How far it was ahead of the clock when that was set back, and what the clock then said. */
+    /** A step back of the system clock: how far this clock was then ahead, and the system clock's new time. */
     private record Step(long lead, long at) {
         long leadAt(long raw) {
             return Math.max(0, lead - Math.max(0, raw - at - 60 * Micros.SECOND) / 1000);
@@ -55,12 +55,12 @@ final class MonotonicClock {
         return last == null ? raw : raw + last.leadAt(raw);
     }
 
-    /** For work in the background, which leaves a test free to set its clock before its first call. */
+    /** Like {@link #now}, but does not start tracking, so a test can still set its clock before its first call. */
     long nowInBackground() {
         return latest == UNUSED ? Micros.now(clock) : now();
     }
 
-    /** Quicker than {@link #now}, and only good for telling that no time has passed. */
+    /** Cheaper than {@link #now} but uncorrected, so only good for checking that no time has passed. */
     long millis() {
         return clock.millis();
     }
@@ -69,9 +69,8 @@ final class MonotonicClock {
         return now() + redisLead;
     }
 
-    /** Notes Redis's time in the reply to what was sent at this local time. */
     void compare(long redisTime, long sentAt) {
-        // A late reply does not say when in all that time Redis read its clock.
+        // A slow reply is too imprecise: Redis may have read its clock at any time since the request was sent.
         if (nowInBackground() - sentAt < Micros.SECOND) {
             redisLead = redisTime - sentAt;
         }

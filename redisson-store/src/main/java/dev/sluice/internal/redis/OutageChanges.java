@@ -14,17 +14,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The resets, refunds and adjustments that wait for Redis to return, in order for each account. Past a bound new ones
- * are refused, since evicting one would lose it unseen. The {@link OutageStore}'s lock guards it.
+ * The resets, refunds and adjustments that wait for Redis to return, in order for each key. When full it rejects new
+ * changes, since evicting an old one would lose it silently. The {@link OutageStore}'s lock guards it.
  */
 final class OutageChanges {
 
     private static final int CHANGE_BYTES = 400;
 
-    /**
-     * @param at when it was missed, by Redis's clock
-     * @param dated false if it is to apply as of when it arrives
-     */
+    /** A request made at {@code at}, by Redis's clock. If {@code dated}, Redis applies it as of that time. */
     record Change(StoreRequest request, long at, boolean dated) {
 
         Charge charge() {
@@ -49,7 +46,6 @@ final class OutageChanges {
         this.capacity = budget.bytes() / CHANGE_BYTES;
     }
 
-    /** Throws {@link CapacityExceededException} if there is no room. */
     void add(Change change) {
         if (size >= capacity) {
             throw new CapacityExceededException(
@@ -58,7 +54,7 @@ final class OutageChanges {
         putBack(change);
     }
 
-    /** Adds a change even past the bound, since its caller has already been answered. */
+    /** Adds a change even when full, since the request has already been reported as successful. */
     void putBack(Change change) {
         byUsageKey
                 .computeIfAbsent(change.charge().usageKey(), usageKey -> new ArrayList<>(1))
@@ -72,7 +68,7 @@ final class OutageChanges {
         return changes;
     }
 
-    /** The reset that the account's changes start with, if any. */
+    /** The key's first waiting change if that is a reset, else null. A reset discards the changes before it. */
     @Nullable
     StoreRequest pendingReset(UsageKey usageKey) {
         List<Change> changes = byUsageKey.get(usageKey);

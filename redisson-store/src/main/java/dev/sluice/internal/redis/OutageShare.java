@@ -13,25 +13,25 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One account on this instance during an outage. It starts from what Redis last said, and counts each permit once for
- * every instance. So n instances together take what was left, and no more.
+ * One key's usage on this instance during an outage. It starts from the last usage that Redis reported, and counts each
+ * permit once per instance: with 30 left, each of 3 instances allows 10. The {@link OutageStore}'s lock guards it.
  */
 final class OutageShare extends UsageCache.Slot {
     private final int instances;
     Charge charge;
 
-    /** The usage as Redis has it. Time frees permits of both alike, so Redis lacks the difference from {@code usage}. */
+    /** The usage that Redis has. It drains as {@code usage} does, so the difference is what Redis still lacks. */
     private Usage inRedis;
 
-    /** The last charge. Writing back under a later, smaller quota, such as a refused call's, could start a block. */
+    /** The last charge taken. Writing back under a later, smaller quota (a refused call's) could start a block. */
     private Charge charged;
 
     private long chargedAt;
 
-    /** Whether it has a charge that Redis may carry out at any time. */
+    /** Whether a charge was sent without a reply, so that Redis may still apply it at any time. */
     boolean hasDoubtfulCharge;
 
-    /** Whether it has given out requests for Redis, and so already counts any that come back. */
+    /** Whether {@link #takeUnsent} has run. If one of its requests fails, this share still counts the permits. */
     boolean hasWrittenBack;
 
     OutageShare(Charge charge, Usage known, int instances) {
@@ -46,11 +46,7 @@ final class OutageShare extends UsageCache.Slot {
         return instances > 1;
     }
 
-    /**
-     * Charges so many permits, or frees them if negative.
-     *
-     * @param unsent false if Redis may have the charge already
-     */
+    /** Charges permits, or frees them if negative. {@code unsent} is false if Redis may already have the charge. */
     void charge(long permits, long age, boolean unsent, long now) {
         StoreRequest scaled = StoreRequest.adjust(charge.withCost(permits * instances), age);
         usage = after(scaled, requireNonNull(usage), now);
@@ -60,7 +56,7 @@ final class OutageShare extends UsageCache.Slot {
         chargedAt = permits > 0 ? Math.max(chargedAt, now - age) : chargedAt;
     }
 
-    /** Lets a faster rate take the bucket over, as a refusal does in a store. False if there is nothing to take over. */
+    /** Switches a bucket to the charge's faster rate, as a refusal does in any store. False if it is not faster. */
     boolean takeOver(long now) {
         if (!RequestEvaluator.takesOver(charge, usage)) {
             return false;
@@ -76,14 +72,14 @@ final class OutageShare extends UsageCache.Slot {
         return requireNonNull(usages[0]);
     }
 
-    /** Where it stands, in this instance's own permits. */
+    /** The balance, with the remaining permits divided among the instances. */
     Balance balance(long now) {
         Balance whole = RequestEvaluator.apply(StoreRequest.peek(List.of(charge)), new Usage[] {usage}, now)
                 .first();
         return whole.withRemaining(divide(whole.remaining()));
     }
 
-    /** How many of the permits in use Redis has yet to hear of. */
+    /** The permits in use that this instance has not yet sent to Redis. */
     long unsent(long now) {
         return divide(difference(now));
     }
@@ -95,10 +91,7 @@ final class OutageShare extends UsageCache.Slot {
                         - inRedis.advance(charge.quota(), now).used());
     }
 
-    /** The requests that give Redis what it lacks. From now on it is taken to have that.
-     *
-     * @param lastReset what was charged before this time is void
-     */
+    /** Returns requests for the usage that Redis lacks, and marks it sent. Drops usage up to {@code lastReset}. */
     List<StoreRequest> takeUnsent(long now, long lastReset) {
         charge = charged;
         Usage current = requireNonNull(usage).advance(charge.quota(), now);

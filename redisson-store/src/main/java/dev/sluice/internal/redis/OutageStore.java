@@ -26,16 +26,17 @@ import java.util.function.IntSupplier;
 import org.springframework.util.CompositeIterator;
 
 /**
- * Decides in Redis's place while Redis is away, and keeps what Redis must be told afterwards: the charges and blocks
- * in each account's {@link OutageShare}, and the {@link OutageChanges}.
+ * Decides requests while Redis is unavailable, and keeps what must be written back: each key's {@link OutageShare} of
+ * charges and blocks, and the {@link OutageChanges}. It is empty until it records one of those, and again once a
+ * write-back pass finds none left. Its own lock guards both; a sender may take that lock while holding its own.
  */
 final class OutageStore {
-    /** The wait after a refusal that only this instance's share causes. By then Redis may be back. */
+    /** The retry delay when only this instance's share is used up, not the whole quota. Redis may be back by then. */
     private static final long RETRY_SHARE = 5 * Micros.SECOND;
 
     private static final Receipt UNCHARGED = new LocalReceipt(0, 0);
 
-    /** For a charge that was made here, of which so many permits can be refunded. */
+    /** The receipt for a charge made during an outage, of which {@code permits} can be refunded. */
     private record LocalReceipt(long at, long permits) implements Receipt {}
 
     final EvictionCounter evictions = new EvictionCounter();
@@ -44,7 +45,7 @@ final class OutageStore {
     private final IntSupplier instances;
     private final UsageCache<UsageKey, OutageShare> shares;
 
-    /** To be sent before the account's share. */
+    /** A key's changes are written back before its share. */
     private final OutageChanges missed;
 
     private volatile boolean empty = true;
@@ -57,7 +58,7 @@ final class OutageStore {
         this.missed = new OutageChanges(budget.tenths(2));
     }
 
-    /** @param unsent false if Redis may have carried the request out, and so must not be told of it again */
+    /** @param unsent false if Redis may have applied the request, which must then not be written back */
     synchronized CompletableFuture<Verdict> submit(StoreRequest request, boolean unsent) {
         long now = clock.redisNow();
         try {
@@ -70,12 +71,12 @@ final class OutageStore {
         }
     }
 
-    /** For a request of {@link #takeUnsent} that has failed. A share that was kept must not be charged with it again. */
+    /** Takes back a request from {@link #takeUnsent} that failed, without charging a surviving share twice. */
     synchronized CompletableFuture<Verdict> takeBack(StoreRequest request, boolean unsent) {
         Charge charge = request.charges().get(0);
         long now = clock.redisNow();
         StoreRequest reset = missed.pendingReset(charge.usageKey());
-        // A caller's own reset has no age. If one is waiting, it was made after this request left.
+        // Only a written-back reset has an age. So a waiting reset without one is newer than this request.
         boolean wasReset = reset != null && reset.age() == 0;
         OutageShare share = shares.find(charge.usageKey(), charge.quota(), now);
         if (!wasReset && (share == null || !share.hasWrittenBack)) {
@@ -125,7 +126,7 @@ final class OutageStore {
         if (!share.isDivided()) {
             return balance;
         }
-        // Whatever other instances have done, the caller has used what Redis had and what this instance charged.
+        // Whatever other instances did, the client has used at least Redis's usage plus this instance's charges.
         Quota quota = share.charge.quota();
         Usage least = start(share.charge, now).advance(quota, now);
         least = share.unsent(now) > 0 ? least.take(quota, share.unsent(now)) : least;
@@ -142,7 +143,7 @@ final class OutageStore {
         long turn = enforced && charge.cost() > 0
                 ? RequestEvaluator.turn(charge, requireNonNull(share.usage).advance(charge.quota(), now))
                 : 0;
-        // What "allow" lets through beyond the quota is not held against the caller afterwards.
+        // Under the ALLOW policy, calls beyond the quota are not charged to the client afterwards.
         long permits = enforced ? charge.cost() : Math.min(charge.cost(), before.remaining());
         charge(share, permits, 0, unsent, now);
         // A charge that Redis may or may not have made cannot be refunded safely.
@@ -157,7 +158,7 @@ final class OutageStore {
         Charge charge = request.charges().get(0);
         if (request.kind() == StoreRequest.Kind.RESET) {
             missed.remove(charge.usageKey());
-            // A charge that Redis carries out late would pass for one that came after the reset.
+            // Do not backdate the reset if Redis may apply an older charge late: that charge would survive it.
             miss(new Change(request, now, !share(charge, now).hasDoubtfulCharge), unsent);
             known.announceReset(charge.usageKey(), now - request.age());
             shares.remove(charge.usageKey());
@@ -165,7 +166,7 @@ final class OutageStore {
             miss(new Change(request, now, true), unsent);
         } else {
             OutageShare share = share(charge, now);
-            // What is given back beyond this instance's own charges comes off Redis's.
+            // Permits freed beyond this instance's unsent charges must come off the usage in Redis.
             long own = Math.max(charge.cost(), -share.unsent(now));
             if (own != charge.cost()) {
                 miss(new Change(StoreRequest.adjust(charge.withCost(charge.cost() - own)), now, true), unsent);
@@ -177,8 +178,8 @@ final class OutageStore {
     }
 
     /**
-     * Turns the refund of a charge that was made here into an adjustment, which works whether the charge has been written
-     * back or not. It is for as much of the charge as would still be held if it were alone. Other requests stay as they are.
+     * Turns the refund of a charge made during an outage into an adjustment, which works before or after write-back. It
+     * frees what would still be in use if that charge were the only one. Returns other requests unchanged.
      */
     StoreRequest translate(StoreRequest request) {
         if (!(request.receipt() instanceof LocalReceipt receipt)) {
@@ -231,7 +232,7 @@ final class OutageStore {
         return share;
     }
 
-    /** The usage in Redis, as far as this instance knows. */
+    /** The usage in Redis as far as this instance knows, or none if a reset is waiting. */
     private Usage start(Charge charge, long now) {
         Usage usage = missed.pendingReset(charge.usageKey()) != null ? null : known.of(charge, now);
         return usage != null ? usage : Usage.none(charge.quota(), now);
@@ -241,12 +242,12 @@ final class OutageStore {
         return charge.quota().extras().onStoreFailure();
     }
 
-    /** Whether it has nothing for Redis. It may say false until {@link #usageKeys} has found that out. */
+    /** Whether nothing is left to write back. May stay false until the next {@link #usageKeys}. */
     boolean isEmpty() {
         return empty;
     }
 
-    /** Whether it has charged any of the request's accounts, and would not answer with a 503. */
+    /** Whether one of the request's keys has a share, and none of its limits has the DENY policy. */
     synchronized boolean canContinue(StoreRequest request) {
         long now = clock.redisNow();
         return request.charges().stream().noneMatch(charge -> policy(charge) == OnStoreFailure.DENY)
@@ -254,7 +255,7 @@ final class OutageStore {
                         .anyMatch(charge -> shares.find(charge.usageKey(), charge.quota(), now) != null);
     }
 
-    /** A claim on each account that it has something of. They may change while they are read, and repeat. */
+    /** A charge for each key with a share or a change. Not a snapshot, and a key may appear twice. */
     synchronized Iterator<Charge> usageKeys() {
         List<Iterator<Charge>> parts = new ArrayList<>();
         parts.add(missed.oneChargePerUsageKey().iterator());
@@ -267,11 +268,7 @@ final class OutageStore {
         return all;
     }
 
-    /**
-     * What Redis must be told of an account, in order. Each request is given out once.
-     *
-     * @param forget whether Redis decides the account's calls from now on
-     */
+    /** Hands out a key's write-back requests, in order and once. {@code forget} also drops the key's share. */
     synchronized List<StoreRequest> takeUnsent(Charge charge, boolean forget) {
         long now = clock.redisNow();
         List<StoreRequest> requests = new ArrayList<>();
@@ -280,7 +277,7 @@ final class OutageStore {
             if (!forget
                     && change.request().kind() == StoreRequest.Kind.ADJUST
                     && change.charge().cost() < 0) {
-                // It may give back what another instance has yet to write.
+                // Hold it back: it may free permits that another instance has not written back yet.
                 putBack(change);
             } else if (change.at() >= lastReset) {
                 requests.add(change.asOf(now));

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Gives Redis what the standby has for it, a little at a time, so that calls do not queue behind it. */
+/** Writes the outage store's usage back to Redis a little at a time, so that calls do not queue behind it. */
 final class OutageWriteBack {
     private static final long INTERVAL = Micros.SECOND / 10;
     private static final int MOST_IN_FLIGHT = 128;
@@ -20,14 +20,14 @@ final class OutageWriteBack {
     private final Supplier<CompletableFuture<Void>> resets;
     private Iterator<Charge> usageKeys = Collections.emptyIterator();
 
-    /** @param resets fetches other instances' resets, which make older usage void */
+    /** @param resets fetches other instances' resets, so that usage from before a reset is not written back */
     OutageWriteBack(OutageStore outageStore, BatchSenders senders, Supplier<CompletableFuture<Void>> resets) {
         this.resets = resets;
         this.outageStore = outageStore;
         this.senders = senders;
     }
 
-    /** Sends the next few accounts, and completes when Redis has them. One call at a time. */
+    /** Sends the next few keys. Must not be called again until the returned future has completed. */
     CompletableFuture<Void> step() {
         if (outageStore.isEmpty() || !senders.isAnyUp()) {
             usageKeys = Collections.emptyIterator();
@@ -51,7 +51,7 @@ final class OutageWriteBack {
         return CompletableFuture.allOf(sent.toArray(PendingRequest[]::new));
     }
 
-    /** Until the next step. While part of a Cluster is down, each pass looks through that part's shares in vain. */
+    /** The delay before the next step. Longer while part of a cluster is down, whose keys each pass scans in vain. */
     long pause() {
         return usageKeys.hasNext() ? 0 : INTERVAL * (senders.isAnyUp() && !senders.areAllUp() ? 5 : 1);
     }

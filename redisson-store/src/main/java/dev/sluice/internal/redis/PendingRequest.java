@@ -5,22 +5,22 @@ import dev.sluice.internal.store.Verdict;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A request on its way to Redis, and the future of its verdict. */
+/** A request on its way to Redis, and the future of its verdict. Its fields are set under its sender's lock. */
 final class PendingRequest extends CompletableFuture<Verdict> {
     final StoreRequest request;
 
-    /** What Redis is asked: the request, or only a look at its accounts while Redis cannot write. */
+    /** What is sent to Redis: the request itself, or a peek at its keys while Redis is read-only. */
     StoreRequest asked;
 
     private boolean onlyPeeks;
 
-    /** Whether it comes from the standby, and not from a caller. */
+    /** Whether the request writes back usage from an outage, rather than serving a call. */
     boolean writesBack;
 
-    /** Its lane's tick at which its caller began to wait. */
+    /** The sender's tick at which the call began to wait. */
     long since;
 
-    /** Held back until the whole batch has been replayed, and agrees with the script. */
+    /** The verdict, set by the reply's thread and held back until the whole replay agrees with the script. */
     @Nullable
     Verdict replayed;
 
@@ -38,11 +38,7 @@ final class PendingRequest extends CompletableFuture<Verdict> {
         onlyPeeks = true;
     }
 
-    /**
-     * Lets the standby decide, unless the verdict is already in.
-     *
-     * @param mayHaveRun whether Redis may have carried out what it was asked
-     */
+    /** Lets the outage store decide, unless already complete. {@code mayHaveRun}: Redis may have applied it. */
     void decideLocally(OutageStore outageStore, boolean mayHaveRun) {
         if (isDone()) {
             return;

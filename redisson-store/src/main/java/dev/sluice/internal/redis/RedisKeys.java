@@ -5,7 +5,7 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 
-/** Names accounts in Redis: {@code sluice:v1:<namespace>:{<tag>}:<ledger>:<hash of the caller's key>}. */
+/** Names the keys in Redis. Usage is at {@code sluice:v1:<namespace>:{<tag>}:<storage name>:<hash of the key>}. */
 public final class RedisKeys {
 
     /** Hash tags whose cluster slots are evenly spaced. They are few, so that batches form on a cluster too. */
@@ -28,12 +28,11 @@ public final class RedisKeys {
                 + UsageKey.fingerprint(digest);
     }
 
-    /** Matches every account of the namespace. */
+    /** Matches every usage key of the namespace. */
     String pattern() {
         return prefix + "{*";
     }
 
-    /** Matches its accounts in one slot. */
     String pattern(int tag) {
         return prefix + "{" + TAGS.get(tag) + "}*";
     }
@@ -63,7 +62,7 @@ public final class RedisKeys {
         return tag(usageKey, usageKey.digest());
     }
 
-    /** By the caller's key, so that one caller's limits meet in one slot; without a key, by the limit. */
+    /** Hashes the key, so that one client's limits share a slot. For a limit without a key, hashes its name. */
     private static int tag(UsageKey usageKey, byte[] digest) {
         String storageName = usageKey.storageName();
         return Math.floorMod(

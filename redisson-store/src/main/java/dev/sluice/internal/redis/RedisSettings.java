@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
  * How the Redis store behaves.
  *
  * @param namespace keeps applications that share a Redis apart
- * @param timeout how long Redis may take to answer
+ * @param timeout how long Redis may take to respond
  * @param clientClock whether time comes from this instance instead of from Redis
- * @param instances the size of the fleet, until Redis has been asked
- * @param owner for an application without a name, what tells it from others that would get the same namespace
+ * @param instances the number of instances to assume until heartbeats have counted them
+ * @param owner identifies an unnamed application among others with the same namespace; null if it has a name
  */
 public record RedisSettings(
         String namespace,

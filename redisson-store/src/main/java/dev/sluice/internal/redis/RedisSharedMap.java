@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The board as one hash in Redis. Reading it costs one short script call unless it has changed. */
+/** The shared map as one Redis hash, with an immutable local copy that is replaced when the version changes. */
 final class RedisSharedMap implements SharedMap {
 
     private record Copy(long version, Map<String, Entry> entries) {}
@@ -34,7 +34,7 @@ final class RedisSharedMap implements SharedMap {
 
     @Override
     public CompletableFuture<Void> put(String subject, String text, Duration life) {
-        // If Redis has lost the board, the other notices must be put back before this one makes a new board.
+        // Read first: if Redis has lost the map, the read restores it before this write starts a new version.
         return exchange("read", List.of())
                 .thenCompose(current -> exchange("post", List.of(subject, text, Long.toString(life.toMillis()))))
                 .exceptionallyCompose(failure ->
@@ -86,7 +86,7 @@ final class RedisSharedMap implements SharedMap {
         return CompletableFuture.completedFuture(null);
     }
 
-    /** A Redis that came back empty, or with older data, must not undo what operators have done since. */
+    /** Writes the local copy back, so that a Redis that lost data does not undo operators' changes. */
     private CompletableFuture<Void> restore() {
         List<String> all = new ArrayList<>();
         entries()

@@ -20,14 +20,18 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of Redis's health. Logs one line when it goes and one when it returns. */
+/**
+ * Tracks whether Redis is reachable, and logs once when an outage starts and once when it ends. An outage lasts from
+ * the first sender's failure until every sender is up again. Start-up waits until each sender has been up once.
+ * Shutdown, or a rejection at start-up, silences the log. This object's lock guards that state.
+ */
 public final class RedisStatus {
 
     static final String OUT_OF_STEP = "a reply was lost, and another came in its place";
 
     private static final Log log = LogFactory.getLog(RedisStore.class);
 
-    /** The lanes that cannot reach Redis, and this object while there is no connection at all. */
+    /** The senders that cannot reach Redis, and this object while there is no connection at all. */
     private final Set<Object> cutOff = new HashSet<>();
 
     private final Set<BatchSender> unheard = new HashSet<>();
@@ -40,7 +44,7 @@ public final class RedisStatus {
 
     volatile SharedStore.Watcher watcher = SharedStore.Watcher.NONE;
 
-    /** Returns when Redis answers or patience runs out, and throws if it can never work. */
+    /** Returns when every sender is up or the wait is over. Throws if the configuration can never work. */
     void awaitFirstContact(Duration maxWait) {
         try {
             firstContact.get(maxWait.toMillis(), TimeUnit.MILLISECONDS);
@@ -61,12 +65,11 @@ public final class RedisStatus {
         }
     }
 
-    /** Reports what no retry can mend. */
+    /** Fails start-up with a problem that no retry can fix. */
     void misconfigured(String problem) {
         firstContact.completeExceptionally(new IllegalStateException(problem));
     }
 
-    /** Start-up waits for all of these. */
     synchronized void expect(List<BatchSender> senders) {
         unheard.addAll(senders);
     }
@@ -80,7 +83,7 @@ public final class RedisStatus {
         }
     }
 
-    /** Stops start-up, or after that logs once for each outage. */
+    /** Fails start-up or, if that is over, logs once per outage. */
     private void rejected(String explanation) {
         String problem = "Redis rejects Sluice: " + explanation;
         if (firstContact.completeExceptionally(new IllegalStateException(problem))) {
@@ -101,7 +104,7 @@ public final class RedisStatus {
         }
     }
 
-    /** A chore that keeps failing while decisions do not, as under a narrow ACL, would otherwise go unnoticed. */
+    /** Warns if a background task fails five times in a row while Redis is up, as under too narrow an ACL. */
     synchronized void backgroundTask(String name, @Nullable Throwable failure) {
         if (failure == null || !cutOff.isEmpty()) {
             failedTasks.remove(name);

@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** Keeps usage in Redis. While Redis is away, each limit's {@code on-store-failure} decides. */
+/** Keeps usage in Redis. While Redis is unavailable, each limit's {@code on-store-failure} decides. */
 public final class RedisStore implements SharedStore, AutoCloseable {
 
     private static final Duration START_UP_WAIT = Duration.ofSeconds(5);
@@ -88,7 +88,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
     @Override
     public void clear() {
-        // Refunds and strikes are sent without waiting, and must not land afterwards.
+        // Refunds and strikes are sent without waiting, and must not reach Redis after the deletion.
         senders.forEach(BatchSender::awaitEarlier);
         if (!senders.areAllUp()) {
             throw new CapacityExceededException(
@@ -146,7 +146,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         status.watcher = watcher;
     }
 
-    /** On a thread of its own, since connecting blocks. */
+    /** Runs on a thread of its own, since connecting blocks. */
     private void connect() {
         try {
             while (!closed && !tryToConnect()) {
@@ -157,7 +157,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         }
     }
 
-    /** False if it is worth another try. */
+    /** Returns false if the attempt should be repeated. */
     private boolean tryToConnect() {
         try {
             start(new BatchScript(source, settings));
@@ -191,7 +191,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         });
     }
 
-    /** Runs a task now, and again a pause after each time that it has ended, well or not, until the store is closed. */
+    /** Runs a task now, and again a pause after each success or failure, until the store is closed. */
     private void repeat(LongSupplier pause, Supplier<CompletableFuture<Void>> task) {
         if (!closed) {
             var unused = DONE.thenCompose(start -> task.get())
@@ -199,7 +199,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         }
     }
 
-    /** An instance without traffic has only its heartbeat to tell it that Redis may be gone, or its clock set back. */
+    /** The heartbeat is also how an idle instance notices an outage, or that its clock was set back. */
     private CompletableFuture<Void> beat(MaintenanceScripts scripts) {
         steadyClock.nowInBackground();
         ownership.claim(scripts);

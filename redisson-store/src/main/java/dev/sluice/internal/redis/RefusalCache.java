@@ -21,10 +21,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses without asking Redis, while what Redis last said leaves no room.
+ * Refuses calls without asking Redis while the usage that Redis last reported leaves no room. It caches usage, not
+ * verdicts, so it is right for any cost and settings. Other instances can only have added to that usage, except by a
+ * refund or reset, which goes unnoticed for a second at most.
  *
- * <p>It keeps usage, not verdicts, and judges each call afresh, so it is right for any cost and settings. Other
- * instances can only have added to that usage, except by a refund or reset, which goes unseen for a second at most.
+ * <p>A key is unknown, cached (by a reply), or bypassed (while this instance changes it). There is no lock: the maps
+ * are concurrent, and each update increments {@code changes}, which invalidates every {@link Repeat}.
  */
 final class RefusalCache {
 
@@ -33,7 +35,7 @@ final class RefusalCache {
 
     private record Seen(@Nullable Usage usage, long slowestPace, long redisTime, long localTime) {
 
-        /** Redis must hear of a bucket's new rate: a faster one takes over, and under a slower one its key lives longer. */
+        /** Redis must see a bucket's new rate: a faster one applies at once, and a slower one extends the expiry. */
         boolean isNewRate(Charge charge) {
             long pace = usage == null ? 0 : usage.pace();
             return RequestEvaluator.takesOver(charge, usage)
@@ -41,7 +43,7 @@ final class RefusalCache {
         }
     }
 
-    /** A refusal that will outlast its millisecond, within which a flood gets it again without being judged again. */
+    /** A refusal that is reused for identical requests in the same millisecond, to make a flood cheap. */
     private record Repeat(StoreRequest request, long millis, long changes, CompletableFuture<Verdict> refusal) {}
 
     /** Unsynchronized, since its entries are immutable and losing one costs only time. */
@@ -51,7 +53,7 @@ final class RefusalCache {
     private final MonotonicClock clock;
     private final Cache<UsageKey, Seen> seen;
 
-    /** Accounts with a change on its way to Redis, and how many. */
+    /** The number of refunds, adjustments and resets in flight for each key. */
     private final Map<UsageKey, Integer> changing = new ConcurrentHashMap<>();
 
     RefusalCache(MonotonicClock clock, MemoryBudget budget) {
@@ -64,7 +66,7 @@ final class RefusalCache {
                 .build();
     }
 
-    /** The refusal of an acquisition, if every one of its accounts was seen within a second and they leave no room. */
+    /** Returns a refusal if all the request's keys were cached within a second and it does not fit, else null. */
     @Nullable
     CompletableFuture<Verdict> find(StoreRequest request) {
         Repeat repeat = repeats[request.hashCode() & (REPEATS - 1)];
@@ -97,7 +99,7 @@ final class RefusalCache {
         long redisTime = 0;
         for (int i = 0; i < charges.size(); i++) {
             UsageKey usageKey = charges.get(i).usageKey();
-            // In this order, since a change updates what was seen before it ends.
+            // Read the entry after checking "changing": a change updates the entry before it leaves that map.
             Seen entry = !seen.asMap().containsKey(usageKey) || changing.containsKey(usageKey)
                     ? null
                     : seen.getIfPresent(usageKey);
@@ -139,7 +141,6 @@ final class RefusalCache {
         }
     }
 
-    /** Recalls nothing of an account until a change to it has been made. */
     CompletableFuture<Verdict> during(UsageKey usageKey, Supplier<CompletableFuture<Verdict>> change) {
         changing.merge(usageKey, 1, Integer::sum);
         seen.invalidate(usageKey);

@@ -8,11 +8,11 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /**
- * Tells the other instances of this one's resets, through Redis, and hears of theirs. So none goes on refusing a key in
- * an outage, or writes its usage back, after another has reset it.
+ * Exchanges resets with the other instances through Redis, so that none keeps refusing a key in an outage, or writes
+ * its usage back, after another has reset it. Exchanges run one after another; this object's lock guards the outbox.
  */
 final class ResetBroadcast {
-    /** In place of a name: any key may have been reset, and its time is not known. */
+    /** Sent in place of a key's name: any key may have been reset, at an unknown time. */
     static final String ANY_KEY = "*";
 
     private static final int MOST_IN_A_POST = 1000;
@@ -22,7 +22,6 @@ final class ResetBroadcast {
     private volatile String heard = "";
     private CompletableFuture<Void> exchanging = CompletableFuture.completedFuture(null);
 
-    /** @param name the key's, in Redis */
     void tell(String name, long time) {
         queue(List.of(time + ":" + name));
     }
@@ -35,7 +34,7 @@ final class ResetBroadcast {
         }
     }
 
-    /** Starts after any exchange that is under way, and gives the listener each name with the time of its reset. */
+    /** Posts the outbox, and gives the listener the name in Redis and the reset time of each key received. */
     CompletableFuture<Void> exchange(MaintenanceScripts scripts, BiConsumer<String, Long> listener) {
         CompletableFuture<Void> done = new CompletableFuture<>();
         CompletableFuture<Void> earlier;

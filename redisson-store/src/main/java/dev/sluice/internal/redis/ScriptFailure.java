@@ -9,9 +9,8 @@ import org.redisson.client.WriteRedisConnectionException;
 
 /** What a failed script call says about Redis. */
 enum ScriptFailure {
-    /** It is full or a replica: it changed nothing, and can still be read. */
+    /** Redis is full or a replica: it changed nothing, and can still be read. */
     CANNOT_WRITE,
-    /** The script never started. */
     NOT_RUN,
     MAY_HAVE_RUN;
 

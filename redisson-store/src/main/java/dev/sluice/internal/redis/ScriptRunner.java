@@ -16,10 +16,10 @@ import org.redisson.client.codec.ByteArrayCodec;
 import org.redisson.config.ConstantDelay;
 import org.springframework.core.io.ClassPathResource;
 
-/** Runs scripts through the client. It takes and gives bytes, and never runs a script a second time. */
+/** Runs scripts through Redisson, with bytes for arguments and replies, and without retries. */
 final class ScriptRunner {
 
-    /** How much longer than a call a probe or a chore may take. Nobody waits for those. */
+    /** Added to the timeout for probes and maintenance scripts, which no call waits for. */
     static final Duration GRACE = Duration.ofSeconds(1);
 
     private final RScript runner;
@@ -34,7 +34,7 @@ final class ScriptRunner {
         this.sender = sender;
     }
 
-    /** For a script that replies with a list. What Redisson throws at once fails the future too. */
+    /** The script must reply with a list. An exception that Redisson throws synchronously fails the future too. */
     <T> CompletableFuture<T> run(String script, List<Object> keys, Object... arguments) {
         return CompletableFuture.completedFuture(script)
                 .thenComposeAsync(

@@ -6,17 +6,17 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether Redis decides a lane's calls. While UP it does. The lane goes DOWN when a batch fails or is late, or when
- * calls queue for too long; the standby then decides at once. While READ_ONLY the standby decides too, after a look at
- * what Redis has. A probe that writes, and is answered in time, brings the lane UP again. The lane's lock guards it.
+ * Whether Redis decides a sender's calls. While UP it does. A failed or late batch, or too long a queue, makes the
+ * sender DOWN, and the outage store decides. If Redis only refuses writes, the sender is READ_ONLY: the outage store
+ * decides after a peek at Redis. A sender starts DOWN, and goes UP when a probe's write succeeds in time. The
+ * {@link BatchSender}'s lock guards this class, except that any thread may read {@link #state()}.
  */
 final class SenderHealth {
-    /** Within so many ticks, an answer is quick. */
     static final int QUICK_TICKS = 2;
 
     private static final long PROBE_INTERVAL = Micros.SECOND / 4;
 
-    /** An overloaded Redis answers within the timeout too, so for this long afterwards a probe must be quick. */
+    /** For this long after an overload a probe must be quick, since an overloaded Redis also meets the timeout. */
     private static final long AFTER_OVERLOAD = 5 * Micros.SECOND;
 
     /** Other instances notice Redis's return within this time. Until then Redis lacks what they charged. */
@@ -43,7 +43,6 @@ final class SenderHealth {
         this.quickUntil = nextProbe;
     }
 
-    /** Any thread may ask. */
     State state() {
         return state;
     }
@@ -60,7 +59,7 @@ final class SenderHealth {
         return probing;
     }
 
-    /** True if a probe is due, which the caller must then send. */
+    /** Returns true if a probe is due, which the sender must then send. */
     boolean startProbe() {
         if (state == State.UP || probing || scheduler.now() - nextProbe < 0) {
             return false;
@@ -73,7 +72,7 @@ final class SenderHealth {
     void probed(long ticks, @Nullable Throwable failure) {
         probing = false;
         long now = scheduler.now();
-        // A Redis that answers, but slowly, would only take the lane down again.
+        // A Redis that responds slowly would only take the sender down again.
         boolean inTime = ticks <= (now - quickUntil < 0 ? QUICK_TICKS : BatchSender.TICKS_PER_TIMEOUT);
         if (inTime && failure == null) {
             state = State.UP;
@@ -83,7 +82,7 @@ final class SenderHealth {
         }
     }
 
-    /** Whether the lane has only just come up, so that accounts with a share stay on it. */
+    /** Whether the sender has only just come up, so that the outage store still decides keys that have a share. */
     boolean keepsShares() {
         return scheduler.now() - sharesUntil < 0;
     }

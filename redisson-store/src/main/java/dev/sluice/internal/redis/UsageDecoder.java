@@ -32,7 +32,7 @@ final class UsageDecoder {
         return read(quota, numbers);
     }
 
-    /** Takes the reserve out of the pace's low bits. Where none is stored, it is taken to be the quota's. */
+    /** Decodes a warm-up bucket, whose reserve is in the pace's low bits. Without a pace, the quota's is assumed. */
     private static Usage warming(Quota quota, long at, long warmth, BucketUsage stored) {
         if (stored.pace() == BucketPace.UNKNOWN) {
             return WarmUpBucketUsage.of(quota, at, warmth, 0, stored);

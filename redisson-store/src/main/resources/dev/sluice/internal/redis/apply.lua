@@ -1,8 +1,8 @@
--- Applies a batch of requests, in order, and replies with the time and the values it started from. The client replays
--- the batch on those to get each call's verdict, so all that is written here is how usage changes. It mirrors the
--- package dev.sluice.algorithm, which gives the reasons; Argument.java writes ARGV[1].
+-- Applies a batch of requests in order, and replies with the time and the values that it started from. The client
+-- replays the batch on those values to get the verdicts, so this script only changes usage. It mirrors the package
+-- dev.sluice.internal.store.algorithm, which gives the reasons. BatchEncoder writes ARGV[1].
 
--- How many of so many like calls fit, one after the other.
+-- How many of a group's identical calls fit, one after another. "patience" is the charge's maximum wait.
 local function fitting(u, q, cost, patience, calls)
   if q.count == 0 or q.blockFor and u.blockedUntil > u.at then return 0 end
   if cost == 0 then return calls end
@@ -31,16 +31,16 @@ end
 local KEYS = KEYS
 local keyCount = #KEYS
 local reply = call('MGET', unpack(KEYS))
--- A key's life is false while its expiry is to stay as it is.
+-- lives[key] is the key's new time to live, or false to leave its expiry unchanged.
 local values, lives, usages, spoilt = { unpack(reply) }, { unpack(reply) }, { false }, {}
 for key = 1, keyCount do lives[key] = false end
 local granted, corrupt = 0, 0
 
--- Moving an expiry is an eighth of what a key costs. So it stays while the usage still ends in the same half second,
--- which the key's spare second covers.
+-- Updating an expiry is an eighth of the cost of a key. So it is left alone while the usage still ends in the same half
+-- second; the second by which a key outlives its usage ("spare") covers the difference.
 local EXPIRY_STEP = 5e5
 
--- The rate that last wrote a bucket may apply again, so another rate never shortens its key's life.
+-- Sets a bucket's time to live without shortening it, since the rate that last wrote the bucket may apply again.
 local function outlive(key, life)
   lives[key] = max(life, call('PTTL', KEYS[key]) * 1000 - spare - 1e6)
 end
@@ -59,7 +59,7 @@ while cursor < #input do
       corrupt, spoilt[key], reply[key], values[key], lives[key] = corrupt + 1, true, false, false, 0
       q.algorithm.load(u, q, false, now)
     elseif u.at > now + 1e6 and ownClock and q.count > 0 then
-      -- The clock was set back. Waiting for it to catch up would free no permit meanwhile.
+      -- Redis's clock was set back. Shift the stored times too, or no permit would be freed until it caught up.
       local value = rewind(q, values[key], u.at - now)
       q.algorithm.load(u, q, value, now)
       reply[key], values[key], lives[key] = value, value, select(2, q.algorithm.save(u, q)) + q.retention
@@ -100,8 +100,8 @@ while cursor < #input do
         lives[key] = neededUntil - now
       end
     elseif q.drains and u.storedPace ~= q.pace and q.count > 0 then
-      -- Nothing is charged, but the rate is new. A refusal lets a faster one take over. Under a slower one, even a peek
-      -- extends the key's life, since the bucket now drains for longer.
+      -- Nothing is charged, but the rate has changed. A refusal switches the bucket to a faster rate. Under a slower
+      -- rate even a peek extends the key's life, since the bucket now takes longer to drain.
       local value, life = algorithm.save(u, q)
       if kind == ACQUIRE and u.pace < u.storedPace and cost > 0 then
         values[key] = value
@@ -116,7 +116,7 @@ end
 local lastLife, millis
 for key = 1, keyCount do
   local life = lives[key]
-  -- MGET takes a key of another type for a missing one. Only the write can tell them apart for free.
+  -- MGET returns nil for a key of another type too. SET NX or DEL reveals such a key at no extra cost.
   local missing = not (reply[key] or spoilt[key])
   if life and values[key] then
     -- In whole seconds, so that most keys share one formatted number.

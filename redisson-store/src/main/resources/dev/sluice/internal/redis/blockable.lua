@@ -1,4 +1,4 @@
--- The value is the end of the block, then the inner algorithm's.
+-- Adds blocking to an algorithm. The stored value is the time when the block ends, then the inner algorithm's value.
 local function blockable(inner)
   local block = { release = inner.release, refund = inner.refund }
 

@@ -1,7 +1,7 @@
--- Writes and reads the board, a hash from subjects to "<expiry in ms> <text>". Its field "version" grows at each write.
--- ARGV: the client's time in ms (or empty), the mode, the version that the client has, the capacity, then
--- each notice to write as subject, text and life in ms. The mode "restore" replaces a board that is older than the client's.
--- Replies "board" and the version, then, unless the client has that, each notice in the same three parts.
+-- Reads and writes the shared map, a hash from subjects to "<expiry in ms> <text>". Each write raises its "version".
+-- ARGV: the client's time in ms (or empty), the mode, the client's version, the capacity, then each entry to write as
+-- subject, text and life in ms. The mode is "read", "post", or "restore", which replaces a map older than the client's.
+-- Replies "board", the version and, unless the client has that version, each entry in the same three parts.
 local key, mode, known, capacity = KEYS[1], ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
 local version = tonumber(redis.call('HGET', key, 'version')) or 0
 local writes = mode == 'post' or mode == 'restore' and version < known
@@ -41,7 +41,7 @@ if writes then
   end
 end
 local reply, longest = live()
--- A day longer, so that an instance which missed a removal does not take the board for lost and restore the notice.
+-- Keep the hash a day longer, or an instance that missed a removal would think the map lost and restore the entry.
 if writes then redis.call('PEXPIRE', key, string.format('%d', longest + 86400000)) end
 table.insert(reply, 1, string.format('%d', version))
 table.insert(reply, 1, 'board')

@@ -1,3 +1,4 @@
+-- The token bucket and the leaky bucket; see BucketUsage.
 local function buckets()
   local bucket = { micros = 0, load = 0, take = 0, release = 0, refund = 0, save = 0 }
 
@@ -10,7 +11,7 @@ local function buckets()
     return math.ldexp(2 ^ 32 + code % 2 ^ 32, floor(code / 2 ^ 32) - 64)
   end
 
-  -- How many of the permits drain at a recorded pace that is not the quota's, and that pace in microseconds.
+  -- How many permits still drain at a stored pace that differs from the quota's, and that pace in microseconds.
   local function permitsAtOldPace(q, pace, used)
     if pace == UNKNOWN_PACE then return 0, 0 end
     return pace > q.pace and used or max(0, used - q.capacity), bucket.micros(pace)

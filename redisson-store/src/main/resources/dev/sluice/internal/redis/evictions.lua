@@ -1,5 +1,4 @@
--- Replies "evictions", then this server's id and how many keys it has evicted, unless it will not tell.
--- KEYS[1] only chooses the server.
+-- Replies "evictions" and, unless INFO is denied, the server's id and eviction count. KEYS[1] only selects the server.
 local function info(section, field)
   local text = redis.pcall('INFO', section)
   return type(text) == 'string' and text:match('\n' .. field .. ':(%w+)')

@@ -1,3 +1,4 @@
+-- The fixed window; see FixedWindowUsage.
 local function fixedWindow()
   local window = { load = 0, take = 0, release = 0, refund = 0, save = 0 }
 

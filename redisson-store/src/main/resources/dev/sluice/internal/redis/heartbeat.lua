@@ -1,4 +1,4 @@
--- Notes that the instance ARGV[1] is alive, and counts those heard from in the last five seconds.
+-- Records that the instance ARGV[1] is alive, and counts the instances with a heartbeat in the last five seconds.
 -- ARGV[2] is the client's time in seconds, or empty for Redis's own.
 local now = tonumber(ARGV[2]) or tonumber(redis.call('TIME')[1])
 redis.call('ZADD', KEYS[1], now, ARGV[1])

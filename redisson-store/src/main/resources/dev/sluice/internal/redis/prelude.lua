@@ -1,6 +1,5 @@
--- Script.java joins the files of this folder into one script. This one has what the others share.
---
--- Every number is a whole one below 2^53, or a bucket's fraction, and travels as a little-endian double.
+-- BatchScript joins this file, the algorithms, rewind.lua and apply.lua into one script. This file has what they share.
+-- Every number is an integer below 2^53, or a bucket's fraction, and is encoded as a little-endian double.
 
 local call, pack, read, floor, min, max = redis.call, struct.pack, struct.unpack, math.floor, math.min, math.max
 local ACQUIRE, PEEK, REFUND, ADJUST, RESET = 0, 1, 2, 3, 4
@@ -34,17 +33,17 @@ local function divide(a, b, c, d)
   return quotient, remainder
 end
 
--- Redis's own clock may have been set back any distance. Clients' clocks differ a little.
+-- Later stored times are corrupt. Redis's clock may have been set back any distance; clients' clocks differ little.
 local horizon = ownClock and 4e15 or now + DAY
 
--- False for what something else wrote, NaN included.
+-- Whether a stored time and count are plausible. False for data that Sluice did not write, NaN included.
 local function sound(at, used)
   return at >= 0 and at < horizon and used >= 0 and used < 4e12 and (at + used) % 1 == 0
 end
 
--- Each algorithm works on a usage u under a quota q. load reads a value, or nothing, and advances it to now; it
--- returns true if the value makes sense. It may also set u.keptUntil, the time up to which the value's writer must have
--- let the key live. save returns the value and its time to live.
+-- An algorithm is a table of functions on a usage u and a quota q: load, take, release, refund, save and, optionally,
+-- keepAfter. load reads a stored value (false for none), advances it to now, and returns false if it is corrupt. It may
+-- set u.keptUntil, the time until which the key is known to live. save returns the value and its time to live.
 --
--- Redis runs this whole script for each batch, so an algorithm's functions are only made if the batch needs them, and
--- tables are made at their full size, since growing one costs more than a call does.
+-- Redis runs this whole script for each batch, so an algorithm's functions are created only if the batch needs them.
+-- Tables are created at full size, with placeholder fields, since growing a table costs more than a call does.

@@ -1,6 +1,6 @@
--- Passes on the names of keys that were reset. KEYS[1] is a hash that holds the latest 256 posts and their count.
--- ARGV: the count that the client has heard of (empty at first), and its own post (or empty), "<time>:<name>" between spaces.
--- Replies "resets", the count, and the posts that the client has missed; "0:*" if those are no longer there.
+-- Broadcasts resets. KEYS[1] is a hash of the latest 256 posts and the count of all posts. ARGV: the count that the
+-- client last saw (empty at first), and its own post (or empty): "<time>:<name>" items separated by spaces. Replies
+-- "resets", the count, and the posts that the client has not read, or "0:*" (any key) if they are gone.
 local key, size = KEYS[1], 256
 local count = tonumber(redis.call('HGET', key, 'count')) or 0
 local heard, reply = tonumber(ARGV[1]) or count, { 'resets', '' }

@@ -1,4 +1,4 @@
--- A sound value, as a clock that was set back by so much would have written it.
+-- Moves the times in a valid stored value back by step, after Redis's clock was set back.
 local function rewind(q, value, step)
   local numbers = { read('<' .. ('d'):rep(#value / 8), value) }
   numbers[#numbers] = nil

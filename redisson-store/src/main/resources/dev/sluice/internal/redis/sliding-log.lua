@@ -1,4 +1,4 @@
--- u.entries is a string of (time, permits) pairs, 16 bytes each.
+-- The sliding window; see SlidingWindowUsage. u.entries is a string of (time, permits) pairs, 16 bytes each.
 local function slidingLog()
   local log = { load = 0, take = 0, release = 0, refund = 0, keepAfter = 0, save = 0 }
 

@@ -1,4 +1,4 @@
--- The value is the time and the warmth, then a bucket on the slower clock. The low 20 bits of its pace are the reserve.
+-- See WarmUpBucketUsage. Stores the time, the warmth, then a bucket whose pace has the reserve in its low 20 bits.
 local function warming(inner)
   local warm = {}
 

@@ -9,8 +9,8 @@ import java.util.concurrent.Executors;
 import org.redisson.api.RedissonClient;
 
 /**
- * The application's own client. It maps key names on the calling thread, perhaps by that thread's tenant, so every
- * command is sent from one thread that has no context. A quota then has one key, whoever's call starts the batch.
+ * Provides the application's own client. Its NameMapper runs on the calling thread and may use that thread's tenant, so
+ * all commands are sent from one thread without context. A quota's key then never depends on who starts a batch.
  */
 public final class ApplicationClient implements ClientProvider {
 
@@ -24,7 +24,7 @@ public final class ApplicationClient implements ClientProvider {
     public ApplicationClient(RedissonClient client) {
         this.client = client;
         try {
-            // Maps the name, and sends nothing.
+            // Tries out the NameMapper; getBucket sends nothing to Redis.
             CompletableFuture.supplyAsync(() -> client.getBucket("sluice"), sender)
                     .join();
         } catch (CompletionException e) {

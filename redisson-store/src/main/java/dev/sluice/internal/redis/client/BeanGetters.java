@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.BeanWrapperImpl;
 
-/** Reads by name from objects whose types differ between Boot lines, though their getters do not. */
+/** Calls getters by name, on objects whose types differ between Boot versions while their getters do not. */
 final class BeanGetters {
 
     private final BeanWrapper bean;
@@ -19,7 +19,7 @@ final class BeanGetters {
         return bean.isReadableProperty(property);
     }
 
-    /** Null too if this line has no such property. */
+    /** Returns null also if this Boot version has no such property. */
     <T> @Nullable T find(String property, Class<T> type) {
         return has(property) ? type.cast(bean.getPropertyValue(property)) : null;
     }

@@ -26,7 +26,7 @@ public final class ClientConfig {
         Duration connect = endpoint.connectTimeout;
         servers.setRetryAttempts(0)
                 .setConnectTimeout(connect != null && connect.toMillis() > 0 ? (int) connect.toMillis() : 2000)
-                // Bounds a handshake that gets no answer, and so the time to reconnect.
+                // Bounds a handshake that gets no response, and so the time to reconnect.
                 .setTimeout(1500)
                 .setPingConnectionInterval(5000)
                 .setReconnectionDelay(new ConstantDelay(Duration.ofMillis(250)))
@@ -41,8 +41,7 @@ public final class ClientConfig {
             settings.put("username", emptyAsNull(endpoint.username));
             settings.put("password", endpoint.password);
         } else if (endpoint.topology == RedisEndpoint.Topology.SENTINEL && hasLength(endpoint.sentinelPassword)) {
-            // Redisson signs in to Sentinel only if the master has a password too. An open master takes any for this
-            // user.
+            // Redisson signs in to Sentinel only if the master has a password. An open master takes any for "default".
             settings.put("username", "default");
             settings.put("password", "none");
         }

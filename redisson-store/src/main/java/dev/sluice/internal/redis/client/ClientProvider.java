@@ -9,15 +9,15 @@ import org.redisson.config.Config;
 /** Where the store gets its Redisson client: the application's, or one of its own. */
 public interface ClientProvider {
 
-    /** The client. May block, and throws while Redis cannot be reached. */
+    /** May block, and throws while Redis cannot be reached. */
     RedissonClient connect();
 
-    /** Where commands are handed to the client. */
+    /** The executor on which commands are handed to the client. */
     default Executor sender() {
         return Runnable::run;
     }
 
-    /** Says that a command for this key, sent at this {@link System#nanoTime}, got no reply or another's. */
+    /** Reports that a command for this key, sent at this {@link System#nanoTime}, got no reply or the wrong one. */
     default void reconnect(String key, long sentAt) {}
 
     /** The live connection for this key, if Sluice may write to it directly. */
@@ -27,7 +27,7 @@ public interface ClientProvider {
 
     default void close() {}
 
-    /** A client of Sluice's own, which it also shuts down. */
+    /** Creates a client of Sluice's own, which {@link #close} shuts down. */
     static ClientProvider of(Config config) {
         return new DedicatedClient(config);
     }

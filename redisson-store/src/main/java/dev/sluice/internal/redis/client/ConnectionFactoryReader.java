@@ -30,7 +30,7 @@ final class ConnectionFactoryReader {
         this.factory = new BeanGetters(this.bean);
     }
 
-    /** What a customizer can set on a factory that Boot made. */
+    /** Reads the options that a customizer can set even on a factory that Boot created. */
     void readOptions(RedisEndpoint endpoint) {
         endpoint.tls |= factory.get("useSsl", Boolean.class);
         String name = factory.find("clientName", String.class);

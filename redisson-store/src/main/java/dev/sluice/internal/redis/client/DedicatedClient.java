@@ -18,7 +18,7 @@ import org.redisson.client.RedisConnection;
 import org.redisson.config.Config;
 import org.redisson.connection.MasterSlaveEntry;
 
-/** A client that only Sluice uses, and whose connections it may therefore replace. */
+/** A client that only Sluice uses, so Sluice may write to its connections directly and replace them. */
 final class DedicatedClient implements ClientProvider {
 
     /** One for each batch that a master can have in flight. */
@@ -30,7 +30,7 @@ final class DedicatedClient implements ClientProvider {
 
     DedicatedClient(Config config) {
         config.setNettyHook(new Handlers(config.isClusterConfig()));
-        // Lazy, so that one client makes every attempt: each new one would start threads and write to the log.
+        // Lazy, so that one client makes all connection attempts: each new client would start threads and log.
         this.client = (Redisson) Redisson.create(config.setLazyInitialization(true));
     }
 
@@ -50,7 +50,7 @@ final class DedicatedClient implements ClientProvider {
         return client;
     }
 
-    /** The one that the client itself used last: it closes a spare as idle, whatever is written to it directly. */
+    /** Picks the connection that Redisson used last. It closes any other as idle, despite direct writes. */
     @Override
     public @Nullable RedisConnection connectionFor(String key) {
         RedisConnection latest = null;
@@ -63,7 +63,7 @@ final class DedicatedClient implements ClientProvider {
         return latest;
     }
 
-    /** Replies are matched to commands by their order, so a connection that has lost one is of no more use. */
+    /** Replies are matched to commands by order, so a connection that has lost a reply must be replaced. */
     @Override
     public synchronized void reconnect(String key, long sentAt) {
         if (sentAt - lastReconnect > 0) {
@@ -74,7 +74,7 @@ final class DedicatedClient implements ClientProvider {
         }
     }
 
-    /** Usually one, but the client makes another while that one is reconnecting. */
+    /** Usually one connection, but Redisson opens a second while the first is reconnecting. */
     private Collection<RedisConnection> connections(String key) {
         MasterSlaveEntry master =
                 client.getCommandExecutor().getConnectionManager().getEntry(key);
@@ -99,7 +99,7 @@ final class DedicatedClient implements ClientProvider {
         @Override
         public void afterChannelInitialization(Channel channel) {
             if (cluster) {
-                // A master has many lanes, each with small batches. Those that leave together cost one system call.
+                // A master has many senders with small batches. Batches that leave together then cost one system call.
                 channel.pipeline().addFirst(new FlushConsolidationHandler(FLUSHES_JOINED, true));
             }
             ChannelHandlerContext tls = channel.pipeline().context(SslHandler.class);

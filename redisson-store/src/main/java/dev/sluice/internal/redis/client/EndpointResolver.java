@@ -11,7 +11,7 @@ import org.springframework.beans.factory.config.NamedBeanHolder;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
-/** Finds the application's Redis as Boot does: a connection factory outranks connection details, and those properties. */
+/** Finds the application's Redis as Boot does: a connection factory wins, then connection details, then properties. */
 public record EndpointResolver(Environment environment, ConfigurableListableBeanFactory beans) {
 
     private static final String SPRING_DATA = "org.springframework.data.redis.connection.";
@@ -47,7 +47,7 @@ public record EndpointResolver(Environment environment, ConfigurableListableBean
         return endpoint;
     }
 
-    /** @param optional whether several beans, none of them primary, may be passed over */
+    /** @param optional whether to return empty, rather than throw, if there are several beans and no primary */
     private Optional<NamedBeanHolder<?>> primary(String typeName, boolean optional) {
         try {
             return load(typeName).filter(type -> exists(typeName)).map(beans::resolveNamedBean);
@@ -75,7 +75,7 @@ public record EndpointResolver(Environment environment, ConfigurableListableBean
                 : Optional.empty();
     }
 
-    /** Such a bean only repeats what has been read already. */
+    /** A bean that Boot created only repeats the settings that have already been read. */
     private boolean isMadeByBoot(NamedBeanHolder<?> bean) {
         try {
             String maker = beans.getMergedBeanDefinition(bean.getBeanName()).getFactoryBeanName();

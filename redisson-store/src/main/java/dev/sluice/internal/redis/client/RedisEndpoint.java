@@ -94,10 +94,10 @@ public final class RedisEndpoint {
         this.database = topology == Topology.CLUSTER ? 0 : database;
     }
 
-    /** Changes a setting that Redis rejected, if Spring's own client would connect in spite of it. True if it did. */
+    /** Changes a setting that Redis rejected but Spring's own client would get past. Returns whether it did. */
     public boolean workAround(String rejection) {
         if (rejection.contains("without any password configured") && !StringUtils.hasLength(username)) {
-            // An open Redis takes any password for this user, which is how Lettuce signs in.
+            // A Redis without a password accepts any password for this user, which is how Lettuce signs in.
             username = "default";
             return true;
         }

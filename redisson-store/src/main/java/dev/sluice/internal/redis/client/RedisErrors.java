@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Tells a Redis that rejects this client, which no retry mends, from one that is away. */
+/** Tells a Redis that rejects this client, which no retry can fix, from a Redis that is unavailable. */
 public final class RedisErrors {
 
     private record Rule(Pattern reply, String fix) {
@@ -42,19 +42,18 @@ public final class RedisErrors {
 
     private RedisErrors() {}
 
-    /** The cause and the fix, or nothing if this may be an outage. */
+    /** Returns the cause and its fix, or empty if the failure may be an outage. */
     public static Optional<String> explain(Throwable failure) {
         return causes(failure)
                 .flatMap(cause -> fix(cause).map(fix -> text(cause) + "; " + fix).stream())
                 .findFirst();
     }
 
-    /** The root cause in a few words. */
     public static String summary(Throwable failure) {
         return text(NestedExceptionUtils.getMostSpecificCause(failure));
     }
 
-    /** Redisson appends the whole command to its messages. */
+    /** The message without the whole command, which Redisson appends. */
     private static String text(Throwable cause) {
         String message = cause.getMessage();
         return message == null
@@ -73,7 +72,7 @@ public final class RedisErrors {
                 .findFirst();
     }
 
-    /** Innermost first. With several nodes, all failures but one are suppressed. */
+    /** Innermost first. Includes suppressed exceptions, where Redisson puts the failures of other nodes. */
     private static Stream<Throwable> causes(@Nullable Throwable failure) {
         return failure == null
                 ? Stream.empty()

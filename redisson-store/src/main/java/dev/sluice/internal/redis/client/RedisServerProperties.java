@@ -57,7 +57,7 @@ public record RedisServerProperties(
 
     record Nodes(@DefaultValue List<String> nodes) {}
 
-    /** The running Boot line's own first. */
+    /** The running Boot version's own prefix comes first. */
     private static final List<String> PREFIXES =
             String.valueOf(SpringBootVersion.getVersion()).startsWith("2.")
                     ? List.of("spring.redis", "spring.data.redis")

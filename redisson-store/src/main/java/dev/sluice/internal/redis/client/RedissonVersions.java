@@ -59,7 +59,7 @@ public final class RedissonVersions {
         });
     }
 
-    /** Matters only if Sluice itself is to use Redisson. */
+    /** Separate from {@link #verify}, since an old Redisson is harmless unless Sluice uses the Redis store. */
     public static void requireRecent(@Nullable ClassLoader loader) {
         String core = artifacts(loader).get("redisson");
         if (core != null && Arrays.compare(numbers(core), numbers(OLDEST)) < 0) {

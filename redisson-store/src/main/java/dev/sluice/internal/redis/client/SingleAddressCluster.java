@@ -10,8 +10,8 @@ import org.redisson.client.codec.StringCodec;
 import org.redisson.client.protocol.RedisCommands;
 
 /**
- * A Cluster that is given by one address, and may have no other node. A node learns its own address from the others, so
- * a lone one reports none and Redisson finds no master. Such a node is reached as one sharded server instead.
+ * Connects to a cluster given by one address, which may be its only node. Nodes learn their own address from each
+ * other, so a lone node reports none and Redisson finds no master. Such a node is used as a single sharded server.
  */
 public final class SingleAddressCluster implements ClientProvider {
 
@@ -37,7 +37,7 @@ public final class SingleAddressCluster implements ClientProvider {
         return inUse.connect();
     }
 
-    /** Throws while that cannot be told. */
+    /** Throws if Redis is unreachable or its cluster is not formed yet. */
     private boolean isLoneNode() {
         try {
             asCluster.connect();

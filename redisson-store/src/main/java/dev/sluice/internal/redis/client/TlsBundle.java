@@ -7,7 +7,7 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundles;
 
-/** A class of its own, since Boot 2.7 has no SSL bundles. */
+/** Reads Boot's SSL bundles. A separate class, so that it is never loaded on Boot 2.7, which has none. */
 final class TlsBundle {
 
     private TlsBundle() {}
@@ -16,7 +16,7 @@ final class TlsBundle {
         return beans.getBean(SslBundles.class).getBundle(name);
     }
 
-    /** By the names of Redisson's settings. */
+    /** The bundle's contents, keyed by the names of Redisson's settings. */
     static Map<String, @Nullable Object> settings(Object sslBundle) {
         SslBundle bundle = (SslBundle) sslBundle;
         Map<String, @Nullable Object> settings = new HashMap<>();

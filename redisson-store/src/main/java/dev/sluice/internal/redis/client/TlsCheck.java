@@ -9,14 +9,14 @@ import java.security.cert.CertificateException;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 
-/** TLS on one side only looks like an outage. To tell them apart, this tries the other way, without credentials. */
+/** Tells a TLS mismatch from an outage, by connecting with the opposite TLS setting and no credentials. */
 public final class TlsCheck {
 
     private static final int TIMEOUT_MILLIS = 1000;
 
     private TlsCheck() {}
 
-    /** For a Redis that has not answered. Throws if it would have, with TLS set the other way. */
+    /** For a Redis that has not responded. Throws if it responds with the opposite TLS setting. */
     public static void verify(RedisEndpoint endpoint) {
         RedisEndpoint.Node node = endpoint.nodes.get(0);
         if (endpoint.tls ? answersInPlainText(node) : answersInTls(node)) {
