@@ -29,7 +29,7 @@ final class Batch {
 
     private static final int MAX_CALLS = 4096;
 
-    final List<Object> names = new ArrayList<>();
+    final List<Object> redisKeys = new ArrayList<>();
     final List<Group> groups = new ArrayList<>();
     private final Map<UsageKey, Entry> entries = new LinkedHashMap<>();
     final List<Quota> quotas = new ArrayList<>();
@@ -37,7 +37,7 @@ final class Batch {
     private final RedisKeys keys;
     int charges;
     int calls;
-    long since = Long.MAX_VALUE;
+    long earliestTick = Long.MAX_VALUE;
 
     /** Set by {@link #replay}. */
     long redisTime;
@@ -56,15 +56,15 @@ final class Batch {
 
     void add(PendingRequest call) {
         calls++;
-        since = Math.min(since, call.since);
-        StoreRequest request = call.asked;
-        if (!groups.isEmpty() && groups.get(groups.size() - 1).join(call)) {
+        earliestTick = Math.min(earliestTick, call.startTick);
+        StoreRequest request = call.redisRequest;
+        if (!groups.isEmpty() && groups.get(groups.size() - 1).tryJoin(call)) {
             return;
         }
         // Join only the key's latest group, so that a call never overtakes an earlier refund or reset.
         Entry first = entry(request.charges().get(0));
-        Group latest = first.latest;
-        if (latest != null && latest.join(call)) {
+        Group latest = first.latestGroup;
+        if (latest != null && latest.tryJoin(call)) {
             return;
         }
         Entry[] own = new Entry[request.charges().size()];
@@ -72,7 +72,7 @@ final class Batch {
         for (int i = 0; i < own.length; i++) {
             Charge charge = request.charges().get(i);
             own[i] = i == 0 ? first : entry(charge);
-            own[i].latest = group;
+            own[i].latestGroup = group;
             own[i].slowestPace = Math.max(own[i].slowestPace, charge.quota().pace());
             if (!quotas.contains(charge.quota())) {
                 quotas.add(charge.quota());
@@ -88,7 +88,7 @@ final class Batch {
         if (entry == null) {
             entry = new Entry(entries.size(), charge);
             entries.put(charge.usageKey(), entry);
-            names.add(keys.of(charge.usageKey()));
+            redisKeys.add(keys.of(charge.usageKey()));
         }
         return entry;
     }
@@ -125,7 +125,7 @@ final class Batch {
         final Charge charge;
 
         @Nullable
-        Group latest;
+        Group latestGroup;
 
         @Nullable
         Usage usage;
@@ -152,13 +152,13 @@ final class Batch {
     record Group(StoreRequest request, Entry[] entries, List<PendingRequest> calls) {
 
         /** Adds an identical acquisition or peek, unless a later group uses one of this group's keys. */
-        boolean join(PendingRequest call) {
+        boolean tryJoin(PendingRequest call) {
             for (Entry entry : entries) {
-                if (entry.latest != this) {
+                if (entry.latestGroup != this) {
                     return false;
                 }
             }
-            return request.kind().canBeRefused() && request.equals(call.asked) && calls.add(call);
+            return request.kind().canBeRefused() && request.equals(call.redisRequest) && calls.add(call);
         }
 
         /** Finds each call's verdict, and returns how many acquisitions were granted. */

@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class BatchDelay {
 
-    private static final long LONGEST = TimeUnit.MICROSECONDS.toNanos(30);
+    private static final long MAX_NANOS = TimeUnit.MICROSECONDS.toNanos(30);
 
     private final BatchQueue waiting;
     private volatile int lastBatchSize;
@@ -17,7 +17,7 @@ final class BatchDelay {
         this.waiting = waiting;
     }
 
-    void answered(int calls) {
+    void recordBatchSize(int calls) {
         lastBatchSize = calls;
     }
 
@@ -36,7 +36,7 @@ final class BatchDelay {
         }
         long start = System.nanoTime();
         int seen = waiting.size();
-        for (int quiet = 0; seen < lastBatchSize && quiet < 2 && System.nanoTime() - start < LONGEST; ) {
+        for (int quiet = 0; seen < lastBatchSize && quiet < 2 && System.nanoTime() - start < MAX_NANOS; ) {
             yieldIfBusy();
             int arrived = waiting.size();
             quiet = arrived == seen ? quiet + 1 : 0;

@@ -40,8 +40,8 @@ final class BatchQueue {
         calls.setOpaque(size() + 1);
     }
 
-    long since() {
-        return batches.stream().mapToLong(batch -> batch.since).min().orElse(Long.MAX_VALUE);
+    long earliestTick() {
+        return batches.stream().mapToLong(batch -> batch.earliestTick).min().orElse(Long.MAX_VALUE);
     }
 
     @Nullable

@@ -80,7 +80,7 @@ final class BatchScript {
 
     CompletableFuture<List<byte[]>> send(Batch batch, long now, boolean probe) {
         long serial = serials.incrementAndGet();
-        List<Object> names = batch.names;
+        List<Object> names = batch.redisKeys;
         long sentAt = System.nanoTime();
         byte[] argument = BatchEncoder.of(batch, serial, now, clientClock);
         RedisConnection connection = probe ? null : source.connectionFor((String) names.get(0));

@@ -25,7 +25,7 @@ final class BatchSender {
     static final int TICKS_PER_TIMEOUT = 10;
 
     /** With the ticks that it takes to notice, this keeps a call's total wait within two timeouts. */
-    private static final int LONGEST_WAIT = 16;
+    private static final int MAX_WAIT_TICKS = 16;
 
     /** The collaborators that all senders of a store share. */
     record Parts(
@@ -68,7 +68,7 @@ final class BatchSender {
         boolean idle;
         synchronized (this) {
             // Leave this sender time for a quick reply, however long other senders took.
-            call.since = ticks - Math.min(waited, LONGEST_WAIT - SenderHealth.QUICK_TICKS);
+            call.startTick = ticks - Math.min(waited, MAX_WAIT_TICKS - SenderHealth.QUICK_TICKS);
             if (waiting.isFull()) {
                 overloaded = inFlight;
             }
@@ -87,8 +87,8 @@ final class BatchSender {
         return call;
     }
 
-    long waited(PendingRequest call) {
-        return ticks - call.since;
+    long ticksWaited(PendingRequest call) {
+        return ticks - call.startTick;
     }
 
     /** Returns false if the outage store must decide the call instead. */
@@ -128,7 +128,7 @@ final class BatchSender {
                 .toList();
         for (PendingRequest call : unsent) {
             call.writesBack = true;
-            call.since = ticks;
+            call.startTick = ticks;
             waiting.add(call);
         }
         return unsent;
@@ -147,12 +147,13 @@ final class BatchSender {
         SentBatch overloaded = null;
         boolean probes;
         synchronized (this) {
-            if ((inFlight != null || health.isProbing()) && ioThread.isListening()) {
+            if ((inFlight != null || health.isProbing()) && ioThread.isResponsive()) {
                 ticks++;
             }
-            if (inFlight != null && ticks - inFlight.since > TICKS_PER_TIMEOUT) {
+            if (inFlight != null && ticks - inFlight.sentTick > TICKS_PER_TIMEOUT) {
                 late = inFlight;
-            } else if (inFlight != null && ticks - Math.min(inFlight.batch.since, waiting.since()) > LONGEST_WAIT) {
+            } else if (inFlight != null
+                    && ticks - Math.min(inFlight.batch.earliestTick, waiting.earliestTick()) > MAX_WAIT_TICKS) {
                 overloaded = inFlight;
             }
             probes = health.startProbe();
@@ -168,12 +169,12 @@ final class BatchSender {
         }
     }
 
-    void awaitEarlier() {
+    void awaitEarlierRequests() {
         submit(StoreRequest.peek(List.of(probe)), 0).join();
     }
 
     /** Sends a probe charge as an ordinary request, so that an idle sender notices an outage. */
-    void check() {
+    void checkHealth() {
         if (isUp()) {
             var unused = submit(StoreRequest.acquire(List.of(probe)), 0);
         }
@@ -214,14 +215,14 @@ final class BatchSender {
 
     private void probed(SentBatch sent, @Nullable Throwable failure) {
         synchronized (this) {
-            health.probed(ticks - sent.since, failure);
+            health.probed(ticks - sent.sentTick, failure);
         }
 
         if (failure != null) {
             parts.status.watcher.failed();
-            parts.status.lost(this, failure);
+            parts.status.markDown(this, failure);
         } else if (isUp()) {
-            parts.status.reached(this);
+            parts.status.markUp(this);
         }
     }
 
@@ -262,7 +263,7 @@ final class BatchSender {
     private void replay(SentBatch answered, List<byte[]> values, long sentAt) {
         parts.status.watcher.answered(answered.batch.calls, System.nanoTime() - answered.sentNanos);
         parts.status.foundCorrupt(answered.batch.replay(values));
-        parts.clock.compare(answered.batch.redisTime, sentAt);
+        parts.clock.recordRedisTime(answered.batch.redisTime, sentAt);
     }
 
     private void deliver(SentBatch answered, List<byte[]> values, long sentAt) {
@@ -276,7 +277,7 @@ final class BatchSender {
             // A light batch costs little but its round trip, so complete it first and let its threads join the next.
             // After a heavy batch, send the next first, so that Redis works while this thread completes the calls.
             boolean light = answered.batch.isLight();
-            delay.answered(answered.batch.calls);
+            delay.recordBatchSize(answered.batch.calls);
             if (light) {
                 complete(answered.batch);
                 delay.awaitReturningCallers();
@@ -341,17 +342,17 @@ final class BatchSender {
             ioThread.dispatch(this::sendNext);
         }
         parts.status.watcher.failed();
-        parts.status.lost(this, failure);
+        parts.status.markDown(this, failure);
     }
 
     private static final class SentBatch {
         final Batch batch;
-        final long since;
+        final long sentTick;
         final long sentNanos = System.nanoTime();
 
-        SentBatch(Batch batch, long since) {
+        SentBatch(Batch batch, long sentTick) {
             this.batch = batch;
-            this.since = since;
+            this.sentTick = sentTick;
         }
     }
 }

@@ -40,7 +40,7 @@ final class BatchSenders {
         List<BatchSender> opened = IntStream.range(0, connected.isClustered() ? RedisKeys.TAG_COUNT : 1)
                 .mapToObj(tag -> new BatchSender(connected, parts, probe(tag)))
                 .toList();
-        parts.status().expect(opened);
+        parts.status().requireAtStartUp(opened);
         script = connected;
         all = opened;
     }

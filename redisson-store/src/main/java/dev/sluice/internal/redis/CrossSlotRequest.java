@@ -128,7 +128,7 @@ final class CrossSlotRequest {
         UsageKey first = part.charges().get(0).usageKey();
         CompletableFuture<Verdict> answer = part.kind().canBeRefused()
                 ? send(part)
-                : refusals.during(first, () -> send(outageStore.translate(part)));
+                : refusals.bypassDuring(first, () -> send(outageStore.translate(part)));
         return answer.thenApply(verdict -> {
             for (int i = 0; i < part.charges().size(); i++) {
                 balances.put(
@@ -150,7 +150,7 @@ final class CrossSlotRequest {
         PendingRequest call = sender.submit(part, waited.get());
         boolean waits = !call.isDone();
         return call.whenComplete((verdict, failure) -> {
-            waited.accumulateAndGet(sender.waited(call), Math::max);
+            waited.accumulateAndGet(sender.ticksWaited(call), Math::max);
             if (waits && sender.isDown()) {
                 stalled = true;
             }

@@ -26,12 +26,12 @@ final class DirectEvalsha {
         this.digest = sha1(script);
     }
 
-    /** Has no timeout. Falls back to {@code usualWay} if Redis lacks the script or the keys' slot has moved. */
+    /** Has no timeout. Falls back to {@code throughClient} if Redis lacks the script or the keys' slot has moved. */
     CompletableFuture<Object> run(
             RedisConnection connection,
             List<Object> keys,
             byte[] argument,
-            Supplier<CompletableFuture<Object>> usualWay) {
+            Supplier<CompletableFuture<Object>> throughClient) {
         List<Object> parameters = new ArrayList<>(keys.size() + 3);
         parameters.add(digest);
         // As bytes, since Redisson would borrow a buffer to encode each string.
@@ -42,7 +42,7 @@ final class DirectEvalsha {
         var unused = connection.send(new CommandData<>(reply, ByteArrayCodec.INSTANCE, EVALSHA, parameters.toArray()));
         return reply.exceptionallyCompose(failure -> failure instanceof RedisRedirectException
                         || String.valueOf(failure.getMessage()).startsWith("NOSCRIPT")
-                ? usualWay.get()
+                ? throughClient.get()
                 : CompletableFuture.failedFuture(failure));
     }
 

@@ -12,7 +12,7 @@ import org.apache.commons.logging.LogFactory;
 final class EvictionMonitor {
 
     /** How long after the last eviction Redis is still reported as evicting. */
-    private static final Duration MEMORY = Duration.ofMinutes(5);
+    private static final Duration REPORT_FOR = Duration.ofMinutes(5);
 
     /** About a third of the tags, and coprime with their number: a few checks reach every master of a small cluster. */
     private static final int STRIDE = 11;
@@ -32,7 +32,7 @@ final class EvictionMonitor {
     synchronized void check(MaintenanceScripts scripts) {
         if (!denied) {
             tag = (tag + STRIDE) % RedisKeys.TAG_COUNT;
-            var unused = scripts.evictions(tag).thenAccept(this::heard);
+            var unused = scripts.evictions(tag).thenAccept(this::onReply);
         }
     }
 
@@ -40,7 +40,7 @@ final class EvictionMonitor {
         return denied || countsByServer.isEmpty() ? Map.of() : Map.of("evicting", isEvicting(), "evictedKeys", evicted);
     }
 
-    private synchronized void heard(List<String> reply) {
+    private synchronized void onReply(List<String> reply) {
         if (reply.isEmpty()) {
             if (!denied) {
                 LogFactory.getLog(RedisStore.class)
@@ -58,7 +58,7 @@ final class EvictionMonitor {
                                 + " Give it more memory, and set its maxmemory-policy to noeviction");
             }
             evicted += count - before;
-            evictingUntil = clock.instant().plus(MEMORY);
+            evictingUntil = clock.instant().plus(REPORT_FOR);
         }
     }
 

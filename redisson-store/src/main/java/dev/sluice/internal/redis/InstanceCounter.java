@@ -15,8 +15,8 @@ final class InstanceCounter {
     private final Deque<Long> counts = new ArrayDeque<>();
     private volatile int size;
 
-    InstanceCounter(int assumed) {
-        this.size = assumed;
+    InstanceCounter(int initialSize) {
+        this.size = initialSize;
     }
 
     int size() {
@@ -24,11 +24,11 @@ final class InstanceCounter {
     }
 
     CompletableFuture<Void> beat(MaintenanceScripts scripts) {
-        return scripts.beat(id).thenAccept(this::heard);
+        return scripts.beat(id).thenAccept(this::recordCount);
     }
 
     /** Uses the largest recent count, since a Redis that restarted empty has not had every heartbeat yet. */
-    private synchronized void heard(long count) {
+    private synchronized void recordCount(long count) {
         counts.addFirst(count);
         if (counts.size() > COUNTS_KEPT) {
             counts.removeLast();

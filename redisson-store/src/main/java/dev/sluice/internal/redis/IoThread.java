@@ -11,7 +11,7 @@ final class IoThread {
 
     private final AtomicInteger deliveries = new AtomicInteger();
     private volatile Executor thread = Runnable::run;
-    private volatile boolean answered = true;
+    private volatile boolean pingRan = true;
 
     void moveTo(Executor connectionThread) {
         thread = connectionThread;
@@ -32,12 +32,12 @@ final class IoThread {
     }
 
     /** False while the thread is delivering verdicts, or has not yet run the ping from the previous check. */
-    boolean isListening() {
-        if (deliveries.get() > 0 || !answered) {
+    boolean isResponsive() {
+        if (deliveries.get() > 0 || !pingRan) {
             return false;
         }
-        answered = false;
-        thread.execute(() -> answered = true);
+        pingRan = false;
+        thread.execute(() -> pingRan = true);
         return true;
     }
 }

@@ -51,11 +51,11 @@ final class LastKnownUsage {
 
     void learn(Batch batch) {
         for (Batch.Entry entry : batch.entries()) {
-            String name = (String) batch.names.get(entry.index);
+            String name = (String) batch.redisKeys.get(entry.index);
             learn(name, entry, batch.redisTime);
 
             if (entry.wasReset) {
-                broadcast.tell(name, batch.redisTime);
+                broadcast.publish(name, batch.redisTime);
             }
         }
     }
@@ -82,11 +82,11 @@ final class LastKnownUsage {
 
     /** Broadcasts a reset that was made during an outage, and that Redis has yet to apply. */
     void announceReset(UsageKey usageKey, long time) {
-        broadcast.tell(keys.of(usageKey), time);
+        broadcast.publish(keys.of(usageKey), time);
     }
 
     /** Applies a broadcast reset. {@code remember} keeps its time, so that older usage is not written back. */
-    void wasReset(String name, long time, boolean remember) {
+    void applyReset(String name, long time, boolean remember) {
         if (name.equals(ResetBroadcast.ANY_KEY)) {
             cache.clear();
             return;
@@ -106,6 +106,6 @@ final class LastKnownUsage {
     void clear() {
         cache.clear();
         resets.invalidateAll();
-        broadcast.tell(ResetBroadcast.ANY_KEY, 0);
+        broadcast.publish(ResetBroadcast.ANY_KEY, 0);
     }
 }

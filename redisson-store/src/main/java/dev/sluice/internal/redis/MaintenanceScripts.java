@@ -38,12 +38,12 @@ final class MaintenanceScripts {
     CompletableFuture<List<String>> sharedMap(List<String> arguments) {
         Stream<String> all =
                 Stream.concat(Stream.of(clientClock ? Long.toString(clock.millis()) : ""), arguments.stream());
-        return run(SHARED_MAP, keys.board(), all).thenApply(reply -> marked("board", reply));
+        return run(SHARED_MAP, keys.sharedMap(), all).thenApply(reply -> marked("board", reply));
     }
 
     /** Posts this instance's resets. Completes with the number of posts so far, followed by the unread posts. */
-    CompletableFuture<List<String>> resets(String heard, String own) {
-        return run(RESETS, keys.resets(), Stream.of(heard, own)).thenApply(reply -> marked("resets", reply));
+    CompletableFuture<List<String>> resets(String lastSeenCount, String own) {
+        return run(RESETS, keys.resets(), Stream.of(lastSeenCount, own)).thenApply(reply -> marked("resets", reply));
     }
 
     /** Completes with the application that owns the namespace, which is this one unless another was first. */

@@ -31,7 +31,7 @@ final class MonotonicClock {
     long now() {
         // Read before the clock, so that a thread that pauses here does not seem to have gone back in time.
         long seen = latest;
-        long time = steady(Micros.now(clock));
+        long time = corrected(Micros.now(clock));
         if (time < seen - Micros.SECOND) {
             return afterStepBack();
         }
@@ -44,13 +44,13 @@ final class MonotonicClock {
     private synchronized long afterStepBack() {
         long seen = latest;
         long raw = Micros.now(clock);
-        if (steady(raw) < seen) {
+        if (corrected(raw) < seen) {
             step = new Step(seen - raw, raw);
         }
-        return steady(raw);
+        return corrected(raw);
     }
 
-    private long steady(long raw) {
+    private long corrected(long raw) {
         Step last = step;
         return last == null ? raw : raw + last.leadAt(raw);
     }
@@ -69,7 +69,7 @@ final class MonotonicClock {
         return now() + redisLead;
     }
 
-    void compare(long redisTime, long sentAt) {
+    void recordRedisTime(long redisTime, long sentAt) {
         // A slow reply is too imprecise: Redis may have read its clock at any time since the request was sent.
         if (nowInBackground() - sentAt < Micros.SECOND) {
             redisLead = redisTime - sentAt;

@@ -20,7 +20,7 @@ final class NamespaceOwnership {
     /** Makes or renews the claim. A failed claim is retried with the next heartbeat. */
     void claim(MaintenanceScripts scripts) {
         if (application != null && latest.isDone()) {
-            latest = scripts.claim(application).thenAccept(this::heard).exceptionally(away -> null);
+            latest = scripts.claim(application).thenAccept(this::checkOwner).exceptionally(failure -> null);
         }
     }
 
@@ -32,7 +32,7 @@ final class NamespaceOwnership {
         }
     }
 
-    private void heard(String owner) {
+    private void checkOwner(String owner) {
         if (conflict == null && !owner.equals(application)) {
             conflict = "another application without a name, " + owner + ", keeps its quotas in this Redis, and "
                     + application + " would share them; set spring.application.name or sluice.namespace."

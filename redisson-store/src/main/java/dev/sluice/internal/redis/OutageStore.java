@@ -46,7 +46,7 @@ final class OutageStore {
     private final UsageCache<UsageKey, OutageShare> shares;
 
     /** A key's changes are written back before its share. */
-    private final OutageChanges missed;
+    private final OutageChanges changes;
 
     private volatile boolean empty = true;
 
@@ -55,7 +55,7 @@ final class OutageStore {
         this.known = known;
         this.instances = instances;
         this.shares = new UsageCache<>(budget.tenths(8), clock.nowInBackground(), evictions);
-        this.missed = new OutageChanges(budget.tenths(2));
+        this.changes = new OutageChanges(budget.tenths(2));
     }
 
     /** @param unsent false if Redis may have applied the request, which must then not be written back */
@@ -75,7 +75,7 @@ final class OutageStore {
     synchronized CompletableFuture<Verdict> takeBack(StoreRequest request, boolean unsent) {
         Charge charge = request.charges().get(0);
         long now = clock.redisNow();
-        StoreRequest reset = missed.pendingReset(charge.usageKey());
+        StoreRequest reset = changes.pendingReset(charge.usageKey());
         // Only a written-back reset has an age. So a waiting reset without one is newer than this request.
         boolean wasReset = reset != null && reset.age() == 0;
         OutageShare share = shares.find(charge.usageKey(), charge.quota(), now);
@@ -128,7 +128,7 @@ final class OutageStore {
         }
         // Whatever other instances did, the client has used at least Redis's usage plus this instance's charges.
         Quota quota = share.charge.quota();
-        Usage least = start(share.charge, now).advance(quota, now);
+        Usage least = usageInRedis(share.charge, now).advance(quota, now);
         least = share.unsent(now) > 0 ? least.take(quota, share.unsent(now)) : least;
         long certain = RequestEvaluator.apply(StoreRequest.peek(List.of(share.charge)), new Usage[] {least}, now)
                 .retryAfter();
@@ -157,19 +157,19 @@ final class OutageStore {
     private Balance change(StoreRequest request, boolean unsent, long now) {
         Charge charge = request.charges().get(0);
         if (request.kind() == StoreRequest.Kind.RESET) {
-            missed.remove(charge.usageKey());
+            changes.remove(charge.usageKey());
             // Do not backdate the reset if Redis may apply an older charge late: that charge would survive it.
-            miss(new Change(request, now, !share(charge, now).hasDoubtfulCharge), unsent);
+            queueChange(new Change(request, now, !share(charge, now).hasDoubtfulCharge), unsent);
             known.announceReset(charge.usageKey(), now - request.age());
             shares.remove(charge.usageKey());
         } else if (request.kind() == StoreRequest.Kind.REFUND) {
-            miss(new Change(request, now, true), unsent);
+            queueChange(new Change(request, now, true), unsent);
         } else {
             OutageShare share = share(charge, now);
             // Permits freed beyond this instance's unsent charges must come off the usage in Redis.
             long own = Math.max(charge.cost(), -share.unsent(now));
             if (own != charge.cost()) {
-                miss(new Change(StoreRequest.adjust(charge.withCost(charge.cost() - own)), now, true), unsent);
+                queueChange(new Change(StoreRequest.adjust(charge.withCost(charge.cost() - own)), now, true), unsent);
             }
             charge(share, own, request.age(), unsent, now);
             charge(share, charge.cost() - own, 0, false, now);
@@ -197,15 +197,15 @@ final class OutageStore {
         return StoreRequest.adjust(charge.withCost(-Math.max(0, held)));
     }
 
-    private void miss(Change change, boolean unsent) {
+    private void queueChange(Change change, boolean unsent) {
         if (unsent) {
-            missed.add(change);
+            changes.add(change);
             empty = false;
         }
     }
 
     private void putBack(Change change) {
-        missed.putBack(change);
+        changes.putBack(change);
         empty = false;
     }
 
@@ -226,15 +226,15 @@ final class OutageStore {
         if (share == null) {
             boolean divided =
                     policy(charge) == OnStoreFailure.LOCAL && charge.quota().isDivisible();
-            share = new OutageShare(charge, start(charge, now), divided ? instances.getAsInt() : 1);
+            share = new OutageShare(charge, usageInRedis(charge, now), divided ? instances.getAsInt() : 1);
         }
         share.charge = charge;
         return share;
     }
 
     /** The usage in Redis as far as this instance knows, or none if a reset is waiting. */
-    private Usage start(Charge charge, long now) {
-        Usage usage = missed.pendingReset(charge.usageKey()) != null ? null : known.of(charge, now);
+    private Usage usageInRedis(Charge charge, long now) {
+        Usage usage = changes.pendingReset(charge.usageKey()) != null ? null : known.of(charge, now);
         return usage != null ? usage : Usage.none(charge.quota(), now);
     }
 
@@ -242,7 +242,7 @@ final class OutageStore {
         return charge.quota().extras().onStoreFailure();
     }
 
-    /** Whether nothing is left to write back. May stay false until the next {@link #usageKeys}. */
+    /** Whether nothing is left to write back. May stay false until the next {@link #pendingCharges}. */
     boolean isEmpty() {
         return empty;
     }
@@ -256,9 +256,9 @@ final class OutageStore {
     }
 
     /** A charge for each key with a share or a change. Not a snapshot, and a key may appear twice. */
-    synchronized Iterator<Charge> usageKeys() {
+    synchronized Iterator<Charge> pendingCharges() {
         List<Iterator<Charge>> parts = new ArrayList<>();
-        parts.add(missed.oneChargePerUsageKey().iterator());
+        parts.add(changes.oneChargePerUsageKey().iterator());
         shares.slots()
                 .forEach(slots ->
                         parts.add(slots.stream().map(share -> share.charge).iterator()));
@@ -273,7 +273,7 @@ final class OutageStore {
         long now = clock.redisNow();
         List<StoreRequest> requests = new ArrayList<>();
         long lastReset = known.lastReset(charge.usageKey());
-        for (Change change : missed.remove(charge.usageKey())) {
+        for (Change change : changes.remove(charge.usageKey())) {
             if (!forget
                     && change.request().kind() == StoreRequest.Kind.ADJUST
                     && change.charge().cost() < 0) {
@@ -296,7 +296,7 @@ final class OutageStore {
 
     synchronized void clear() {
         shares.clear();
-        missed.clear();
+        changes.clear();
 
         empty = true;
     }

@@ -12,13 +12,13 @@ import java.util.function.Supplier;
 /** Writes the outage store's usage back to Redis a little at a time, so that calls do not queue behind it. */
 final class OutageWriteBack {
     private static final long INTERVAL = Micros.SECOND / 10;
-    private static final int MOST_IN_FLIGHT = 128;
-    private static final int MOST_LOOKED_AT = 2048;
+    private static final int MAX_IN_FLIGHT = 128;
+    private static final int MAX_SCANNED = 2048;
 
     private final OutageStore outageStore;
     private final BatchSenders senders;
     private final Supplier<CompletableFuture<Void>> resets;
-    private Iterator<Charge> usageKeys = Collections.emptyIterator();
+    private Iterator<Charge> pendingCharges = Collections.emptyIterator();
 
     /** @param resets fetches other instances' resets, so that usage from before a reset is not written back */
     OutageWriteBack(OutageStore outageStore, BatchSenders senders, Supplier<CompletableFuture<Void>> resets) {
@@ -30,22 +30,22 @@ final class OutageWriteBack {
     /** Sends the next few keys. Must not be called again until the returned future has completed. */
     CompletableFuture<Void> step() {
         if (outageStore.isEmpty() || !senders.isAnyUp()) {
-            usageKeys = Collections.emptyIterator();
+            pendingCharges = Collections.emptyIterator();
             return CompletableFuture.completedFuture(null);
         }
-        if (usageKeys.hasNext()) {
+        if (pendingCharges.hasNext()) {
             return send();
         }
-        return resets.get().exceptionally(failure -> null).thenCompose(heard -> {
-            usageKeys = outageStore.usageKeys();
+        return resets.get().exceptionally(failure -> null).thenCompose(fetched -> {
+            pendingCharges = outageStore.pendingCharges();
             return send();
         });
     }
 
     private CompletableFuture<Void> send() {
         List<PendingRequest> sent = new ArrayList<>();
-        for (int i = 0; i < MOST_LOOKED_AT && sent.size() < MOST_IN_FLIGHT && usageKeys.hasNext(); i++) {
-            Charge charge = usageKeys.next();
+        for (int i = 0; i < MAX_SCANNED && sent.size() < MAX_IN_FLIGHT && pendingCharges.hasNext(); i++) {
+            Charge charge = pendingCharges.next();
             sent.addAll(senders.of(charge.usageKey()).writeBack(charge));
         }
         return CompletableFuture.allOf(sent.toArray(PendingRequest[]::new));
@@ -53,6 +53,6 @@ final class OutageWriteBack {
 
     /** The delay before the next step. Longer while part of a cluster is down, whose keys each pass scans in vain. */
     long pause() {
-        return usageKeys.hasNext() ? 0 : INTERVAL * (senders.isAnyUp() && !senders.areAllUp() ? 5 : 1);
+        return pendingCharges.hasNext() ? 0 : INTERVAL * (senders.isAnyUp() && !senders.areAllUp() ? 5 : 1);
     }
 }

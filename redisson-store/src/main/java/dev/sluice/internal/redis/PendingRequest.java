@@ -10,7 +10,7 @@ final class PendingRequest extends CompletableFuture<Verdict> {
     final StoreRequest request;
 
     /** What is sent to Redis: the request itself, or a peek at its keys while Redis is read-only. */
-    StoreRequest asked;
+    StoreRequest redisRequest;
 
     private boolean onlyPeeks;
 
@@ -18,7 +18,7 @@ final class PendingRequest extends CompletableFuture<Verdict> {
     boolean writesBack;
 
     /** The sender's tick at which the call began to wait. */
-    long since;
+    long startTick;
 
     /** The verdict, set by the reply's thread and held back until the whole replay agrees with the script. */
     @Nullable
@@ -26,7 +26,7 @@ final class PendingRequest extends CompletableFuture<Verdict> {
 
     PendingRequest(StoreRequest request) {
         this.request = request;
-        this.asked = request;
+        this.redisRequest = request;
     }
 
     boolean onlyPeeks() {
@@ -34,7 +34,7 @@ final class PendingRequest extends CompletableFuture<Verdict> {
     }
 
     void peekOnly() {
-        asked = StoreRequest.peek(request.charges());
+        redisRequest = StoreRequest.peek(request.charges());
         onlyPeeks = true;
     }
 

@@ -50,7 +50,7 @@ public final class RedisKeys {
         return prefix + "fleet";
     }
 
-    String board() {
+    String sharedMap() {
         return prefix + "board";
     }
 

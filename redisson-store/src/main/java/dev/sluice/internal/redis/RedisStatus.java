@@ -32,9 +32,9 @@ public final class RedisStatus {
     private static final Log log = LogFactory.getLog(RedisStore.class);
 
     /** The senders that cannot reach Redis, and this object while there is no connection at all. */
-    private final Set<Object> cutOff = new HashSet<>();
+    private final Set<Object> down = new HashSet<>();
 
-    private final Set<BatchSender> unheard = new HashSet<>();
+    private final Set<BatchSender> awaited = new HashSet<>();
     private final LongAdder corruptValues = new LongAdder();
     private final CompletableFuture<@Nullable Void> firstContact = new CompletableFuture<>();
     private boolean silent;
@@ -56,7 +56,7 @@ public final class RedisStatus {
                         "Redis is a read-only replica; give the master's address, or masterreplica.nodes");
             }
             firstContact.complete(null);
-            lost(this, new TimeoutException("no answer in " + maxWait.toSeconds() + " s"));
+            markDown(this, new TimeoutException("no answer in " + maxWait.toSeconds() + " s"));
         } catch (ExecutionException e) {
             throw new MisconfigurationException(
                     "The Redis store", requireNonNull(e.getCause()).getMessage());
@@ -70,14 +70,14 @@ public final class RedisStatus {
         firstContact.completeExceptionally(new IllegalStateException(problem));
     }
 
-    synchronized void expect(List<BatchSender> senders) {
-        unheard.addAll(senders);
+    synchronized void requireAtStartUp(List<BatchSender> senders) {
+        awaited.addAll(senders);
     }
 
-    synchronized void lost(Object part, Throwable cause) {
+    synchronized void markDown(Object part, Throwable cause) {
         lastFailure = RedisErrors.summary(cause);
         RedisErrors.explain(cause).ifPresent(this::rejected);
-        if (cutOff.add(part) && cutOff.size() == 1 && !silent) {
+        if (down.add(part) && down.size() == 1 && !silent) {
             log.warn("Redis is unavailable, so limits are decided without it until it returns: "
                     + RedisErrors.summary(cause));
         }
@@ -94,11 +94,11 @@ public final class RedisStatus {
         rejected = true;
     }
 
-    synchronized void reached(BatchSender sender) {
-        if (unheard.remove(sender) && unheard.isEmpty()) {
+    synchronized void markUp(BatchSender sender) {
+        if (awaited.remove(sender) && awaited.isEmpty()) {
             firstContact.complete(null);
         }
-        if (cutOff.removeAll(List.of(sender, this)) && cutOff.isEmpty() && !silent) {
+        if (down.removeAll(List.of(sender, this)) && down.isEmpty() && !silent) {
             rejected = false;
             log.info("Redis is back, and decides limits again");
         }
@@ -106,7 +106,7 @@ public final class RedisStatus {
 
     /** Warns if a background task fails five times in a row while Redis is up, as under too narrow an ACL. */
     synchronized void backgroundTask(String name, @Nullable Throwable failure) {
-        if (failure == null || !cutOff.isEmpty()) {
+        if (failure == null || !down.isEmpty()) {
             failedTasks.remove(name);
         } else if (failedTasks.merge(name, 1, Integer::sum) == 5 && !silent) {
             log.warn("Redis refuses " + name + ": " + RedisErrors.summary(failure));

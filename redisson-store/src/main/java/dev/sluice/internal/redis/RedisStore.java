@@ -37,7 +37,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     private final RefusalCache refusals;
     private final RedisStatus status = new RedisStatus();
     private final LastKnownUsage known;
-    private final MonotonicClock steadyClock;
+    private final MonotonicClock monotonicClock;
     private final Scheduler scheduler;
     private final Thread connector = new Thread(this::connect, "sluice-redis-connect");
     private volatile boolean closed;
@@ -55,12 +55,12 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         this.evictions = new EvictionMonitor(clock);
         this.sharedMap = new RedisSharedMap(clock, status);
         this.scheduler = scheduler;
-        this.steadyClock = new MonotonicClock(clock);
-        this.refusals = new RefusalCache(steadyClock, budget.tenths(1));
+        this.monotonicClock = new MonotonicClock(clock);
+        this.refusals = new RefusalCache(monotonicClock, budget.tenths(1));
         this.known = new LastKnownUsage(new RedisKeys(settings.namespace()), budget.tenths(3), Micros.now(clock));
-        this.outageStore = new OutageStore(steadyClock, known, instanceCounter::size, budget.tenths(6));
+        this.outageStore = new OutageStore(monotonicClock, known, instanceCounter::size, budget.tenths(6));
         this.senders = new BatchSenders(new BatchSender.Parts(
-                outageStore, refusals, known, steadyClock, scheduler, status, instanceCounter::size));
+                outageStore, refusals, known, monotonicClock, scheduler, status, instanceCounter::size));
         connector.setDaemon(true);
         connector.start();
 
@@ -82,14 +82,14 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
         return request.kind() == StoreRequest.Kind.PEEK
                 ? senders.submit(request)
-                : refusals.during(
+                : refusals.bypassDuring(
                         request.charges().get(0).usageKey(), () -> senders.submit(outageStore.translate(request)));
     }
 
     @Override
     public void clear() {
         // Refunds and strikes are sent without waiting, and must not reach Redis after the deletion.
-        senders.forEach(BatchSender::awaitEarlier);
+        senders.forEach(BatchSender::awaitEarlierRequests);
         if (!senders.areAllUp()) {
             throw new CapacityExceededException(
                     "resetAll", "The rate limits cannot be reset while Redis is unavailable.");
@@ -97,7 +97,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         outageStore.clear();
         refusals.clear();
         known.clear();
-        steadyClock.reset();
+        monotonicClock.reset();
         senders.deleteAll();
     }
 
@@ -165,7 +165,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
             status.misconfigured(
                     "it needs Redisson 3.49 or later, and the one on the class path lacks " + e.getMessage());
         } catch (RuntimeException e) {
-            status.lost(status, e);
+            status.markDown(status, e);
             return false;
         }
         return true;
@@ -175,7 +175,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
         MaintenanceScripts scripts = new MaintenanceScripts(script, settings, clock);
         Supplier<CompletableFuture<Void>> resets = () ->
-                known.broadcast.exchange(scripts, (name, time) -> known.wasReset(name, time, !outageStore.isEmpty()));
+                known.broadcast.exchange(scripts, (name, time) -> known.applyReset(name, time, !outageStore.isEmpty()));
         OutageWriteBack writeBack = new OutageWriteBack(outageStore, senders, resets);
         sharedMap.connect(scripts);
         senders.open(script);
@@ -201,13 +201,13 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
     /** The heartbeat is also how an idle instance notices an outage, or that its clock was set back. */
     private CompletableFuture<Void> beat(MaintenanceScripts scripts) {
-        steadyClock.nowInBackground();
+        monotonicClock.nowInBackground();
         ownership.claim(scripts);
         evictions.check(scripts);
-        return instanceCounter.beat(scripts).whenComplete((heard, failure) -> {
+        return instanceCounter.beat(scripts).whenComplete((done, failure) -> {
             status.backgroundTask("heartbeats, by which instances count each other", failure);
             if (failure != null) {
-                senders.forEach(BatchSender::check);
+                senders.forEach(BatchSender::checkHealth);
             }
         });
     }

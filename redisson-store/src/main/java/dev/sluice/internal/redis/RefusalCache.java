@@ -141,7 +141,7 @@ final class RefusalCache {
         }
     }
 
-    CompletableFuture<Verdict> during(UsageKey usageKey, Supplier<CompletableFuture<Verdict>> change) {
+    CompletableFuture<Verdict> bypassDuring(UsageKey usageKey, Supplier<CompletableFuture<Verdict>> change) {
         changing.merge(usageKey, 1, Integer::sum);
         seen.invalidate(usageKey);
         changes.incrementAndGet();

@@ -15,22 +15,22 @@ final class ResetBroadcast {
     /** Sent in place of a key's name: any key may have been reset, at an unknown time. */
     static final String ANY_KEY = "*";
 
-    private static final int MOST_IN_A_POST = 1000;
-    private static final int MOST_UNTOLD = 20_000;
+    private static final int MAX_PER_POST = 1000;
+    private static final int MAX_IN_OUTBOX = 20_000;
 
-    private final Set<String> untold = new HashSet<>();
-    private volatile String heard = "";
+    private final Set<String> outbox = new HashSet<>();
+    private volatile String lastSeenCount = "";
     private CompletableFuture<Void> exchanging = CompletableFuture.completedFuture(null);
 
-    void tell(String name, long time) {
+    void publish(String name, long time) {
         queue(List.of(time + ":" + name));
     }
 
     private synchronized void queue(List<String> resets) {
-        untold.addAll(resets);
-        if (untold.size() > MOST_UNTOLD) {
-            untold.clear();
-            untold.add("0:" + ANY_KEY);
+        outbox.addAll(resets);
+        if (outbox.size() > MAX_IN_OUTBOX) {
+            outbox.clear();
+            outbox.add("0:" + ANY_KEY);
         }
     }
 
@@ -49,11 +49,11 @@ final class ResetBroadcast {
     private CompletableFuture<Void> send(MaintenanceScripts scripts, BiConsumer<String, Long> listener) {
         List<String> own;
         synchronized (this) {
-            own = untold.stream().limit(MOST_IN_A_POST).toList();
-            own.forEach(untold::remove);
+            own = outbox.stream().limit(MAX_PER_POST).toList();
+            own.forEach(outbox::remove);
         }
-        return scripts.resets(heard, String.join(" ", own))
-                .thenAccept(reply -> hear(reply, listener))
+        return scripts.resets(lastSeenCount, String.join(" ", own))
+                .thenAccept(reply -> receive(reply, listener))
                 .whenComplete((done, failure) -> {
                     if (failure != null) {
                         queue(own);
@@ -61,8 +61,8 @@ final class ResetBroadcast {
                 });
     }
 
-    private void hear(List<String> reply, BiConsumer<String, Long> listener) {
-        heard = reply.get(0);
+    private void receive(List<String> reply, BiConsumer<String, Long> listener) {
+        lastSeenCount = reply.get(0);
         reply.stream()
                 .skip(1)
                 .flatMap(post -> Stream.of(post.split(" ")))

@@ -16,7 +16,7 @@ enum ScriptFailure {
 
     private static final Pattern NO_WRITES =
             Pattern.compile("\\b(not allowed when used memory|READONLY|MISCONF|NOREPLICAS)\\b");
-    private static final Pattern TURNED_AWAY =
+    private static final Pattern NOT_SERVING =
             Pattern.compile("\\b(LOADING|BUSY|CLUSTERDOWN|TRYAGAIN|MASTERDOWN|NOAUTH)\\b");
 
     static ScriptFailure of(Throwable failure) {
@@ -28,6 +28,6 @@ enum ScriptFailure {
         boolean unconnected = cause instanceof RedisConnectionException
                 || cause instanceof WriteRedisConnectionException
                 || cause instanceof RedisNodeNotFoundException;
-        return unconnected || TURNED_AWAY.matcher(message).find() ? NOT_RUN : MAY_HAVE_RUN;
+        return unconnected || NOT_SERVING.matcher(message).find() ? NOT_RUN : MAY_HAVE_RUN;
     }
 }

@@ -76,7 +76,7 @@ class RedisSharedMapTest {
                 "EVAL",
                 "for i = 1, ARGV[1] do redis.call('HSET', KEYS[1], i, ARGV[2]) end",
                 "1",
-                new RedisKeys("test").board(),
+                new RedisKeys("test").sharedMap(),
                 String.valueOf(SharedMap.CAPACITY),
                 (System.currentTimeMillis() + HOUR.toMillis()) + " text");
 
