@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Each key's usage as Redis last reported it, from which the outage store starts. Its caches are thread-safe. */
+/** Each key's last usage from Redis, where an outage starts. No lock: only the key's own sender updates its slot. */
 final class LastKnownUsage {
     /** The approximate size of one entry of {@link #resets}. */
     private static final int RESET_BYTES = 256;
