@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.logging.LogFactory;
 
-/** Notices when Redis evicts keys, which resets quotas and lifts blocks. */
+/** Notices when Redis evicts keys, which resets quotas and lifts blocks. Its own lock guards all its state. */
 final class EvictionMonitor {
 
-    /** How long after the last eviction Redis still counts as evicting. */
-    private static final Duration MEMORY = Duration.ofMinutes(5);
+    /** How long after the last eviction Redis is still reported as evicting. */
+    private static final Duration REPORT_FOR = Duration.ofMinutes(5);
 
     /** About a third of the tags, and coprime with their number: a few checks reach every master of a small cluster. */
     private static final int STRIDE = 11;
@@ -28,20 +28,19 @@ final class EvictionMonitor {
         this.clock = clock;
     }
 
-    /** Asks one master. After a denial it asks no more, so as not to fill Redis's ACL log. */
+    /** Polls one master. Stops for good once INFO is denied, so as not to fill Redis's ACL log. */
     synchronized void check(MaintenanceScripts scripts) {
         if (!denied) {
             tag = (tag + STRIDE) % RedisKeys.TAG_COUNT;
-            var unused = scripts.evictions(tag).thenAccept(this::heard);
+            var unused = scripts.evictions(tag).thenAccept(this::onReply);
         }
     }
 
-    /** Empty until Redis has told. */
     synchronized Map<String, Object> details() {
         return denied || countsByServer.isEmpty() ? Map.of() : Map.of("evicting", isEvicting(), "evictedKeys", evicted);
     }
 
-    private synchronized void heard(List<String> reply) {
+    private synchronized void onReply(List<String> reply) {
         if (reply.isEmpty()) {
             if (!denied) {
                 LogFactory.getLog(RedisStore.class)
@@ -59,7 +58,7 @@ final class EvictionMonitor {
                                 + " Give it more memory, and set its maxmemory-policy to noeviction");
             }
             evicted += count - before;
-            evictingUntil = clock.instant().plus(MEMORY);
+            evictingUntil = clock.instant().plus(REPORT_FOR);
         }
     }
 

@@ -6,7 +6,7 @@ import java.util.Deque;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
-/** How many instances share the limits, as last known from their heartbeats in Redis. */
+/** Counts the instances that share the limits, by their heartbeats in Redis. Updates take this object's lock. */
 final class InstanceCounter {
 
     private static final int COUNTS_KEPT = 3;
@@ -15,22 +15,20 @@ final class InstanceCounter {
     private final Deque<Long> counts = new ArrayDeque<>();
     private volatile int size;
 
-    /** @param assumed its size until Redis says otherwise */
-    InstanceCounter(int assumed) {
-        this.size = assumed;
+    InstanceCounter(int initialSize) {
+        this.size = initialSize;
     }
 
     int size() {
         return size;
     }
 
-    /** A beat that fails leaves the size as it was. */
     CompletableFuture<Void> beat(MaintenanceScripts scripts) {
-        return scripts.beat(id).thenAccept(this::heard);
+        return scripts.beat(id).thenAccept(this::recordCount);
     }
 
-    /** The largest of the last few, since a Redis that came back empty has not yet heard from everyone. */
-    private synchronized void heard(long count) {
+    /** Uses the largest recent count, since a Redis that restarted empty has not had every heartbeat yet. */
+    private synchronized void recordCount(long count) {
         counts.addFirst(count);
         if (counts.size() > COUNTS_KEPT) {
             counts.removeLast();

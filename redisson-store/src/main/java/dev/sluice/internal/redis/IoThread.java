@@ -4,14 +4,14 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * The thread that writes a lane's batches and reads their replies. It is the connection's own, which must wake to write
- * anyway, so what arrives while it does joins the batch. Until that is known, it is whichever thread has the work.
+ * The thread that writes a sender's batches and reads the replies: the calling thread until a probe succeeds, then the
+ * connection's event loop. The loop must wake up to write anyway, and calls that arrive meanwhile join the batch.
  */
 final class IoThread {
 
     private final AtomicInteger deliveries = new AtomicInteger();
     private volatile Executor thread = Runnable::run;
-    private volatile boolean answered = true;
+    private volatile boolean pingRan = true;
 
     void moveTo(Executor connectionThread) {
         thread = connectionThread;
@@ -21,7 +21,7 @@ final class IoThread {
         thread.execute(task);
     }
 
-    /** Runs on the calling thread, which cannot read a reply meanwhile. */
+    /** Runs the delivery on the calling thread, and notes that no reply can be read meanwhile. */
     void deliver(Runnable delivery) {
         deliveries.incrementAndGet();
         try {
@@ -31,13 +31,13 @@ final class IoThread {
         }
     }
 
-    /** False while it is busy with our own work, or has had no core since it was last asked. */
-    boolean isListening() {
-        if (deliveries.get() > 0 || !answered) {
+    /** False while the thread is delivering verdicts, or has not yet run the ping from the previous check. */
+    boolean isResponsive() {
+        if (deliveries.get() > 0 || !pingRan) {
             return false;
         }
-        answered = false;
-        thread.execute(() -> answered = true);
+        pingRan = false;
+        thread.execute(() -> pingRan = true);
         return true;
     }
 }

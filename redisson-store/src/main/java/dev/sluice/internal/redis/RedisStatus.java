@@ -20,17 +20,21 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of Redis's health. Logs one line when it goes and one when it returns. */
+/**
+ * Tracks whether Redis is reachable, and logs once when an outage starts and once when it ends. An outage lasts from
+ * the first sender's failure until every sender is up again. Start-up waits until each sender has been up once.
+ * Shutdown, or a rejection at start-up, silences the log. This object's lock guards that state.
+ */
 public final class RedisStatus {
 
     static final String OUT_OF_STEP = "a reply was lost, and another came in its place";
 
     private static final Log log = LogFactory.getLog(RedisStore.class);
 
-    /** The lanes that cannot reach Redis, and this object while there is no connection at all. */
-    private final Set<Object> cutOff = new HashSet<>();
+    /** The senders that cannot reach Redis, and this object while there is no connection at all. */
+    private final Set<Object> down = new HashSet<>();
 
-    private final Set<BatchSender> unheard = new HashSet<>();
+    private final Set<BatchSender> awaited = new HashSet<>();
     private final LongAdder corruptValues = new LongAdder();
     private final CompletableFuture<@Nullable Void> firstContact = new CompletableFuture<>();
     private boolean silent;
@@ -40,7 +44,7 @@ public final class RedisStatus {
 
     volatile SharedStore.Watcher watcher = SharedStore.Watcher.NONE;
 
-    /** Returns when Redis answers or patience runs out, and throws if it can never work. */
+    /** Returns when every sender is up or the wait is over. Throws if the configuration can never work. */
     void awaitFirstContact(Duration maxWait) {
         try {
             firstContact.get(maxWait.toMillis(), TimeUnit.MILLISECONDS);
@@ -52,7 +56,7 @@ public final class RedisStatus {
                         "Redis is a read-only replica; give the master's address, or masterreplica.nodes");
             }
             firstContact.complete(null);
-            lost(this, new TimeoutException("no answer in " + maxWait.toSeconds() + " s"));
+            markDown(this, new TimeoutException("no answer in " + maxWait.toSeconds() + " s"));
         } catch (ExecutionException e) {
             throw new MisconfigurationException(
                     "The Redis store", requireNonNull(e.getCause()).getMessage());
@@ -61,26 +65,25 @@ public final class RedisStatus {
         }
     }
 
-    /** Reports what no retry can mend. */
+    /** Fails start-up with a problem that no retry can fix. */
     void misconfigured(String problem) {
         firstContact.completeExceptionally(new IllegalStateException(problem));
     }
 
-    /** Start-up waits for all of these. */
-    synchronized void expect(List<BatchSender> senders) {
-        unheard.addAll(senders);
+    synchronized void requireAtStartUp(List<BatchSender> senders) {
+        awaited.addAll(senders);
     }
 
-    synchronized void lost(Object part, Throwable cause) {
+    synchronized void markDown(Object part, Throwable cause) {
         lastFailure = RedisErrors.summary(cause);
         RedisErrors.explain(cause).ifPresent(this::rejected);
-        if (cutOff.add(part) && cutOff.size() == 1 && !silent) {
+        if (down.add(part) && down.size() == 1 && !silent) {
             log.warn("Redis is unavailable, so limits are decided without it until it returns: "
                     + RedisErrors.summary(cause));
         }
     }
 
-    /** Stops start-up, or after that logs once for each outage. */
+    /** Fails start-up or, if that is over, logs once per outage. */
     private void rejected(String explanation) {
         String problem = "Redis rejects Sluice: " + explanation;
         if (firstContact.completeExceptionally(new IllegalStateException(problem))) {
@@ -91,19 +94,19 @@ public final class RedisStatus {
         rejected = true;
     }
 
-    synchronized void reached(BatchSender sender) {
-        if (unheard.remove(sender) && unheard.isEmpty()) {
+    synchronized void markUp(BatchSender sender) {
+        if (awaited.remove(sender) && awaited.isEmpty()) {
             firstContact.complete(null);
         }
-        if (cutOff.removeAll(List.of(sender, this)) && cutOff.isEmpty() && !silent) {
+        if (down.removeAll(List.of(sender, this)) && down.isEmpty() && !silent) {
             rejected = false;
             log.info("Redis is back, and decides limits again");
         }
     }
 
-    /** A chore that keeps failing while decisions do not, as under a narrow ACL, would otherwise go unnoticed. */
+    /** Warns if a background task fails five times in a row while Redis is up, as under too narrow an ACL. */
     synchronized void backgroundTask(String name, @Nullable Throwable failure) {
-        if (failure == null || !cutOff.isEmpty()) {
+        if (failure == null || !down.isEmpty()) {
             failedTasks.remove(name);
         } else if (failedTasks.merge(name, 1, Integer::sum) == 5 && !silent) {
             log.warn("Redis refuses " + name + ": " + RedisErrors.summary(failure));

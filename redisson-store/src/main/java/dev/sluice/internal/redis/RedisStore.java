@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** Keeps usage in Redis. While Redis is away, each limit's {@code on-store-failure} decides. */
+/** Keeps usage in Redis. While Redis is unavailable, each limit's {@code on-store-failure} decides. */
 public final class RedisStore implements SharedStore, AutoCloseable {
 
     private static final Duration START_UP_WAIT = Duration.ofSeconds(5);
@@ -37,7 +37,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     private final RefusalCache refusals;
     private final RedisStatus status = new RedisStatus();
     private final LastKnownUsage known;
-    private final MonotonicClock steadyClock;
+    private final MonotonicClock monotonicClock;
     private final Scheduler scheduler;
     private final Thread connector = new Thread(this::connect, "sluice-redis-connect");
     private volatile boolean closed;
@@ -55,12 +55,12 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         this.evictions = new EvictionMonitor(clock);
         this.sharedMap = new RedisSharedMap(clock, status);
         this.scheduler = scheduler;
-        this.steadyClock = new MonotonicClock(clock);
-        this.refusals = new RefusalCache(steadyClock, budget.tenths(1));
+        this.monotonicClock = new MonotonicClock(clock);
+        this.refusals = new RefusalCache(monotonicClock, budget.tenths(1));
         this.known = new LastKnownUsage(new RedisKeys(settings.namespace()), budget.tenths(3), Micros.now(clock));
-        this.outageStore = new OutageStore(steadyClock, known, instanceCounter::size, budget.tenths(6));
+        this.outageStore = new OutageStore(monotonicClock, known, instanceCounter::size, budget.tenths(6));
         this.senders = new BatchSenders(new BatchSender.Parts(
-                outageStore, refusals, known, steadyClock, scheduler, status, instanceCounter::size));
+                outageStore, refusals, known, monotonicClock, scheduler, status, instanceCounter::size));
         connector.setDaemon(true);
         connector.start();
 
@@ -82,14 +82,14 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
         return request.kind() == StoreRequest.Kind.PEEK
                 ? senders.submit(request)
-                : refusals.during(
+                : refusals.bypassDuring(
                         request.charges().get(0).usageKey(), () -> senders.submit(outageStore.translate(request)));
     }
 
     @Override
     public void clear() {
-        // Refunds and strikes are sent without waiting, and must not land afterwards.
-        senders.forEach(BatchSender::awaitEarlier);
+        // Refunds and strikes are sent without waiting, and must not reach Redis after the deletion.
+        senders.forEach(BatchSender::awaitEarlierRequests);
         if (!senders.areAllUp()) {
             throw new CapacityExceededException(
                     "resetAll", "The rate limits cannot be reset while Redis is unavailable.");
@@ -97,7 +97,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         outageStore.clear();
         refusals.clear();
         known.clear();
-        steadyClock.reset();
+        monotonicClock.reset();
         senders.deleteAll();
     }
 
@@ -146,7 +146,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         status.watcher = watcher;
     }
 
-    /** On a thread of its own, since connecting blocks. */
+    /** Runs on a thread of its own, since connecting blocks. */
     private void connect() {
         try {
             while (!closed && !tryToConnect()) {
@@ -157,7 +157,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         }
     }
 
-    /** False if it is worth another try. */
+    /** Returns false if the attempt should be repeated. */
     private boolean tryToConnect() {
         try {
             start(new BatchScript(source, settings));
@@ -165,7 +165,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
             status.misconfigured(
                     "it needs Redisson 3.49 or later, and the one on the class path lacks " + e.getMessage());
         } catch (RuntimeException e) {
-            status.lost(status, e);
+            status.markDown(status, e);
             return false;
         }
         return true;
@@ -175,7 +175,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
         MaintenanceScripts scripts = new MaintenanceScripts(script, settings, clock);
         Supplier<CompletableFuture<Void>> resets = () ->
-                known.broadcast.exchange(scripts, (name, time) -> known.wasReset(name, time, !outageStore.isEmpty()));
+                known.broadcast.exchange(scripts, (name, time) -> known.applyReset(name, time, !outageStore.isEmpty()));
         OutageWriteBack writeBack = new OutageWriteBack(outageStore, senders, resets);
         sharedMap.connect(scripts);
         senders.open(script);
@@ -191,7 +191,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         });
     }
 
-    /** Runs a task now, and again a pause after each time that it has ended, well or not, until the store is closed. */
+    /** Runs a task now, and again a pause after each success or failure, until the store is closed. */
     private void repeat(LongSupplier pause, Supplier<CompletableFuture<Void>> task) {
         if (!closed) {
             var unused = DONE.thenCompose(start -> task.get())
@@ -199,15 +199,15 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         }
     }
 
-    /** An instance without traffic has only its heartbeat to tell it that Redis may be gone, or its clock set back. */
+    /** The heartbeat is also how an idle instance notices an outage, or that its clock was set back. */
     private CompletableFuture<Void> beat(MaintenanceScripts scripts) {
-        steadyClock.nowInBackground();
+        monotonicClock.nowInBackground();
         ownership.claim(scripts);
         evictions.check(scripts);
-        return instanceCounter.beat(scripts).whenComplete((heard, failure) -> {
+        return instanceCounter.beat(scripts).whenComplete((done, failure) -> {
             status.backgroundTask("heartbeats, by which instances count each other", failure);
             if (failure != null) {
-                senders.forEach(BatchSender::check);
+                senders.forEach(BatchSender::checkHealth);
             }
         });
     }

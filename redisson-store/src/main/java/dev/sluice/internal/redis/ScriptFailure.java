@@ -9,15 +9,14 @@ import org.redisson.client.WriteRedisConnectionException;
 
 /** What a failed script call says about Redis. */
 enum ScriptFailure {
-    /** It is full or a replica: it changed nothing, and can still be read. */
+    /** Redis is full or a replica: it changed nothing, and can still be read. */
     CANNOT_WRITE,
-    /** The script never started. */
     NOT_RUN,
     MAY_HAVE_RUN;
 
     private static final Pattern NO_WRITES =
             Pattern.compile("\\b(not allowed when used memory|READONLY|MISCONF|NOREPLICAS)\\b");
-    private static final Pattern TURNED_AWAY =
+    private static final Pattern NOT_SERVING =
             Pattern.compile("\\b(LOADING|BUSY|CLUSTERDOWN|TRYAGAIN|MASTERDOWN|NOAUTH)\\b");
 
     static ScriptFailure of(Throwable failure) {
@@ -29,6 +28,6 @@ enum ScriptFailure {
         boolean unconnected = cause instanceof RedisConnectionException
                 || cause instanceof WriteRedisConnectionException
                 || cause instanceof RedisNodeNotFoundException;
-        return unconnected || TURNED_AWAY.matcher(message).find() ? NOT_RUN : MAY_HAVE_RUN;
+        return unconnected || NOT_SERVING.matcher(message).find() ? NOT_RUN : MAY_HAVE_RUN;
     }
 }
