@@ -77,12 +77,12 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    static BeanDefinitions sluiceDefinedBeans() {
+    static BeanDefinitions sluiceBeanDefinitions() {
         return new BeanDefinitions();
     }
 
     @Bean
-    static AdvisorPostProcessor sluiceAdvisorChains(
+    static AdvisorPostProcessor sluiceAdvisorPostProcessor(
             SluiceAdvisor advisor, ConfigurableListableBeanFactory beans, ObjectProvider<CallThreads> threads) {
         return new AdvisorPostProcessor(advisor, beans, SingletonSupplier.of(threads::getObject));
     }
@@ -183,7 +183,7 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    AnnotationValidator sluiceAnnotationAudit(
+    AnnotationValidator sluiceAnnotationValidator(
             SluiceAdvisor advisor, BeanDefinitions defined, ConfigurableListableBeanFactory beans) {
         return new AnnotationValidator(
                 advisor, defined, beans.getBeanNamesForType(GatewayBridgeMarker.class).length > 0);

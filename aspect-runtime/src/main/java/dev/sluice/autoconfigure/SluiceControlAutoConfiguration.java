@@ -30,7 +30,7 @@ public class SluiceControlAutoConfiguration {
     private static final Duration TICK = Duration.ofMillis(200);
 
     @Bean
-    SettingsReloader sluiceLiveSettings(Planner planner, AnnotationValidator validator, Environment environment) {
+    SettingsReloader sluiceSettingsReloader(Planner planner, AnnotationValidator validator, Environment environment) {
         return new SettingsReloader(planner, () -> validator.checked(Settings.from(environment)));
     }
 
@@ -52,7 +52,7 @@ public class SluiceControlAutoConfiguration {
         return new PeriodicTask(
                 TICK,
                 () -> {
-                    listeners.tell(applications
+                    listeners.setListeners(applications
                             .orderedStream()
                             .filter(listener -> listener != listeners)
                             .toList());

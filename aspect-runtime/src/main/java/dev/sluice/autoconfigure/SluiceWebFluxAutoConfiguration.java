@@ -43,8 +43,8 @@ public class SluiceWebFluxAutoConfiguration {
     }
 
     @Bean
-    HttpHandlerDecoratorFactory sluiceExchangeWatching(ExchangeSupport exchanges) {
-        return exchanges::watching;
+    HttpHandlerDecoratorFactory sluiceResponseTracking(ExchangeSupport exchanges) {
+        return exchanges::tracking;
     }
 
     /** Exposes the exchange to guarded methods that the application's own filters call. */

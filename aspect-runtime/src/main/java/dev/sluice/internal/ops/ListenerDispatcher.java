@@ -21,7 +21,7 @@ public final class ListenerDispatcher implements SluiceListener {
     private volatile List<SluiceListener> listeners = List.of();
 
     /** Sets the listeners once, late in start-up, so that a listener may itself use a limiter or a guarded bean. */
-    public void tell(List<SluiceListener> applications) {
+    public void setListeners(List<SluiceListener> applications) {
         listeners = applications;
     }
 

@@ -126,13 +126,13 @@ public final class OverrideSynchronizer {
                 .filter(vote -> command.isEmpty() || vote.value().equals(command))
                 .map(ControlMessage::target)
                 .toList();
-        Duration left = breaker.openOnOwnEvidence();
+        Duration left = breaker.timeOpenOnOwnFailures();
         boolean outdated = breaker.state() == State.CLOSED
                 && votes.stream().anyMatch(vote -> vote.target().equals(instance));
         if (outdated || (!left.isZero() && voters.size() < quorum && !voters.contains(instance))) {
             var unused = sharedMap.put(ControlMessage.subject(Kind.VOTE, id, instance), command + " -", left);
         } else if (voters.size() >= quorum) {
-            breaker.follow();
+            breaker.openForOtherInstances();
         }
     }
 }

@@ -34,7 +34,7 @@ public final class KeyFormatter {
         } else if (value.getClass().isArray()) {
             return composite(IntStream.range(0, Array.getLength(value)).boxed().toList(), i -> Array.get(value, i));
         } else if (!ValueFormatter.hasText(value.getClass())) {
-            throw new IllegalStateException(ValueFormatter.complaint(value.getClass()));
+            throw new IllegalStateException(ValueFormatter.noToStringMessage(value.getClass()));
         }
         return of(ValueFormatter.of(value));
     }

@@ -59,7 +59,7 @@ public final class ValueFormatter {
     }
 
     /** The error for a class without {@code toString()}, whose text would differ on every call and so limit nobody. */
-    public static String complaint(Class<?> type) {
+    public static String noToStringMessage(Class<?> type) {
         return "A " + type.getName() + " cannot be a key, as it has no toString(); use one of its properties";
     }
 
@@ -83,7 +83,7 @@ public final class ValueFormatter {
                     .map(value -> "Optional[" + of(value) + "]")
                     .orElse("Optional.empty");
         } else if (!hasTextOrHash(type)) {
-            throw new IllegalStateException(complaint(type));
+            throw new IllegalStateException(noToStringMessage(type));
         }
         List<Field> fields = fields(type);
         if (fields.isEmpty()) {

@@ -19,20 +19,20 @@ import org.springframework.cloud.gateway.route.RouteDefinitionRouteLocator;
 final class FaultyRouteFinder {
 
     private final Planner planner;
-    private final List<UnplannedRoute> accepted = new ArrayList<>();
-    private final Map<UnplannedRoute, MisconfigurationException> faults = new LinkedHashMap<>();
+    private final List<LocatedRoute> accepted = new ArrayList<>();
+    private final Map<LocatedRoute, MisconfigurationException> faults = new LinkedHashMap<>();
 
     private FaultyRouteFinder(Planner planner) {
         this.planner = planner;
     }
 
     /** @param inService the routes of the last refresh, which win a conflict with new or changed ones */
-    static Map<UnplannedRoute, MisconfigurationException> among(
-            List<UnplannedRoute> routes, List<UnplannedRoute> inService, Planner planner) {
+    static Map<LocatedRoute, MisconfigurationException> among(
+            List<LocatedRoute> routes, List<LocatedRoute> inService, Planner planner) {
         FaultyRouteFinder search = new FaultyRouteFinder(planner);
         routes.stream().filter(route -> !maySkip(route)).forEach(search.accepted::add);
         Set<List<?>> unchanged = inService.stream().map(FaultyRouteFinder::key).collect(Collectors.toSet());
-        List<UnplannedRoute> candidates = routes.stream()
+        List<LocatedRoute> candidates = routes.stream()
                 .filter(FaultyRouteFinder::maySkip)
                 .sorted(Comparator.comparing(route -> !unchanged.contains(key(route))))
                 .toList();
@@ -47,22 +47,22 @@ final class FaultyRouteFinder {
         return search.faults;
     }
 
-    private static boolean maySkip(UnplannedRoute route) {
+    private static boolean maySkip(LocatedRoute route) {
         return route.origin().routes() instanceof RouteDefinitionRouteLocator
                 && !route.layout().listedArguments().isEmpty();
     }
 
-    private static List<?> key(UnplannedRoute route) {
+    private static List<?> key(LocatedRoute route) {
         return List.of(route.entryPoint().identity(), route.layout().listedArguments());
     }
 
     /** Bisects the candidates on a fault, since planning once for each of a thousand routes would be slow. */
-    private void tryToAccept(List<UnplannedRoute> candidates) {
+    private void tryToAccept(List<LocatedRoute> candidates) {
         if (candidates.isEmpty()) {
             return;
         }
         try {
-            planner.checkRoutes(UnplannedRoute.declarations(
+            planner.checkRoutes(LocatedRoute.declarations(
                     Stream.concat(accepted.stream(), candidates.stream()).toList()));
             accepted.addAll(candidates);
         } catch (MisconfigurationException fault) {

@@ -101,7 +101,7 @@ public record GuardFilter(
         }
 
         @Override
-        public boolean canAnswer(FallbackCall failure) {
+        public boolean canHandle(FallbackCall failure) {
             return forwards.isPossible(exchange, failure.fallback());
         }
 

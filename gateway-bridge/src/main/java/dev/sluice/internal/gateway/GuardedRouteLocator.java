@@ -52,7 +52,7 @@ public record GuardedRouteLocator(
                         .flatMapSequential(origin -> fetch.apply(origin.routes())
                                 .zipWithIterable(
                                         freePositions(origin, scope),
-                                        (route, position) -> new UnplannedRoute(
+                                        (route, position) -> new LocatedRoute(
                                                 new RouteEntryPoint(route, origin.bean(), position),
                                                 origin,
                                                 new FilterLayout(route, globalOrders)))))

@@ -37,7 +37,7 @@ public final class RoutePlanner {
     private final RouteRemovalListener removals;
 
     /** Maps each route as located to the guarded route that the gateway gets. */
-    private volatile Map<UnplannedRoute, Route> inService = Map.of();
+    private volatile Map<LocatedRoute, Route> inService = Map.of();
 
     public RoutePlanner(
             Planner planner,
@@ -50,28 +50,28 @@ public final class RoutePlanner {
         this.removals = removals;
     }
 
-    Map<UnplannedRoute, Route> inService() {
+    Map<LocatedRoute, Route> inService() {
         return inService;
     }
 
     /** Replaces the routes in the scope with {@code found}, and returns all routes then in service. */
-    synchronized Collection<Route> replace(Predicate<Route> scope, List<UnplannedRoute> found) {
-        List<UnplannedRoute> before = List.copyOf(inService.keySet());
+    synchronized Collection<Route> replace(Predicate<Route> scope, List<LocatedRoute> found) {
+        List<LocatedRoute> before = List.copyOf(inService.keySet());
         // A route that has moved into the scope replaces its old version outside the scope.
         Set<String> identities =
                 found.stream().map(route -> route.entryPoint().identity()).collect(Collectors.toSet());
-        Stream<UnplannedRoute> kept = before.stream()
+        Stream<LocatedRoute> kept = before.stream()
                 .filter(route -> !scope.test(route.route())
                         && !identities.contains(route.entryPoint().identity()));
-        List<UnplannedRoute> all =
+        List<LocatedRoute> all =
                 withoutCopies(Stream.concat(kept, found.stream()).toList());
-        Map<UnplannedRoute, MisconfigurationException> faults =
+        Map<LocatedRoute, MisconfigurationException> faults =
                 skipsFaultyDefinitions.getAsBoolean() ? FaultyRouteFinder.among(all, before, planner) : Map.of();
-        List<UnplannedRoute> sound =
+        List<LocatedRoute> sound =
                 all.stream().filter(route -> !faults.containsKey(route)).toList();
 
-        Map<RouteEntryPoint, GuardHolder> holders = planner.replaceRoutes(UnplannedRoute.declarations(sound));
-        Map<UnplannedRoute, Route> guarded = new LinkedHashMap<>();
+        Map<RouteEntryPoint, GuardHolder> holders = planner.replaceRoutes(LocatedRoute.declarations(sound));
+        Map<LocatedRoute, Route> guarded = new LinkedHashMap<>();
         sound.forEach(route -> guarded.put(route, guard(route, requireNonNull(holders.get(route.entryPoint())))));
         inService = guarded;
 
@@ -85,7 +85,7 @@ public final class RoutePlanner {
     }
 
     /** Drops the unguarded copy of an annotated Route bean that the application's own locator also publishes. */
-    private static List<UnplannedRoute> withoutCopies(List<UnplannedRoute> routes) {
+    private static List<LocatedRoute> withoutCopies(List<LocatedRoute> routes) {
         Set<String> published = routes.stream()
                 .filter(found -> found.origin().single())
                 .map(found -> found.route().getId())
@@ -96,7 +96,7 @@ public final class RoutePlanner {
                 .toList();
     }
 
-    private Route guard(UnplannedRoute found, GuardHolder holder) {
+    private Route guard(LocatedRoute found, GuardHolder holder) {
         StageGuards guards = new StageGuards(holder, found.layout());
         Route route = found.route();
         return Route.async()
@@ -109,7 +109,7 @@ public final class RoutePlanner {
                 .build();
     }
 
-    private static Stream<String> names(List<UnplannedRoute> routes) {
+    private static Stream<String> names(List<LocatedRoute> routes) {
         return routes.stream()
                 .flatMap(found ->
                         Stream.of(found.route().getId(), found.entryPoint().name()));

@@ -124,10 +124,10 @@ class RequestRateLimiterTest {
         "replenishRate=fast, replenishRate must be given as a whole number",
         "replenishRate=2000000000000, the count must be from"
     })
-    void aBadArgumentStopsStartUp(String argument, String complaint) {
+    void aBadArgumentStopsStartUp(String argument, String noToStringMessage) {
         assertThatThrownBy(() -> start(Keys.class, defaultFilter(argument)).close())
                 .isInstanceOf(MisconfigurationException.class)
-                .hasMessageContainingAll("RequestRateLimiter on route a", complaint);
+                .hasMessageContainingAll("RequestRateLimiter on route a", noToStringMessage);
     }
 
     @Test

@@ -106,9 +106,9 @@ public class SluiceRedisAutoConfiguration {
                 : environment.getProperty("spring.application.name");
         return new RedisSettings(
                 requireNonNullElse(name, "application"),
-                properties.redis().answerTime(),
+                properties.redis().timeoutDuration(),
                 properties.redis().clock() == SluiceProperties.TimeSource.CLIENT,
-                properties.redis().fleetSize(),
+                properties.redis().instanceCount(),
                 StringUtils.hasText(name) ? null : applicationClass(beans));
     }
 

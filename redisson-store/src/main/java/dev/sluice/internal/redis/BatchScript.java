@@ -55,8 +55,9 @@ final class BatchScript {
     BatchScript(ClientProvider source, RedisSettings settings) {
         this.source = source;
         this.client = source.connect();
-        this.calls = new ScriptRunner(client, source.sender(), CALL_TIMEOUT.plus(settings.timeout()));
-        this.background = new ScriptRunner(client, source.sender(), ScriptRunner.GRACE.plus(settings.timeout()));
+        this.calls = new ScriptRunner(client, source.commandExecutor(), CALL_TIMEOUT.plus(settings.timeout()));
+        this.background =
+                new ScriptRunner(client, source.commandExecutor(), ScriptRunner.GRACE.plus(settings.timeout()));
         this.keys = new RedisKeys(settings.namespace());
         this.clientClock = settings.clientClock();
         this.clustered = client.getConfig().isClusterConfig() || refusesKeysOfSeveralSlots();

@@ -57,8 +57,8 @@ final class OutageShare extends UsageCache.Slot {
     }
 
     /** Switches a bucket to the charge's faster rate, as a refusal does in any store. False if it is not faster. */
-    boolean takeOver(long now) {
-        if (!RequestEvaluator.takesOver(charge, usage)) {
+    boolean speedUp(long now) {
+        if (!RequestEvaluator.speedsUpBucket(charge, usage)) {
             return false;
         }
         usage = requireNonNull(usage).advance(charge.quota(), now);

@@ -99,7 +99,7 @@ final class OutageStore {
         if (!allowed) {
             for (int i = 0; i < own.size(); i++) {
                 OutageShare share = own.get(i);
-                if (!before.get(i).fits() && (share.takeOver(now) || share.unsent(now) > 0)) {
+                if (!before.get(i).fits() && (share.speedUp(now) || share.unsent(now) > 0)) {
                     keep(share, true, now);
                 }
             }

@@ -38,7 +38,7 @@ final class RefusalCache {
         /** Redis must see a bucket's new rate: a faster one applies at once, and a slower one extends the expiry. */
         boolean isNewRate(Charge charge) {
             long pace = usage == null ? 0 : usage.pace();
-            return RequestEvaluator.takesOver(charge, usage)
+            return RequestEvaluator.speedsUpBucket(charge, usage)
                     || (pace > 0 && charge.quota().pace() > Math.max(pace, slowestPace));
         }
     }

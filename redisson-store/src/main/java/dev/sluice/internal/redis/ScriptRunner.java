@@ -23,15 +23,15 @@ final class ScriptRunner {
     static final Duration GRACE = Duration.ofSeconds(1);
 
     private final RScript runner;
-    private final Executor sender;
+    private final Executor commandExecutor;
 
-    ScriptRunner(RedissonClient client, Executor sender, Duration timeout) {
+    ScriptRunner(RedissonClient client, Executor commandExecutor, Duration timeout) {
         this.runner = client.getScript(OptionalOptions.defaults()
                 .codec(ByteArrayCodec.INSTANCE)
                 .retryAttempts(0)
                 .retryDelay(new ConstantDelay(timeout))
                 .timeout(timeout));
-        this.sender = sender;
+        this.commandExecutor = commandExecutor;
     }
 
     /** The script must reply with a list. An exception that Redisson throws synchronously fails the future too. */
@@ -40,7 +40,7 @@ final class ScriptRunner {
                 .thenComposeAsync(
                         source -> runner.evalAsync(
                                 RScript.Mode.READ_WRITE, source, RedissonVersions.LIST, keys, arguments),
-                        sender);
+                        commandExecutor);
     }
 
     static String source(String name) {

@@ -52,7 +52,7 @@ record KeyTypeCheck(ExpressionScope scope, BeanFactory beans) {
                     + " cannot be a key, as its value comes later; annotate a method that takes the value");
         } else if (!Modifier.isAbstract(type.getModifiers()) && (nested || !Principal.class.isAssignableFrom(type))) {
             if (!(nested ? ValueFormatter.hasTextOrHash(type) : ValueFormatter.hasText(type))) {
-                throw new IllegalArgumentException(ValueFormatter.complaint(type));
+                throw new IllegalArgumentException(ValueFormatter.noToStringMessage(type));
             }
             if (ValueFormatter.showsComponents(type) && records.add(type)) {
                 for (RecordComponent component : type.getRecordComponents()) {

@@ -11,7 +11,7 @@ public interface EntryPoint {
     String name();
 
     /** Whether a bridge method leads here. The name is then suffixed like an overload's; stored usage depends on it. */
-    default boolean isBridged() {
+    default boolean hasBridgeMethod() {
         return false;
     }
 
@@ -36,7 +36,7 @@ public interface EntryPoint {
     String checkFallback(String fallback, FallbackCauses causes);
 
     /** Tests whether the fallback handles a type of exception. */
-    default Predicate<Class<?>> causesAnswered(String fallback) {
+    default Predicate<Class<?>> handledByFallback(String fallback) {
         return type -> true;
     }
 }

@@ -25,7 +25,7 @@ public enum FallbackCauses {
      *
      * @param taken the exception type that each overload of the fallback takes
      */
-    public void requireTaken(List<Class<?>> taken) {
+    public void checkHandledTypes(List<Class<?>> taken) {
         for (Class<?> type : taken) {
             // Taking both types is fine: Resilience4j may still guard an inner call.
             Class<?> counterpart = counterpartOf(type);

@@ -160,7 +160,7 @@ final class GuardBuilder {
                 .flatMap(time -> time)
                 .orElse(null);
         String fallback = fallback(layers, FallbackCauses.OF_A_BREAKER);
-        Predicate<Class<?>> fallbackHandles = fallback == null ? type -> false : entryPoint.causesAnswered(fallback);
+        Predicate<Class<?>> fallbackHandles = fallback == null ? type -> false : entryPoint.handledByFallback(fallback);
         if (layers.get(ENABLED).orElse(true)) {
             protection = breakers -> {
                 Breaker breaker = breakers.get(name, policy, inherited);

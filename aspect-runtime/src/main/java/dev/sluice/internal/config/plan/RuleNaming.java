@@ -46,7 +46,7 @@ public final class RuleNaming {
                 .collect(Collectors.groupingBy(RuleUse::id, Collectors.counting()));
         uses.replaceAll(use -> use.named()
                         || (derived.getOrDefault(use.id(), 0L) == 1
-                                && !use.holder().entryPoint.isBridged())
+                                && !use.holder().entryPoint.hasBridgeMethod())
                 ? use
                 : withSuffix(use));
         return uses;

@@ -135,11 +135,11 @@ public record SluiceProperties(
             @DefaultValue("server") TimeSource clock,
             @DefaultValue("1") String instances) {
 
-        public int fleetSize() {
+        public int instanceCount() {
             return read(this, "sluice.redis", "instances", TextParser::positive);
         }
 
-        public Duration answerTime() {
+        public Duration timeoutDuration() {
             return read(this, "sluice.redis", "timeout", TimeParser::duration);
         }
     }

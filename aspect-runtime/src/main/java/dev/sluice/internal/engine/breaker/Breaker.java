@@ -112,7 +112,7 @@ public final class Breaker {
     }
 
     /** Opens a closed breaker because it has opened on other instances. It later probes as usual. */
-    public void follow() {
+    public void openForOtherInstances() {
         phases.change(State.CLOSED::equals, circuit()::transitionToOpenState, Cause.OTHER_INSTANCES);
     }
 
@@ -130,7 +130,7 @@ public final class Breaker {
     }
 
     /** How much longer the breaker stays open because of failures on this instance; zero if it is not open for that. */
-    public Duration openOnOwnEvidence() {
+    public Duration timeOpenOnOwnFailures() {
         Phase current = phases.current();
         boolean own = current.state == State.OPEN && current.cause != Cause.OTHER_INSTANCES;
         return Duration.ofNanos(own ? Math.max(0, nanosLeft(current)) : 0);

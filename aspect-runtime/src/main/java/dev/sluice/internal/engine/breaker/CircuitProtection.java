@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A breaker as one entry point uses it, with that entry point's own timeout, fallback and definition of failure.
  *
- * @param answered whether the fallback handles exceptions of a given type
+ * @param fallbackHandles whether the fallback handles exceptions of a given type
  */
 public record CircuitProtection(
         Breaker breaker,
         FailureClassifier failures,
         @Nullable Duration timeout,
         @Nullable String fallback,
-        Predicate<Class<?>> answered) {
+        Predicate<Class<?>> fallbackHandles) {
 
     /** Gives {@code holds} a bulkhead slot and the breaker's permission and returns null, or returns the refusal. */
     public @Nullable CallRejectedException enter(Consumer<Hold> holds) {

@@ -90,8 +90,8 @@ public final class PendingAdmission {
         Permit permit = new Permit(protection, first);
         CallRejectedException rejection =
                 protection == null ? null : onlyPeeks ? protection.breaker().refuse() : protection.enter(permit::hold);
-        boolean counts =
-                rejection == null || requireNonNull(protection).answered().test(rejection.getClass());
+        boolean counts = rejection == null
+                || requireNonNull(protection).fallbackHandles().test(rejection.getClass());
         for (LimitCheck<?> check = first; check != null; check = check.next) {
             if (counts) {
                 check.accept(permit);

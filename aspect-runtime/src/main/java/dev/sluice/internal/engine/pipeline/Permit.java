@@ -125,7 +125,7 @@ public final class Permit implements Admission, Settlement {
     }
 
     /** The fallback call for a failure; null if there is no fallback or the response has begun. Records nothing. */
-    public @Nullable FallbackCall failureOf(Outcome outcome) {
+    public @Nullable FallbackCall fallbackCallFor(Outcome outcome) {
         return protection == null || protection.fallback() == null || responding
                 ? null
                 : new FallbackCall(cause(outcome), protection.fallback());
@@ -133,7 +133,7 @@ public final class Permit implements Admission, Settlement {
 
     @Override
     public @Nullable FallbackCall returned(Outcome outcome, Fallback fallback) {
-        return fallback.ifAnswerable(settle(outcome));
+        return fallback.ifHandled(settle(outcome));
     }
 
     /** Records how the call ended. Returns the fallback call if it failed and a fallback can still run, else null. */
@@ -153,7 +153,7 @@ public final class Permit implements Admission, Settlement {
                     : protection.failures().classify(outcome);
             boolean failed = kind == Outcome.Kind.FAILURE;
             settleHolds(delivered, kind, failed ? cause(outcome) : null);
-            return failed ? failureOf(outcome) : null;
+            return failed ? fallbackCallFor(outcome) : null;
         } finally {
             releaseIfFirst(before);
         }

@@ -98,7 +98,7 @@ public final class Pipeline {
         boolean onlyPeeks = first != null
                 && protection != null
                 && protection.breaker().isOpen()
-                && !protection.answered().test(CircuitOpenException.class);
+                && !protection.fallbackHandles().test(CircuitOpenException.class);
         CompletableFuture<Verdict> verdict = tiers == UNLIMITED
                 ? decide(guard, checks, onlyPeeks, blocking, abandoned)
                 : tiers.thenCompose(known -> decide(guard, checks, onlyPeeks, blocking, abandoned));

@@ -8,10 +8,10 @@ public interface Settlement {
 
     /** Says whether a call's fallback accepts a failure. */
     interface Fallback {
-        boolean canAnswer(FallbackCall failure);
+        boolean canHandle(FallbackCall failure);
 
-        default @Nullable FallbackCall ifAnswerable(@Nullable FallbackCall failure) {
-            return failure != null && canAnswer(failure) ? failure : null;
+        default @Nullable FallbackCall ifHandled(@Nullable FallbackCall failure) {
+            return failure != null && canHandle(failure) ? failure : null;
         }
     }
 

@@ -42,7 +42,7 @@ public final class HttpSettlement implements Settlement {
     private volatile @Nullable Outcome callOutcome;
 
     /** Null unless the call's exception has an exception handler other than a catch-all. */
-    private volatile @Nullable ExceptionStatus exceptionHandler;
+    private volatile @Nullable StatusPredictor exceptionHandler;
 
     private HttpSettlement(Permit permit, HttpRequestView request, Role role) {
         this.permit = permit;
@@ -70,7 +70,7 @@ public final class HttpSettlement implements Settlement {
     @Override
     public @Nullable FallbackCall returned(Outcome returned, Fallback fallback) {
         try {
-            return fallback.ifAnswerable(settleOrAwait(returned, fallback));
+            return fallback.ifHandled(settleOrAwait(returned, fallback));
         } catch (RuntimeException | Error e) {
             permit.cancel();
             throw e;
@@ -85,7 +85,7 @@ public final class HttpSettlement implements Settlement {
         if (upload != null && upload.explainsTimeout(returned)) {
             // A slow upload is not the backend's failure, but the fallback still runs, as for any timeout.
             permit.settle(new Outcome(null, null, returned.status(), true));
-            return permit.isFailure(returned) ? permit.failureOf(returned) : null;
+            return permit.isFailure(returned) ? permit.fallbackCallFor(returned) : null;
         }
         Outcome outcome = blamingUpload(returned);
         boolean failure = permit.isFailure(outcome);
@@ -100,7 +100,7 @@ public final class HttpSettlement implements Settlement {
             }
             exceptionHandler = request.exceptionStatusOf(exception);
         }
-        if (!isResponseOpen() || (failure && fallback.ifAnswerable(permit.failureOf(outcome)) != null)) {
+        if (!isResponseOpen() || (failure && fallback.ifHandled(permit.fallbackCallFor(outcome)) != null)) {
             return settleByPredictedStatus(outcome);
         }
         return (isHandler() ? !isFinal : exceptionHandler != null) ? awaitResponse(outcome) : permit.settle(outcome);
@@ -204,7 +204,7 @@ public final class HttpSettlement implements Settlement {
     }
 
     private OptionalInt predictedStatus() {
-        ExceptionStatus known = exceptionHandler;
+        StatusPredictor known = exceptionHandler;
         return known == null ? OptionalInt.empty() : known.status();
     }
 

@@ -51,7 +51,7 @@ final class RequestSnapshot extends HttpRequestView {
     }
 
     @Override
-    protected @Nullable ExceptionStatus exceptionStatusOf(Throwable exception) {
+    protected @Nullable StatusPredictor exceptionStatusOf(Throwable exception) {
         return original.exceptionStatusOf(exception);
     }
 

@@ -105,8 +105,8 @@ public final class GuardedMethodRegistry {
 
     private MethodEntryPoint entryPoint(Key key) {
         String qualifier = noteOwner(key).size() > 1 || mayShareOwner(key) ? key.bean : "";
-        SuspendFunctions.objection(key.method).ifPresent(objection -> {
-            throw new MisconfigurationException(MethodEntryPoint.describe(key.owner, key.method), objection);
+        SuspendFunctions.violation(key.method).ifPresent(violation -> {
+            throw new MisconfigurationException(MethodEntryPoint.describe(key.owner, key.method), violation);
         });
         boolean blocking = CallRunner.of(key.method, runners) instanceof BlockingCallRunner;
         boolean seesRequests =
@@ -114,8 +114,8 @@ public final class GuardedMethodRegistry {
         MethodEntryPoint entryPoint =
                 new MethodEntryPoint(key.owner, qualifier, key.method, blocking, seesRequests, wovenSecurity);
         for (MethodRestriction restriction : restrictions) {
-            restriction.objection(key.method, entryPoint.isHandler()).ifPresent(objection -> {
-                throw new MisconfigurationException(entryPoint.toString(), objection);
+            restriction.violation(key.method, entryPoint.isHandler()).ifPresent(violation -> {
+                throw new MisconfigurationException(entryPoint.toString(), violation);
             });
         }
         return entryPoint;

@@ -77,7 +77,7 @@ public class MethodCall implements Invocation {
     }
 
     @Override
-    public final boolean canAnswer(FallbackCall failure) {
+    public final boolean canHandle(FallbackCall failure) {
         return entryPoint
                 .fallbacks(failure.fallback())
                 .takes(failure.exception().getClass());

@@ -69,7 +69,7 @@ class MethodEntryPoint implements EntryPoint {
     }
 
     @Override
-    public boolean isBridged() {
+    public boolean hasBridgeMethod() {
         return owner.isInterface()
                 && Stream.of(owner.getMethods())
                         .filter(Method::isBridge)
@@ -99,7 +99,7 @@ class MethodEntryPoint implements EntryPoint {
 
     @Override
     public String checkFallback(String fallback, FallbackCauses causes) {
-        causes.requireTaken(fallbacks(fallback).causeTypes());
+        causes.checkHandledTypes(fallbacks(fallback).causeTypes());
         if (wovenSecurity) {
             fallbacks(fallback).methods().forEach(each -> MethodSecurity.requireRepeated(owner, method, each));
         }
@@ -131,7 +131,7 @@ class MethodEntryPoint implements EntryPoint {
     }
 
     @Override
-    public Predicate<Class<?>> causesAnswered(String fallback) {
+    public Predicate<Class<?>> handledByFallback(String fallback) {
         return fallbacks(fallback)::takes;
     }
 

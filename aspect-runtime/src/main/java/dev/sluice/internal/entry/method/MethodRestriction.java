@@ -7,7 +7,7 @@ import java.util.Optional;
 public interface MethodRestriction {
 
     /** Why the method cannot be guarded, and the fix; empty if it can. */
-    Optional<String> objection(Method method, boolean handler);
+    Optional<String> violation(Method method, boolean handler);
 
     /** Whether the current request is unavailable to the method, and so to its expressions. */
     boolean hidesRequestsFrom(Method method);

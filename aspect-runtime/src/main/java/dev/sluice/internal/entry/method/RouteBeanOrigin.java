@@ -15,10 +15,10 @@ import org.springframework.util.ClassUtils;
  *
  * @param type the bean's class, behind any proxy
  * @param factory the bean's {@code @Bean} method
- * @param maker the name of the bean that has that method; null if the method is static
+ * @param factoryBeanName the name of the bean that has that method; null if the method is static
  */
 public record RouteBeanOrigin(
-        Class<?> type, @Nullable Method factory, @Nullable String maker) {
+        Class<?> type, @Nullable Method factory, @Nullable String factoryBeanName) {
 
     public static RouteBeanOrigin of(Object bean, String name, ConfigurableListableBeanFactory beans) {
         Class<?> type = ClassUtils.getUserClass(AopUtils.getTargetClass(bean));

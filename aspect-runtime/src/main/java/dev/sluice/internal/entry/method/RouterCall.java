@@ -19,7 +19,7 @@ public class RouterCall extends MethodCall {
     }
 
     /** Takes the request through the pipeline, and returns what the handler or its fallback returns. */
-    public final Object answer() throws Exception {
+    public final Object respond() throws Exception {
         try {
             return requireNonNull(run(), "A handler function or its fallback returned null");
         } catch (Throwable e) {

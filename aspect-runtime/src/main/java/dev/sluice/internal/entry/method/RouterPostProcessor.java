@@ -53,15 +53,17 @@ public final class RouterPostProcessor<R> implements BeanPostProcessor {
             return bean;
         }
         Method factory = origin.factory();
-        String maker = origin.maker();
+        String factoryBeanName = origin.factoryBeanName();
         GuardedRouter router = factory == null || Declaration.existsOn(origin.type())
                 ? declare(name, declared, origin.type(), name, () -> bean)
                 : declare(
                         name,
                         declared,
                         factory.getDeclaringClass(),
-                        requireNonNullElse(maker, GuardedMethodRegistry.UNNAMED),
-                        () -> maker != null ? beans.getBean(maker) : beans.getBean(factory.getDeclaringClass()));
+                        requireNonNullElse(factoryBeanName, GuardedMethodRegistry.UNNAMED),
+                        () -> factoryBeanName != null
+                                ? beans.getBean(factoryBeanName)
+                                : beans.getBean(factory.getDeclaringClass()));
         return filter.apply(type.cast(bean), router);
     }
 

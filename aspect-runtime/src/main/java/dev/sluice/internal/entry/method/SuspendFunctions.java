@@ -35,7 +35,7 @@ public final class SuspendFunctions {
     }
 
     /** Why the function cannot be guarded. Without these classes, a proxy sees it suspend but never sees it end. */
-    static Optional<String> objection(Method method) {
+    static Optional<String> violation(Method method) {
         if (!isSuspending(method)) {
             return Optional.empty();
         }

@@ -197,7 +197,7 @@ final class PermitSubscriber extends Operators.DeferredSubscription implements C
             boolean completedStream = stream && error == null;
             FallbackCall failure = settlement.returned(
                     error != null ? Outcomes.ofException(error) : work.outcome(value, request),
-                    found -> !completedStream && work.canAnswer(found));
+                    found -> !completedStream && work.canHandle(found));
             return failure != null ? new FallbackSignal(failure) : error;
         } catch (Throwable e) {
             Exceptions.throwIfFatal(e);

@@ -37,7 +37,7 @@ public final class ReactiveCallRunner implements CallRunner {
 
     @Override
     public boolean handles(Method method) {
-        return ReactiveReturnType.isReactors(method) || ReactiveReturnType.adapterFor(method) != null;
+        return ReactiveReturnType.carriesReactorContext(method) || ReactiveReturnType.adapterFor(method) != null;
     }
 
     @Override

@@ -17,7 +17,7 @@ public record ReactiveReturnType(boolean single, @Nullable ReactiveAdapter adapt
     public static final ReactiveReturnType MONO = new ReactiveReturnType(true, null);
 
     /** Whether the method returns a Reactor type or suspends. Only such a method can see a WebFlux request. */
-    public static boolean isReactors(Method method) {
+    public static boolean carriesReactorContext(Method method) {
         Class<?> type = method.getReturnType();
         return type == Mono.class
                 || type == Flux.class
@@ -26,7 +26,7 @@ public record ReactiveReturnType(boolean single, @Nullable ReactiveAdapter adapt
     }
 
     static ReactiveReturnType of(Method method) {
-        ReactiveAdapter adapter = isReactors(method) ? null : adapterFor(method);
+        ReactiveAdapter adapter = carriesReactorContext(method) ? null : adapterFor(method);
         if (adapter != null) {
             return new ReactiveReturnType(!adapter.isMultiValue(), adapter);
         }

@@ -50,7 +50,7 @@ public final class RequestEvaluator {
         }
 
         if (!allowed || request.kind() == StoreRequest.Kind.PEEK) {
-            if (request.kind() == StoreRequest.Kind.ACQUIRE && takesOver(charge, usages[index])) {
+            if (request.kind() == StoreRequest.Kind.ACQUIRE && speedsUpBucket(charge, usages[index])) {
                 usages[index] = before;
             }
             return balance(charge, before, retryAfter(charge, before), 0);
@@ -68,7 +68,7 @@ public final class RequestEvaluator {
     }
 
     /** Whether even a refused charge changes the usage, because its quota's faster pace replaces the bucket's. */
-    public static boolean takesOver(Charge charge, @Nullable Usage usage) {
+    public static boolean speedsUpBucket(Charge charge, @Nullable Usage usage) {
         return usage != null
                 && usage.pace() > charge.quota().pace()
                 && charge.cost() > 0

@@ -89,13 +89,13 @@ class BreakerTest {
     void oneThatFollowsOthersHasNoEvidenceUntilItsOwnProbeFails() {
         Breaker breaker = breaker(Duration.ofSeconds(30));
 
-        breaker.follow();
+        breaker.openForOtherInstances();
         assertThat(breaker.enter()).isInstanceOf(Breaker.Denied.class);
-        assertThat(breaker.openOnOwnEvidence()).isZero();
+        assertThat(breaker.timeOpenOnOwnFailures()).isZero();
         nanos.addAndGet(Duration.ofSeconds(30).toNanos());
         close(breaker.enter(), true);
 
-        assertThat(breaker.openOnOwnEvidence()).hasSeconds(30);
+        assertThat(breaker.timeOpenOnOwnFailures()).hasSeconds(30);
     }
 
     private Breaker breaker(Duration openFor) {

@@ -15,7 +15,7 @@ import org.redisson.api.RedissonClient;
 public final class ApplicationClient implements ClientProvider {
 
     private final RedissonClient client;
-    private final ExecutorService sender = Executors.newSingleThreadExecutor(task -> {
+    private final ExecutorService commandExecutor = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(null, task, "sluice-redis-sender", 0, /* inheritThreadLocals= */ false);
         thread.setDaemon(true);
         return thread;
@@ -25,7 +25,7 @@ public final class ApplicationClient implements ClientProvider {
         this.client = client;
         try {
             // Tries out the NameMapper; getBucket sends nothing to Redis.
-            CompletableFuture.supplyAsync(() -> client.getBucket("sluice"), sender)
+            CompletableFuture.supplyAsync(() -> client.getBucket("sluice"), commandExecutor)
                     .join();
         } catch (CompletionException e) {
             close();
@@ -42,12 +42,12 @@ public final class ApplicationClient implements ClientProvider {
     }
 
     @Override
-    public Executor sender() {
-        return sender;
+    public Executor commandExecutor() {
+        return commandExecutor;
     }
 
     @Override
     public void close() {
-        sender.shutdown();
+        commandExecutor.shutdown();
     }
 }

@@ -13,7 +13,7 @@ public interface ClientProvider {
     RedissonClient connect();
 
     /** The executor on which commands are handed to the client. */
-    default Executor sender() {
+    default Executor commandExecutor() {
         return Runnable::run;
     }
 

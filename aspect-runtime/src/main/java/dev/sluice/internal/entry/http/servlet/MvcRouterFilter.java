@@ -22,7 +22,7 @@ public record MvcRouterFilter(GuardedRouter router, RejectionResponses rejection
 
     private ServerResponse filter(ServerRequest request, HandlerFunction<?> next) throws Exception {
         try {
-            return (ServerResponse) new MvcCall(router, request, next).answer();
+            return (ServerResponse) new MvcCall(router, request, next).respond();
         } catch (CallRejectedException rejection) {
             ServerResponse.BodyBuilder response = ServerResponse.status(rejection.status());
             return response.body(rejections.render(rejection, response::header));

@@ -60,7 +60,7 @@ public final class ExchangeSupport implements ReactiveRequestLookup {
     }
 
     /** Tracks the response, and records the connection before Spring's forwarded-header handling rewrites it. */
-    public HttpHandler watching(HttpHandler handler) {
+    public HttpHandler tracking(HttpHandler handler) {
         return (request, response) ->
                 WebFluxResponseTracker.of(request, response, original(request)).around(handler);
     }

@@ -9,7 +9,7 @@ import java.util.Optional;
 public final class WebFluxMethodRestriction implements MethodRestriction {
 
     @Override
-    public Optional<String> objection(Method method, boolean handler) {
+    public Optional<String> violation(Method method, boolean handler) {
         return handler && hidesRequestsFrom(method)
                 ? Optional.of("a guarded WebFlux handler must return Mono or Flux, not "
                         + method.getReturnType().getSimpleName())
@@ -18,6 +18,6 @@ public final class WebFluxMethodRestriction implements MethodRestriction {
 
     @Override
     public boolean hidesRequestsFrom(Method method) {
-        return !ReactiveReturnType.isReactors(method);
+        return !ReactiveReturnType.carriesReactorContext(method);
     }
 }

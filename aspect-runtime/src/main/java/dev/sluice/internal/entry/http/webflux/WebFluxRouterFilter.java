@@ -18,8 +18,8 @@ public record WebFluxRouterFilter(GuardedRouter router, RejectionResponses rejec
     }
 
     private Mono<ServerResponse> filter(ServerRequest request, HandlerFunction<?> next) {
-        return Mono.fromCallable(new RouterCall(router, request, () -> next.handle(request))::answer)
-                .flatMap(answer -> ((Mono<?>) answer).cast(ServerResponse.class))
+        return Mono.fromCallable(new RouterCall(router, request, () -> next.handle(request))::respond)
+                .flatMap(respond -> ((Mono<?>) respond).cast(ServerResponse.class))
                 .onErrorResume(CallRejectedException.class, this::reject);
     }
 
