@@ -157,7 +157,7 @@ final class GuardBuilder {
         List<Class<?>> recorded = exceptions(own, BreakerProperties.RECORD_EXCEPTIONS);
         List<Class<?>> ignored = exceptions(own, BreakerProperties.IGNORE_EXCEPTIONS);
         Duration timeout = read(layers, BreakerProperties.TIMEOUT, this::timeout)
-                .flatMap(time -> time)
+                .filter(time -> entryPoint.canTimeOut())
                 .orElse(null);
         String fallback = fallback(layers, FallbackCauses.OF_A_BREAKER);
         Predicate<Class<?>> fallbackHandles = fallback == null ? type -> false : entryPoint.handledByFallback(fallback);
@@ -186,12 +186,12 @@ final class GuardBuilder {
     }
 
     /** A blocking method cannot time out: a timeout from sluice.defaults is ignored, and any other is an error. */
-    private Optional<Duration> timeout(Source source, Duration timeout) {
+    private Duration timeout(Source source, Duration timeout) {
         if (!entryPoint.canTimeOut() && !source.isDefaults()) {
             throw new IllegalArgumentException(
                     "a blocking method cannot be cancelled; use slowCall, or return a Mono or a CompletionStage");
         }
-        return Optional.of(timeout).filter(time -> entryPoint.canTimeOut());
+        return timeout;
     }
 
     private @Nullable String fallback(SettingLayers layers, FallbackCauses causes) {

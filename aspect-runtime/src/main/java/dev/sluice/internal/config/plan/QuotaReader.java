@@ -53,18 +53,15 @@ final class QuotaReader {
 
     private static Quota.Extras extras(SettingLayers layers, Algorithm algorithm, Rate rate) {
         SettingLayers relevant = layers.downTo(List.of(ALGO));
-        if (algorithm != Algorithm.TOKEN_BUCKET && stated(relevant, WARM_UP).isPresent()) {
-            throw stated(relevant, WARM_UP)
-                    .orElseThrow()
-                    .fault(WARM_UP.name(), "only a token bucket warms up; set algo to token-bucket");
+        Source warming = stated(relevant, WARM_UP).orElse(null);
+        if (warming != null && algorithm != Algorithm.TOKEN_BUCKET) {
+            throw warming.fault(WARM_UP.name(), "only a token bucket warms up; set algo to token-bucket");
         }
-        if ((algorithm != Algorithm.FIXED_WINDOW || rate.period() % Micros.DAY != 0)
-                && stated(relevant, ZONE).isPresent()) {
-            throw stated(relevant, ZONE)
-                    .orElseThrow()
-                    .fault(
-                            ZONE.name(),
-                            "it is for a fixed window of days or months; set algo to fixed-window, with a rate such as 1000/day");
+        Source zoned = stated(relevant, ZONE).orElse(null);
+        if (zoned != null && (algorithm != Algorithm.FIXED_WINDOW || rate.period() % Micros.DAY != 0)) {
+            throw zoned.fault(
+                    ZONE.name(),
+                    "it is for a fixed window of days or months; set algo to fixed-window, with a rate such as 1000/day");
         }
         return new Quota.Extras(
                 layers.get(ZONE).orElse(ZoneOffset.UTC),

@@ -165,8 +165,11 @@ public final class Permit implements Admission, Settlement {
         if ((before & SETTLED) == 0) {
             boolean slow = protection != null
                     && duration() > protection.breaker().policy().slowCall().toNanos();
-            settleHolds(null, responding || slow ? Outcome.Kind.SUCCESS : Outcome.Kind.IGNORED, null);
-            releaseIfFirst(before);
+            try {
+                settleHolds(null, responding || slow ? Outcome.Kind.SUCCESS : Outcome.Kind.IGNORED, null);
+            } finally {
+                releaseIfFirst(before);
+            }
         }
     }
 

@@ -177,6 +177,6 @@ public record SlidingWindowUsage(long at, long used, long[] entries) implements 
 
     @Override
     public String toString() {
-        return "SlidingLog[at=" + at + ", used=" + used + ", entries=" + Arrays.toString(entries) + "]";
+        return "SlidingWindowUsage[at=" + at + ", used=" + used + ", entries=" + Arrays.toString(entries) + "]";
     }
 }
