@@ -8,6 +8,7 @@ import dev.sluice.internal.config.settings.TextParser;
 import dev.sluice.internal.engine.breaker.BreakerRegistry;
 import dev.sluice.internal.engine.pipeline.Guard;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -104,9 +105,7 @@ public final class Planner {
         Map<List<?>, GuardHolder> distinct = new LinkedHashMap<>();
         declared.forEach((entryPoint, own) -> distinct.putIfAbsent(
                 List.of(entryPoint.identity(), own), new GuardHolder(entryPoint, own, true, this)));
-        List<GuardHolder> holders =
-                Stream.concat(methods.stream(), distinct.values().stream()).toList();
-        var unused = new Plan(settings, holders, overrides, lastLimits, beans);
+        var unused = newPlan(settings, distinct.values());
     }
 
     public synchronized void replaceSettings(Settings next) {
@@ -154,11 +153,7 @@ public final class Planner {
     }
 
     private Plan enforce(Settings newSettings, List<GuardHolder> newRoutes) {
-        List<GuardHolder> holders =
-                Stream.concat(methods.stream(), newRoutes.stream()).toList();
-        Plan next = newSettings
-                .placeholders()
-                .concealing(() -> new Plan(newSettings, holders, overrides, lastLimits, beans));
+        Plan next = newPlan(newSettings, newRoutes);
         next.enforce(breakers);
         settings = newSettings;
         routes = newRoutes;
@@ -166,5 +161,11 @@ public final class Planner {
         plan = next;
         watchers.forEach(Runnable::run);
         return next;
+    }
+
+    private Plan newPlan(Settings from, Collection<GuardHolder> withRoutes) {
+        List<GuardHolder> holders =
+                Stream.concat(methods.stream(), withRoutes.stream()).toList();
+        return from.placeholders().concealing(() -> new Plan(from, holders, overrides, lastLimits, beans));
     }
 }

@@ -69,7 +69,10 @@ class RefreshIT {
                         App.GATEWAY + ".routes[0].id=from-the-start",
                         App.GATEWAY + ".routes[0].uri=no://op",
                         App.GATEWAY + ".routes[0].predicates[0]=Path=/from-the-start",
-                        App.GATEWAY + ".routes[0].filters[0]=RateLimited=10/fortnight")
+                        App.GATEWAY + ".routes[0].filters[0]=RateLimited=10/fortnight",
+                        "partner.token=s3cr3tvalue",
+                        "sluice.limits.partner.rate=1/s",
+                        "sluice.limits.partner.condition=nonsense != '${partner.token}'")
                 .start();
     }
 
@@ -89,6 +92,14 @@ class RefreshIT {
         }
         assertThat(app.statuses(1, "/stock")).containsExactly(404);
         assertThat(app.statuses(2, "/borrower")).containsExactly(200, 429);
+    }
+
+    @Test
+    void theReasonForSkippingARouteShowsNoPlaceholdersValue(CapturedOutput log) {
+        app.bean(Routes.class).add("secretive", "RateLimited=partner");
+        assertThat(log)
+                .contains("Skipping the faulty route secretive", "${partner.token}")
+                .doesNotContain("s3cr3tvalue");
     }
 
     @Test
