@@ -8,6 +8,7 @@ import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Breakers;
 import dev.sluice.neighbours.Server;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -153,9 +154,34 @@ class AdviceIT {
         }
     }
 
-    private static final Apps apps = new Apps(
-            server -> App.on(server, Advice.class, Repository.class, Catalogue.class, Products.class, Envelopes.class)
-                    .start());
+    @RestController
+    static class TwoCatchAlls {
+        @GetMapping("/checked")
+        @CircuitProtected(name = "checked")
+        public Mono<String> checked() throws SQLException {
+            throw new SQLException("down");
+        }
+
+        @ExceptionHandler
+        String unchecked(RuntimeException exception) {
+            return "system error";
+        }
+
+        @ExceptionHandler
+        String anything(Exception exception) {
+            return "system error";
+        }
+    }
+
+    private static final Apps apps = new Apps(server -> App.on(
+                    server,
+                    Advice.class,
+                    Repository.class,
+                    Catalogue.class,
+                    Products.class,
+                    Envelopes.class,
+                    TwoCatchAlls.class)
+            .start());
 
     @ParameterizedTest
     @EnumSource(names = {"TOMCAT", "NETTY"})
@@ -205,6 +231,14 @@ class AdviceIT {
         App app = apps.on(server);
         assertThat(statuses(app, "envelope", "unknown", "other", "other")).containsOnly(200);
         Breakers.assertCounted(app, "envelope", 1, 2);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TOMCAT", "NETTY"})
+    void norDoesASecondCatchAllForCheckedExceptions(Server server) {
+        App app = apps.on(server);
+        assertThat(app.statuses(2, "/checked")).containsOnly(200);
+        Breakers.assertCounted(app, "checked", 0, 2);
     }
 
     @ParameterizedTest

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.function.SingletonSupplier;
@@ -46,12 +47,18 @@ public final class ExceptionHandlerLookup {
                 method = resolver(type).resolveMethodByThrowable(exception);
             }
         }
-        return method == null || method.equals(resolver(type).resolveMethodByExceptionType(RuntimeException.class))
+        return method == null || isCatchAll(method, resolver(type))
                 ? null
                 : new ExceptionHandlerMethod(bean, type, method, exception, arguments);
     }
 
     private ExceptionHandlerMethodResolver resolver(Class<?> type) {
         return resolvers.computeIfAbsent(type, ExceptionHandlerMethodResolver::new);
+    }
+
+    private static boolean isCatchAll(Method method, ExceptionHandlerMethodResolver resolver) {
+        return Stream.of(RuntimeException.class, Exception.class, Throwable.class)
+                .map(resolver::resolveMethodByExceptionType)
+                .anyMatch(method::equals);
     }
 }
