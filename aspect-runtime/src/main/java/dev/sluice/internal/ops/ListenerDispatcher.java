@@ -48,7 +48,7 @@ public final class ListenerDispatcher implements SluiceListener {
         for (SluiceListener listener : listeners) {
             try {
                 event.accept(listener);
-            } catch (RuntimeException e) {
+            } catch (Throwable e) {
                 if (faulty.add(listener.getClass())) {
                     log.error(listener.getClass().getName() + " failed. Its later failures are not logged.", e);
                 }

@@ -157,6 +157,7 @@ class ControlTest {
             @Override
             public void onTransition(String breaker, State from, State to) {
                 heard.add(breaker + " " + to);
+                throw new NoClassDefFoundError();
             }
         };
         application.withBean(SluiceListener.class, () -> listener).run(context -> {
@@ -226,7 +227,7 @@ class ControlTest {
     @Test
     void aFloodIsLoggedInOneLineEveryTenSeconds(CapturedOutput log) {
         application.run(context -> {
-            context.getBean("sluiceTicker", Lifecycle.class).stop();
+            context.getBean("sluiceControlTask", Lifecycle.class).stop();
             AtomicLong nanos = new AtomicLong();
             RefusalLog refusals =
                     new RefusalLog(context.getBean(Planner.class), context.getBean(BreakerRegistry.class), nanos::get);
