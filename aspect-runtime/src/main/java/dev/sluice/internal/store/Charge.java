@@ -15,6 +15,8 @@ public record Charge(Quota quota, UsageKey usageKey, long cost, long maxWait, bo
         // Past the ceiling every cost has the same effect.
         cost = Math.max(-quota.ceiling() - 1, Math.min(cost, quota.ceiling() + 1));
         maxWait = Math.min(maxWait, UNBOUNDED_WAIT);
+        // Otherwise it makes no difference, and equal charges are batched together.
+        provisional &= quota.strikes() != null;
     }
 
     public Charge(Quota quota, UsageKey usageKey, long cost, long maxWait) {

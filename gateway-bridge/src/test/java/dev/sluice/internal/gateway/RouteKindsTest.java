@@ -127,6 +127,25 @@ class RouteKindsTest {
         }
     }
 
+    @Test
+    void aRefundedRequestIsNotChargedAgainOnTheWayToAnOpenBreakersFallback() {
+        String[] properties = Stream.of(route(0, "main"), route(1, "spare"), new String[] {
+                    "sluice.limits.all.rate=1/1h",
+                    "sluice.limits.all.routes=*",
+                    "sluice.limits.all.refund-if=status >= 500",
+                    "sluice.breakers.main.routes=main",
+                    "sluice.breakers.main.consecutive-failures=1",
+                    "sluice.breakers.main.open-for=1h",
+                    "sluice.breakers.main.fallback=forward:/spare"
+                })
+                .flatMap(Stream::of)
+                .toArray(String[]::new);
+        try (Gateway gateway = new Gateway(None.class, properties)) {
+            assertThat(gateway.statuses(4, "/main/status/500")).containsOnly(200);
+            assertThat(gateway.statuses(2, "/spare")).containsExactly(200, 429);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
             [0]=RateLimited=1,000/h, {user, route} => the long form

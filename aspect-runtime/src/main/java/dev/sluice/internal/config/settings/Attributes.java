@@ -9,8 +9,7 @@ import java.util.stream.Stream;
 public final class Attributes {
 
     private final List<Attribute<?>> shared = new ArrayList<>();
-    private final List<Attribute<?>> perUse =
-            new ArrayList<>(List.of(Attribute.FALLBACK, Attribute.ENABLED, Attribute.ROUTES));
+    private final List<Attribute<?>> perUse = new ArrayList<>();
     private final List<Attribute<String>> expressions = new ArrayList<>();
 
     /** Declares an attribute on which all uses of a rule must agree. */
@@ -32,7 +31,8 @@ public final class Attributes {
     }
 
     public List<Attribute<?>> perUse() {
-        return List.copyOf(perUse);
+        return Stream.concat(perUse.stream(), Stream.of(Attribute.FALLBACK, Attribute.ENABLED, Attribute.ROUTES))
+                .toList();
     }
 
     public List<Attribute<String>> expressions() {
@@ -40,7 +40,7 @@ public final class Attributes {
     }
 
     public List<Attribute<?>> all() {
-        return Stream.of(shared, List.of(Attribute.NAME), perUse)
+        return Stream.of(shared, List.of(Attribute.NAME), perUse())
                 .<Attribute<?>>flatMap(List::stream)
                 .toList();
     }

@@ -146,7 +146,7 @@ final class LimitCheck<C> implements Hold {
     private Balance refund() {
         Balance charged = requireNonNull(balance);
         var unused = store.submit(StoreRequest.refund(charge(), charged.receipt()));
-        counted = false;
+
         return charged;
     }
 

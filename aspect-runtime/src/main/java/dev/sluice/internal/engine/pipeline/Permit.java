@@ -112,7 +112,9 @@ public final class Permit implements Admission, Settlement {
 
     /** Stops counting the call as in flight, although the permit is not settled yet. */
     public void freeSlot() {
-        releaseIfFirst(set(FREED));
+        if (set(FREED) == 0) {
+            release();
+        }
     }
 
     /** Keeps the call counted as in flight, even after the permit is settled, until the returned task has run. */
@@ -143,54 +145,47 @@ public final class Permit implements Admission, Settlement {
 
     /** @param delivered the outcome as the client saw it, on which {@code refundIf} is evaluated */
     public @Nullable FallbackCall settle(Outcome outcome, Outcome delivered) {
-        int before = set(SETTLED | FREED);
-        if ((before & SETTLED) != 0) {
-            return null;
-        }
-        try {
-            Outcome.Kind kind = protection == null
-                    ? Outcome.Kind.IGNORED
-                    : protection.failures().classify(outcome);
-            boolean failed = kind == Outcome.Kind.FAILURE;
-            settleHolds(delivered, kind, failed ? cause(outcome) : null);
-            return failed ? fallbackCallFor(outcome) : null;
-        } finally {
-            releaseIfFirst(before);
-        }
+        Outcome.Kind kind = protection == null || isSettled()
+                ? Outcome.Kind.IGNORED
+                : protection.failures().classify(outcome);
+        boolean failed = kind == Outcome.Kind.FAILURE;
+        return settleHolds(delivered, kind, failed ? cause(outcome) : null, duration()) && failed
+                ? fallbackCallFor(outcome)
+                : null;
     }
 
     /** Settles a cancelled call. The breaker ignores it, or counts a success if it had responded or was slow. */
     public void cancel() {
-        int before = set(SETTLED | FREED);
-        if ((before & SETTLED) == 0) {
-            boolean slow = protection != null
-                    && duration() > protection.breaker().policy().slowCall().toNanos();
-            try {
-                settleHolds(null, responding || slow ? Outcome.Kind.SUCCESS : Outcome.Kind.IGNORED, null);
-            } finally {
-                releaseIfFirst(before);
-            }
-        }
+        long nanos = duration();
+        boolean slow = protection != null
+                && nanos > protection.breaker().policy().slowCall().toNanos();
+        settleHolds(null, responding || slow ? Outcome.Kind.SUCCESS : Outcome.Kind.IGNORED, null, nanos);
     }
 
-    private void settleHolds(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause) {
-        long nanos = duration();
+    /** False if the permit was settled already. A slot is the first hold, so it is free before any listener runs. */
+    private boolean settleHolds(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
+        int before = set(SETTLED | FREED);
+        if ((before & SETTLED) != 0) {
+            return false;
+        }
         for (Hold hold : holds) {
             hold.settle(outcome, kind, cause, nanos);
+            if (before == 0) {
+                hold.release();
+            }
         }
+        return true;
     }
 
     private void onWorkEnded() {
         if ((STATE.getAndAdd(this, -WORKING) & FREED) != 0) {
-            releaseIfFirst(0);
+            release();
         }
     }
 
-    private void releaseIfFirst(int before) {
-        if ((before & (FREED | WORKING)) == 0) {
-            for (Hold hold : holds) {
-                hold.release();
-            }
+    private void release() {
+        for (Hold hold : holds) {
+            hold.release();
         }
     }
 

@@ -270,8 +270,10 @@ public final class WaitQueues {
     private static void recordVerdict(WaitQueue queue, WaitingCall waiter, Verdict verdict, long now) {
         Balance balance = verdict.balances().get(queue.chargeIndex(waiter));
         queue.permitsLeft = balance.remaining();
-        queue.retryAt = balance.fits() ? now : now + Math.min(balance.retryAfter(), Charge.UNBOUNDED_WAIT);
-        queue.refusedCharges = balance.fits() ? List.of() : waiter.charges;
+        // Nobody waits for a block to end, so the other calls retry at once, and are refused in turn.
+        boolean retryNow = balance.fits() || balance.blockedFor() > 0;
+        queue.retryAt = retryNow ? now : now + Math.min(balance.retryAfter(), Charge.UNBOUNDED_WAIT);
+        queue.refusedCharges = retryNow ? List.of() : waiter.charges;
         queue.refusal = verdict;
         queue.refusedAt = now;
     }

@@ -23,12 +23,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Collects the balances of one request's limits, and writes them as response headers. Each limit has one entry, which
- * the next admission replaces and a refund marks as unpaid. This object's monitor guards the entries.
+ * Collects the balances of one request's limits, and writes them as response headers. It also knows which limits
+ * have charged the request, so that a forward or a retry is not charged again. This object's monitor guards it all.
  */
 public final class RateLimitHeaders {
 
-    private record Entry(Limit<?> limit, String label, Quota quota, Balance balance, boolean paid) {
+    private record Entry(Limit<?> limit, String label, Quota quota, Balance balance) {
 
         /** The retry-after time if the limit is exceeded and waiting helps; otherwise the time until the reset. */
         long resetSeconds() {
@@ -42,6 +42,10 @@ public final class RateLimitHeaders {
 
     private final HeaderStyle style;
     private final List<Entry> entries = new ArrayList<>(2);
+
+    // The id of a limit, once for each time. A refund can be noted before its payment is.
+    private final List<String> payments = new ArrayList<>(2);
+    private final List<String> refunds = new ArrayList<>();
 
     public RateLimitHeaders(HeaderStyle style) {
         this.style = style;
@@ -59,9 +63,10 @@ public final class RateLimitHeaders {
             entries.removeIf(entry -> entry.limit.id().equals(limit.id()));
             String label = unused(limit.label());
             // The limit that refused a request must not refuse it again on the way to its fallback.
-            boolean paid =
-                    status.counted() || (exceeded != null && exceeded.name().equals(limit.name()));
-            entries.add(new Entry(limit, label, status.quota(), status.balance(), paid));
+            if (status.counted() || (exceeded != null && exceeded.name().equals(limit.name()))) {
+                payments.add(limit.id());
+            }
+            entries.add(new Entry(limit, label, status.quota(), status.balance()));
             if (!status.balance().fits()) {
                 violated.add(label);
             }
@@ -73,13 +78,11 @@ public final class RateLimitHeaders {
     }
 
     public synchronized boolean hasPaid(Limit<?> limit) {
-        return entries.stream().anyMatch(entry -> entry.paid && entry.limit.id().equals(limit.id()));
+        return Collections.frequency(payments, limit.id()) > Collections.frequency(refunds, limit.id());
     }
 
     public synchronized void noteRefund(Limit<?> limit) {
-        entries.replaceAll(entry -> entry.limit.id().equals(limit.id())
-                ? new Entry(limit, entry.label, entry.quota, entry.balance, false)
-                : entry);
+        refunds.add(limit.id());
     }
 
     /** @param upstream gives the values that the response already has for a header, which are merged in */

@@ -38,6 +38,7 @@ class BulkheadTest {
     private static final long MILLI = 1_000_000;
     private static final long SERVICE = 50 * MILLI;
 
+    private final CircuitBreakerRegistry registry = CircuitBreakerRegistry.ofDefaults();
     private long now;
 
     private record Running(Permit permit, long arrived, long ends) {}
@@ -50,6 +51,15 @@ class BulkheadTest {
                 .allMatch(entry -> ((Refusal) entry).exception() instanceof CapacityExceededException);
         ((Permit) entries.get(0)).cancel();
         assertThat(List.of(calls.get(), calls.get())).hasExactlyElementsOfTypes(Permit.class, Refusal.class);
+    }
+
+    @Test
+    void aSlotIsFreeBeforeTheBreakerRecordsItsCall() {
+        Supplier<Admission> calls = callsUnder(new BreakerConfig.Concurrency(1, false));
+        List<Admission> meanwhile = new ArrayList<>();
+        registry.circuitBreaker("b").getEventPublisher().onSuccess(event -> meanwhile.add(calls.get()));
+        ((Permit) calls.get()).settle(new Outcome(null, null, 200, false));
+        assertThat(meanwhile).hasExactlyElementsOfTypes(Permit.class);
     }
 
     /** In simulated time: a queueing backend, offered five times what 20 workers can serve, then left with 10. */
@@ -122,8 +132,7 @@ class BulkheadTest {
                 concurrency,
                 0,
                 Set.of());
-        Breaker breaker = new BreakerRegistry(
-                        CircuitBreakerRegistry.ofDefaults(), name -> List.of(), () -> now, new SluiceListener() {})
+        Breaker breaker = new BreakerRegistry(registry, name -> List.of(), () -> now, new SluiceListener() {})
                 .get("b", policy, BaseBreakerConfig.Properties.NONE);
         FailureClassifier failures = new FailureClassifier(new BitSet(), null, null, null);
         Guard<String> guard =

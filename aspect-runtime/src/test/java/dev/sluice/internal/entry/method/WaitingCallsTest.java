@@ -3,12 +3,15 @@ package dev.sluice.internal.entry.method;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.Limiters;
+import dev.sluice.RateLimitExceededException;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.internal.store.TestClock;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import reactor.core.publisher.Flux;
@@ -35,6 +38,11 @@ class WaitingCallsTest {
         @RateLimited(algo = Algorithm.LEAKY_BUCKET, rate = "1000/s", burst = 2, blockFor = "1h")
         Mono<String> paced() {
             return Mono.just("ok");
+        }
+
+        @RateLimited(rate = "1/100ms", blockFor = "1h", maxWait = "10h", refundIf = "status < 400")
+        Mono<String> login(Mono<String> result) {
+            return result;
         }
 
         @RateLimited(name = "plans", rate = "1/1h", tier = "#plan")
@@ -82,6 +90,25 @@ class WaitingCallsTest {
             assertThat(Applications.passed(2, service.paced()::block)).isEqualTo(2);
             ((TestClock) context.getBean(Clock.class)).advance(Duration.ofSeconds(1));
             assertThat(service.paced().toFuture()).isCompletedExceptionally();
+        });
+    }
+
+    @Test
+    void callsThatAreWaitingWhenABlockStartsAreAllRefused() {
+        application.withBean(Clock.class, TestClock::new).run(context -> {
+            Service service = context.getBean(Service.class);
+            CompletableFuture<String> running = new CompletableFuture<>();
+            service.login(Mono.fromFuture(running)).onErrorComplete().subscribe();
+            List<CompletableFuture<String>> waiting = Stream.generate(
+                            () -> service.login(Mono.just("ok")).toFuture())
+                    .limit(3)
+                    .toList();
+            running.completeExceptionally(new IllegalStateException("wrong password"));
+            assertThat(waiting)
+                    .allSatisfy(call -> assertThat(call)
+                            .failsWithin(Duration.ofSeconds(5))
+                            .withThrowableThat()
+                            .withCauseInstanceOf(RateLimitExceededException.class));
         });
     }
 
