@@ -4,7 +4,7 @@ import dev.sluice.internal.config.plan.Planner;
 import dev.sluice.internal.entry.http.RejectionResponses;
 import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
 import dev.sluice.internal.entry.http.webflux.ExchangeContextFilter;
-import dev.sluice.internal.entry.http.webflux.ExchangeSupport;
+import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import dev.sluice.internal.entry.http.webflux.WebFluxMethodRestriction;
 import dev.sluice.internal.entry.http.webflux.WebFluxRouterFilter;
 import dev.sluice.internal.entry.method.MethodRestriction;
@@ -33,8 +33,8 @@ import org.springframework.web.server.WebFilter;
 public class SluiceWebFluxAutoConfiguration {
 
     @Bean
-    ExchangeSupport sluiceExchanges(Planner planner, RejectionResponses rejections, ApplicationContext context) {
-        return new ExchangeSupport(planner::settings, rejections, new ExceptionHandlerLookup(context));
+    WebFluxAdapter sluiceExchanges(Planner planner, RejectionResponses rejections, ApplicationContext context) {
+        return new WebFluxAdapter(planner::settings, rejections, new ExceptionHandlerLookup(context));
     }
 
     @Bean
@@ -43,20 +43,20 @@ public class SluiceWebFluxAutoConfiguration {
     }
 
     @Bean
-    HttpHandlerDecoratorFactory sluiceResponseTracking(ExchangeSupport exchanges) {
+    HttpHandlerDecoratorFactory sluiceResponseTracking(WebFluxAdapter exchanges) {
         return exchanges::tracking;
     }
 
     /** Exposes the exchange to guarded methods that the application's own filters call. */
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
-    WebFilter sluiceFirstWebFilter(ExchangeSupport exchanges) {
+    WebFilter sluiceFirstWebFilter(WebFluxAdapter exchanges) {
         return new ExchangeContextFilter(exchanges);
     }
 
     /** Exposes the exchange again, since handlers must see the principal and headers that those filters added. */
     @Bean
-    WebFilter sluiceLastWebFilter(ExchangeSupport exchanges) {
+    WebFilter sluiceLastWebFilter(WebFluxAdapter exchanges) {
         return new ExchangeContextFilter(exchanges);
     }
 

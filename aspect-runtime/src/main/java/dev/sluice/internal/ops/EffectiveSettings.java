@@ -9,7 +9,7 @@ import dev.sluice.internal.config.settings.LimitProperties;
 import dev.sluice.internal.config.settings.Placeholders;
 import dev.sluice.internal.config.settings.SettingLayers;
 import dev.sluice.internal.config.settings.TextParser;
-import dev.sluice.internal.engine.breaker.BreakerConfig;
+import dev.sluice.internal.engine.breaker.BreakerSettings;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
 import java.util.ArrayList;
@@ -52,28 +52,28 @@ final class EffectiveSettings {
         return all.settings;
     }
 
-    static Map<String, Setting> ofBreaker(NamedRule rule, BreakerConfig policy) {
+    static Map<String, Setting> ofBreaker(NamedRule rule, BreakerSettings breaker) {
         SettingLayers layers = rule.layers();
         SettingLayers tripping = layers.downTo(BreakerProperties.TRIPPING);
         EffectiveSettings all = new EffectiveSettings();
         if (tripping.sourceOf(BreakerProperties.CONSECUTIVE_FAILURES).isPresent()) {
             all.stated(tripping, List.of(BreakerProperties.CONSECUTIVE_FAILURES))
-                    .effective(tripping, BreakerProperties.HALF_OPEN_CALLS, policy.halfOpenCalls());
+                    .effective(tripping, BreakerProperties.HALF_OPEN_CALLS, breaker.halfOpenCalls());
         } else {
-            BreakerConfig.Window window = policy.window();
-            all.effective(tripping, BreakerProperties.FAILURE_RATE, policy.failureRate())
+            BreakerSettings.Window window = breaker.window();
+            all.effective(tripping, BreakerProperties.FAILURE_RATE, breaker.failureRate())
                     .effective(tripping, BreakerProperties.WINDOW, window.size() + (window.seconds() ? "s" : " calls"))
-                    .effective(tripping, BreakerProperties.MINIMUM_CALLS, policy.minimumCalls())
-                    .effective(layers, BreakerProperties.HALF_OPEN_CALLS, policy.halfOpenCalls());
+                    .effective(tripping, BreakerProperties.MINIMUM_CALLS, breaker.minimumCalls())
+                    .effective(layers, BreakerProperties.HALF_OPEN_CALLS, breaker.halfOpenCalls());
         }
         List<Attribute<?>> others = new ArrayList<>(BreakerProperties.ATTRIBUTES.shared());
         others.removeAll(BreakerProperties.TRIPPING);
-        return all.effective(layers, BreakerProperties.OPEN_FOR, Micros.text(Micros.of(policy.openFor())))
+        return all.effective(layers, BreakerProperties.OPEN_FOR, Micros.text(Micros.of(breaker.openFor())))
                 .stated(layers, others)
-                .effective(layers, BreakerProperties.SLOW_CALL_RATE, policy.slowCallRate())
-                .onlyIf(!policy.slowCall().equals(BreakerConfig.NEVER_SLOW), BreakerProperties.SLOW_CALL_RATE)
-                .effective(layers, BreakerProperties.QUORUM, policy.quorum())
-                .onlyIf(policy.quorum() > 0, BreakerProperties.QUORUM)
+                .effective(layers, BreakerProperties.SLOW_CALL_RATE, breaker.slowCallRate())
+                .onlyIf(!breaker.slowCall().equals(BreakerSettings.NEVER_SLOW), BreakerProperties.SLOW_CALL_RATE)
+                .effective(layers, BreakerProperties.QUORUM, breaker.quorum())
+                .onlyIf(breaker.quorum() > 0, BreakerProperties.QUORUM)
                 .settings;
     }
 

@@ -67,7 +67,9 @@ public final class OverrideSynchronizer {
                 messages.stream().collect(Collectors.groupingBy(ControlMessage::name));
         Map<String, String> commands = new HashMap<>();
         for (Breaker breaker : breakers.all()) {
-            if (messages.isEmpty() && lastCommands.isEmpty() && breaker.policy().quorum() == 0) {
+            if (messages.isEmpty()
+                    && lastCommands.isEmpty()
+                    && breaker.settings().quorum() == 0) {
                 continue;
             }
             String id = TextParser.canonical(breaker.name());
@@ -79,7 +81,7 @@ public final class OverrideSynchronizer {
             if (!command.isEmpty()) {
                 commands.put(id, command);
             }
-            if (breaker.policy().quorum() > 0) {
+            if (breaker.settings().quorum() > 0) {
                 voteOrFollow(breaker, id, own.getOrDefault(Kind.VOTE, List.of()), command);
             }
         }
@@ -121,7 +123,7 @@ public final class OverrideSynchronizer {
      * votes cast before a command to close cannot reopen the breaker.
      */
     private void voteOrFollow(Breaker breaker, String id, List<ControlMessage> votes, String command) {
-        int quorum = Math.min(breaker.policy().quorum(), instances.getAsInt());
+        int quorum = Math.min(breaker.settings().quorum(), instances.getAsInt());
         List<String> voters = votes.stream()
                 .filter(vote -> command.isEmpty() || vote.value().equals(command))
                 .map(ControlMessage::target)

@@ -140,7 +140,7 @@ public record StatusReport(
                 breaker.circuit().getMetrics().getFailureRate(),
                 breaker.refusedOpen() + breaker.refusedFull(),
                 forced,
-                EffectiveSettings.ofBreaker(rule, breaker.policy()),
+                EffectiveSettings.ofBreaker(rule, breaker.settings()),
                 uses);
     }
 }

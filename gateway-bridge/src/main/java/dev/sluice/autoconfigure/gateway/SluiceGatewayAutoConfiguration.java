@@ -4,7 +4,7 @@ import dev.sluice.autoconfigure.GatewayBridgeMarker;
 import dev.sluice.autoconfigure.SluiceWebFluxAutoConfiguration;
 import dev.sluice.internal.config.plan.Planner;
 import dev.sluice.internal.config.settings.MisconfigurationException;
-import dev.sluice.internal.entry.http.webflux.ExchangeSupport;
+import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import dev.sluice.internal.entry.reactor.ReactivePipeline;
 import dev.sluice.internal.gateway.ClientAddressFilter;
 import dev.sluice.internal.gateway.DeclarationFilter;
@@ -40,7 +40,7 @@ import reactor.core.publisher.Mono;
 /** Guards the gateway's routes. */
 @AutoConfiguration(after = SluiceWebFluxAutoConfiguration.class, before = GatewayAutoConfiguration.class)
 @ConditionalOnClass(RouteLocator.class)
-@ConditionalOnBean(ExchangeSupport.class)
+@ConditionalOnBean(WebFluxAdapter.class)
 public class SluiceGatewayAutoConfiguration {
 
     private static final Duration START_UP_WAIT = Duration.ofSeconds(10);
@@ -53,7 +53,7 @@ public class SluiceGatewayAutoConfiguration {
             Map<String, RouteLocator> byName,
             Planner planner,
             ReactivePipeline pipeline,
-            ExchangeSupport exchanges,
+            WebFluxAdapter exchanges,
             ObjectProvider<DispatcherHandler> dispatcher,
             ConfigurableListableBeanFactory beans,
             RouteBeans annotations,
@@ -63,14 +63,14 @@ public class SluiceGatewayAutoConfiguration {
             ObjectProvider<RouteRefusalCounter> meters) {
         RouteRefusalCounter refusals = meters.getIfAvailable(() -> RouteRefusalCounter.UNCOUNTED);
         FallbackForwarder forwards = new FallbackForwarder(dispatcher::getObject);
-        List<RouteSources.Origin> origins = new RouteSources(beans, annotations).of(inOrder, byName);
+        List<RouteSources.RouteSource> sources = new RouteSources(beans, annotations).of(inOrder, byName);
         RoutePlanner routes = new RoutePlanner(
                 planner,
                 () -> !gateway.isFailOnRouteDefinitionError(),
                 (entryPoint, guard) ->
                         new GuardFilter(guard, pipeline, exchanges, forwards, refusals.counter(entryPoint.name())),
                 route -> removalListeners.forEach(listener -> listener.onRemoved(route)));
-        return new CachingRouteLocator(new GuardedRouteLocator(origins, globalFilters::stream, routes));
+        return new CachingRouteLocator(new GuardedRouteLocator(sources, globalFilters::stream, routes));
     }
 
     @Bean(DeclarationFilter.BRIDGE)
@@ -80,7 +80,7 @@ public class SluiceGatewayAutoConfiguration {
 
     @Bean
     @ConditionalOnProperty("sluice.gateway.client-address-header")
-    GlobalFilter sluiceClientAddressFilter(ExchangeSupport exchanges, Planner planner) {
+    GlobalFilter sluiceClientAddressFilter(WebFluxAdapter exchanges, Planner planner) {
         return new ClientAddressFilter(
                 planner.settings().properties().gateway().addressHeader().orElseThrow(), exchanges);
     }

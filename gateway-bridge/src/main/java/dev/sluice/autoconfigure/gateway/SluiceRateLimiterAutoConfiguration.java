@@ -1,6 +1,6 @@
 package dev.sluice.autoconfigure.gateway;
 
-import dev.sluice.internal.entry.http.webflux.ExchangeSupport;
+import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import dev.sluice.internal.entry.reactor.ReactivePipeline;
 import dev.sluice.internal.gateway.ratelimiter.RateLimiterAdapter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -24,7 +24,7 @@ import org.springframework.util.ClassUtils;
         before = GatewayAutoConfiguration.class,
         beforeName = "org.springframework.cloud.gateway.config.GatewayRedisAutoConfiguration")
 @ConditionalOnClass(RateLimiter.class)
-@ConditionalOnBean(ExchangeSupport.class)
+@ConditionalOnBean(WebFluxAdapter.class)
 @Conditional(SluiceRateLimiterAutoConfiguration.KeepsLimitsShared.class)
 public class SluiceRateLimiterAutoConfiguration {
 

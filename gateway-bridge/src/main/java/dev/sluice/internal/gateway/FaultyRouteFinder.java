@@ -48,7 +48,7 @@ final class FaultyRouteFinder {
     }
 
     private static boolean maySkip(LocatedRoute route) {
-        return route.origin().routes() instanceof RouteDefinitionRouteLocator
+        return route.source().routes() instanceof RouteDefinitionRouteLocator
                 && !route.layout().listedArguments().isEmpty();
     }
 

@@ -13,7 +13,7 @@ import dev.sluice.internal.engine.pipeline.Guard;
 import dev.sluice.internal.entry.Invocation;
 import dev.sluice.internal.entry.http.HttpSettlement;
 import dev.sluice.internal.entry.http.Outcomes;
-import dev.sluice.internal.entry.http.webflux.ExchangeSupport;
+import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import dev.sluice.internal.entry.reactor.ReactivePipeline;
 import dev.sluice.internal.entry.reactor.ReactiveReturnType;
 import java.util.function.Function;
@@ -30,7 +30,7 @@ import reactor.core.publisher.Mono;
 public record GuardFilter(
         Supplier<Guard<Call>> guards,
         ReactivePipeline pipeline,
-        ExchangeSupport exchanges,
+        WebFluxAdapter exchanges,
         FallbackForwarder forwards,
         Runnable countRefusal)
         implements GatewayFilter {

@@ -24,7 +24,7 @@ import reactor.core.publisher.Mono;
  * locators and the gateway's cache, so those beans need no wrapping.
  */
 public record GuardedRouteLocator(
-        List<RouteSources.Origin> origins, Supplier<Stream<GlobalFilter>> globalFilters, RoutePlanner planner)
+        List<RouteSources.RouteSource> sources, Supplier<Stream<GlobalFilter>> globalFilters, RoutePlanner planner)
         implements RouteLocator {
 
     private static final Log log = LogFactory.getLog(GuardedRouteLocator.class);
@@ -48,13 +48,13 @@ public record GuardedRouteLocator(
 
     private Flux<Route> refresh(Function<RouteLocator, Flux<Route>> fetch, Predicate<Route> scope) {
         return Mono.fromSupplier(this::globalOrders)
-                .flatMapMany(globalOrders -> Flux.fromIterable(origins)
-                        .flatMapSequential(origin -> fetch.apply(origin.routes())
+                .flatMapMany(globalOrders -> Flux.fromIterable(sources)
+                        .flatMapSequential(source -> fetch.apply(source.routes())
                                 .zipWithIterable(
-                                        freePositions(origin, scope),
+                                        freePositions(source, scope),
                                         (route, position) -> new LocatedRoute(
-                                                new RouteEntryPoint(route, origin.bean(), position),
-                                                origin,
+                                                new RouteEntryPoint(route, source.bean(), position),
+                                                source,
                                                 new FilterLayout(route, globalOrders)))))
                 .collectList()
                 .flatMapIterable(found -> planner.replace(scope, found))
@@ -62,9 +62,9 @@ public record GuardedRouteLocator(
     }
 
     /** A route without an id is named by its position in its bean, so skip positions in use outside the scope. */
-    private Iterable<Long> freePositions(RouteSources.Origin origin, Predicate<Route> scope) {
+    private Iterable<Long> freePositions(RouteSources.RouteSource source, Predicate<Route> scope) {
         Set<Long> taken = planner.inService().keySet().stream()
-                .filter(found -> found.origin().equals(origin) && !scope.test(found.route()))
+                .filter(found -> found.source().equals(source) && !scope.test(found.route()))
                 .map(found -> found.entryPoint().position)
                 .collect(Collectors.toSet());
         return () -> LongStream.iterate(0, position -> position + 1)

@@ -7,12 +7,12 @@ import java.util.Map;
 import org.springframework.cloud.gateway.route.Route;
 
 /** A route as its locator gave it, before it is planned. */
-record LocatedRoute(RouteEntryPoint entryPoint, RouteSources.Origin origin, FilterLayout layout) {
+record LocatedRoute(RouteEntryPoint entryPoint, RouteSources.RouteSource source, FilterLayout layout) {
 
     static Map<RouteEntryPoint, Declaration> declarations(List<LocatedRoute> routes) {
         Map<RouteEntryPoint, Declaration> declared = new LinkedHashMap<>();
         routes.forEach(found -> declared.put(
-                found.entryPoint, found.layout.declaredOn(found.entryPoint).within(found.origin.declared())));
+                found.entryPoint, found.layout.declaredOn(found.entryPoint).within(found.source.declared())));
         return declared;
     }
 

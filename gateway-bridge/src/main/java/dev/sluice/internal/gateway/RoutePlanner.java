@@ -87,11 +87,11 @@ public final class RoutePlanner {
     /** Drops the unguarded copy of an annotated Route bean that the application's own locator also publishes. */
     private static List<LocatedRoute> withoutCopies(List<LocatedRoute> routes) {
         Set<String> published = routes.stream()
-                .filter(found -> found.origin().single())
+                .filter(found -> found.source().single())
                 .map(found -> found.route().getId())
                 .collect(Collectors.toSet());
         return routes.stream()
-                .filter(found -> found.origin().single()
+                .filter(found -> found.source().single()
                         || !published.contains(found.route().getId()))
                 .toList();
     }

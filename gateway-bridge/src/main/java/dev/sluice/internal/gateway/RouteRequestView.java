@@ -3,7 +3,7 @@ package dev.sluice.internal.gateway;
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.engine.pipeline.Limit;
 import dev.sluice.internal.entry.http.RateLimitHeaders;
-import dev.sluice.internal.entry.http.webflux.ExchangeSupport;
+import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import dev.sluice.internal.entry.http.webflux.WebFluxRequestView;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
@@ -17,7 +17,7 @@ final class RouteRequestView extends WebFluxRequestView {
     /** If a fallback forwarded the request to this route, the record of that forward. */
     private final @Nullable SubstituteResponse earlier;
 
-    RouteRequestView(ExchangeSupport exchanges, ServerWebExchange exchange, ContextView context) {
+    RouteRequestView(WebFluxAdapter exchanges, ServerWebExchange exchange, ContextView context) {
         super(exchanges, exchange, context);
         this.earlier = SubstituteResponse.of(exchange);
     }

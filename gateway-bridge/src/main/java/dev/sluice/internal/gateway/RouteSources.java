@@ -33,22 +33,22 @@ public record RouteSources(ConfigurableListableBeanFactory beans, RouteBeans ann
     private static final String ALL_DEFINED_ROUTES = "routeDefinitionRouteLocator";
 
     /** @param single whether the bean is itself a route or definition, rather than a locator */
-    public record Origin(String bean, Declaration declared, RouteLocator routes, boolean single) {}
+    public record RouteSource(String bean, Declaration declared, RouteLocator routes, boolean single) {}
 
-    public List<Origin> of(List<RouteLocator> locators, Map<String, RouteLocator> byName) {
-        List<Origin> origins = new ArrayList<>();
+    public List<RouteSource> of(List<RouteLocator> locators, Map<String, RouteLocator> byName) {
+        List<RouteSource> sources = new ArrayList<>();
         for (String bean : inOrder(locators, byName)) {
             if (bean.equals(ROUTES)) {
                 annotations
                         .annotated(Route.class)
-                        .forEach((name, route) -> origins.add(origin(name, () -> Flux.just(route), true)));
+                        .forEach((name, route) -> sources.add(source(name, () -> Flux.just(route), true)));
             } else if (bean.equals(ALL_DEFINED_ROUTES) && anyDefinitionIsAnnotated()) {
-                origins.addAll(definitions());
+                sources.addAll(definitions());
             } else {
-                origins.add(origin(bean, requireNonNull(byName.get(bean)), false));
+                sources.add(source(bean, requireNonNull(byName.get(bean)), false));
             }
         }
-        return origins;
+        return sources;
     }
 
     private boolean anyDefinitionIsAnnotated() {
@@ -56,21 +56,21 @@ public record RouteSources(ConfigurableListableBeanFactory beans, RouteBeans ann
                 || !annotations.annotated(RouteDefinition.class).isEmpty();
     }
 
-    private List<Origin> definitions() {
+    private List<RouteSource> definitions() {
         Map<String, RouteDefinitionLocator> byName = beans.getBeansOfType(RouteDefinitionLocator.class);
         byName.remove(ALL_DEFINITIONS);
-        List<Origin> origins = new ArrayList<>();
+        List<RouteSource> sources = new ArrayList<>();
         for (String bean : inOrder(all(RouteDefinitionLocator.class), byName)) {
             if (bean.equals(DEFINITIONS)) {
                 annotations
                         .annotated(RouteDefinition.class)
                         .forEach((name, definition) ->
-                                origins.add(origin(name, routesOf(() -> Flux.just(definition)), true)));
+                                sources.add(source(name, routesOf(() -> Flux.just(definition)), true)));
             } else {
-                origins.add(origin(bean, routesOf(requireNonNull(byName.get(bean))), false));
+                sources.add(source(bean, routesOf(requireNonNull(byName.get(bean))), false));
             }
         }
-        return origins;
+        return sources;
     }
 
     private RouteLocator routesOf(RouteDefinitionLocator definitions) {
@@ -82,8 +82,8 @@ public record RouteSources(ConfigurableListableBeanFactory beans, RouteBeans ann
                 beans.getBean(ConfigurationService.class));
     }
 
-    private Origin origin(String bean, RouteLocator routes, boolean single) {
-        return new Origin(bean, annotations.declaredOn(bean), routes, single);
+    private RouteSource source(String bean, RouteLocator routes, boolean single) {
+        return new RouteSource(bean, annotations.declaredOn(bean), routes, single);
     }
 
     private <T> List<T> all(Class<T> type) {

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 final class MaintenanceScripts {
 
     private static final String HEARTBEAT = ScriptRunner.source("heartbeat");
-    private static final String SHARED_MAP = ScriptRunner.source("board");
+    private static final String SHARED_MAP = ScriptRunner.source("shared-map");
     private static final String RESETS = ScriptRunner.source("resets");
     private static final String OWNER = ScriptRunner.source("owner");
     private static final String EVICTIONS = ScriptRunner.source("evictions");

@@ -2,14 +2,14 @@
 -- replays the batch on those values to get the verdicts, so this script only changes usage. It mirrors the package
 -- dev.sluice.internal.store.algorithm, which gives the reasons. BatchEncoder writes ARGV[1].
 
--- How many of a group's identical calls fit, one after another. "patience" is the charge's maximum wait.
-local function fitting(u, q, cost, patience, calls)
+-- How many of a group's identical calls fit, one after another.
+local function fitting(u, q, cost, maxWait, calls)
   if q.count == 0 or q.blockFor and u.blockedUntil > u.at then return 0 end
   if cost == 0 then return calls end
   local room = q.capacity - u.used
   if q.warmUp and cost > room and cost <= q.capacity and u.bucket.used <= u.reserve then room = cost end
-  if q.leaky and patience < PATIENT then
-    room = min(room, divide(patience, q.count, u.progress, q.period) - u.used + cost)
+  if q.leaky and maxWait < UNBOUNDED_WAIT then
+    room = min(room, divide(maxWait, q.count, u.progress, q.period) - u.used + cost)
   end
   return calls * cost <= room and calls or max(0, floor(room / cost))
 end
@@ -32,7 +32,7 @@ local KEYS = KEYS
 local keyCount = #KEYS
 local reply = call('MGET', unpack(KEYS))
 -- lives[key] is the key's new time to live, or false to leave its expiry unchanged.
-local values, lives, usages, spoilt = { unpack(reply) }, { unpack(reply) }, { false }, {}
+local values, lives, usages, corrupted = { unpack(reply) }, { unpack(reply) }, { false }, {}
 for key = 1, keyCount do lives[key] = false end
 local granted, corrupt = 0, 0
 
@@ -46,32 +46,32 @@ local function outlive(key, life)
 end
 
 while cursor < #input do
-  local kind, calls, claims, key, quota, cost, patience
-  kind, calls, claims, key, quota, cost, patience, cursor = read('<BHHHHdd', input, cursor)
-  for i = 1, claims do
+  local kind, calls, charges, key, quota, cost, maxWait
+  kind, calls, charges, key, quota, cost, maxWait, cursor = read('<BHHHHdd', input, cursor)
+  for i = 1, charges do
     local u = usages[i] or {
       key = 0, quota = 0, cost = 0, keptUntil = 0, at = 0, used = 0, progress = 0, taken = 0, since = 0, pace = 0, storedPace = 0,
     }
-    if i > 1 then key, quota, cost, patience, cursor = read('<HHdd', input, cursor) end
+    if i > 1 then key, quota, cost, maxWait, cursor = read('<HHdd', input, cursor) end
     local q = quotas[quota]
     usages[i], u.key, u.quota, u.cost, u.keptUntil = u, key, q, cost, 0
     if not q.algorithm.load(u, q, values[key], now) then
-      corrupt, spoilt[key], reply[key], values[key], lives[key] = corrupt + 1, true, false, false, 0
+      corrupt, corrupted[key], reply[key], values[key], lives[key] = corrupt + 1, true, false, false, 0
       q.algorithm.load(u, q, false, now)
-    elseif u.at > now + 1e6 and ownClock and q.count > 0 then
+    elseif u.at > now + 1e6 and redisClock and q.count > 0 then
       -- Redis's clock was set back. Shift the stored times too, or no permit would be freed until it caught up.
       local value = rewind(q, values[key], u.at - now)
       q.algorithm.load(u, q, value, now)
       reply[key], values[key], lives[key] = value, value, select(2, q.algorithm.save(u, q)) + q.retention
     end
-    if kind == ACQUIRE then calls = fitting(u, q, cost, patience, calls) end
+    if kind == ACQUIRE then calls = fitting(u, q, cost, maxWait, calls) end
   end
   local at, mark, age
   if kind == REFUND then at, mark, cursor = read('<dd', input, cursor) end
   if kind == ADJUST or kind == RESET then age, cursor = read('<d', input, cursor) end
   if kind == ACQUIRE then granted = granted + calls end
 
-  for i = 1, claims do
+  for i = 1, charges do
     local u = usages[i]
     local key, q, cost = u.key, u.quota, u.cost
     local algorithm = q.algorithm
@@ -96,7 +96,7 @@ while cursor < #input do
       values[key] = value
       if q.drains and u.storedPace ~= q.pace then
         outlive(key, neededUntil - now)
-      elseif lives[key] or neededUntil - neededUntil % EXPIRY_STEP ~= keptUntil - keptUntil % EXPIRY_STEP or not ownClock then
+      elseif lives[key] or neededUntil - neededUntil % EXPIRY_STEP ~= keptUntil - keptUntil % EXPIRY_STEP or not redisClock then
         lives[key] = neededUntil - now
       end
     elseif q.drains and u.storedPace ~= q.pace and q.count > 0 then
@@ -117,7 +117,7 @@ local lastLife, millis
 for key = 1, keyCount do
   local life = lives[key]
   -- MGET returns nil for a key of another type too. SET NX or DEL reveals such a key at no extra cost.
-  local missing = not (reply[key] or spoilt[key])
+  local missing = not (reply[key] or corrupted[key])
   if life and values[key] then
     -- In whole seconds, so that most keys share one formatted number.
     life = life - life % 1e6 + 1e6

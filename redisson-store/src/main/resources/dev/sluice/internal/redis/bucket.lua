@@ -24,7 +24,7 @@ local function buckets()
     end
     if #value ~= 48 then return false end
     local at, used, fraction, pace, taken, since = read('<dddddd', value)
-    if not (sound(at, used) and sound(since, pace) and fraction >= 0 and fraction < 1 and taken >= 0 and taken < WRAP) then
+    if not (valid(at, used) and valid(since, pace) and fraction >= 0 and fraction < 1 and taken >= 0 and taken < WRAP) then
       return false
     end
     local time, period = now > at and now or at, q.period

@@ -6,7 +6,7 @@ local function fixedWindow()
     if value then
       if #value ~= 32 then return false end
       local at, used, since, ending = read('<dddd', value)
-      if not (sound(at, used) and sound(since, 0) and ending > at and ending <= at + 3 * q.period) then return false end
+      if not (valid(at, used) and valid(since, 0) and ending > at and ending <= at + 3 * q.period) then return false end
       if now < ending then
         u.at, u.used, u.since, u.ending, u.keptUntil = now > at and now or at, used, since, ending, ending
         return true

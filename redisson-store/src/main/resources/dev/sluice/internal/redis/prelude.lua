@@ -3,12 +3,12 @@
 
 local call, pack, read, floor, min, max = redis.call, struct.pack, struct.unpack, math.floor, math.min, math.max
 local ACQUIRE, PEEK, REFUND, ADJUST, RESET = 0, 1, 2, 3, 4
-local WRAP, PATIENT, DAY, UNKNOWN_PACE = 2 ^ 52, 2 ^ 52, 86400e6, 2 ^ 41
+local WRAP, UNBOUNDED_WAIT, DAY, UNKNOWN_PACE = 2 ^ 52, 2 ^ 52, 86400e6, 2 ^ 41
 
 local input = ARGV[1]
 local serial, now, spare, quotaCount, cursor = read('<dddd', input)
-local ownClock = now < 0
-if ownClock then
+local redisClock = now < 0
+if redisClock then
   local time = redis.pcall('TIME')
   if time.err then return redis.error_reply('ERR it may not call TIME; allow that, or set sluice.redis.clock to client') end
   now = time[1] * 1e6 + time[2]
@@ -34,10 +34,10 @@ local function divide(a, b, c, d)
 end
 
 -- Later stored times are corrupt. Redis's clock may have been set back any distance; clients' clocks differ little.
-local horizon = ownClock and 4e15 or now + DAY
+local horizon = redisClock and 4e15 or now + DAY
 
 -- Whether a stored time and count are plausible. False for data that Sluice did not write, NaN included.
-local function sound(at, used)
+local function valid(at, used)
   return at >= 0 and at < horizon and used >= 0 and used < 4e12 and (at + used) % 1 == 0
 end
 

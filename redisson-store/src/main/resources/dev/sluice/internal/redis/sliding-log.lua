@@ -10,11 +10,11 @@ local function slidingLog()
     local length = #value
     if length < 16 or length % 16 ~= 0 or length > 4096 then return false end
     local at, used, first = read('<dd', value)
-    if not sound(at, used) then return false end
+    if not valid(at, used) then return false end
     local time = now > at and now or at
     while first < length do
       local charged, permits = read('<dd', value, first)
-      if not (sound(charged, permits) and charged <= at and permits > 0 and permits <= used) then return false end
+      if not (valid(charged, permits) and charged <= at and permits > 0 and permits <= used) then return false end
       if charged + q.period > time then break end
       used, first = used - permits, first + 16
     end

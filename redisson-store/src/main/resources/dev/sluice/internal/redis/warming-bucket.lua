@@ -31,7 +31,7 @@ local function warming(inner)
     if value then
       if #value ~= 64 then return false end
       at, warmth, slow, level, fraction, pace = read('<dddddd', value)
-      if not (sound(at, level) and sound(0, pace) and warmth >= 0 and warmth < 4e15 and warmth % 1 == 0) then return false end
+      if not (valid(at, level) and valid(0, pace) and warmth >= 0 and warmth < 4e15 and warmth % 1 == 0) then return false end
     end
     local elapsed, full = max(0, now - at), q.warmUp
     local from = min(warmth, full)

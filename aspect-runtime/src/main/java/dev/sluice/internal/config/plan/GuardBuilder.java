@@ -24,8 +24,8 @@ import dev.sluice.internal.config.settings.TextParser;
 import dev.sluice.internal.engine.Throwables;
 import dev.sluice.internal.engine.breaker.BaseBreakerConfig;
 import dev.sluice.internal.engine.breaker.Breaker;
-import dev.sluice.internal.engine.breaker.BreakerConfig;
 import dev.sluice.internal.engine.breaker.BreakerRegistry;
+import dev.sluice.internal.engine.breaker.BreakerSettings;
 import dev.sluice.internal.engine.breaker.CircuitProtection;
 import dev.sluice.internal.engine.breaker.FailureClassifier;
 import dev.sluice.internal.engine.pipeline.Guard;
@@ -149,7 +149,7 @@ final class GuardBuilder {
         return layers.get(ENABLED).orElse(true) ? Optional.of(limit) : Optional.empty();
     }
 
-    void breaker(String name, BreakerConfig policy, SettingLayers layers) {
+    void breaker(String name, BreakerSettings settings, SettingLayers layers) {
         entryPoint.requireOutcome("a breaker");
         BaseBreakerConfig.Properties inherited = Resilience4jConfigReader.in(layers, beans.getBeanClassLoader());
         SettingLayers own = Resilience4jConfigReader.excludedFrom(layers);
@@ -163,7 +163,7 @@ final class GuardBuilder {
         Predicate<Class<?>> fallbackHandles = fallback == null ? type -> false : entryPoint.handledByFallback(fallback);
         if (layers.get(ENABLED).orElse(true)) {
             protection = breakers -> {
-                Breaker breaker = breakers.get(name, policy, inherited);
+                Breaker breaker = breakers.get(name, settings, inherited);
                 BaseBreakerConfig baseConfig = breaker.baseConfig();
                 FailureClassifier failures = new FailureClassifier(
                         statuses,

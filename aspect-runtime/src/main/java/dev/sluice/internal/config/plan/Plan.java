@@ -12,8 +12,8 @@ import dev.sluice.internal.config.settings.SettingLayers;
 import dev.sluice.internal.config.settings.Settings;
 import dev.sluice.internal.config.settings.Source;
 import dev.sluice.internal.config.settings.TextParser;
-import dev.sluice.internal.engine.breaker.BreakerConfig;
 import dev.sluice.internal.engine.breaker.BreakerRegistry;
+import dev.sluice.internal.engine.breaker.BreakerSettings;
 import dev.sluice.internal.engine.pipeline.Guard;
 import dev.sluice.internal.engine.pipeline.LimitCounters;
 import java.util.ArrayList;
@@ -120,13 +120,13 @@ public final class Plan {
     private void planBreakers(List<RuleUse> uses) {
         byName(uses).forEach((id, same) -> {
             String name = same.get(0).name();
-            BreakerConfig policy = BreakerConfigReader.of(breakers.layersFor(
+            BreakerSettings shared = BreakerSettingsReader.of(breakers.layersFor(
                     id, List.of(SharedAttributeMerger.of(same, BreakerProperties.ATTRIBUTES.shared()))));
             for (RuleUse use : same) {
                 builder(use)
                         .breaker(
                                 name,
-                                policy,
+                                shared,
                                 breakers.layersFor(
                                         id, List.of(use.source().checked(BreakerProperties.ATTRIBUTES.all()))));
             }
@@ -134,7 +134,7 @@ public final class Plan {
         });
         for (RuleCatalog.Entry entry : breakers.entries()) {
             if (!plannedBreakers.containsKey(TextParser.canonical(entry.name()))) {
-                BreakerConfigReader.of(breakers.layersFor(entry.name(), List.of()));
+                BreakerSettingsReader.of(breakers.layersFor(entry.name(), List.of()));
                 unusedEntries.add(entry);
             }
         }

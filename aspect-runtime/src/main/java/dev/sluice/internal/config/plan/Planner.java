@@ -53,12 +53,12 @@ public final class Planner {
         this.beans = beans;
     }
 
-    public GuardHolder addMethod(EntryPoint entryPoint, Declaration declaration) {
-        return requireNonNull(addMethods(Map.of(entryPoint, declaration)).get(entryPoint));
+    public GuardHolder addEntryPoint(EntryPoint entryPoint, Declaration declaration) {
+        return requireNonNull(addEntryPoints(Map.of(entryPoint, declaration)).get(entryPoint));
     }
 
     /** After start-up, one misconfigured method makes this throw and register none of them. */
-    public synchronized Map<EntryPoint, GuardHolder> addMethods(Map<EntryPoint, Declaration> declared) {
+    public synchronized Map<EntryPoint, GuardHolder> addEntryPoints(Map<EntryPoint, Declaration> declared) {
         Map<EntryPoint, GuardHolder> holders = new LinkedHashMap<>();
         declared.forEach((entryPoint, declaration) ->
                 holders.put(entryPoint, new GuardHolder(entryPoint, declaration, false, this)));

@@ -1,6 +1,6 @@
 package dev.sluice.internal.config.settings;
 
-import dev.sluice.internal.engine.breaker.BreakerConfig;
+import dev.sluice.internal.engine.breaker.BreakerSettings;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
@@ -55,7 +55,7 @@ public record BreakerProperties(
     public static final Attribute<Integer> CONSECUTIVE_FAILURES =
             ATTRIBUTES.shared("consecutive-failures", TextParser::positive);
     public static final Attribute<Float> FAILURE_RATE = ATTRIBUTES.shared("failure-rate", TextParser::percentage);
-    public static final Attribute<BreakerConfig.Window> WINDOW =
+    public static final Attribute<BreakerSettings.Window> WINDOW =
             ATTRIBUTES.shared("window", BreakerProperties::readWindow);
     public static final Attribute<Integer> MINIMUM_CALLS = ATTRIBUTES.shared("minimum-calls", TextParser::positive);
     public static final Attribute<Duration> OPEN_FOR = ATTRIBUTES.shared("open-for", TimeParser::duration);
@@ -79,15 +79,15 @@ public record BreakerProperties(
     public static final List<Attribute<?>> TRIPPING =
             List.of(CONSECUTIVE_FAILURES, FAILURE_RATE, WINDOW, MINIMUM_CALLS);
 
-    private static BreakerConfig.Window readWindow(String text) {
+    private static BreakerSettings.Window readWindow(String text) {
         String calls = TextParser.clean(text).replaceFirst("(?i) ?calls?$", "");
         if (calls.matches("[^a-zA-Z]*")) {
-            return new BreakerConfig.Window(TextParser.positive(calls), false);
+            return new BreakerSettings.Window(TextParser.positive(calls), false);
         }
         Duration time = TimeParser.duration(text);
         if (time.toNanosPart() != 0 || time.compareTo(Duration.ofDays(1)) > 0) {
             throw new IllegalArgumentException("write calls, such as 100, or whole seconds up to a day, such as 30s");
         }
-        return new BreakerConfig.Window((int) time.toSeconds(), true);
+        return new BreakerSettings.Window((int) time.toSeconds(), true);
     }
 }

@@ -28,7 +28,7 @@ public final class Breaker {
     public record Denied(CircuitOpenException exception) implements Entry {}
 
     private final String name;
-    private final BreakerConfig policy;
+    private final BreakerSettings settings;
     private final BaseBreakerConfig baseConfig;
     final Resilience4jBreaker circuit;
     final LongSupplier nanos;
@@ -40,24 +40,24 @@ public final class Breaker {
     /** @param predecessor the breaker of the same name that this one replaces, and whose state it takes over */
     Breaker(
             String name,
-            BreakerConfig policy,
+            BreakerSettings settings,
             BaseBreakerConfig baseConfig,
             Resilience4jRegistration registration,
             LongSupplier nanos,
             SluiceListener listener,
             @Nullable Breaker predecessor) {
         this.name = name;
-        CircuitBreakerConfig config = policy.toConfig(baseConfig);
-        this.policy = policy.with(config);
+        CircuitBreakerConfig config = settings.toConfig(baseConfig);
+        this.settings = settings.with(config);
         this.baseConfig = baseConfig;
         this.circuit = new Resilience4jBreaker(
                 registration, config, predecessor == null ? new CallCounts() : predecessor.calls(), nanos);
         this.nanos = nanos;
-        this.phases = new BreakerStateTracker(circuit, this.policy.openFor().toNanos(), nanos, listener);
-        if (predecessor != null && Objects.equals(predecessor.policy.concurrency(), policy.concurrency())) {
+        this.phases = new BreakerStateTracker(circuit, this.settings.openFor().toNanos(), nanos, listener);
+        if (predecessor != null && Objects.equals(predecessor.settings.concurrency(), settings.concurrency())) {
             this.bulkhead = predecessor.bulkhead;
         } else {
-            this.bulkhead = policy.concurrency() == null ? null : new Bulkhead(policy.concurrency(), nanos);
+            this.bulkhead = settings.concurrency() == null ? null : new Bulkhead(settings.concurrency(), nanos);
         }
         if (predecessor != null) {
             phases.inherit(predecessor.phases);
@@ -76,7 +76,7 @@ public final class Breaker {
         }
         if (current.state == State.HALF_OPEN) {
             permitted = current.tryStartProbe(
-                    permitted, nanos.getAsLong(), policy.openFor().toNanos());
+                    permitted, nanos.getAsLong(), settings.openFor().toNanos());
         }
         if (permitted) {
             return new BreakerPermission(this, current);
@@ -140,8 +140,8 @@ public final class Breaker {
         return name;
     }
 
-    public BreakerConfig policy() {
-        return policy;
+    public BreakerSettings settings() {
+        return settings;
     }
 
     public CircuitBreaker circuit() {
@@ -176,7 +176,7 @@ public final class Breaker {
         return switch (current.state) {
             case OPEN -> Duration.ofNanos(Math.max(1, nanosLeft(current)));
             case HALF_OPEN, CLOSED -> RETRY_AFTER_WHILE_PROBING;
-            default -> policy.openFor();
+            default -> settings.openFor();
         };
     }
 

@@ -19,7 +19,7 @@ public final class BreakerRegistry {
     private record Registered(
             Breaker breaker,
             Resilience4jRegistration registration,
-            BreakerConfig policy,
+            BreakerSettings settings,
             BaseBreakerConfig.Properties properties) {}
 
     private final CircuitBreakerRegistry registry;
@@ -41,25 +41,25 @@ public final class BreakerRegistry {
     }
 
     /** The named breaker. It is replaced if its settings have changed, or a refresh has recreated the registry. */
-    public synchronized Breaker get(String name, BreakerConfig policy, BaseBreakerConfig.Properties properties) {
+    public synchronized Breaker get(String name, BreakerSettings settings, BaseBreakerConfig.Properties properties) {
         Registered known = breakers.get(name);
         Resilience4jRegistration registration;
         if (known == null || !known.registration.isCurrent()) {
             registration = new Resilience4jRegistration(registry, name, properties, pending.apply(name));
-        } else if (known.policy.equals(policy) && known.properties.equals(properties)) {
+        } else if (known.settings.equals(settings) && known.properties.equals(properties)) {
             return known.breaker;
         } else {
             registration = known.registration;
         }
         Breaker breaker = new Breaker(
                 name,
-                policy,
+                settings,
                 registration.baseConfig(properties),
                 registration,
                 nanos,
                 listener,
                 known == null ? null : known.breaker);
-        breakers.put(name, new Registered(breaker, registration, policy, properties));
+        breakers.put(name, new Registered(breaker, registration, settings, properties));
         return breaker;
     }
 

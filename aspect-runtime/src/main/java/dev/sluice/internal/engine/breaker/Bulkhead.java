@@ -25,7 +25,7 @@ public final class Bulkhead {
     private static final int MIN_ROUND_SAMPLES = 50;
     private static final int ROUNDS_PER_BASELINE = 60;
 
-    private final BreakerConfig.Concurrency concurrency;
+    private final BreakerSettings.Concurrency concurrency;
     private final LongSupplier clock;
     private final AtomicInteger inFlight = new AtomicInteger();
     private volatile int cap;
@@ -43,7 +43,7 @@ public final class Bulkhead {
     private int peak;
     private int timeouts;
 
-    Bulkhead(BreakerConfig.Concurrency concurrency, LongSupplier clock) {
+    Bulkhead(BreakerSettings.Concurrency concurrency, LongSupplier clock) {
         this.clock = clock;
         this.concurrency = concurrency;
         this.cap = concurrency.adaptive() ? Math.min(FIRST_CAP, concurrency.max()) : concurrency.max();

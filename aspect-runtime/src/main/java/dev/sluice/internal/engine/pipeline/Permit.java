@@ -158,7 +158,7 @@ public final class Permit implements Admission, Settlement {
     public void cancel() {
         long nanos = duration();
         boolean slow = protection != null
-                && nanos > protection.breaker().policy().slowCall().toNanos();
+                && nanos > protection.breaker().settings().slowCall().toNanos();
         settleHolds(null, responding || slow ? Outcome.Kind.SUCCESS : Outcome.Kind.IGNORED, null, nanos);
     }
 

@@ -98,7 +98,7 @@ public final class GuardedMethodRegistry {
             }
         }
         if (!added.isEmpty()) {
-            holders.putAll(planner.addMethods(declarations));
+            holders.putAll(planner.addEntryPoints(declarations));
             entryPoints.putAll(added);
         }
     }

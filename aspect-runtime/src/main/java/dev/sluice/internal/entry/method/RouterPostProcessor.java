@@ -78,7 +78,7 @@ public final class RouterPostProcessor<R> implements BeanPostProcessor {
                 ownerType,
                 handler,
                 runner instanceof BlockingCallRunner);
-        GuardHolder holder = holders.computeIfAbsent(name, key -> planner.addMethod(entryPoint, declared));
+        GuardHolder holder = holders.computeIfAbsent(name, key -> planner.addEntryPoint(entryPoint, declared));
         GuardInterceptor interceptor = new GuardInterceptor(beans.getBean(SluiceAdvisor.class), ownerName);
         return new GuardedRouter(
                 new GuardedMethod(holder, entryPoint, runner, interceptor),

@@ -101,13 +101,13 @@ class BreakerTest {
     private Breaker breaker(Duration openFor) {
         return breakers.get(
                 "b",
-                new BreakerConfig(
+                new BreakerSettings(
                         100,
-                        new BreakerConfig.Window(3, false),
+                        new BreakerSettings.Window(3, false),
                         3,
                         openFor,
                         1,
-                        BreakerConfig.NEVER_SLOW,
+                        BreakerSettings.NEVER_SLOW,
                         50,
                         null,
                         0,

@@ -45,7 +45,7 @@ class BulkheadTest {
 
     @Test
     void theExcessIsRefusedAndIsNoFailure() {
-        Supplier<Admission> calls = callsUnder(new BreakerConfig.Concurrency(2, false));
+        Supplier<Admission> calls = callsUnder(new BreakerSettings.Concurrency(2, false));
         List<Admission> entries = Stream.generate(calls).limit(50).toList();
         assertThat(entries.subList(2, 50))
                 .allMatch(entry -> ((Refusal) entry).exception() instanceof CapacityExceededException);
@@ -55,7 +55,7 @@ class BulkheadTest {
 
     @Test
     void aSlotIsFreeBeforeTheBreakerRecordsItsCall() {
-        Supplier<Admission> calls = callsUnder(new BreakerConfig.Concurrency(1, false));
+        Supplier<Admission> calls = callsUnder(new BreakerSettings.Concurrency(1, false));
         List<Admission> meanwhile = new ArrayList<>();
         registry.circuitBreaker("b").getEventPublisher().onSuccess(event -> meanwhile.add(calls.get()));
         ((Permit) calls.get()).settle(new Outcome(null, null, 200, false));
@@ -66,7 +66,7 @@ class BulkheadTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
     void anAdaptiveCapKeepsAnOverloadedBackendBusyAndQuick(long seed) {
-        Supplier<Admission> calls = callsUnder(new BreakerConfig.Concurrency(1000, true));
+        Supplier<Admission> calls = callsUnder(new BreakerSettings.Concurrency(1000, true));
         Random random = new Random(seed);
         Queue<Running> running = new PriorityQueue<>(Comparator.comparingLong(Running::ends));
         Queue<Long> freeAt = new PriorityQueue<>(Collections.nCopies(20, 0L));
@@ -104,7 +104,7 @@ class BulkheadTest {
 
     @Test
     void aBackendThatIsSlowerButNotOverloadedLosesFewCalls() {
-        Supplier<Admission> calls = callsUnder(new BreakerConfig.Concurrency(1000, true));
+        Supplier<Admission> calls = callsUnder(new BreakerSettings.Concurrency(1000, true));
         Queue<Running> running = new ArrayDeque<>();
         int refused = 0;
         for (int call = 0; call < 12_000; call++, now += 5 * MILLI) {
@@ -120,20 +120,20 @@ class BulkheadTest {
         assertThat(refused).isLessThan(120);
     }
 
-    private Supplier<Admission> callsUnder(BreakerConfig.Concurrency concurrency) {
-        var policy = new BreakerConfig(
+    private Supplier<Admission> callsUnder(BreakerSettings.Concurrency concurrency) {
+        var settings = new BreakerSettings(
                 50,
-                new BreakerConfig.Window(10, false),
+                new BreakerSettings.Window(10, false),
                 10,
                 Duration.ofSeconds(10),
                 5,
-                BreakerConfig.NEVER_SLOW,
+                BreakerSettings.NEVER_SLOW,
                 50,
                 concurrency,
                 0,
                 Set.of());
         Breaker breaker = new BreakerRegistry(registry, name -> List.of(), () -> now, new SluiceListener() {})
-                .get("b", policy, BaseBreakerConfig.Properties.NONE);
+                .get("b", settings, BaseBreakerConfig.Properties.NONE);
         FailureClassifier failures = new FailureClassifier(new BitSet(), null, null, null);
         Guard<String> guard =
                 new Guard<>(List.of(), new CircuitProtection(breaker, failures, null, null, type -> false), false);

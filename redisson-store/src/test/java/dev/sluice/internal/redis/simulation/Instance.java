@@ -64,7 +64,7 @@ final class Instance implements EntryPoint {
         breakers = new BreakerRegistry(
                 CircuitBreakerRegistry.ofDefaults(), name -> List.of(), () -> time.now() * 1000, DEAF);
         planner = new Planner(settings(properties), breakers, overrides, new DefaultListableBeanFactory());
-        holder = planner.addMethod(
+        holder = planner.addEntryPoint(
                 this,
                 new Declaration(limits.stream().map(Instance::named).toList(), breaker ? named("backend") : null));
         pipeline = new Pipeline(store, time, new WaitingCapacity(50), new WaitingCapacity(10_000));

@@ -11,7 +11,7 @@ import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
 /** Puts the exchange in the Reactor context for guarded methods, and renders rejections that no advice handled. */
-public record ExchangeContextFilter(ExchangeSupport exchanges) implements WebFilter {
+public record ExchangeContextFilter(WebFluxAdapter exchanges) implements WebFilter {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {

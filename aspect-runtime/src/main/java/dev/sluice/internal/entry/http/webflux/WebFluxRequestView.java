@@ -28,11 +28,11 @@ public class WebFluxRequestView extends HttpRequestView {
     private static final String MAPPING = "org.springframework.web.reactive.HandlerMapping.";
 
     protected final ServerWebExchange exchange;
-    private final ExchangeSupport exchanges;
+    private final WebFluxAdapter exchanges;
     private final ContextView context;
     private @Nullable String user;
 
-    protected WebFluxRequestView(ExchangeSupport exchanges, ServerWebExchange exchange, ContextView context) {
+    protected WebFluxRequestView(WebFluxAdapter exchanges, ServerWebExchange exchange, ContextView context) {
         super(exchanges.settings.get().addresses());
         this.exchanges = exchanges;
         this.exchange = exchange;
@@ -92,8 +92,8 @@ public class WebFluxRequestView extends HttpRequestView {
         ServerHttpResponse response = exchange.getResponse();
         response.beforeCommit(() -> {
             HttpHeaders headers = response.getHeaders();
-            report.write(name -> ExchangeSupport.lines(headers, name), headers::set);
-            ExchangeSupport.exposeHeaders(headers);
+            report.write(name -> WebFluxAdapter.lines(headers, name), headers::set);
+            WebFluxAdapter.exposeHeaders(headers);
             return Mono.empty();
         });
         return report;
@@ -136,7 +136,7 @@ public class WebFluxRequestView extends HttpRequestView {
 
     @Override
     protected final List<String> headers(String name) {
-        return ExchangeSupport.lines(exchange.getRequest().getHeaders(), name);
+        return WebFluxAdapter.lines(exchange.getRequest().getHeaders(), name);
     }
 
     @Override

@@ -14,20 +14,20 @@ import dev.sluice.internal.config.settings.BreakerProperties;
 import dev.sluice.internal.config.settings.Resilience4jConfigReader;
 import dev.sluice.internal.config.settings.SettingLayers;
 import dev.sluice.internal.config.settings.Source;
-import dev.sluice.internal.engine.breaker.BreakerConfig;
-import dev.sluice.internal.engine.breaker.BreakerConfig.Part;
+import dev.sluice.internal.engine.breaker.BreakerSettings;
+import dev.sluice.internal.engine.breaker.BreakerSettings.Part;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the attributes that all uses of a breaker share into a {@link BreakerConfig}. */
-final class BreakerConfigReader {
+/** Reads the attributes that all uses of a breaker share into a {@link BreakerSettings}. */
+final class BreakerSettingsReader {
 
-    private BreakerConfigReader() {}
+    private BreakerSettingsReader() {}
 
-    static BreakerConfig of(SettingLayers all) {
+    static BreakerSettings of(SettingLayers all) {
         SettingLayers layers = Resilience4jConfigReader.excludedFrom(all);
         // The attributes that say when to open are never mixed: the strongest source that sets any supplies all.
         SettingLayers tripping = layers.downTo(TRIPPING);
@@ -39,9 +39,9 @@ final class BreakerConfigReader {
                     "it replaces failure-rate, window and minimum-calls; keep either it or those");
         }
         // N consecutive failures are modelled as a window of N calls with a failure rate of 100%.
-        BreakerConfig.Window window =
-                tripping.get(WINDOW).orElse(new BreakerConfig.Window(consecutive.orElse(100), false));
-        return new BreakerConfig(
+        BreakerSettings.Window window =
+                tripping.get(WINDOW).orElse(new BreakerSettings.Window(consecutive.orElse(100), false));
+        return new BreakerSettings(
                 consecutive.isPresent() ? 100 : tripping.get(FAILURE_RATE).orElse(50f),
                 window,
                 consecutive.orElseGet(() -> minimumCalls(tripping, window)),
@@ -49,14 +49,14 @@ final class BreakerConfigReader {
                 consecutive.isPresent()
                         ? tripping.get(HALF_OPEN_CALLS).orElse(1)
                         : layers.get(HALF_OPEN_CALLS).orElse(5),
-                layers.get(SLOW_CALL).orElse(BreakerConfig.NEVER_SLOW),
+                layers.get(SLOW_CALL).orElse(BreakerSettings.NEVER_SLOW),
                 layers.get(SLOW_CALL_RATE).orElse(50f),
                 concurrency(layers),
                 quorum(layers),
                 unstated(layers, all));
     }
 
-    private static int minimumCalls(SettingLayers tripping, BreakerConfig.Window window) {
+    private static int minimumCalls(SettingLayers tripping, BreakerSettings.Window window) {
         int most = window.seconds() ? Integer.MAX_VALUE : window.size();
         int calls = tripping.get(MINIMUM_CALLS).orElse(Math.min(10, most));
         if (calls > most) {
@@ -93,10 +93,10 @@ final class BreakerConfigReader {
         return parts;
     }
 
-    private static BreakerConfig.@Nullable Concurrency concurrency(SettingLayers layers) {
+    private static BreakerSettings.@Nullable Concurrency concurrency(SettingLayers layers) {
         boolean adaptive = layers.get(BreakerProperties.ADAPTIVE).orElse(false);
         Optional<Integer> max = layers.get(BreakerProperties.MAX_CONCURRENT);
-        return adaptive || max.isPresent() ? new BreakerConfig.Concurrency(max.orElse(1000), adaptive) : null;
+        return adaptive || max.isPresent() ? new BreakerSettings.Concurrency(max.orElse(1000), adaptive) : null;
     }
 
     private static int quorum(SettingLayers layers) {

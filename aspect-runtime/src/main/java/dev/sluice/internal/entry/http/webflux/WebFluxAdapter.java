@@ -21,13 +21,13 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /** Finds the request of a guarded WebFlux call, and writes rejections to its response. */
-public final class ExchangeSupport implements ReactiveRequestLookup {
+public final class WebFluxAdapter implements ReactiveRequestLookup {
 
     final Supplier<Settings> settings;
     final ExceptionHandlerLookup exceptionHandlers;
     private final RejectionResponses rejections;
 
-    public ExchangeSupport(
+    public WebFluxAdapter(
             Supplier<Settings> settings, RejectionResponses rejections, ExceptionHandlerLookup exceptionHandlers) {
         this.exceptionHandlers = exceptionHandlers;
         this.settings = settings;

@@ -14,19 +14,19 @@ if not now then
 end
 
 local function live()
-  local fields, notices, longest = redis.call('HGETALL', key), {}, 0
+  local fields, entries, longest = redis.call('HGETALL', key), {}, 0
   for i = 1, #fields, 2 do
     local expiry, text = fields[i + 1]:match('^(%d+) (.*)')
     local life = expiry and expiry - now or 0
     if life > 0 and life < 4e12 then
-      local n = #notices
-      notices[n + 1], notices[n + 2], notices[n + 3] = fields[i], text, string.format('%d', life)
+      local n = #entries
+      entries[n + 1], entries[n + 2], entries[n + 3] = fields[i], text, string.format('%d', life)
       longest = math.max(longest, life)
     elseif writes and fields[i] ~= 'version' then
       redis.call('HDEL', key, fields[i])
     end
   end
-  return notices, longest
+  return entries, longest
 end
 
 if writes then

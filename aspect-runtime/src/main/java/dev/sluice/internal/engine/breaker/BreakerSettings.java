@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param quorum on how many instances the breaker must open for the others to open too; 0 if it is not shared
  * @param unstated the parts left at Sluice's defaults, which a {@link BaseBreakerConfig} that has numbers overrides
  */
-public record BreakerConfig(
+public record BreakerSettings(
         float failureRate,
         Window window,
         int minimumCalls,
@@ -68,9 +68,9 @@ public record BreakerConfig(
     }
 
     /** A copy with the numbers of {@code config}. If the wait backs off, {@code openFor} is the first wait. */
-    BreakerConfig with(CircuitBreakerConfig config) {
+    BreakerSettings with(CircuitBreakerConfig config) {
         boolean seconds = config.getSlidingWindowType() == SlidingWindowType.TIME_BASED;
-        return new BreakerConfig(
+        return new BreakerSettings(
                 config.getFailureRateThreshold(),
                 new Window(config.getSlidingWindowSize(), seconds),
                 Math.min(config.getMinimumNumberOfCalls(), seconds ? Integer.MAX_VALUE : config.getSlidingWindowSize()),
