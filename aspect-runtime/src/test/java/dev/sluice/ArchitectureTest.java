@@ -14,6 +14,8 @@ class ArchitectureTest extends ModuleArchitecture {
 
     @Test
     void eachHeadingUsesOnlyThoseBelowIt() {
+        arrows("", ".internal.store");
+        arrows(".test");
         arrows(".internal.store..");
         arrows(".internal.engine..", ".internal.store");
         arrows(".internal.config..", ".internal.engine..", ".internal.store", ".internal.store.memory");

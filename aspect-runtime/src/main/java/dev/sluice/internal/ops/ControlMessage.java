@@ -27,7 +27,7 @@ record ControlMessage(Kind kind, String name, String target, String value, Strin
         BREAKER,
         /** A breaker has opened on the target instance. The value is the command then in force, if any. */
         VOTE,
-        /** A tier expression has given a window limit a new period. The target is a rate with that period. */
+        /** A tier expression has given a window limit a new period. The target names it as a rate, such as 1/1h. */
         PERIOD
     }
 

@@ -13,7 +13,7 @@ public interface SharedMap {
 
     record Entry(String text, Instant expiry) {}
 
-    /** Replaces an entry, or removes it if {@code life} is zero. Fails unless every instance can now see that. */
+    /** Replaces an entry, or removes it if {@code life} is zero. Fails if the store does not confirm the write. */
     CompletableFuture<Void> put(String subject, String text, Duration life);
 
     /** Fetches the entries that other instances have written. */

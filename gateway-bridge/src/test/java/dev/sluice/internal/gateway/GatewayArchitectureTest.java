@@ -6,9 +6,10 @@ import org.junit.jupiter.api.Test;
 class GatewayArchitectureTest extends ModuleArchitecture {
 
     @Test
-    void theBridgeIsAnEntryPointAndKnowsNoStore() {
+    void theBridgeIsAnEntryPointAndKnowsNoParticularStore() {
         arrows(
-                ".internal.gateway",
+                ".internal.gateway..",
+                ".internal.store",
                 ".internal.entry..",
                 ".internal.config..",
                 ".internal.engine",

@@ -21,7 +21,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Routes requests to senders: none until the store connects, then one, or one per hash tag on a cluster. */
+/**
+ * Routes requests to senders: none until the store connects, then one, or one per hash tag on a cluster.
+ * The connecting thread publishes the list once, and any thread may read it.
+ */
 final class BatchSenders {
     /** Its policy is DENY so that the outage store never counts a probe or writes one back. */
     private static final Quota PROBE = new Quota(

@@ -5,7 +5,10 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Detects two unnamed applications in one Redis, which would share a namespace. The first to claim it owns it. */
+/**
+ * Detects two unnamed applications in one Redis, which would share a namespace. The first to claim it owns it.
+ * Each heartbeat renews the claim, unless one is under way. A reply that names another owner sets the conflict for good.
+ */
 final class NamespaceOwnership {
 
     private final @Nullable String application;

@@ -158,7 +158,7 @@ final class OutageStore {
         Charge charge = request.charges().get(0);
         if (request.kind() == StoreRequest.Kind.RESET) {
             changes.remove(charge.usageKey());
-            // Do not backdate the reset if Redis may apply an older charge late: that charge would survive it.
+            // Redis may still apply a charge that timed out. A backdated reset would spare it, as a newer charge.
             queueChange(new Change(request, now, !share(charge, now).hasDoubtfulCharge), unsent);
             known.announceReset(charge.usageKey(), now - request.age());
             shares.remove(charge.usageKey());

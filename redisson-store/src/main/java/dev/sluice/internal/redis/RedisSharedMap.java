@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The shared map as one Redis hash, with an immutable local copy that is replaced when the version changes. */
+/**
+ * The shared map as one Redis hash, with an immutable local copy that is replaced when the version changes.
+ * Readers take no lock. This object's monitor only keeps two refreshes from running at once.
+ */
 final class RedisSharedMap implements SharedMap {
 
     private record Copy(long version, Map<String, Entry> entries) {}

@@ -7,12 +7,7 @@ class RedisArchitectureTest extends ModuleArchitecture {
 
     @Test
     void theStoreKnowsNothingOfThePipelineOrOfCalls() {
-        arrows(
-                ".internal.redis",
-                ".internal.redis.client",
-                ".internal.store..",
-                ".internal.engine",
-                ".internal.config.settings");
+        arrows(".internal.redis..", ".internal.store..", ".internal.engine", ".internal.config.settings");
     }
 
     @Test

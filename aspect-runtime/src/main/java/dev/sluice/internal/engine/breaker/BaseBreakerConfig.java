@@ -84,7 +84,7 @@ public record BaseBreakerConfig(CircuitBreakerConfig config, boolean hasNumbers)
                 config.getSlowCallDurationThreshold(),
                 config.getSlowCallRateThreshold(),
                 config.getWaitIntervalFunctionInOpenState().apply(1),
-                // A back-off can start from the default wait.
+                // The second wait too, since a back-off's first wait may equal the default.
                 config.getWaitIntervalFunctionInOpenState().apply(2));
     }
 }

@@ -18,10 +18,13 @@ import org.redisson.client.RedisConnection;
 import org.redisson.config.Config;
 import org.redisson.connection.MasterSlaveEntry;
 
-/** A client that only Sluice uses, so Sluice may write to its connections directly and replace them. */
+/**
+ * A client that only Sluice uses, so Sluice may write to its connections directly and replace them.
+ * This object's monitor guards the time of the last reconnect, so that many lost replies cause only one.
+ */
 final class DedicatedClient implements ClientProvider {
 
-    /** One for each batch that a master can have in flight. */
+    /** The most writes that share a system call. A Cluster has this many senders, each with one batch in flight. */
     private static final int FLUSHES_JOINED = 32;
 
     private final Redisson client;
