@@ -30,7 +30,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     private final Clock clock;
     private final ClientProvider source;
     private final InstanceCounter instanceCounter;
-    private final NamespaceOwnership ownership;
+    private final UnnamedApplicationCheck ownership;
     private final EvictionMonitor evictions;
     private final RedisSharedMap sharedMap;
     private final OutageStore outageStore;
@@ -51,7 +51,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         this.clock = clock;
         this.source = source;
         this.instanceCounter = new InstanceCounter(settings.instances());
-        this.ownership = new NamespaceOwnership(settings.owner());
+        this.ownership = new UnnamedApplicationCheck(settings.owner());
         this.evictions = new EvictionMonitor(clock);
         this.sharedMap = new RedisSharedMap(clock, status);
         this.scheduler = scheduler;

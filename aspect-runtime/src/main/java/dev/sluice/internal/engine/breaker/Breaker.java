@@ -51,7 +51,7 @@ public final class Breaker {
         this.settings = settings.with(config);
         this.baseConfig = baseConfig;
         this.circuit = new Resilience4jBreaker(
-                registration, config, predecessor == null ? new CallCounts() : predecessor.calls(), nanos);
+                registration, config, predecessor == null ? new MeteredCallTotals() : predecessor.calls(), nanos);
         this.nanos = nanos;
         this.phases = new BreakerStateTracker(circuit, this.settings.openFor().toNanos(), nanos, listener);
         if (predecessor != null && Objects.equals(predecessor.settings.concurrency(), settings.concurrency())) {
@@ -156,7 +156,7 @@ public final class Breaker {
         return bulkhead;
     }
 
-    public CallCounts calls() {
+    public MeteredCallTotals calls() {
         return circuit.calls;
     }
 

@@ -23,11 +23,14 @@ final class Resilience4jBreaker {
     record Opening(long since, long duration) {}
 
     final CircuitBreaker delegate;
-    final CallCounts calls;
+    final MeteredCallTotals calls;
     private final AtomicReference<@Nullable Opening> opening = new AtomicReference<>();
 
     Resilience4jBreaker(
-            Resilience4jRegistration registration, CircuitBreakerConfig config, CallCounts calls, LongSupplier nanos) {
+            Resilience4jRegistration registration,
+            CircuitBreakerConfig config,
+            MeteredCallTotals calls,
+            LongSupplier nanos) {
         Predicate<Throwable> recorded = config.getRecordExceptionPredicate();
         Predicate<Throwable> ignored = config.getIgnoreExceptionPredicate();
         IntervalFunction waits = config.getWaitIntervalFunctionInOpenState();

@@ -65,7 +65,7 @@ public abstract class HttpRequestView implements RequestView {
     }
 
     /** Null unless the exception has an exception handler, other than a catch-all, that can still respond. */
-    protected @Nullable StatusPredictor exceptionStatusOf(Throwable exception) {
+    protected @Nullable ExceptionStatusPredictor exceptionStatusOf(Throwable exception) {
         return null;
     }
 

@@ -42,7 +42,7 @@ public final class HttpSettlement implements Settlement {
     private volatile @Nullable Outcome callOutcome;
 
     /** Null unless the call's exception has an exception handler other than a catch-all. */
-    private volatile @Nullable StatusPredictor exceptionHandler;
+    private volatile @Nullable ExceptionStatusPredictor exceptionHandler;
 
     private HttpSettlement(Permit permit, HttpRequestView request, Role role) {
         this.permit = permit;
@@ -204,7 +204,7 @@ public final class HttpSettlement implements Settlement {
     }
 
     private OptionalInt predictedStatus() {
-        StatusPredictor known = exceptionHandler;
+        ExceptionStatusPredictor known = exceptionHandler;
         return known == null ? OptionalInt.empty() : known.status();
     }
 

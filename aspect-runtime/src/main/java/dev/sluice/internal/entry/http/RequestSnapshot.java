@@ -51,7 +51,7 @@ final class RequestSnapshot extends HttpRequestView {
     }
 
     @Override
-    protected @Nullable StatusPredictor exceptionStatusOf(Throwable exception) {
+    protected @Nullable ExceptionStatusPredictor exceptionStatusOf(Throwable exception) {
         return original.exceptionStatusOf(exception);
     }
 

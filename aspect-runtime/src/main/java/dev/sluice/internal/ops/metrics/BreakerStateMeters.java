@@ -1,7 +1,7 @@
 package dev.sluice.internal.ops.metrics;
 
 import dev.sluice.internal.engine.breaker.Breaker;
-import dev.sluice.internal.engine.breaker.CallCounts;
+import dev.sluice.internal.engine.breaker.MeteredCallTotals;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -33,12 +33,12 @@ final class BreakerStateMeters {
         return () -> meters.forEach(registry::remove);
     }
 
-    private static Meter calls(String name, String kind, CallCounts.Count count, MeterRegistry registry) {
+    private static Meter calls(String name, String kind, MeteredCallTotals.Count count, MeterRegistry registry) {
         count.start();
         return FunctionTimer.builder(
                         "resilience4j.circuitbreaker.calls",
                         count,
-                        CallCounts.Count::calls,
+                        MeteredCallTotals.Count::calls,
                         calls -> (double) calls.nanos(),
                         TimeUnit.NANOSECONDS)
                 .description("Calls that a breaker recorded")

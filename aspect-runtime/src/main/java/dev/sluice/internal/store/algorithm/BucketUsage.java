@@ -61,7 +61,7 @@ public record BucketUsage(long at, long used, double fraction, long pace, long t
     }
 
     private BucketUsage drain(Quota quota, long time, long elapsed, long from, long progress) {
-        ExactDivision drained = ExactDivision.of(elapsed, quota.count(), progress, quota.period());
+        MultiplyDivide drained = MultiplyDivide.of(elapsed, quota.count(), progress, quota.period());
         return level(quota, time, from - drained.quotient(), drained.remainder(), taken);
     }
 
@@ -87,7 +87,7 @@ public record BucketUsage(long at, long used, double fraction, long pace, long t
     }
 
     private static long timeAtRate(Quota quota, long permits, long progress) {
-        return ExactDivision.of(
+        return MultiplyDivide.of(
                         permits - 1, quota.period(), quota.period() - progress + quota.count() - 1, quota.count())
                 .quotient();
     }
@@ -137,7 +137,7 @@ public record BucketUsage(long at, long used, double fraction, long pace, long t
         }
         // The charge's tokens may have begun to refill. Two levels of usage are safe: the later charges alone, and the
         // current level minus the part of the cost that cannot have refilled yet. Take the lower.
-        ExactDivision drained = ExactDivision.of(at - receipt.at(), quota.count(), 0, quota.period());
+        MultiplyDivide drained = MultiplyDivide.of(at - receipt.at(), quota.count(), 0, quota.period());
         long level = used;
         long progress = progress(quota);
         if (drained.quotient() < cost) {

@@ -1,6 +1,6 @@
 package dev.sluice.internal.entry.http.advice;
 
-import dev.sluice.internal.entry.http.StatusPredictor;
+import dev.sluice.internal.entry.http.ExceptionStatusPredictor;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,8 @@ public final class ExceptionHandlerLookup {
     }
 
     /** Null if there is no handler, or only a catch-all. {@code arguments} are candidates for its other parameters. */
-    public @Nullable StatusPredictor find(Throwable exception, @Nullable Object mapped, List<Object> arguments) {
+    public @Nullable ExceptionStatusPredictor find(
+            Throwable exception, @Nullable Object mapped, List<Object> arguments) {
         if (!(mapped instanceof HandlerMethod handler)) {
             return null;
         }

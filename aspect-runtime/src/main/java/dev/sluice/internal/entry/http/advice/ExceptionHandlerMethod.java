@@ -1,8 +1,8 @@
 package dev.sluice.internal.entry.http.advice;
 
 import dev.sluice.internal.engine.Throwables;
+import dev.sluice.internal.entry.http.ExceptionStatusPredictor;
 import dev.sluice.internal.entry.http.Outcomes;
-import dev.sluice.internal.entry.http.StatusPredictor;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.OptionalInt;
@@ -18,7 +18,7 @@ import org.springframework.util.ReflectionUtils;
 /** An {@code @ExceptionHandler} method, with the exception that Spring is about to pass to it. */
 record ExceptionHandlerMethod(
         Supplier<Object> bean, Class<?> type, Method method, Throwable exception, List<Object> arguments)
-        implements StatusPredictor {
+        implements ExceptionStatusPredictor {
 
     private static final Pattern HAS_STATUS = Pattern.compile("(reactor\\.core\\.publisher\\.Mono<)?"
             + "org\\.springframework\\.(http\\.(ResponseEntity|ProblemDetail)|web\\.ErrorResponse)\\b.*");

@@ -6,12 +6,12 @@ import dev.sluice.internal.config.settings.Settings;
 import dev.sluice.internal.engine.pipeline.Admission;
 import dev.sluice.internal.engine.pipeline.LimitStatus;
 import dev.sluice.internal.entry.http.CorsHeaders;
+import dev.sluice.internal.entry.http.ExceptionStatusPredictor;
 import dev.sluice.internal.entry.http.HttpRequestView;
 import dev.sluice.internal.entry.http.RateLimitHeaders;
 import dev.sluice.internal.entry.http.ResponseTracker;
 import dev.sluice.internal.entry.http.SecurityContexts;
 import dev.sluice.internal.entry.http.SocketPeerLookup;
-import dev.sluice.internal.entry.http.StatusPredictor;
 import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
 import dev.sluice.internal.entry.http.servlet.ServletApi.Getter;
 import java.lang.reflect.Method;
@@ -110,7 +110,7 @@ public final class ServletRequestView extends HttpRequestView {
     }
 
     @Override
-    protected @Nullable StatusPredictor exceptionStatusOf(Throwable exception) {
+    protected @Nullable ExceptionStatusPredictor exceptionStatusOf(Throwable exception) {
         boolean canHandle = tracker != null ? tracker.isOpen() : isBeingServed();
         return !canHandle || mapped == null || response == null || ServletApi.isCommitted(response)
                 ? null

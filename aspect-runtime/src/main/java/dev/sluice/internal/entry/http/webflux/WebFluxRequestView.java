@@ -6,11 +6,11 @@ import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.engine.pipeline.Admission;
 import dev.sluice.internal.engine.pipeline.Guard;
 import dev.sluice.internal.engine.pipeline.LimitStatus;
+import dev.sluice.internal.entry.http.ExceptionStatusPredictor;
 import dev.sluice.internal.entry.http.HttpRequestView;
 import dev.sluice.internal.entry.http.Outcomes;
 import dev.sluice.internal.entry.http.RateLimitHeaders;
 import dev.sluice.internal.entry.http.ResponseTracker;
-import dev.sluice.internal.entry.http.StatusPredictor;
 import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -76,7 +76,7 @@ public class WebFluxRequestView extends HttpRequestView {
     }
 
     @Override
-    protected final @Nullable StatusPredictor exceptionStatusOf(Throwable exception) {
+    protected final @Nullable ExceptionStatusPredictor exceptionStatusOf(Throwable exception) {
         return exchange.getResponse().isCommitted()
                 ? null
                 : exchanges.exceptionHandlers.find(exception, mapped(), List.of(exchange, exchange.getRequest()));

@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
  * Detects two unnamed applications in one Redis, which would share a namespace. The first to claim it owns it.
  * Each heartbeat renews the claim, unless one is under way. A reply that names another owner sets the conflict for good.
  */
-final class NamespaceOwnership {
+final class UnnamedApplicationCheck {
 
     private final @Nullable String application;
     private volatile CompletableFuture<?> latest = CompletableFuture.completedFuture(null);
     private volatile @Nullable String conflict;
 
     /** @param application null if the application has a name, and so need not claim its namespace */
-    NamespaceOwnership(@Nullable String application) {
+    UnnamedApplicationCheck(@Nullable String application) {
         this.application = application;
     }
 

@@ -3,9 +3,9 @@ package dev.sluice.internal.engine.breaker;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Thread-safe counts of the calls that a breaker has recorded, for meters. Cheaper than Resilience4j's events. */
-public record CallCounts(Count successful, Count failed) {
+public record MeteredCallTotals(Count successful, Count failed) {
 
-    CallCounts() {
+    MeteredCallTotals() {
         this(new Count(), new Count());
     }
 
