@@ -15,7 +15,7 @@ public record Charge(Quota quota, UsageKey usageKey, long cost, long maxWait, bo
         // Past the ceiling every cost has the same effect.
         cost = Math.max(-quota.ceiling() - 1, Math.min(cost, quota.ceiling() + 1));
         maxWait = Math.min(maxWait, UNBOUNDED_WAIT);
-        // Otherwise it makes no difference, and equal charges are batched together.
+        // The flag matters only with blockFor. Clearing it elsewhere keeps charges equal, so that they are batched.
         provisional &= quota.strikes() != null;
     }
 

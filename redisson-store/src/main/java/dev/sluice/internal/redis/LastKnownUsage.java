@@ -16,7 +16,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Each key's last usage from Redis, where an outage starts. No lock: only the key's own sender updates its slot. */
+/**
+ * The usage that Redis last reported for each key, less the resets heard since. Local decisions in an outage start from
+ * it. There is no lock: only the key's own sender updates an entry.
+ */
 final class LastKnownUsage {
     /** The approximate size of one entry of {@link #resets}. */
     private static final int RESET_BYTES = 256;

@@ -15,7 +15,7 @@ final class UnnamedApplicationCheck {
     private volatile CompletableFuture<?> latest = CompletableFuture.completedFuture(null);
     private volatile @Nullable String conflict;
 
-    /** @param application null if the application has a name, and so need not claim its namespace */
+    /** @param application the main class of an unnamed application; null for a named one, which claims nothing */
     UnnamedApplicationCheck(@Nullable String application) {
         this.application = application;
     }

@@ -1,6 +1,9 @@
 package dev.sluice.internal.engine.pipeline;
 
 import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.store.Quota;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -60,5 +63,25 @@ public record Limit<C>(
     /** Identifies the limit in the store. All uses of one name have the same id. */
     public String id() {
         return tiers.plain().name();
+    }
+
+    /** A limit with no optional attributes, whose call is just the key. */
+    public static Limit<String> of(Quota quota, long cost) {
+        Terms<String> terms = new Terms<>(key -> true, key -> key, key -> cost, key -> Terms.NO_TIER, null);
+        String name = quota.name();
+        return new Limit<>(
+                name, name, new Untiered(quota), new LimitCounters(), terms, OnMissingKey.SHARED, 0, null, false);
+    }
+
+    private record Untiered(Quota plain) implements Tiers {
+        @Override
+        public Optional<Quota> of(@Nullable String tier, String key) {
+            return Optional.of(plain);
+        }
+
+        @Override
+        public List<Quota> all() {
+            return List.of(plain);
+        }
     }
 }

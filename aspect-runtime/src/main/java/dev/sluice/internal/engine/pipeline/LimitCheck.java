@@ -64,7 +64,7 @@ final class LimitCheck<C> implements Hold {
         return all;
     }
 
-    /** Falls back to the plain rate. The charge then never starts a block, as the real tier may allow more calls. */
+    /** Uses the limit's own rate. The real tier may allow more calls, so this call never counts towards blockFor. */
     void giveUpOnTier() {
         tierIsLate = !tier.isDone();
         if (tier.complete(null)) {

@@ -4,19 +4,15 @@ import dev.sluice.annotation.Algorithm;
 import dev.sluice.internal.engine.pipeline.Admission;
 import dev.sluice.internal.engine.pipeline.Guard;
 import dev.sluice.internal.engine.pipeline.Limit;
-import dev.sluice.internal.engine.pipeline.LimitCounters;
 import dev.sluice.internal.engine.pipeline.LimitStatus;
 import dev.sluice.internal.engine.pipeline.Permit;
 import dev.sluice.internal.engine.pipeline.Refusal;
-import dev.sluice.internal.engine.pipeline.Tiers;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Rate;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.filter.ratelimit.RateLimiter;
 
 /** A route's token bucket, whose guard takes the key as its call. Usage is in the store, so it survives a refresh. */
@@ -26,18 +22,7 @@ record RouteBucket(
     static RouteBucket of(
             String route, RateLimiterArguments arguments, RateLimiterHeaders headers, Runnable countRefusal) {
         Quota quota = quota(route, arguments);
-        Limit.Terms<String> terms = new Limit.Terms<>(
-                key -> true, key -> key, key -> arguments.requestedTokens(), key -> Limit.Terms.NO_TIER, null);
-        Limit<String> limit = new Limit<>(
-                quota.name(),
-                quota.name(),
-                new Untiered(quota),
-                new LimitCounters(),
-                terms,
-                Limit.OnMissingKey.SHARED,
-                0,
-                null,
-                false);
+        Limit<String> limit = Limit.of(quota, arguments.requestedTokens());
         return new RouteBucket(Guard.of(List.of(limit)), arguments, headers, countRefusal);
     }
 
@@ -60,18 +45,6 @@ record RouteBucket(
             return new Quota(name, Algorithm.TOKEN_BUCKET, rate, arguments.burstCapacity());
         } catch (IllegalArgumentException e) {
             throw RateLimiterArguments.fault(route, String.valueOf(e.getMessage()));
-        }
-    }
-
-    private record Untiered(Quota plain) implements Tiers {
-        @Override
-        public Optional<Quota> of(@Nullable String tier, String key) {
-            return Optional.of(plain);
-        }
-
-        @Override
-        public List<Quota> all() {
-            return List.of(plain);
         }
     }
 }

@@ -10,7 +10,7 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
 /**
- * Forwards the signals of a request's handling, and adds one entry to the Reactor context. Subclasses act on the end.
+ * Forwards a request's signals, and adds one entry to the Reactor context. Subclasses act when the request ends.
  * This replaces two or three Reactor operators, whose cost every request would pay, guarded or not.
  */
 abstract class ContextAddingSubscriber implements CoreSubscriber<Void>, Subscription {
