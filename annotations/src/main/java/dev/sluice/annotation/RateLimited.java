@@ -33,6 +33,9 @@ public @interface RateLimited {
     /** A bucket's capacity. Default: the rate's count for a token bucket, one second's calls for a leaky bucket. */
     long burst() default Long.MIN_VALUE;
 
+    /** The most calls of one key that may be in progress at once, on all instances together. It needs no rate. */
+    int concurrent() default Integer.MIN_VALUE;
+
     /** SpEL for whose quota a call uses, such as {@code "user ?: ip"}. By default all calls share one quota. */
     String key() default "";
 

@@ -41,6 +41,8 @@ final class EffectiveSettings {
                 .stated(layers, LimitProperties.ATTRIBUTES.shared())
                 .stated(layers, List.of(Attribute.ENABLED, LimitProperties.SHADOW))
                 .effective(layers.downTo(List.of(LimitProperties.RATE)), LimitProperties.BURST, quota.capacity())
+                .onlyIf(quota.hasRate(), LimitProperties.RATE)
+                .onlyIf(quota.hasRate(), LimitProperties.ALGO)
                 .onlyIf(quota.isBucket(), LimitProperties.BURST)
                 .onlyIf(quota.warmUp() > 0, LimitProperties.WARM_UP)
                 .onlyIf(quota.calendar() != null, LimitProperties.ZONE);

@@ -5,8 +5,17 @@ package dev.sluice.internal.store;
  *
  * @param maxWait how long the call may wait
  * @param provisional whether the charge may yet be refunded, and so must not start a block
+ * @param holdsSlot whether the call takes one of the quota's {@linkplain Quota#slots slots}
+ * @param marksUnsettled whether the call takes a slot that tells waiting calls that its permits may come back
  */
-public record Charge(Quota quota, UsageKey usageKey, long cost, long maxWait, boolean provisional) {
+public record Charge(
+        Quota quota,
+        UsageKey usageKey,
+        long cost,
+        long maxWait,
+        boolean provisional,
+        boolean holdsSlot,
+        boolean marksUnsettled) {
 
     /** Longer than any wait in a leaky bucket, and still exact in a double. */
     public static final long UNBOUNDED_WAIT = 1L << 52;
@@ -15,12 +24,14 @@ public record Charge(Quota quota, UsageKey usageKey, long cost, long maxWait, bo
         // Past the ceiling every cost has the same effect.
         cost = Math.max(-quota.ceiling() - 1, Math.min(cost, quota.ceiling() + 1));
         maxWait = Math.min(maxWait, UNBOUNDED_WAIT);
-        // The flag matters only with blockFor. Clearing it elsewhere keeps charges equal, so that they are batched.
+        // Clearing the flags where they do not matter keeps charges equal, so that they are batched.
         provisional &= quota.strikes() != null;
+        holdsSlot &= quota.slots() != null;
+        marksUnsettled &= maxWait > 0 && quota.hasRate() && !quota.delaysCalls();
     }
 
     public Charge(Quota quota, UsageKey usageKey, long cost, long maxWait) {
-        this(quota, usageKey, cost, maxWait, false);
+        this(quota, usageKey, cost, maxWait, false, false, false);
     }
 
     public Charge(Quota quota, String key, long cost) {
@@ -28,7 +39,16 @@ public record Charge(Quota quota, UsageKey usageKey, long cost, long maxWait, bo
     }
 
     public Charge withCost(long permits) {
-        return new Charge(quota, usageKey, permits, maxWait, provisional);
+        return new Charge(quota, usageKey, permits, maxWait, provisional, holdsSlot, marksUnsettled);
+    }
+
+    /** A charge for the same key under a quota that is derived from this one, such as its strikes or its slots. */
+    public Charge under(Quota derived, long permits) {
+        return new Charge(derived, new UsageKey(derived.storageName(), usageKey.key()), permits, 0);
+    }
+
+    public boolean needsSlot() {
+        return holdsSlot || marksUnsettled;
     }
 
     /** Whether the charge is made at once and its call may then be delayed, as in a leaky bucket. */
@@ -36,13 +56,15 @@ public record Charge(Quota quota, UsageKey usageKey, long cost, long maxWait, bo
         return maxWait > 0 && quota.delaysCalls();
     }
 
-    /** Whether the call may wait uncharged, until the quota has room for it. */
+    /** Whether the call may wait uncharged, until there is room. A leaky bucket's default wait is only for its turn. */
     public boolean mayQueue() {
-        return maxWait > 0 && cost > 0 && !quota.delaysCalls();
+        return maxWait > 0 && (holdsSlot ? maxWait < UNBOUNDED_WAIT : cost > 0 && !quota.delaysCalls());
     }
 
     /** Takes the time already waited off the max wait, if the quota delays calls. */
     public Charge afterWaiting(long time) {
-        return mayBeDelayed() ? new Charge(quota, usageKey, cost, Math.max(0, maxWait - time), provisional) : this;
+        return mayBeDelayed()
+                ? new Charge(quota, usageKey, cost, Math.max(0, maxWait - time), provisional, holdsSlot, marksUnsettled)
+                : this;
     }
 }

@@ -122,16 +122,11 @@ public record KeyBlockingStore(Store store) implements Store {
     }
 
     private static Charge strikesOf(Charge calls) {
-        return under(requireNonNull(calls.quota().strikes()), calls, calls.cost());
+        return calls.under(requireNonNull(calls.quota().strikes()), calls.cost());
     }
 
     private static Charge blockOf(Charge strikes) {
-        return under(requireNonNull(strikes.quota().block()), strikes, 0);
-    }
-
-    private static Charge under(Quota quota, Charge charge, long cost) {
-        return new Charge(
-                quota, new UsageKey(quota.storageName(), charge.usageKey().key()), cost, 0);
+        return strikes.under(requireNonNull(strikes.quota().block()), 0);
     }
 
     @Override

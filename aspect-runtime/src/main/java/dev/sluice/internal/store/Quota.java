@@ -1,5 +1,7 @@
 package dev.sluice.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.annotation.Algorithm;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -14,12 +16,23 @@ public final class Quota {
      * @param zone where a fixed window's days and months begin
      * @param warmUp how long a token bucket takes to reach its full rate; 0 for no warm-up
      * @param blockFor how long a key that used up its quota stays refused; 0 for no block
+     * @param concurrent how many calls of one key may be in progress, or {@link #ANY_NUMBER}
      */
-    public record Extras(ZoneId zone, long warmUp, long blockFor, OnStoreFailure onStoreFailure) {
+    public record Extras(ZoneId zone, long warmUp, long blockFor, OnStoreFailure onStoreFailure, int concurrent) {
+
+        public static final int ANY_NUMBER = Integer.MAX_VALUE;
         public static final Extras NONE = new Extras(ZoneOffset.UTC, 0, 0);
 
         public Extras(ZoneId zone, long warmUp, long blockFor) {
             this(zone, warmUp, blockFor, OnStoreFailure.LOCAL);
+        }
+
+        public Extras(ZoneId zone, long warmUp, long blockFor, OnStoreFailure onStoreFailure) {
+            this(zone, warmUp, blockFor, onStoreFailure, ANY_NUMBER);
+        }
+
+        public Extras withConcurrent(int calls) {
+            return new Extras(zone, warmUp, blockFor, onStoreFailure, calls);
         }
     }
 
@@ -30,15 +43,17 @@ public final class Quota {
         DENY
     }
 
-    /** What the quota counts. A limit with {@code blockFor} has one quota of each: see {@link KeyBlockingStore}. */
+    /** What the quota counts. {@link KeyBlockingStore} and {@link ConcurrencyStore} explain all but the first. */
     private enum Role {
         CALLS,
         STRIKES,
-        BLOCK
+        BLOCK,
+        SLOTS,
+        UNSETTLED
     }
 
-    /** A block's quota must never refuse by count, so it has the highest rate allowed. */
-    private static final Rate BOUNDLESS = new Rate(Rate.MAX_COUNT, 1000);
+    /** How long a shared store keeps a slot that is not renewed, as after its instance was killed. */
+    public static final long SLOT_LEASE = 8 * Micros.SECOND;
 
     private final String name;
     private final Algorithm algorithm;
@@ -53,6 +68,8 @@ public final class Quota {
     private final @Nullable CalendarWindows calendar;
     private final @Nullable Quota strikes;
     private final @Nullable Quota block;
+    private final @Nullable Quota slots;
+    private final @Nullable Quota unsettled;
     private final String storageName;
 
     public Quota(String name, Algorithm algorithm, Rate rate) {
@@ -95,14 +112,26 @@ public final class Quota {
                 ? new Quota(name, counting, rate, capacity, blocking, Role.STRIKES, replaced)
                 : null;
         this.block = role == Role.STRIKES
-                ? new Quota(name, Algorithm.TOKEN_BUCKET, BOUNDLESS, BOUNDLESS.count(), blocking, Role.BLOCK, null)
+                ? new Quota(name, Algorithm.TOKEN_BUCKET, Rate.BOUNDLESS, Rate.MAX_COUNT, blocking, Role.BLOCK, null)
                 : null;
+        this.slots = role == Role.CALLS && extras.concurrent != Extras.ANY_NUMBER
+                ? slots(Role.SLOTS, extras.concurrent)
+                : null;
+        this.unsettled = role == Role.CALLS ? slots(Role.UNSETTLED, Rate.MAX_COUNT) : null;
         this.storageName = name
                 + switch (role) {
                     case CALLS -> ":" + kind();
                     case STRIKES -> ":b" + kind();
                     case BLOCK -> ":block";
+                    case SLOTS -> ":slots";
+                    case UNSETTLED -> ":unsettled";
                 };
+    }
+
+    /** Slots are a sliding window, so that each expires by itself unless it is renewed. */
+    private Quota slots(Role kind, long count) {
+        Extras own = new Extras(ZoneOffset.UTC, 0, 0, extras.onStoreFailure);
+        return new Quota(name, Algorithm.SLIDING_WINDOW, new Rate(count, SLOT_LEASE), count, own, kind, null);
     }
 
     private String kind() {
@@ -161,6 +190,12 @@ public final class Quota {
         return rate;
     }
 
+    /** False for a limit or tier that only has {@code concurrent}. */
+    @SuppressWarnings("ReferenceEquality") // The same numbers, written in a setting, are an ordinary rate.
+    public boolean hasRate() {
+        return rate != Rate.BOUNDLESS || role != Role.CALLS;
+    }
+
     public long count() {
         return rate.count();
     }
@@ -213,9 +248,24 @@ public final class Quota {
         return block;
     }
 
+    /** The quota that counts the calls in progress; null without {@code concurrent}. */
+    public @Nullable Quota slots() {
+        return slots;
+    }
+
+    /** The quota that counts the calls whose charges may still be refunded. */
+    Quota unsettled() {
+        return requireNonNull(unsettled);
+    }
+
+    /** Whether a permit of this quota is a slot, which a call holds until it gives it back. */
+    public boolean isSlots() {
+        return role == Role.SLOTS || role == Role.UNSETTLED;
+    }
+
     /** False for strikes, since a refund cannot end a block that they have started. */
     public boolean isRefundable() {
-        return role == Role.CALLS;
+        return blockFor() == 0;
     }
 
     /** Whether each instance may enforce a share in an outage. Not with blocks: a share would block a key too early. */

@@ -9,6 +9,9 @@ public record Rate(long count, long period, int months) {
 
     public static final long MAX_COUNT = 1_000_000_000_000L;
 
+    /** The highest rate, which never refuses a call. It stands in for the rate of a limit that has none. */
+    public static final Rate BOUNDLESS = new Rate(MAX_COUNT, 1000);
+
     public Rate(long count, long period) {
         this(count, period, 0);
     }

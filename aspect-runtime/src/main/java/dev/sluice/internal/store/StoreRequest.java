@@ -16,10 +16,15 @@ public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, lon
         PEEK,
         REFUND,
         ADJUST,
-        RESET;
+        RESET,
+        RENEW;
 
         public boolean canBeRefused() {
             return this == ACQUIRE || this == PEEK;
+        }
+
+        public boolean hasReceipt() {
+            return this == REFUND || this == RENEW;
         }
     }
 
@@ -36,6 +41,11 @@ public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, lon
     /** Gives back the part of an earlier charge that is still in use. Submit it at most once for each receipt. */
     public static StoreRequest refund(Charge charge, Receipt receipt) {
         return new StoreRequest(Kind.REFUND, List.of(charge), receipt, 0);
+    }
+
+    /** Replaces a slot's earlier charge, if that still exists, by a new one, whether it fits or not. */
+    public static StoreRequest renew(Charge charge, Receipt receipt) {
+        return new StoreRequest(Kind.RENEW, List.of(charge), receipt, 0);
     }
 
     /** Charges the cost whether it fits or not; a negative cost frees the newest usage. */

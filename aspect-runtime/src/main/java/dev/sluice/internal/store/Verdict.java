@@ -1,6 +1,7 @@
 package dev.sluice.internal.store;
 
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /** A store's response to a request: one balance for each charge, in the same order. */
 public record Verdict(boolean allowed, List<Balance> balances) {
@@ -11,18 +12,28 @@ public record Verdict(boolean allowed, List<Balance> balances) {
 
     /** The time until every charge would fit. */
     public long retryAfter() {
-        long longest = 0;
-        for (int i = 0; i < balances.size(); i++) {
-            longest = Math.max(longest, balances.get(i).retryAfter());
-        }
-        return longest;
+        return longest(Balance::retryAfter);
+    }
+
+    /** The least time until every charge may fit. */
+    public long earliestRetry() {
+        return longest(Balance::earliestRetry);
     }
 
     /** How long an allowed call must wait before it runs. */
     public long turn() {
+        return longest(Balance::turn);
+    }
+
+    /** Frees the slots of a call that was allowed, but will not run. */
+    public void releaseSlots() {
+        balances.forEach(balance -> ConcurrencyStore.release(balance.receipt()));
+    }
+
+    private long longest(ToLongFunction<Balance> time) {
         long longest = 0;
         for (int i = 0; i < balances.size(); i++) {
-            longest = Math.max(longest, balances.get(i).turn());
+            longest = Math.max(longest, time.applyAsLong(balances.get(i)));
         }
         return longest;
     }

@@ -44,6 +44,11 @@ public final class RouteEntryPoint implements EntryPoint {
     }
 
     @Override
+    public boolean guardsRequests() {
+        return true;
+    }
+
+    @Override
     public String checkFallback(String fallback, FallbackCauses causes) {
         return FallbackPaths.parse(fallback);
     }

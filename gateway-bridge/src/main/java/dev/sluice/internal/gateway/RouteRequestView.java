@@ -1,8 +1,6 @@
 package dev.sluice.internal.gateway;
 
 import dev.sluice.internal.engine.Outcome;
-import dev.sluice.internal.engine.pipeline.Limit;
-import dev.sluice.internal.entry.http.RateLimitHeaders;
 import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import dev.sluice.internal.entry.http.webflux.WebFluxRequestView;
 import org.jspecify.annotations.Nullable;
@@ -27,17 +25,6 @@ final class RouteRequestView extends WebFluxRequestView {
     protected Outcome realOutcome(Outcome response) {
         SubstituteResponse latest = SubstituteResponse.of(exchange);
         return latest != null && latest != earlier ? latest.outcome() : response;
-    }
-
-    /** A retry or a forward can bring a request to the same limit again. It is charged again only after a refund. */
-    boolean hasPaid(Limit<?> limit) {
-        return exchange.getAttribute(HEADERS_ATTRIBUTE) instanceof RateLimitHeaders report && report.hasPaid(limit);
-    }
-
-    void noteRefund(Limit<?> limit) {
-        if (exchange.getAttribute(HEADERS_ATTRIBUTE) instanceof RateLimitHeaders report) {
-            report.noteRefund(limit);
-        }
     }
 
     /** Whether Sluice refused the request without forwarding it to a fallback. */

@@ -7,7 +7,6 @@ import dev.sluice.internal.engine.pipeline.Guard;
 import dev.sluice.internal.engine.pipeline.Limit;
 import java.util.List;
 import java.util.function.BiPredicate;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
@@ -61,11 +60,7 @@ final class StageGuards {
                 .mapToObj(stage -> new Guard<>(
                         whole.limits().stream()
                                 .filter(limit -> stageOf.applyAsInt(limit) == stage)
-                                .map(limit -> oncePerRequest(
-                                        limit,
-                                        stage < lastStage
-                                                || (layout.stages() > 1
-                                                        && limit.terms().refundIf() != null)))
+                                .map(limit -> stage < lastStage ? refundedIfRefusedLater(limit) : limit)
                                 .toList(),
                         stage == breakerStage ? whole.protection() : null,
                         whole.needsUser()))
@@ -73,23 +68,9 @@ final class StageGuards {
         return new Division(planned, guards);
     }
 
-    private static Limit<Call> oncePerRequest(Limit<Call> limit, boolean spansStages) {
-        Predicate<Call> condition = limit.terms().condition();
-        return limit.with(
-                call -> !((RouteRequestView) call.request()).hasPaid(limit) && condition.test(call),
-                spansStages ? refundAcrossStages(limit) : limit.terms().refundIf());
-    }
-
-    /** Also refunds when a later stage refuses the request, and lets a retry be charged again after a refund. */
-    private static BiPredicate<Call, Outcome> refundAcrossStages(Limit<Call> limit) {
+    private static Limit<Call> refundedIfRefusedLater(Limit<Call> limit) {
         BiPredicate<Call, Outcome> declared = limit.terms().refundIf();
-        return (call, outcome) -> {
-            RouteRequestView request = (RouteRequestView) call.request();
-            boolean refund = request.isRefused() || (declared != null && declared.test(call, outcome));
-            if (refund) {
-                request.noteRefund(limit);
-            }
-            return refund;
-        };
+        return limit.withRefundIf((call, outcome) ->
+                ((RouteRequestView) call.request()).isRefused() || (declared != null && declared.test(call, outcome)));
     }
 }

@@ -75,7 +75,7 @@ final class BatchEncoder {
                     .putDouble((double) charge.cost())
                     .putDouble((double) charge.maxWait());
         }
-        if (request.kind() == StoreRequest.Kind.REFUND) {
+        if (request.kind().hasReceipt()) {
             Receipt.Position receipt = (Receipt.Position) request.receipt();
             out.putDouble((double) receipt.at()).putDouble((double) receipt.mark());
         } else if (!request.kind().canBeRefused()) {

@@ -11,7 +11,7 @@ import dev.sluice.internal.store.UsageKey;
 import dev.sluice.internal.store.algorithm.Usage;
 import dev.sluice.internal.store.memory.MemoryBudget;
 import dev.sluice.internal.store.memory.UsageCache;
-import dev.sluice.internal.store.memory.UsageCache.Slot;
+import dev.sluice.internal.store.memory.UsageCache.Cell;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ final class LastKnownUsage {
     private final RedisKeys keys;
 
     /** Keyed by the name in Redis, which can be broadcast without revealing the client's key. */
-    private final UsageCache<String, Slot> cache;
+    private final UsageCache<String, Cell> cache;
 
     /** When other instances last reset keys, by Redis's clock. */
     private final Cache<String, Long> resets;
@@ -48,8 +48,8 @@ final class LastKnownUsage {
 
     @Nullable
     Usage of(Charge charge, long now) {
-        Slot slot = cache.find(keys.of(charge.usageKey()), charge.quota(), now);
-        return slot == null ? null : slot.usage;
+        Cell cell = cache.find(keys.of(charge.usageKey()), charge.quota(), now);
+        return cell == null ? null : cell.usage;
     }
 
     void learn(Batch batch) {
@@ -66,21 +66,21 @@ final class LastKnownUsage {
     private void learn(String name, Batch.Entry entry, long now) {
         Quota quota = entry.charge.quota();
         // Usage that expires within a second is not worth the memory.
-        boolean lasts = entry.usage != null && entry.usage.timeToIdle(quota) > Micros.SECOND;
+        boolean lasts = entry.usage != null && !quota.isSlots() && entry.usage.timeToIdle(quota) > Micros.SECOND;
         if (!lasts && !limitsEverKept.contains(quota.name())) {
             return;
         }
-        Slot slot = cache.find(name, quota, now);
-        if (slot == null) {
+        Cell cell = cache.find(name, quota, now);
+        if (cell == null) {
             if (!lasts) {
                 return;
             }
             limitsEverKept.add(quota.name());
-            slot = new Slot();
+            cell = new Cell();
         }
 
-        slot.usage = entry.usage;
-        cache.keep(name, slot, quota, entry.exhausted, now);
+        cell.usage = entry.usage;
+        cache.keep(name, cell, quota, entry.exhausted, now);
     }
 
     /** Broadcasts a reset that was made during an outage, and that Redis has yet to apply. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * One key's usage on this instance during an outage. It starts from the last usage that Redis reported, and counts each
  * permit once per instance: with 30 left, each of 3 instances allows 10. The {@link OutageStore}'s lock guards it.
  */
-final class OutageShare extends UsageCache.Slot {
+final class OutageShare extends UsageCache.Cell {
     private final int instances;
     Charge charge;
 

@@ -120,8 +120,10 @@ final class OutageStore {
 
     private Balance balance(OutageShare share, long now) {
         Balance balance = share.balance(now);
-        if (balance.fits() || policy(share.charge) == OnStoreFailure.ALLOW) {
-            return passed(balance, 0, UNCHARGED);
+        if (balance.fits()
+                || policy(share.charge) == OnStoreFailure.ALLOW
+                || share.charge.quota().isSlots()) {
+            return balance.passed(0, UNCHARGED);
         }
         if (!share.isDivided()) {
             return balance;
@@ -147,11 +149,7 @@ final class OutageStore {
         long permits = enforced ? charge.cost() : Math.min(charge.cost(), before.remaining());
         charge(share, permits, 0, unsent, now);
         // A charge that Redis may or may not have made cannot be refunded safely.
-        return passed(share.balance(now), turn, new LocalReceipt(now, unsent ? permits : 0));
-    }
-
-    private static Balance passed(Balance balance, long turn, Receipt receipt) {
-        return new Balance(balance.remaining(), balance.reset(), 0, turn, balance.blockedFor(), receipt);
+        return share.balance(now).passed(turn, new LocalReceipt(now, unsent ? permits : 0));
     }
 
     private Balance change(StoreRequest request, boolean unsent, long now) {
@@ -164,7 +162,7 @@ final class OutageStore {
             shares.remove(charge.usageKey());
         } else if (request.kind() == StoreRequest.Kind.REFUND) {
             queueChange(new Change(request, now, true), unsent);
-        } else {
+        } else if (request.kind() == StoreRequest.Kind.ADJUST) {
             OutageShare share = share(charge, now);
             // Permits freed beyond this instance's unsent charges must come off the usage in Redis.
             long own = Math.max(charge.cost(), -share.unsent(now));
@@ -174,7 +172,10 @@ final class OutageStore {
             charge(share, own, request.age(), unsent, now);
             charge(share, charge.cost() - own, 0, false, now);
         }
-        return passed(share(charge, now).balance(now), 0, UNCHARGED);
+        // A renewal is not queued, since it is repeated. The earlier charge stands, unless Redis may have replaced it.
+        return share(charge, now)
+                .balance(now)
+                .passed(0, request.kind() == StoreRequest.Kind.RENEW && unsent ? request.receipt() : UNCHARGED);
     }
 
     /**
@@ -187,12 +188,14 @@ final class OutageStore {
         }
         Charge charge = request.charges().get(0);
         Quota quota = charge.quota();
-        if (receipt.permits() == 0 || quota.delaysCalls()) {
+        if (receipt.permits() == 0 || quota.delaysCalls() || quota.isSlots()) {
             return StoreRequest.adjust(charge.withCost(0));
         }
         Usage before = Usage.none(quota, receipt.at());
         long now = clock.redisNow();
-        long held = before.take(quota, receipt.permits()).advance(quota, now).used()
+        long held = before.take(quota, Math.min(receipt.permits(), charge.cost()))
+                        .advance(quota, now)
+                        .used()
                 - before.advance(quota, now).used();
         return StoreRequest.adjust(charge.withCost(-Math.max(0, held)));
     }
@@ -210,7 +213,8 @@ final class OutageStore {
     }
 
     private void charge(OutageShare share, long permits, long age, boolean unsent, long now) {
-        if (permits != 0) {
+        // SlotLeases counts slots, and records them when Redis returns.
+        if (permits != 0 && !share.charge.quota().isSlots()) {
             share.charge(permits, age, unsent, now);
             keep(share, false, now);
         }
@@ -259,9 +263,9 @@ final class OutageStore {
     synchronized Iterator<Charge> pendingCharges() {
         List<Iterator<Charge>> parts = new ArrayList<>();
         parts.add(changes.oneChargePerUsageKey().iterator());
-        shares.slots()
-                .forEach(slots ->
-                        parts.add(slots.stream().map(share -> share.charge).iterator()));
+        shares.cells()
+                .forEach(cells ->
+                        parts.add(cells.stream().map(share -> share.charge).iterator()));
         CompositeIterator<Charge> all = new CompositeIterator<>();
         parts.forEach(all::add);
         empty = !all.hasNext();

@@ -43,6 +43,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     private volatile boolean closed;
 
     private final BatchSenders senders;
+    private final SlotLeases leases;
 
     /** Waits a few seconds for Redis, then goes on without it and keeps trying. */
     public RedisStore(
@@ -61,6 +62,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         this.outageStore = new OutageStore(monotonicClock, known, instanceCounter::size, budget.tenths(6));
         this.senders = new BatchSenders(new BatchSender.Parts(
                 outageStore, refusals, known, monotonicClock, scheduler, status, instanceCounter::size));
+        this.leases = new SlotLeases(this::send, scheduler, instanceCounter::size);
         connector.setDaemon(true);
         connector.start();
 
@@ -75,6 +77,10 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
     @Override
     public CompletableFuture<Verdict> submit(StoreRequest request) {
+        return SlotLeases.areIn(request) ? leases.submit(request) : send(request);
+    }
+
+    private CompletableFuture<Verdict> send(StoreRequest request) {
         if (request.kind() == StoreRequest.Kind.ACQUIRE) {
             CompletableFuture<Verdict> refusal = refusals.find(request);
             return refusal != null ? refusal : senders.submit(request);
@@ -216,6 +222,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     public void close() {
         status.shutDown();
         closed = true;
+        leases.close();
         connector.interrupt();
         senders.forEach(BatchSender::shutDown);
         source.close();

@@ -125,7 +125,14 @@ final class RefusalCache {
     /** @param sentAt the local time before Redis was asked, so that Redis's time is never underestimated */
     void learn(Batch batch, long sentAt) {
         for (Batch.Entry entry : batch.entries()) {
-            if (entry.mayRefuse) {
+            // A slot can be freed at any moment, by any instance.
+            boolean hasSlotsInUse = entry.charge.quota().isSlots()
+                    && entry.usage != null
+                    && entry.usage
+                                    .advance(entry.charge.quota(), batch.redisTime)
+                                    .used()
+                            > 0;
+            if (entry.mayRefuse && !hasSlotsInUse) {
                 seen.put(entry.charge.usageKey(), new Seen(entry.usage, entry.slowestPace, batch.redisTime, sentAt));
                 changes.incrementAndGet();
             } else {

@@ -67,7 +67,7 @@ while cursor < #input do
     if kind == ACQUIRE then calls = fitting(u, q, cost, maxWait, calls) end
   end
   local at, mark, age
-  if kind == REFUND then at, mark, cursor = read('<dd', input, cursor) end
+  if kind == REFUND or kind == RENEW then at, mark, cursor = read('<dd', input, cursor) end
   if kind == ADJUST or kind == RESET then age, cursor = read('<d', input, cursor) end
   if kind == ACQUIRE then granted = granted + calls end
 
@@ -84,8 +84,9 @@ while cursor < #input do
     elseif kind ~= PEEK and calls > 0 and cost ~= 0 and q.count > 0 then
       if kind == ACQUIRE then
         algorithm.take(u, q, cost * calls, 0)
-      elseif kind == REFUND then
+      elseif kind == REFUND or kind == RENEW then
         algorithm.refund(u, q, cost, at, mark)
+        if kind == RENEW then algorithm.take(u, q, cost, 0) end
       elseif cost > 0 and u.used < q.ceiling then
         algorithm.take(u, q, min(cost, q.ceiling - u.used), age)
       else

@@ -30,4 +30,9 @@ public interface RequestView {
     default int status() {
         return 200;
     }
+
+    /** Whether the limit with this id has charged the request already. */
+    default boolean hasPaid(String limit) {
+        return false;
+    }
 }

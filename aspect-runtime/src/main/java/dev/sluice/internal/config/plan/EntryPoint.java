@@ -29,6 +29,11 @@ public interface EntryPoint {
         return true;
     }
 
+    /** Whether a call here is a whole request, which a retry or a forward can bring to the same limit again. */
+    default boolean guardsRequests() {
+        return false;
+    }
+
     /** Throws if outcomes cannot be observed here. The watcher, such as "a breaker", is named in the message. */
     default void requireOutcome(String watcher) {}
 

@@ -83,8 +83,8 @@ final class GuardBuilder {
                 call -> notNegative(call.cost(), name),
                 call -> call.tier() == null ? Limit.Terms.NO_TIER : CompletableFuture.completedFuture(call.tier()),
                 null);
-        return Guard.of(
-                limit(name, name, tiers, counters, terms, null, layers).stream().toList());
+        return Guard.of(limit(name, name, tiers, counters, terms, null, false, layers).stream()
+                .toList());
     }
 
     private static long notNegative(long cost, String name) {
@@ -101,7 +101,7 @@ final class GuardBuilder {
                     ? URLEncoder.encode(use.name(), StandardCharsets.UTF_8)
                     : RuleNaming.numbered("default", unnamed++);
             Limit.Terms<Call> terms = new Limit.Terms<>(
-                    expression(layers, CONDITION, ExpressionCompiler::condition).orElse(call -> true),
+                    condition(use.id(), layers),
                     expression(layers, KEY, ExpressionCompiler::key).orElse(call -> ""),
                     expression(layers, COST, ExpressionCompiler::cost).orElse(call -> 1),
                     expression(layers, TIER, ExpressionCompiler::tier).orElse(call -> Limit.Terms.NO_TIER),
@@ -112,6 +112,9 @@ final class GuardBuilder {
             if (terms.refundIf() != null) {
                 entryPoint.requireOutcome("refundIf");
             }
+            if (planned.tiers().hasSlots()) {
+                entryPoint.requireOutcome("concurrent");
+            }
             limit(
                             use.name(),
                             label,
@@ -119,6 +122,7 @@ final class GuardBuilder {
                             planned.counters(),
                             terms,
                             fallback(layers, FallbackCauses.OF_A_LIMIT),
+                            true,
                             layers)
                     .ifPresent(limits::add);
         } else if (use.source().sets(KEY) && !earlier.equals(layers.get(KEY))) {
@@ -128,6 +132,12 @@ final class GuardBuilder {
         }
     }
 
+    private Predicate<Call> condition(String id, SettingLayers layers) {
+        Predicate<Call> stated =
+                expression(layers, CONDITION, ExpressionCompiler::condition).orElse(call -> true);
+        return entryPoint.guardsRequests() ? call -> !call.request().hasPaid(id) && stated.test(call) : stated;
+    }
+
     private static <C> Optional<Limit<C>> limit(
             String name,
             String label,
@@ -135,6 +145,7 @@ final class GuardBuilder {
             LimitCounters counters,
             Limit.Terms<C> terms,
             @Nullable String fallback,
+            boolean holdsSlots,
             SettingLayers layers) {
         Limit<C> limit = new Limit<>(
                 name,
@@ -145,7 +156,8 @@ final class GuardBuilder {
                 layers.get(ON_MISSING_KEY).orElse(Limit.OnMissingKey.SHARED),
                 layers.get(MAX_WAIT).map(Micros::of).orElse(tiers.plain().delaysCalls() ? Charge.UNBOUNDED_WAIT : 0),
                 fallback,
-                layers.get(SHADOW).orElse(false));
+                layers.get(SHADOW).orElse(false),
+                holdsSlots);
         return layers.get(ENABLED).orElse(true) ? Optional.of(limit) : Optional.empty();
     }
 

@@ -84,6 +84,7 @@ public final class Plan {
             }
             NamedRule rule = NamedRule.of(entry.name(), limits, List.of());
             if (rule.layers().sourceOf(LimitProperties.RATE).isPresent()
+                    || rule.layers().sourceOf(LimitProperties.CONCURRENT).isPresent()
                     || entry.source().sets(Attribute.ROUTES)) {
                 planName(rule, rule.layers(), entry.source().origin().text(), earlier);
             }

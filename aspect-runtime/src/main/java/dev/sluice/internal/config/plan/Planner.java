@@ -133,7 +133,11 @@ public final class Planner {
     public Supplier<Guard<LimiterCall>> forLimiter(String name) {
         String id = TextParser.canonical(name);
         Supplier<Guard<LimiterCall>> guard = () -> plan().limit(id, name).forLimiter();
-        var unused = guard.get();
+        if (plan().limit(id, name).tiers().all().isEmpty()) {
+            throw new IllegalArgumentException("The limit " + name
+                    + " has only concurrent, and a Limiter cannot see a call end; put @RateLimited(name = \"" + name
+                    + "\") on the method that does the work");
+        }
         usedByLimiter.add(id);
         return guard;
     }

@@ -2,6 +2,7 @@ package dev.sluice.internal.config.plan;
 
 import static dev.sluice.internal.config.settings.LimitProperties.ALGO;
 import static dev.sluice.internal.config.settings.LimitProperties.BURST;
+import static dev.sluice.internal.config.settings.LimitProperties.CONCURRENT;
 import static dev.sluice.internal.config.settings.LimitProperties.RATE;
 import static dev.sluice.internal.config.settings.LimitProperties.WARM_UP;
 import static dev.sluice.internal.config.settings.LimitProperties.ZONE;
@@ -23,9 +24,15 @@ import java.util.Optional;
 /** Reads the attributes that all uses of a limit share into a {@link Quota}. */
 final class QuotaReader {
 
+    private static final List<Attribute<?>> NEED_A_RATE =
+            List.of(ALGO, BURST, WARM_UP, ZONE, LimitProperties.BLOCK_FOR);
+
     private QuotaReader() {}
 
     static Quota of(String name, SettingLayers layers, String location) {
+        if (layers.sourceOf(RATE).isEmpty() && layers.sourceOf(CONCURRENT).isPresent()) {
+            return onlyConcurrent(name, layers);
+        }
         Source rated = layers.sourceOf(RATE)
                 .orElseThrow(() -> new MisconfigurationException(
                         location,
@@ -42,6 +49,27 @@ final class QuotaReader {
                         rate,
                         relevant.sourceOf(BURST).orElse(Source.NONE))
                 .with(extras(layers, algorithm, rate));
+    }
+
+    private static Quota onlyConcurrent(String name, SettingLayers layers) {
+        for (Attribute<?> attribute : NEED_A_RATE) {
+            stated(layers, attribute).ifPresent(source -> {
+                throw source.fault(
+                        attribute.name(),
+                        "it needs a rate, and the limit has only concurrent; add a rate, or remove this");
+            });
+        }
+        return new Quota(TextParser.canonical(name), Algorithm.SLIDING_WINDOW, Rate.BOUNDLESS)
+                .with(new Quota.Extras(
+                        ZoneOffset.UTC,
+                        0,
+                        0,
+                        onStoreFailure(layers),
+                        layers.get(CONCURRENT).orElseThrow()));
+    }
+
+    private static Quota.OnStoreFailure onStoreFailure(SettingLayers layers) {
+        return layers.get(LimitProperties.ON_STORE_FAILURE).orElse(Quota.OnStoreFailure.LOCAL);
     }
 
     private static Algorithm implied(SettingLayers layers) {
@@ -67,7 +95,8 @@ final class QuotaReader {
                 layers.get(ZONE).orElse(ZoneOffset.UTC),
                 layers.get(WARM_UP).map(Micros::of).orElse(0L),
                 layers.get(LimitProperties.BLOCK_FOR).map(Micros::of).orElse(0L),
-                layers.get(LimitProperties.ON_STORE_FAILURE).orElse(Quota.OnStoreFailure.LOCAL));
+                onStoreFailure(layers),
+                layers.get(CONCURRENT).orElse(Quota.Extras.ANY_NUMBER));
     }
 
     /** Ignores sluice.defaults: a default zone or warm-up neither implies an algorithm nor conflicts with one. */

@@ -33,6 +33,9 @@ public final class RateOverrides {
 
         /** Throws {@link IllegalArgumentException} if the override does not suit the limit, or would lose its usage. */
         public void check(Quota plain) {
+            if (!plain.hasRate()) {
+                throw new IllegalArgumentException("it has only concurrent, and no rate to override");
+            }
             if (burst.isPresent() && !plain.isBucket()) {
                 throw new IllegalArgumentException("a window has no burst; leave that out");
             }
@@ -52,6 +55,14 @@ public final class RateOverrides {
          * tier. If that leaves a shorter period less than one call, the tier takes the limit's period instead.
          */
         private Quota replace(Quota usual, Quota plain) {
+            if (!usual.hasRate()) {
+                return plain.hasRate()
+                        ? replace(
+                                plain.with(plain.extras()
+                                        .withConcurrent(usual.extras().concurrent())),
+                                plain)
+                        : usual;
+            }
             if (!usual.isBucket()
                     && usual != plain
                     && rate.count() > 0

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.annotation.Algorithm;
 import dev.sluice.internal.config.settings.LimitProperties;
 import dev.sluice.internal.config.settings.Source;
 import dev.sluice.internal.config.settings.TextParser;
@@ -41,20 +42,32 @@ public final class TierTable implements Tiers {
     }
 
     private static Optional<Quota> tier(Quota plain, Source source) {
-        if (source.read("rate", TextParser::canonical).filter(UNLIMITED::equals).isPresent()) {
-            return Optional.empty();
+        Optional<Integer> concurrent = source.get(LimitProperties.CONCURRENT);
+        if (source.read("rate", TextParser::isUnlimited).orElse(false)) {
+            return concurrent.map(calls -> new Quota(plain.name(), Algorithm.SLIDING_WINDOW, Rate.BOUNDLESS)
+                    .with(withoutRate(plain.extras()).withConcurrent(calls)));
         }
         return Optional.of(QuotaReader.of(
                         plain.name(),
                         plain.algorithm(),
                         source.get(LimitProperties.RATE).orElse(plain.rate()),
                         source)
-                .with(plain.extras()));
+                .with(concurrent.map(plain.extras()::withConcurrent).orElse(plain.extras())));
+    }
+
+    private static Quota.Extras withoutRate(Quota.Extras extras) {
+        return new Quota.Extras(extras.zone(), 0, 0, extras.onStoreFailure());
     }
 
     @Override
     public Quota plain() {
         return plain.orElseThrow();
+    }
+
+    /** Whether the limit, or one of its tiers, has {@code concurrent}. */
+    boolean hasSlots() {
+        return Stream.concat(plain.stream(), named.values().stream().flatMap(Optional::stream))
+                .anyMatch(quota -> quota.slots() != null);
     }
 
     @Override
@@ -69,6 +82,7 @@ public final class TierTable implements Tiers {
         Stream<Quota> planned =
                 Stream.concat(plain.stream(), named.values().stream().flatMap(Optional::stream));
         return Stream.concat(planned, overrides.periods().of(plain().name()).map(this::quota))
+                .filter(Quota::hasRate)
                 .toList();
     }
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param rate Count per period, such as 100/1m or 10/s.
  * @param burst A token bucket's capacity (default: the rate's count), or the calls a leaky bucket holds (default: one
  *     second's worth).
+ * @param concurrent The most calls of one key that may be in progress at once, on all instances. No cap by default.
  * @param key SpEL for the key that a call is counted under, such as "user ?: ip". Defaults to one quota for all calls.
  * @param cost SpEL for the permits that a call takes. Defaults to 1.
  * @param condition SpEL for whether the limit applies to a call. Defaults to always.
@@ -39,6 +40,7 @@ public record LimitProperties(
         @Nullable String algo,
         @Nullable String rate,
         @Nullable String burst,
+        @Nullable String concurrent,
         @Nullable String key,
         @Nullable String cost,
         @Nullable String condition,
@@ -63,6 +65,11 @@ public record LimitProperties(
     public static final Attribute<Rate> RATE = ATTRIBUTES.shared("rate", TimeParser::rate);
     public static final Attribute<Long> BURST =
             ATTRIBUTES.shared("burst", text -> TextParser.whole(text, 1, Rate.MAX_COUNT));
+    public static final Attribute<Integer> CONCURRENT = ATTRIBUTES.shared(
+            "concurrent",
+            text -> TextParser.isUnlimited(text)
+                    ? Quota.Extras.ANY_NUMBER
+                    : (int) TextParser.whole(text, 0, 1_000_000));
     public static final Attribute<Duration> BLOCK_FOR = ATTRIBUTES.shared("block-for", TimeParser::durationOrZero);
     public static final Attribute<ZoneId> ZONE = ATTRIBUTES.shared("zone", TimeParser::zone);
     public static final Attribute<Duration> WARM_UP = ATTRIBUTES.shared("warm-up", TimeParser::durationOrZero);
@@ -84,6 +91,10 @@ public record LimitProperties(
      *
      * @param rate Count per period, or "unlimited". Defaults to the limit's.
      * @param burst A bucket's capacity for this tier. Defaults as for a limit.
+     * @param concurrent The most calls in progress, or "unlimited". Defaults to the limit's, unless rate is unlimited.
      */
-    public record Tier(@Nullable String rate, @Nullable String burst) {}
+    public record Tier(
+            @Nullable String rate,
+            @Nullable String burst,
+            @Nullable String concurrent) {}
 }

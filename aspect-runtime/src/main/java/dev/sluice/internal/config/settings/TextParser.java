@@ -59,6 +59,10 @@ public final class TextParser {
         return (int) whole(text, 1, 1_000_000);
     }
 
+    public static boolean isUnlimited(String text) {
+        return canonical(text).equals("unlimited");
+    }
+
     public static long bytes(String text) {
         Matcher size =
                 Pattern.compile("(?i)(\\d{1,7}(?:\\.\\d{1,2})?) ?([kmg])i?b?").matcher(clean(text));

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param label the name shown to clients, escaped
  * @param maxWait how long a call may wait, in microseconds
  * @param shadow whether the limit only counts calls, and never refuses one
+ * @param holdsSlots false where nobody sees a call end, so that {@code concurrent} cannot apply
  */
 public record Limit<C>(
         String name,
@@ -28,7 +29,8 @@ public record Limit<C>(
         OnMissingKey onMissingKey,
         long maxWait,
         @Nullable String fallback,
-        boolean shadow) {
+        boolean shadow,
+        boolean holdsSlots) {
 
     public enum OnMissingKey {
         SHARED,
@@ -55,9 +57,9 @@ public record Limit<C>(
         public static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
     }
 
-    public Limit<C> with(Predicate<C> condition, @Nullable BiPredicate<C, Outcome> refundIf) {
-        Terms<C> other = new Terms<>(condition, terms.key, terms.cost, terms.tier, refundIf);
-        return new Limit<>(name, label, tiers, counters, other, onMissingKey, maxWait, fallback, shadow);
+    public Limit<C> withRefundIf(BiPredicate<C, Outcome> refundIf) {
+        Terms<C> other = new Terms<>(terms.condition, terms.key, terms.cost, terms.tier, refundIf);
+        return new Limit<>(name, label, tiers, counters, other, onMissingKey, maxWait, fallback, shadow, holdsSlots);
     }
 
     /** Identifies the limit in the store. All uses of one name have the same id. */
@@ -70,7 +72,16 @@ public record Limit<C>(
         Terms<String> terms = new Terms<>(key -> true, key -> key, key -> cost, key -> Terms.NO_TIER, null);
         String name = quota.name();
         return new Limit<>(
-                name, name, new Untiered(quota), new LimitCounters(), terms, OnMissingKey.SHARED, 0, null, false);
+                name,
+                name,
+                new Untiered(quota),
+                new LimitCounters(),
+                terms,
+                OnMissingKey.SHARED,
+                0,
+                null,
+                false,
+                false);
     }
 
     private record Untiered(Quota plain) implements Tiers {

@@ -6,7 +6,7 @@ import dev.sluice.internal.engine.Hold;
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
-import dev.sluice.internal.store.KeyBlockingStore;
+import dev.sluice.internal.store.ConcurrencyStore;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.UsageKey;
@@ -14,12 +14,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One limit's check of one call. It gets a tier, then a charge, then a balance. There is no lock: each step runs after
- * the future of the step before completes. If the limit has {@code refundIf}, the permit holds the check until settled.
+ * the future of the step before completes. If the limit has {@code refundIf} or {@code concurrent}, the permit
+ * holds the check until the call ends.
  */
 final class LimitCheck<C> implements Hold {
 
@@ -33,7 +35,7 @@ final class LimitCheck<C> implements Hold {
 
     private final C call;
     private final long cost;
-    private final KeyBlockingStore store;
+    private final Pipeline pipeline;
     private @Nullable Charge charge;
     private @Nullable Balance balance;
     private boolean counted;
@@ -41,12 +43,12 @@ final class LimitCheck<C> implements Hold {
     /** Set before {@link #tier} completes, and read after. */
     private boolean tierIsLate;
 
-    LimitCheck(Limit<C> limit, String key, long cost, C call, KeyBlockingStore store) {
+    LimitCheck(Limit<C> limit, String key, long cost, C call, Pipeline pipeline) {
         this.limit = limit;
         this.key = key;
         this.cost = cost;
         this.call = call;
-        this.store = store;
+        this.pipeline = pipeline;
         this.tier = limit.terms().tier().apply(call);
     }
 
@@ -75,9 +77,17 @@ final class LimitCheck<C> implements Hold {
     /** Creates the charge, once the tier is known. An unlimited tier gets no charge. */
     void resolve(boolean hasBreaker) {
         Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
-        if (quota != null) {
-            boolean provisional = hasBreaker || limit.terms().refundIf() != null || tierIsLate;
-            charge = new Charge(quota, UsageKey.of(quota, key), cost, limit.maxWait(), provisional);
+        if (quota != null && (quota.hasRate() || (quota.slots() != null && limit.holdsSlots()))) {
+            boolean settlesLater = limit.terms().refundIf() != null;
+            boolean provisional = hasBreaker || settlesLater || tierIsLate || quota.slots() != null;
+            charge = new Charge(
+                    quota,
+                    UsageKey.of(quota, key),
+                    cost,
+                    limit.maxWait(),
+                    provisional,
+                    limit.holdsSlots(),
+                    settlesLater && !limit.shadow());
         }
     }
 
@@ -112,10 +122,12 @@ final class LimitCheck<C> implements Hold {
     /** Keeps the charge, because the call will run, or a fallback will handle the breaker's refusal. */
     void accept(Permit permit) {
         counted = true;
-        if (isCharged() && limit.terms().refundIf() != null) {
-            permit.hold(this);
-        } else if (isCharged()) {
+        if (isCharged() && limit.terms().refundIf() == null) {
             makeFinal();
+        }
+        if (isGranted()
+                && (charge().needsSlot() || (isCharged() && limit.terms().refundIf() != null))) {
+            permit.hold(this);
         }
     }
 
@@ -126,33 +138,51 @@ final class LimitCheck<C> implements Hold {
             balance = charged.withRemaining(
                     Math.min(charged.remaining() + cost, charge().quota().capacity()));
         }
+        releaseSlots();
+    }
+
+    void releaseSlots() {
+        if (balance != null) {
+            ConcurrencyStore.release(balance.receipt());
+        }
     }
 
     @Override
     public void settle(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
-        if (outcome != null && requireNonNull(limit.terms().refundIf()).test(call, outcome)) {
+        BiPredicate<C, Outcome> refundIf = isCharged() ? limit.terms().refundIf() : null;
+        if (refundIf != null && outcome != null && refundIf.test(call, outcome)) {
             refund();
-        } else if (outcome == null || !outcome.refused()) {
+        } else if (refundIf != null && (outcome == null || !outcome.refused())) {
             makeFinal();
         }
+        ConcurrencyStore.releaseUnsettled(requireNonNull(balance).receipt());
+    }
+
+    @Override
+    public void release() {
+        ConcurrencyStore.releaseRunning(requireNonNull(balance).receipt());
     }
 
     /** Only meaningful if every limit allowed the call. */
+    private boolean isGranted() {
+        return balance != null && balance.fits();
+    }
+
     private boolean isCharged() {
-        return balance != null && balance.fits() && cost > 0;
+        return isGranted() && cost > 0 && charge().quota().hasRate();
     }
 
     /** Does not wait for the refund, since the store applies requests in order. */
     private Balance refund() {
         Balance charged = requireNonNull(balance);
-        var unused = store.submit(StoreRequest.refund(charge(), charged.receipt()));
+        var unused = pipeline.store().submit(StoreRequest.refund(charge(), charged.receipt()));
 
         return charged;
     }
 
     private void makeFinal() {
         if (!tierIsLate) {
-            store.confirm(charge());
+            pipeline.confirm(charge());
         }
     }
 }

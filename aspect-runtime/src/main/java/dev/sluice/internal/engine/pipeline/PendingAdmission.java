@@ -33,6 +33,9 @@ public final class PendingAdmission {
     /** Whether the limits are only read and not charged, because the breaker was open. */
     private final boolean onlyPeeks;
 
+    /** Once set, the permit is responsible for the slots. */
+    private volatile boolean concluded;
+
     PendingAdmission(
             Guard<?> guard,
             @Nullable LimitCheck<?> first,
@@ -55,17 +58,28 @@ public final class PendingAdmission {
         return verdict;
     }
 
-    /** Stops the call's wait, because its result is no longer wanted. Charges already made are not refunded. */
+    /**
+     * Gives the call up, unless it has been concluded. Stops its wait and frees any slots that it got. Charges already
+     * made are not refunded.
+     */
     public void abandon() {
+        if (concluded) {
+            return;
+        }
         if (abandoned != null) {
             abandoned.complete(null);
         }
+        var unused = verdict.thenAccept(result -> {
+            result.releaseSlots();
+            LimitCheck.from(first).forEach(LimitCheck::releaseSlots);
+        });
     }
 
     /** Blocks until the limits are decided, then asks the breaker. */
     public Admission conclude() {
         try {
             Verdict result = verdict.get();
+            concluded = true;
             int position = 0;
             for (LimitCheck<?> check = first; check != null; check = check.next) {
                 if (check.isEnforced()) {

@@ -60,6 +60,22 @@ public final class Permit implements Admission, Settlement {
         return LimitCheck.statuses(first);
     }
 
+    /** Whether a limit needs to know how, or when, the call ends. */
+    public boolean holdsLimits() {
+        return holds.length > 0 && holds[holds.length - 1] instanceof LimitCheck;
+    }
+
+    /** Moves what the limits hold to a permit of their own, which can outlast this one. Only before the call runs. */
+    public Permit detachLimits() {
+        Permit limits = new Permit(null, first);
+        Hold[] all = holds;
+        holds = NOTHING;
+        for (Hold hold : all) {
+            (hold instanceof LimitCheck ? limits : this).hold(hold);
+        }
+        return limits;
+    }
+
     /** False if the permit holds nothing, so that an entry point need not find out how the call ends. */
     public boolean needsOutcome() {
         return holds.length > 0;

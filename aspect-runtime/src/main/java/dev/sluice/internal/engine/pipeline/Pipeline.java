@@ -10,6 +10,7 @@ import dev.sluice.internal.engine.breaker.CircuitProtection;
 import dev.sluice.internal.engine.waiting.WaitQueues;
 import dev.sluice.internal.engine.waiting.WaitingCapacity;
 import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.ConcurrencyStore;
 import dev.sluice.internal.store.KeyBlockingStore;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Scheduler;
@@ -30,7 +31,8 @@ public final class Pipeline {
     /** How long a call waits for its tier before it gets the plain rate. */
     private static final long TIER_DEADLINE = Micros.SECOND;
 
-    private final KeyBlockingStore store;
+    private final KeyBlockingStore blocks;
+    private final Store store;
     private final Scheduler scheduler;
     private final WaitQueues waitQueues;
     private final WaitingCapacity blockingCapacity;
@@ -38,15 +40,21 @@ public final class Pipeline {
 
     public Pipeline(
             Store store, Scheduler scheduler, WaitingCapacity blockingCapacity, WaitingCapacity nonBlockingCapacity) {
-        this.store = new KeyBlockingStore(store);
+        this.blocks = new KeyBlockingStore(store);
+        this.store = new ConcurrencyStore(blocks);
         this.scheduler = scheduler;
         this.waitQueues = new WaitQueues(this.store, scheduler);
         this.blockingCapacity = blockingCapacity;
         this.nonBlockingCapacity = nonBlockingCapacity;
     }
 
-    public KeyBlockingStore store() {
+    public Store store() {
         return store;
+    }
+
+    /** Makes a provisional charge final. */
+    void confirm(Charge charge) {
+        blocks.confirm(charge);
     }
 
     /**
@@ -79,7 +87,7 @@ public final class Pipeline {
                 }
                 continue;
             }
-            LimitCheck<C> check = new LimitCheck<>(limit, requireNonNullElse(key, ""), cost, call, store);
+            LimitCheck<C> check = new LimitCheck<>(limit, requireNonNullElse(key, ""), cost, call, this);
             if (last == null) {
                 first = check;
             } else {

@@ -57,13 +57,14 @@ final class WaitQueue {
         return waiters.isEmpty() ? null : waiters.iterator().next();
     }
 
-    /** The calls to retry together: the first, and as many more as the remaining permits cover. */
+    /** The calls to retry together: the first, and as many more as the remaining permits cover. Slots go singly. */
     List<WaitingCall> front() {
         List<WaitingCall> front = new ArrayList<>();
         long permits = 0;
         for (WaitingCall waiter : waiters) {
-            permits += waiter.charges.get(chargeIndex(waiter)).cost();
-            if (!front.isEmpty() && permits > permitsLeft) {
+            Charge charge = waiter.charges.get(chargeIndex(waiter));
+            permits += charge.cost();
+            if (!front.isEmpty() && (permits > permitsLeft || charge.holdsSlot())) {
                 break;
             }
             front.add(waiter);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Scheduler;
 import dev.sluice.internal.store.Store;
 import dev.sluice.internal.store.StoreRequest;
@@ -34,6 +35,11 @@ import org.jspecify.annotations.Nullable;
 public final class WaitQueues {
     /** The least retry-after of a call that had to stop waiting, such as one that lost a race for a permit. */
     private static final long SHORTEST_WAIT = 1000;
+
+    /** How often a queue asks whether the calls in its way have ended, since they may run on other instances. */
+    private static final long FIRST_POLL = 5000;
+
+    private static final long SLOWEST_POLL = Micros.SECOND / 10;
 
     private final Store store;
     private final Scheduler scheduler;
@@ -103,10 +109,21 @@ public final class WaitQueues {
             LongConsumer waits) {
         locked(() -> firstStep.accept(waiter));
 
-        var unused = abandoned.thenRun(() -> locked(() -> finish(waiter, () -> waiter.result.cancel(false))));
+        var unused = abandoned.thenRun(() -> locked(() -> abandon(waiter)));
         return waiter.result.whenComplete((verdict, failure) -> {
             if (waiter.waited > 0) {
                 waits.accept(waiter.waited);
+            }
+        });
+    }
+
+    /** A call that awaits its turn in a leaky bucket has its slots already. */
+    private void abandon(WaitingCall waiter) {
+        Verdict last = waiter.verdict;
+        finish(waiter, () -> {
+            waiter.result.cancel(false);
+            if (last != null) {
+                last.releaseSlots();
             }
         });
     }
@@ -202,6 +219,7 @@ public final class WaitQueues {
                 var unused = store.submit(StoreRequest.refund(
                         waiter.charges.get(i), charged.balances().get(i).receipt()));
             }
+            charged.releaseSlots();
             waiter.result.complete(refusal);
         });
     }
@@ -217,6 +235,8 @@ public final class WaitQueues {
                             finish(waiter, () -> waiter.result.completeExceptionally(failure));
                         } else if (!waiter.finished) {
                             onVerdict(waiter, verdict, onlyPeeks);
+                        } else {
+                            afterUnlock.add(verdict::releaseSlots);
                         }
                     }));
         });
@@ -272,7 +292,10 @@ public final class WaitQueues {
         queue.permitsLeft = balance.remaining();
         // Nobody waits for a block to end, so the other calls retry at once, and are refused in turn.
         boolean retryNow = balance.fits() || balance.blockedFor() > 0;
-        queue.retryAt = retryNow ? now : now + Math.min(balance.retryAfter(), Charge.UNBOUNDED_WAIT);
+        long longest = balance.mayFitSooner()
+                ? Math.min(FIRST_POLL + (now - waiter.arrival) / 16, SLOWEST_POLL)
+                : Charge.UNBOUNDED_WAIT;
+        queue.retryAt = retryNow ? now : now + Math.min(balance.retryAfter(), longest);
         queue.refusedCharges = retryNow ? List.of() : waiter.charges;
         queue.refusal = verdict;
         queue.refusedAt = now;

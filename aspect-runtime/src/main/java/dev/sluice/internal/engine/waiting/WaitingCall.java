@@ -84,10 +84,10 @@ final class WaitingCall {
             }
             if (!charge.mayQueue()
                     || balance.blockedFor() > 0
-                    || refusal.retryAfter() > arrival + charge.maxWait() - now) {
+                    || refusal.earliestRetry() > arrival + charge.maxWait() - now) {
                 return null;
             }
-            slowest = slowest == null && balance.retryAfter() == refusal.retryAfter() ? charge : slowest;
+            slowest = slowest == null && balance.earliestRetry() == refusal.earliestRetry() ? charge : slowest;
         }
         return slowest;
     }
@@ -99,6 +99,10 @@ final class WaitingCall {
             Balance balance = balances.get(i);
             long left =
                     balance.retryAfter() == Micros.FOREVER ? Micros.FOREVER : balance.retryAfter() - (now - verdictAt);
+            if (balance.mayFitSooner()) {
+                // A wait for calls in progress is a guess, which the time spent does not make shorter.
+                continue;
+            }
             if (charges.get(i).usageKey().equals(usageKey)) {
                 balances.set(i, balance.refusedFor(Math.max(left, wait)));
             } else if (!balance.fits()) {

@@ -24,8 +24,6 @@ import org.springframework.util.StringUtils;
 /** An HTTP request. Subclasses supply the raw parts, and this class interprets them alike on every web stack. */
 public abstract class HttpRequestView implements RequestView {
 
-    protected static final String HEADERS_ATTRIBUTE = RateLimitHeaders.class.getName();
-
     private static final Pattern MATRIX_PARAMETERS = Pattern.compile(";[^/]*");
 
     private final ClientAddressResolver addresses;
@@ -53,6 +51,15 @@ public abstract class HttpRequestView implements RequestView {
     protected abstract @Nullable Object route();
 
     protected abstract @Nullable Object pathVariables();
+
+    /** May be null until a limit has charged the request. */
+    protected abstract @Nullable RequestCharges charges();
+
+    @Override
+    public final boolean hasPaid(String limit) {
+        RequestCharges charges = charges();
+        return charges != null && charges.hasPaid(limit);
+    }
 
     /** Adds the admission's balances to the response's headers. For the result, see {@link RateLimitHeaders#add}. */
     public Admission report(Admission admission) {

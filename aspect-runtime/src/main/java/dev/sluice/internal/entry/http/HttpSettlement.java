@@ -61,6 +61,9 @@ public final class HttpSettlement implements Settlement {
         if (call.upload != null) {
             permit.excludeFromTime(call.upload::waited);
         }
+        if (role == Role.ROUTE && call.response != null && permit.holdsLimits()) {
+            call.response.addLimits(new RequestLimits(permit.detachLimits(), request));
+        }
         if (call.isHandler() && call.response != null) {
             call.response.addHandler(call);
         }

@@ -22,10 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/**
- * Collects the balances of one request's limits, and writes them as response headers. It also knows which limits
- * have charged the request, so that a forward or a retry is not charged again. This object's monitor guards it all.
- */
+/** Collects the balances of one request's limits, and writes them as response headers. Guarded by its monitor. */
 public final class RateLimitHeaders {
 
     private record Entry(Limit<?> limit, String label, Quota quota, Balance balance) {
@@ -43,10 +40,6 @@ public final class RateLimitHeaders {
     private final HeaderStyle style;
     private final List<Entry> entries = new ArrayList<>(2);
 
-    // The id of a limit, once for each time. A refund can be noted before its payment is.
-    private final List<String> payments = new ArrayList<>(2);
-    private final List<String> refunds = new ArrayList<>();
-
     public RateLimitHeaders(HeaderStyle style) {
         this.style = style;
     }
@@ -62,11 +55,9 @@ public final class RateLimitHeaders {
             Limit<?> limit = status.limit();
             entries.removeIf(entry -> entry.limit.id().equals(limit.id()));
             String label = unused(limit.label());
-            // The limit that refused a request must not refuse it again on the way to its fallback.
-            if (status.counted() || (exceeded != null && exceeded.name().equals(limit.name()))) {
-                payments.add(limit.id());
+            if (status.quota().hasRate()) {
+                entries.add(new Entry(limit, label, status.quota(), status.balance()));
             }
-            entries.add(new Entry(limit, label, status.quota(), status.balance()));
             if (!status.balance().fits()) {
                 violated.add(label);
             }
@@ -75,14 +66,6 @@ public final class RateLimitHeaders {
                 ? admission
                 : ((Refusal) admission)
                         .with(new RateLimitExceededException(exceeded.name(), exceeded.retryAfter(), violated));
-    }
-
-    public synchronized boolean hasPaid(Limit<?> limit) {
-        return Collections.frequency(payments, limit.id()) > Collections.frequency(refunds, limit.id());
-    }
-
-    public synchronized void noteRefund(Limit<?> limit) {
-        refunds.add(limit.id());
     }
 
     /** @param upstream gives the values that the response already has for a header, which are merged in */

@@ -46,6 +46,11 @@ final class RequestSnapshot extends HttpRequestView {
     }
 
     @Override
+    protected @Nullable RequestCharges charges() {
+        return original.charges();
+    }
+
+    @Override
     protected @Nullable ResponseTracker response() {
         return original.response();
     }

@@ -14,13 +14,14 @@ import org.jspecify.annotations.Nullable;
  * Tracks one response, and settles the calls that wait for its status. Each web stack's subclass reports the progress.
  *
  * <p>The response is open until {@code ended()}, which settles all waiting calls. Any thread may report. The monitor
- * guards changes to {@code ended} and both lists of calls, and the other fields are volatile.
+ * guards changes to {@code ended} and the lists, and the other fields are volatile.
  */
 public class ResponseTracker {
 
     final @Nullable UploadTracker upload;
 
     private volatile List<HttpSettlement> handlers = List.of();
+    private volatile List<RequestLimits> limits = List.of();
     private volatile @Nullable Throwable thrown;
     private volatile @Nullable Throwable escaped;
     private volatile boolean ended;
@@ -65,6 +66,9 @@ public class ResponseTracker {
         for (HttpSettlement call : handlers) {
             call.committed(delivered, thrown);
         }
+        for (RequestLimits held : limits) {
+            held.committed(delivered, thrown);
+        }
     }
 
     /**
@@ -73,8 +77,11 @@ public class ResponseTracker {
      */
     protected final void ended(@Nullable Outcome delivered, boolean timed) {
         List<HttpSettlement> waiting;
+        List<RequestLimits> held;
         synchronized (this) {
             ended = true;
+            held = limits;
+            limits = List.of();
             waiting = inner;
             inner = List.of();
         }
@@ -83,6 +90,9 @@ public class ResponseTracker {
         }
         for (HttpSettlement call : handlers) {
             call.ended(delivered, thrown, timed);
+        }
+        for (int i = 0; i < held.size(); i++) {
+            held.get(i).ended(delivered, thrown);
         }
     }
 
@@ -96,6 +106,17 @@ public class ResponseTracker {
 
     public final boolean isOpen() {
         return !ended;
+    }
+
+    /** Call {@link #addHandler} next, which starts watching for the commit. */
+    final void addLimits(RequestLimits held) {
+        synchronized (this) {
+            if (!ended) {
+                limits = with(limits, held);
+                return;
+            }
+        }
+        held.ended(null, null);
     }
 
     /** A second handler is a retry, a forward or a later stage of a route, so earlier exceptions count as caught. */
@@ -136,7 +157,7 @@ public class ResponseTracker {
         caught.forEach(HttpSettlement::caught);
     }
 
-    private static List<HttpSettlement> with(List<HttpSettlement> calls, HttpSettlement call) {
+    private static <T> List<T> with(List<T> calls, T call) {
         return calls.isEmpty()
                 ? List.of(call)
                 : Stream.concat(calls.stream(), Stream.of(call)).toList();

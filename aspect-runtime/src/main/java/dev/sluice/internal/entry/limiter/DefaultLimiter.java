@@ -108,7 +108,8 @@ public record DefaultLimiter(
 
     private Stream<Quota> tierQuotas(String key) {
         return guard.get().limits().stream()
-                .flatMap(limit -> limit.tiers().of(tier, requireNonNullElse(KeyFormatter.of(key), "")).stream());
+                .flatMap(limit -> limit.tiers().of(tier, requireNonNullElse(KeyFormatter.of(key), "")).stream())
+                .filter(Quota::hasRate);
     }
 
     private CompletableFuture<Decision> submit(

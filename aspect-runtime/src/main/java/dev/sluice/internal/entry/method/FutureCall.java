@@ -42,7 +42,8 @@ record FutureCall(
     }
 
     void admit(PendingAdmission pending) {
-        if (result.isCancelled()) {
+        if (result.isDone()) {
+            pending.abandon();
             return;
         }
         Admission admission = admitter.conclude(pending, request);

@@ -34,6 +34,11 @@ public record BlockableUsage(long until, Usage usage) implements Usage {
     }
 
     @Override
+    public long timeToReset(Quota quota) {
+        return usage.timeToReset(quota);
+    }
+
+    @Override
     public BlockableUsage take(Quota quota, long permits) {
         return take(quota, permits, 0);
     }

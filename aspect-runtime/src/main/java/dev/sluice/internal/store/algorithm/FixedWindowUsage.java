@@ -1,6 +1,7 @@
 package dev.sluice.internal.store.algorithm;
 
 import dev.sluice.internal.store.CalendarWindows;
+import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Receipt;
 
@@ -16,6 +17,9 @@ public record FixedWindowUsage(long at, long used, long since, long end) impleme
                 calendar != null ? calendar.around(now).end() : now - now % quota.period() + quota.period());
     }
 
+    /** A plain count, which only refunds lower. */
+    public static final FixedWindowUsage ENDLESS = new FixedWindowUsage(0, 0, Long.MIN_VALUE, Micros.FOREVER / 2);
+
     @Override
     public FixedWindowUsage advance(Quota quota, long now) {
         return now >= end ? empty(quota, now) : now <= at ? this : new FixedWindowUsage(now, used, since, end);
@@ -23,6 +27,11 @@ public record FixedWindowUsage(long at, long used, long since, long end) impleme
 
     @Override
     public long timeToFree(Quota quota, long permits) {
+        return end - at;
+    }
+
+    @Override
+    public long timeToReset(Quota quota) {
         return end - at;
     }
 

@@ -91,8 +91,9 @@ public final class RequestEvaluator {
         if (request.kind() == StoreRequest.Kind.ACQUIRE) {
             return usage.take(quota, charge.cost());
         }
-        if (request.kind() == StoreRequest.Kind.REFUND) {
-            return usage.refund(quota, charge.cost(), (Receipt.Position) request.receipt());
+        if (request.kind().hasReceipt()) {
+            Usage refunded = usage.refund(quota, charge.cost(), (Receipt.Position) request.receipt());
+            return request.kind() == StoreRequest.Kind.RENEW ? refunded.take(quota, charge.cost()) : refunded;
         }
         long permits = Math.min(charge.cost(), Math.max(0, quota.ceiling() - usage.used()));
         return permits > 0
@@ -124,10 +125,15 @@ public final class RequestEvaluator {
         long room = quota.capacity() - used;
         long reset = used == 0 || quota.count() == 0 ? 0 : usage.timeToFree(quota, Math.max(1, 1 - room));
         long blocked = usage.blockedFor();
-        if (blocked > 0) {
-            return new Balance(
-                    0, room > 0 ? blocked : Math.max(blocked, reset), retryAfter, turn, blocked, usage.receipt());
-        }
-        return new Balance(Math.max(0, room), reset, retryAfter, turn, blocked, usage.receipt());
+        return new Balance(
+                blocked > 0 ? 0 : Math.max(0, room),
+                usage.charged(),
+                blocked > 0 && room > 0 ? blocked : Math.max(blocked, reset),
+                quota.count() == 0 ? 0 : Math.max(blocked, usage.timeToReset(quota)),
+                retryAfter,
+                false,
+                turn,
+                blocked,
+                usage.receipt());
     }
 }

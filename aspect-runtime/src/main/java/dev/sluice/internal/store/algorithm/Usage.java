@@ -24,6 +24,11 @@ public sealed interface Usage
     /** Permits in use, which is more than the capacity after a debt or a lowered limit. */
     long used();
 
+    /** The permits in use that calls were charged, as opposed to those that a warm-up holds back. */
+    default long charged() {
+        return used();
+    }
+
     /** How much longer the key is blocked, however many permits are free. */
     default long blockedFor() {
         return 0;
@@ -80,5 +85,10 @@ public sealed interface Usage
     default long timeToIdle(Quota quota) {
         long used = used();
         return used == 0 ? 0 : timeToFree(quota, used);
+    }
+
+    /** The time until the key has its whole quota again. */
+    default long timeToReset(Quota quota) {
+        return charged() == 0 ? 0 : timeToFree(quota, used());
     }
 }

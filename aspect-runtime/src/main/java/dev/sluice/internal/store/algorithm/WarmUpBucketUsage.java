@@ -49,6 +49,11 @@ public record WarmUpBucketUsage(long at, long warmth, long reserve, BucketUsage 
     }
 
     @Override
+    public long charged() {
+        return used() - reserve;
+    }
+
+    @Override
     public WarmUpBucketUsage advance(Quota quota, long now) {
         long elapsed = Math.max(0, now - at);
         long full = quota.warmUp();

@@ -1,17 +1,22 @@
 package dev.sluice.internal.store.memory;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Store;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.UsageKey;
 import dev.sluice.internal.store.Verdict;
+import dev.sluice.internal.store.algorithm.FixedWindowUsage;
 import dev.sluice.internal.store.algorithm.RequestEvaluator;
 import dev.sluice.internal.store.algorithm.Usage;
-import dev.sluice.internal.store.memory.UsageCache.Slot;
+import dev.sluice.internal.store.memory.UsageCache.Cell;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +27,10 @@ public final class MemoryStore implements Store {
     private final Clock clock;
     private final Object[] locks = Stream.generate(Object::new).limit(STRIPES).toArray();
     private final EvictionCounter evictions = new EvictionCounter();
-    private final UsageCache<UsageKey, Slot> cache;
+    private final UsageCache<UsageKey, Cell> cache;
+
+    /** The counts of slots. Calls in progress bound their number, so they are never evicted, expired or cleared. */
+    private final Map<UsageKey, Cell> inProgress = new ConcurrentHashMap<>();
 
     public MemoryStore(Clock clock, MemoryBudget budget) {
         this.clock = clock;
@@ -50,7 +58,7 @@ public final class MemoryStore implements Store {
 
     /** How many keys are held; a key that was refused may count twice. */
     public long size() {
-        return cache.size();
+        return cache.size() + inProgress.size();
     }
 
     /** Locks in ascending order, so that requests for several keys cannot deadlock. */
@@ -66,40 +74,49 @@ public final class MemoryStore implements Store {
         List<Charge> charges = request.charges();
         if (charges.size() == 1) {
             // Most requests have one charge, and allocating an array would cost as much as the lookup.
-            Slot slot = find(charges.get(0), now);
-            @Nullable Usage[] usage = {slot.usage};
+            Cell cell = find(charges.get(0), now);
+            @Nullable Usage[] usage = {cell.usage};
             Verdict verdict = RequestEvaluator.apply(request, usage, now);
-            keep(charges.get(0), slot, usage[0], !verdict.allowed(), now);
+            keep(charges.get(0), cell, usage[0], !verdict.allowed(), now);
             return verdict;
         }
-        Slot[] slots = new Slot[charges.size()];
-        @Nullable Usage[] usages = new Usage[slots.length];
-        for (int i = 0; i < slots.length; i++) {
-            slots[i] = find(charges.get(i), now);
-            usages[i] = slots[i].usage;
+        Cell[] cells = new Cell[charges.size()];
+        @Nullable Usage[] usages = new Usage[cells.length];
+        for (int i = 0; i < cells.length; i++) {
+            cells[i] = find(charges.get(i), now);
+            usages[i] = cells[i].usage;
         }
         Verdict verdict = RequestEvaluator.apply(request, usages, now);
-        for (int i = 0; i < slots.length; i++) {
-            keep(charges.get(i), slots[i], usages[i], !verdict.balances().get(i).fits(), now);
+        for (int i = 0; i < cells.length; i++) {
+            keep(charges.get(i), cells[i], usages[i], !verdict.balances().get(i).fits(), now);
         }
         return verdict;
     }
 
-    private Slot find(Charge charge, long now) {
-        Slot slot = cache.find(charge.usageKey(), charge.quota(), now);
-        if (slot == null) {
-            return new Slot();
+    private Cell find(Charge charge, long now) {
+        if (charge.quota().isSlots()) {
+            Cell count = inProgress.computeIfAbsent(charge.usageKey(), key -> new Cell());
+            count.usage = requireNonNullElse(count.usage, FixedWindowUsage.ENDLESS);
+            return count;
         }
-        Usage usage = slot.usage;
+        Cell cell = cache.find(charge.usageKey(), charge.quota(), now);
+        if (cell == null) {
+            return new Cell();
+        }
+        Usage usage = cell.usage;
         if (usage != null && usage.at() > now + Micros.SECOND) {
             // The clock was set back. Without a rewind, no permit would be freed until it caught up.
-            slot.usage = usage.rewind(charge.quota(), usage.at() - now);
+            cell.usage = usage.rewind(charge.quota(), usage.at() - now);
         }
-        return slot;
+        return cell;
     }
 
-    private void keep(Charge charge, Slot slot, @Nullable Usage usage, boolean wasRefused, long now) {
-        slot.usage = usage;
-        cache.keep(charge.usageKey(), slot, charge.quota(), wasRefused, now);
+    private void keep(Charge charge, Cell cell, @Nullable Usage usage, boolean wasRefused, long now) {
+        cell.usage = usage;
+        if (!charge.quota().isSlots()) {
+            cache.keep(charge.usageKey(), cell, charge.quota(), wasRefused, now);
+        } else if (usage == null || usage.used() == 0) {
+            inProgress.remove(charge.usageKey());
+        }
     }
 }

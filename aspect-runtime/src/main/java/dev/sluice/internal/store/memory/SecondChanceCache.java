@@ -6,12 +6,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the slots that Caffeine has just evicted, and drops the oldest when full. A full Caffeine cache prefers keys
+ * Holds the cells that Caffeine has just evicted, and drops the oldest when full. A full Caffeine cache prefers keys
  * used often to new ones, and could otherwise lose a new key between two of its calls. This object's lock guards all
  * changes; {@code weight} is volatile so that {@link #get} can skip the lock when the cache is empty.
  */
-final class SecondChanceCache<K, S extends UsageCache.Slot> {
-    private final Map<K, S> slots = new LinkedHashMap<>();
+final class SecondChanceCache<K, S extends UsageCache.Cell> {
+    private final Map<K, S> cells = new LinkedHashMap<>();
     private final long maxWeight;
     private final Runnable onLoss;
     private volatile long weight;
@@ -23,13 +23,13 @@ final class SecondChanceCache<K, S extends UsageCache.Slot> {
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only under the lock.
-    synchronized void add(K key, S slot) {
+    synchronized void add(K key, S cell) {
         remove(key);
-        slot.evictedWeight = slot.weight;
-        slots.put(key, slot);
-        weight += slot.weight;
+        cell.evictedWeight = cell.weight;
+        cells.put(key, cell);
+        weight += cell.weight;
         while (weight > maxWeight) {
-            remove(slots.keySet().iterator().next());
+            remove(cells.keySet().iterator().next());
             onLoss.run();
         }
     }
@@ -40,25 +40,25 @@ final class SecondChanceCache<K, S extends UsageCache.Slot> {
             return null;
         }
         synchronized (this) {
-            return slots.get(key);
+            return cells.get(key);
         }
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only under the lock.
     synchronized void remove(K key) {
-        S slot = slots.remove(key);
-        if (slot != null) {
-            weight -= slot.evictedWeight;
-            slot.evictedWeight = 0;
+        S cell = cells.remove(key);
+        if (cell != null) {
+            weight -= cell.evictedWeight;
+            cell.evictedWeight = 0;
         }
     }
 
     synchronized List<S> all() {
-        return List.copyOf(slots.values());
+        return List.copyOf(cells.values());
     }
 
     synchronized void clear() {
-        slots.clear();
+        cells.clear();
         weight = 0;
     }
 }

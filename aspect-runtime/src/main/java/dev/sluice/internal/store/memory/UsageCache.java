@@ -20,20 +20,20 @@ import org.jspecify.annotations.Nullable;
  * Holds each key's usage until it expires, within a memory budget.
  *
  * <p>An eviction resets a key's usage, so two tenths of the budget are out of reach of a flood of new keys: one for a
- * second reference to keys that were refused, and one for blocks. An evicted slot moves to a {@link SecondChanceCache}.
- * A slot is put again whenever it has to live longer, so an expiry can never lose a charge. The caches are thread-safe,
- * but slots are not: users of this class must keep two threads from changing one key at once.
+ * second reference to keys that were refused, and one for blocks. An evicted cell moves to a {@link SecondChanceCache}.
+ * A cell is put again whenever it has to live longer, so an expiry can never lose a charge. The caches are thread-safe,
+ * but cells are not: users of this class must keep two threads from changing one key at once.
  */
-public final class UsageCache<K, S extends UsageCache.Slot> {
-    /** The heap size of a key, its slot, and the cache's own nodes. */
+public final class UsageCache<K, S extends UsageCache.Cell> {
+    /** The heap size of a key, its cell, and the cache's own nodes. */
     private static final int ENTRY_BYTES = 288;
 
     /** One key's usage, which changes in place. */
-    public static class Slot {
+    public static class Cell {
         public @Nullable Usage usage;
         long expiry;
         int weight;
-        /** The slot's weight in a {@link SecondChanceCache}, or 0 if it is not in one. */
+        /** The cell's weight in a {@link SecondChanceCache}, or 0 if it is not in one. */
         int evictedWeight;
 
         int lastAccess;
@@ -75,49 +75,49 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
             return find(key, blocks, evictedBlocks);
         }
 
-        S slot = all.policy().getIfPresentQuietly(key);
-        if (slot != null && slot.lastAccess != (int) recentTime) {
+        S cell = all.policy().getIfPresentQuietly(key);
+        if (cell != null && cell.lastAccess != (int) recentTime) {
             // Recording an access costs as much as a decision, so record at most ten a second for each key.
-            slot.lastAccess = (int) recentTime;
+            cell.lastAccess = (int) recentTime;
             var unused = all.getIfPresent(key);
         }
-        return slot != null ? slot : find(key, refused, evicted);
+        return cell != null ? cell : find(key, refused, evicted);
     }
 
     private @Nullable S find(K key, Cache<K, S> cache, SecondChanceCache<K, S> secondChance) {
-        S slot = cache.getIfPresent(key);
-        return slot != null ? slot : secondChance.get(key);
+        S cell = cache.getIfPresent(key);
+        return cell != null ? cell : secondChance.get(key);
     }
 
-    /** Stores a slot, new or changed, until its usage has expired under this quota. */
-    public void keep(K key, S slot, Quota quota, boolean wasRefused, long now) {
-        Usage usage = slot.usage;
+    /** Stores a cell, new or changed, until its usage has expired under this quota. */
+    public void keep(K key, S cell, Quota quota, boolean wasRefused, long now) {
+        Usage usage = cell.usage;
         if (usage == null) {
             return;
         }
         long timeToLive = RequestEvaluator.timeToLive(quota, usage, now);
-        // Only a sliding window's usage grows, so other slots are weighed once.
-        int bytes = slot.weight > 0 && quota.algorithm() != Algorithm.SLIDING_WINDOW ? 0 : ENTRY_BYTES + slot.bytes();
-        if (now + timeToLive > slot.expiry || bytes > slot.weight || slot.evictedWeight > 0) {
+        // Only a sliding window's usage grows, so other cells are weighed once.
+        int bytes = cell.weight > 0 && quota.algorithm() != Algorithm.SLIDING_WINDOW ? 0 : ENTRY_BYTES + cell.bytes();
+        if (now + timeToLive > cell.expiry || bytes > cell.weight || cell.evictedWeight > 0) {
             // Pad the expiry and the size, so that a busy key is rarely put again.
-            put(key, slot, quota, now + timeToLive + timeToLive / 8 + Micros.SECOND, bytes + bytes / 8);
+            put(key, cell, quota, now + timeToLive + timeToLive / 8 + Micros.SECOND, bytes + bytes / 8);
         }
 
         if (wasRefused && !quota.isBlock() && refused.getIfPresent(key) == null) {
-            slot.wasRefused = true;
-            refused.put(key, slot);
+            cell.wasRefused = true;
+            refused.put(key, cell);
         }
     }
 
-    private void put(K key, S slot, Quota quota, long expiry, int bytes) {
-        if (slot.evictedWeight > 0) {
+    private void put(K key, S cell, Quota quota, long expiry, int bytes) {
+        if (cell.evictedWeight > 0) {
             (quota.isBlock() ? evictedBlocks : evicted).remove(key);
         }
-        slot.expiry = Math.max(slot.expiry, expiry);
-        slot.weight = bytes > 0 ? budget.weigh(bytes) : slot.weight;
-        (quota.isBlock() ? blocks : all).put(key, slot);
-        if (slot.wasRefused) {
-            refused.asMap().replace(key, slot);
+        cell.expiry = Math.max(cell.expiry, expiry);
+        cell.weight = bytes > 0 ? budget.weigh(bytes) : cell.weight;
+        (quota.isBlock() ? blocks : all).put(key, cell);
+        if (cell.wasRefused) {
+            refused.asMap().replace(key, cell);
         }
     }
 
@@ -133,8 +133,8 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
         evictedBlocks.clear();
     }
 
-    /** All slots, cache by cache, blocks first. A key that was refused may be in two collections. */
-    public List<Collection<S>> slots() {
+    /** All cells, cache by cache, blocks first. A key that was refused may be in two collections. */
+    public List<Collection<S>> cells() {
         return List.of(
                 blocks.asMap().values(),
                 evictedBlocks.all(),
@@ -146,7 +146,7 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
     /** How many keys are held; a key that was refused may count twice. */
     public long size() {
         caches().forEach(Cache::cleanUp);
-        return slots().stream().mapToLong(Collection::size).sum();
+        return cells().stream().mapToLong(Collection::size).sum();
     }
 
     private List<Cache<K, S>> caches() {
@@ -156,13 +156,13 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
     private Cache<K, S> cache(long bytes, SecondChanceCache<K, S> secondChance) {
         return Caffeine.newBuilder()
                 .maximumWeight(bytes)
-                .weigher((K key, S slot) -> slot.weight)
+                .weigher((K key, S cell) -> cell.weight)
                 .executor(Runnable::run)
                 .ticker(() -> recentTime * 1000)
-                .expireAfter(new SlotExpiry())
-                .evictionListener((key, slot, cause) -> {
+                .expireAfter(new CellExpiry())
+                .evictionListener((key, cell, cause) -> {
                     if (cause == RemovalCause.SIZE && isHeldOnce(requireNonNull(key))) {
-                        secondChance.add(key, requireNonNull(slot));
+                        secondChance.add(key, requireNonNull(cell));
                     }
                 })
                 .build();
@@ -172,19 +172,19 @@ public final class UsageCache<K, S extends UsageCache.Slot> {
         return !all.asMap().containsKey(key) || !refused.asMap().containsKey(key);
     }
 
-    private final class SlotExpiry implements Expiry<K, S> {
+    private final class CellExpiry implements Expiry<K, S> {
         @Override
-        public long expireAfterCreate(K key, S slot, long nanos) {
-            return TimeUnit.MICROSECONDS.toNanos(Math.max(0, slot.expiry - recentTime));
+        public long expireAfterCreate(K key, S cell, long nanos) {
+            return TimeUnit.MICROSECONDS.toNanos(Math.max(0, cell.expiry - recentTime));
         }
 
         @Override
-        public long expireAfterUpdate(K key, S slot, long nanos, long left) {
-            return expireAfterCreate(key, slot, nanos);
+        public long expireAfterUpdate(K key, S cell, long nanos, long left) {
+            return expireAfterCreate(key, cell, nanos);
         }
 
         @Override
-        public long expireAfterRead(K key, S slot, long nanos, long left) {
+        public long expireAfterRead(K key, S cell, long nanos, long left) {
             return left;
         }
     }

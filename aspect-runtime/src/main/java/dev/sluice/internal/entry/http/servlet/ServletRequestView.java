@@ -8,7 +8,7 @@ import dev.sluice.internal.engine.pipeline.LimitStatus;
 import dev.sluice.internal.entry.http.CorsHeaders;
 import dev.sluice.internal.entry.http.ExceptionStatusPredictor;
 import dev.sluice.internal.entry.http.HttpRequestView;
-import dev.sluice.internal.entry.http.RateLimitHeaders;
+import dev.sluice.internal.entry.http.RequestCharges;
 import dev.sluice.internal.entry.http.ResponseTracker;
 import dev.sluice.internal.entry.http.SecurityContexts;
 import dev.sluice.internal.entry.http.SocketPeerLookup;
@@ -33,7 +33,7 @@ public final class ServletRequestView extends HttpRequestView {
     private final ServletRequestAttributes attributes;
     private final Object request;
     private final @Nullable Object response;
-    private final RateLimitHeaders report;
+    private final RequestCharges charges;
     private final ExceptionHandlerLookup exceptionHandlers;
 
     // Read eagerly, since a call may end on another thread after the dispatch has finished.
@@ -47,7 +47,8 @@ public final class ServletRequestView extends HttpRequestView {
         this.request = ServletApi.request(attributes);
         this.response = ServletApi.response(attributes);
         this.exceptionHandlers = exceptionHandlers;
-        this.report = attribute(HEADERS_ATTRIBUTE) instanceof RateLimitHeaders earlier ? earlier : newHeaders(settings);
+        this.charges =
+                attribute(RequestCharges.ATTRIBUTE) instanceof RequestCharges earlier ? earlier : newCharges(settings);
         this.mapped = attribute(MAPPING + "bestMatchingHandler");
         this.tracker = (ResponseTracker) attribute(ServletResponseTracker.ATTRIBUTE);
         exposeHeaders();
@@ -67,9 +68,9 @@ public final class ServletRequestView extends HttpRequestView {
         }
     }
 
-    private RateLimitHeaders newHeaders(Settings settings) {
-        RateLimitHeaders first = new RateLimitHeaders(settings.headers());
-        attributes.setAttribute(HEADERS_ATTRIBUTE, first, RequestAttributes.SCOPE_REQUEST);
+    private RequestCharges newCharges(Settings settings) {
+        RequestCharges first = new RequestCharges(settings.headers());
+        attributes.setAttribute(RequestCharges.ATTRIBUTE, first, RequestAttributes.SCOPE_REQUEST);
         return first;
     }
 
@@ -77,9 +78,9 @@ public final class ServletRequestView extends HttpRequestView {
     @Override
     public Admission report(Admission admission) {
         List<LimitStatus> limits = admission.limits();
-        Admission labelled = report.add(admission, limits);
+        Admission labelled = charges.add(admission, limits);
         if (!limits.isEmpty() && response != null && isBeingServed()) {
-            report.write(name -> List.of(), (name, value) -> ServletApi.setHeader(response, name, value));
+            charges.headers.write(name -> List.of(), (name, value) -> ServletApi.setHeader(response, name, value));
         }
         return labelled;
     }
@@ -97,6 +98,11 @@ public final class ServletRequestView extends HttpRequestView {
     @Override
     public int status() {
         return response != null && isBeingServed() ? ServletApi.status(response) : 200;
+    }
+
+    @Override
+    protected RequestCharges charges() {
+        return charges;
     }
 
     @Override
@@ -128,7 +134,7 @@ public final class ServletRequestView extends HttpRequestView {
     @Override
     protected boolean isBeingServed() {
         try {
-            return attribute(HEADERS_ATTRIBUTE) != null;
+            return attribute(RequestCharges.ATTRIBUTE) != null;
         } catch (IllegalStateException requestIsOver) {
             return false;
         }

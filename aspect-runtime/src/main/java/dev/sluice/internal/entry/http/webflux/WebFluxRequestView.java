@@ -9,7 +9,7 @@ import dev.sluice.internal.engine.pipeline.LimitStatus;
 import dev.sluice.internal.entry.http.ExceptionStatusPredictor;
 import dev.sluice.internal.entry.http.HttpRequestView;
 import dev.sluice.internal.entry.http.Outcomes;
-import dev.sluice.internal.entry.http.RateLimitHeaders;
+import dev.sluice.internal.entry.http.RequestCharges;
 import dev.sluice.internal.entry.http.ResponseTracker;
 import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
 import java.lang.reflect.Method;
@@ -54,10 +54,16 @@ public class WebFluxRequestView extends HttpRequestView {
     @Override
     public final Admission report(Admission admission) {
         List<LimitStatus> limits = admission.limits();
-        return limits.isEmpty()
-                ? admission
-                : ((RateLimitHeaders) exchange.getAttributes().computeIfAbsent(HEADERS_ATTRIBUTE, key -> newHeaders()))
-                        .add(admission, limits);
+        return limits.isEmpty() ? admission : chargesOrNew().add(admission, limits);
+    }
+
+    @Override
+    protected final @Nullable RequestCharges charges() {
+        return exchange.getAttribute(RequestCharges.ATTRIBUTE);
+    }
+
+    final RequestCharges chargesOrNew() {
+        return (RequestCharges) exchange.getAttributes().computeIfAbsent(RequestCharges.ATTRIBUTE, key -> newCharges());
     }
 
     @Override
@@ -87,16 +93,16 @@ public class WebFluxRequestView extends HttpRequestView {
     }
 
     /** The headers are written just before the commit, so that an upstream's own can be merged in. */
-    private RateLimitHeaders newHeaders() {
-        RateLimitHeaders report = new RateLimitHeaders(exchanges.settings.get().headers());
+    private RequestCharges newCharges() {
+        RequestCharges charges = new RequestCharges(exchanges.settings.get().headers());
         ServerHttpResponse response = exchange.getResponse();
         response.beforeCommit(() -> {
             HttpHeaders headers = response.getHeaders();
-            report.write(name -> WebFluxAdapter.lines(headers, name), headers::set);
+            charges.headers.write(name -> WebFluxAdapter.lines(headers, name), headers::set);
             WebFluxAdapter.exposeHeaders(headers);
             return Mono.empty();
         });
-        return report;
+        return charges;
     }
 
     @Override

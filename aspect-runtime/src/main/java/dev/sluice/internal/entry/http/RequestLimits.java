@@ -1,0 +1,46 @@
+package dev.sluice.internal.entry.http;
+
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.Permit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What limits hold for a whole request. A breaker judges each attempt, but these limits outlast retries and fallbacks:
+ * they are settled by the status that the client gets, and keep their slots until the response ends.
+ */
+final class RequestLimits {
+
+    private final Permit permit;
+    private final HttpRequestView request;
+    private final Runnable releaseSlots;
+
+    RequestLimits(Permit permit, HttpRequestView request) {
+        this.permit = permit;
+        this.request = request;
+        this.releaseSlots = permit.keepSlot();
+    }
+
+    /** An error is settled before the client sees it, so that the client's next attempt finds the refund or block. */
+    void committed(Outcome sent, @Nullable Throwable late) {
+        Outcome real = request.realOutcome(sent);
+        if (real.status() >= 400) {
+            settle(real, late);
+        }
+    }
+
+    void ended(@Nullable Outcome delivered, @Nullable Throwable late) {
+        try {
+            if (delivered == null) {
+                permit.cancel();
+            } else {
+                settle(request.realOutcome(delivered), late);
+            }
+        } finally {
+            releaseSlots.run();
+        }
+    }
+
+    private void settle(Outcome outcome, @Nullable Throwable late) {
+        permit.settle(late == null ? outcome : new Outcome(null, late, outcome.status(), outcome.refused()));
+    }
+}
