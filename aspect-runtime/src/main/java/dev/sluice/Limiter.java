@@ -3,6 +3,7 @@ package dev.sluice;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.internal.store.KeyFormatter;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.concurrent.CompletionStage;
 
@@ -21,6 +22,9 @@ public interface Limiter {
 
     /** Returns this limiter for a tier: a tier's name, a rate such as {@code "500/1m"}, or {@code "unlimited"}. */
     Limiter tier(String tier);
+
+    /** Returns this limiter for a customer's billing date, on which a fixed window of months or years renews. */
+    Limiter cycleStart(LocalDate date);
 
     /** Takes one permit if one is left. The same as {@code tryAcquire(key, 1)}. */
     default Decision tryAcquire(String key) {

@@ -16,6 +16,14 @@ public interface SluiceListener {
      */
     default void onRefusal(CallRejectedException refusal, @Nullable String key) {}
 
+    /**
+     * Called on one instance when a key's usage reaches a percentage in its limit's {@code notify-at}. For a fixed window
+     * that happens once in each window.
+     *
+     * @param key empty if the limit has no keys
+     */
+    default void onThreshold(String name, String key, int percent) {}
+
     /** Called when the named breaker changes state on this instance, for example from closed to open. */
     default void onTransition(String breaker, CircuitBreaker.State from, CircuitBreaker.State to) {}
 }

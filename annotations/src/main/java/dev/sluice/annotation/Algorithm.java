@@ -4,7 +4,7 @@ package dev.sluice.annotation;
 public enum Algorithm {
     /**
      * Uses the algorithm set in properties. If there is none, {@code burst} or {@code warmUp} selects the token bucket,
-     * {@code zone} selects the fixed window, and otherwise the sliding window applies.
+     * {@code zone} or {@code cycleStart} selects the fixed window, and otherwise the sliding window applies.
      */
     DEFAULT,
 

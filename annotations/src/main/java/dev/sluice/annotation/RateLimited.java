@@ -58,16 +58,28 @@ public @interface RateLimited {
     String fallback() default "";
 
     /**
-     * SpEL over {@code status}, {@code #result} and {@code #exception} for whether the permit is given back after the
-     * call, such as {@code "status < 300"}. A cancelled call stays charged.
+     * SpEL over {@code status}, {@code responseHeader}, {@code #result} and {@code #exception} for whether the permit
+     * is given back after the call, such as {@code "status < 300"}. A cancelled call stays charged.
      */
     String refundIf() default "";
+
+    /**
+     * SpEL for what the call really cost, evaluated when it has ended. {@link #cost} is then a reservation, and the
+     * difference is refunded or charged. It sees what {@link #refundIf} sees. If it is null, the reservation stands.
+     */
+    String actualCost() default "";
 
     /** How long to reject a key once it has used up its quota. Calls that {@link #refundIf} refunds do not count. */
     String blockFor() default "";
 
     /** The time zone in which a fixed window's days and months begin, such as {@code "Europe/Berlin"}. Default UTC. */
     String zone() default "";
+
+    /**
+     * SpEL for the customer's billing date, on which a fixed window of months or years renews. It gives a
+     * {@code LocalDate}, an {@code Instant} or ISO text, directly or in a {@code Mono} or {@code CompletionStage}.
+     */
+    String cycleStart() default "";
 
     /** How long a new or idle token bucket takes, under load, to rise from a third of its burst and rate to all. */
     String warmUp() default "";

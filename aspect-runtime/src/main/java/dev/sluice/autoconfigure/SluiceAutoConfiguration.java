@@ -121,12 +121,14 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    Pipeline sluicePipeline(Store store) {
+    Pipeline sluicePipeline(Store store, ListenerDispatcher listeners, CallThreads threads) {
         return new Pipeline(
                 store,
                 Scheduler.SYSTEM,
                 new WaitingCapacity(properties.waiting().threads()),
-                new WaitingCapacity(properties.waiting().calls()));
+                new WaitingCapacity(properties.waiting().calls()),
+                listeners,
+                threads.workers());
     }
 
     @Bean

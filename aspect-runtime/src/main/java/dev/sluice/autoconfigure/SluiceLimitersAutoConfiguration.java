@@ -55,10 +55,11 @@ public class SluiceLimitersAutoConfiguration {
     @ConditionalOnMissingBean({Planner.class, Limiters.class})
     Limiters sluiceDisabledLimiters() {
         Store none = new MemoryStore(Clock.systemUTC(), MemoryBudget.ofKeys(0));
-        Pipeline pipeline = new Pipeline(none, Scheduler.SYSTEM, new WaitingCapacity(0), new WaitingCapacity(0));
+        SluiceListener deaf = new SluiceListener() {};
+        Pipeline pipeline = new Pipeline(
+                none, Scheduler.SYSTEM, new WaitingCapacity(0), new WaitingCapacity(0), deaf, Runnable::run);
         CallThreads threads = new CallThreads(() -> RequestView.NONE, () -> false, Runnable::run);
         Guard<LimiterCall> open = Guard.of(List.of());
-        return new DefaultLimiters(
-                name -> () -> open, new CallAdmitter(pipeline, threads, new SluiceListener() {}), () -> {});
+        return new DefaultLimiters(name -> () -> open, new CallAdmitter(pipeline, threads, deaf), () -> {});
     }
 }

@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record Outcome(@Nullable Object result, @Nullable Throwable exception, int status, boolean refused) {
 
+    /** The status of a call that its caller gave up or spoilt: nginx's "client closed request". */
+    public static final int CLIENT_FAULT = 499;
+
+    public static final Outcome CANCELLED = new Outcome(null, null, CLIENT_FAULT, true);
+
     /** How a breaker counts a call. */
     public enum Kind {
         SUCCESS,

@@ -33,6 +33,11 @@ public final class ListenerDispatcher implements SluiceListener {
     }
 
     @Override
+    public void onThreshold(String name, String key, int percent) {
+        each(listener -> listener.onThreshold(name, key, percent));
+    }
+
+    @Override
     public void onTransition(String breaker, State from, State to) {
         String message = "The breaker " + TextParser.oneLine(breaker) + " went from " + TextParser.dashed(from) + " to "
                 + TextParser.dashed(to);

@@ -28,7 +28,7 @@ public record RuleLookup(
 
     public Limiter limiter(String name, String key) {
         PlannedLimit limit = limit(name, !key.isBlank());
-        return new DefaultLimiter(limit::forLimiter, admitter, null);
+        return new DefaultLimiter(limit::forLimiter, admitter);
     }
 
     /** Normalises a typed key to the form that calls use: an address is canonical, and IPv6 is cut to its prefix. */

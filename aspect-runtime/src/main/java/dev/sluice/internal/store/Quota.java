@@ -3,8 +3,12 @@ package dev.sluice.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.annotation.Algorithm;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** An algorithm with its numbers, by which a store evaluates usage. It is sent with each request and never stored. */
@@ -17,8 +21,16 @@ public final class Quota {
      * @param warmUp how long a token bucket takes to reach its full rate; 0 for no warm-up
      * @param blockFor how long a key that used up its quota stays refused; 0 for no block
      * @param concurrent how many calls of one key may be in progress, or {@link #ANY_NUMBER}
+     * @param notifyAt the percentages of the capacity at which listeners are told, in ascending order
      */
-    public record Extras(ZoneId zone, long warmUp, long blockFor, OnStoreFailure onStoreFailure, int concurrent) {
+    public record Extras(
+            ZoneId zone,
+            long warmUp,
+            long blockFor,
+            OnStoreFailure onStoreFailure,
+            int concurrent,
+            Cycle cycle,
+            List<Integer> notifyAt) {
 
         public static final int ANY_NUMBER = Integer.MAX_VALUE;
         public static final Extras NONE = new Extras(ZoneOffset.UTC, 0, 0);
@@ -28,11 +40,15 @@ public final class Quota {
         }
 
         public Extras(ZoneId zone, long warmUp, long blockFor, OnStoreFailure onStoreFailure) {
-            this(zone, warmUp, blockFor, onStoreFailure, ANY_NUMBER);
+            this(zone, warmUp, blockFor, onStoreFailure, ANY_NUMBER, Cycle.CALENDAR, List.of());
         }
 
         public Extras withConcurrent(int calls) {
-            return new Extras(zone, warmUp, blockFor, onStoreFailure, calls);
+            return new Extras(zone, warmUp, blockFor, onStoreFailure, calls, cycle, notifyAt);
+        }
+
+        Extras withCycle(Cycle other) {
+            return new Extras(zone, warmUp, blockFor, onStoreFailure, concurrent, other, notifyAt);
         }
     }
 
@@ -43,13 +59,14 @@ public final class Quota {
         DENY
     }
 
-    /** What the quota counts. {@link KeyBlockingStore} and {@link ConcurrencyStore} explain all but the first. */
+    /** What the quota counts. See {@link KeyBlockingStore}, {@link ConcurrencyStore} and {@link #notice}. */
     private enum Role {
         CALLS,
         STRIKES,
         BLOCK,
         SLOTS,
-        UNSETTLED
+        UNSETTLED,
+        NOTICE
     }
 
     /** How long a shared store keeps a slot that is not renewed, as after its instance was killed. */
@@ -71,6 +88,9 @@ public final class Quota {
     private final @Nullable Quota slots;
     private final @Nullable Quota unsettled;
     private final String storageName;
+
+    /** By cycle or by percentage. Cached, since calls are batched together only if they share one instance. */
+    private final Map<Object, Quota> derived = new ConcurrentHashMap<>(0);
 
     public Quota(String name, Algorithm algorithm, Rate rate) {
         this(name, algorithm, rate, defaultCapacity(algorithm, rate));
@@ -105,8 +125,9 @@ public final class Quota {
                 ? (long) ((double) replaced.capacity * replaced.period() / Math.max(1, replaced.count()))
                 : 0;
         this.pace = warmUp() > 0 ? BucketPace.ofWarming(rate) : BucketPace.of(rate);
-        this.calendar = algorithm == Algorithm.FIXED_WINDOW ? CalendarWindows.of(rate, extras.zone) : null;
-        Extras blocking = new Extras(extras.zone, 0, extras.blockFor, extras.onStoreFailure);
+        this.calendar =
+                algorithm == Algorithm.FIXED_WINDOW ? CalendarWindows.of(rate, extras.zone, extras.cycle) : null;
+        Extras blocking = new Extras(extras.zone, 0, extras.blockFor, extras.onStoreFailure).withCycle(extras.cycle);
         Algorithm counting = algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm;
         this.strikes = role == Role.CALLS && extras.blockFor > 0
                 ? new Quota(name, counting, rate, capacity, blocking, Role.STRIKES, replaced)
@@ -121,6 +142,7 @@ public final class Quota {
         this.storageName = name
                 + switch (role) {
                     case CALLS -> ":" + kind();
+                    case NOTICE -> ":n" + extras.notifyAt.get(0) + kind();
                     case STRIKES -> ":b" + kind();
                     case BLOCK -> ":block";
                     case SLOTS -> ":slots";
@@ -151,6 +173,35 @@ public final class Quota {
     /** This quota as a temporary override of {@code other}, whose usage must still be stored when the override ends. */
     public Quota replacing(Quota other) {
         return new Quota(name, algorithm, rate, capacity, other.extras, Role.CALLS, other);
+    }
+
+    /** This quota for a customer with this billing date. Only a fixed window of months or years depends on that. */
+    public Quota startingOn(@Nullable LocalDate date) {
+        return date == null || calendar == null || rate.months() == 0
+                ? this
+                : derived.computeIfAbsent(
+                        Cycle.of(date, rate.months()), cycle -> with(extras.withCycle((Cycle) cycle)));
+    }
+
+    /** A quota of one permit in each of this quota's fixed windows. Whoever takes it reports that percentage. */
+    public Quota notice(int percent) {
+        return derived.computeIfAbsent(
+                percent,
+                key -> new Quota(
+                        name,
+                        algorithm,
+                        new Rate(1, rate.period(), rate.months()),
+                        1,
+                        new Extras(
+                                extras.zone,
+                                0,
+                                0,
+                                OnStoreFailure.DENY,
+                                Extras.ANY_NUMBER,
+                                extras.cycle,
+                                List.of(percent)),
+                        Role.NOTICE,
+                        null));
     }
 
     /** The quota for adjusting usage: the replaced one if an override's count is 0, since that records nothing. */

@@ -60,7 +60,7 @@ public record GuardFilter(
             Call call = ReactivePipeline.inContext(new Call(new Object[] {}, request), context);
             Invocation upstream = new Upstream(exchange, chain, request);
             Supplier<Mono<Void>> run = () -> empty(pipeline.run(guard, call, false, upstream, ReactiveReturnType.MONO));
-            return guard.needsUser() ? request.readyFor(guard).flatMap(ready -> run.get()) : run.get();
+            return guard.needs().user() ? request.readyFor(guard).flatMap(ready -> run.get()) : run.get();
         });
     }
 

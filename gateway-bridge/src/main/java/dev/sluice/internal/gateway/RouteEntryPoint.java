@@ -48,6 +48,9 @@ public final class RouteEntryPoint implements EntryPoint {
         return true;
     }
 
+@Override
+public boolean seesTokens() { return true; }
+
     @Override
     public String checkFallback(String fallback, FallbackCauses causes) {
         return FallbackPaths.parse(fallback);

@@ -63,14 +63,14 @@ final class StageGuards {
                                 .map(limit -> stage < lastStage ? refundedIfRefusedLater(limit) : limit)
                                 .toList(),
                         stage == breakerStage ? whole.protection() : null,
-                        whole.needsUser()))
+                        whole.needs()))
                 .toList();
         return new Division(planned, guards);
     }
 
     private static Limit<Call> refundedIfRefusedLater(Limit<Call> limit) {
         BiPredicate<Call, Outcome> declared = limit.terms().refundIf();
-        return limit.withRefundIf((call, outcome) ->
-                ((RouteRequestView) call.request()).isRefused() || (declared != null && declared.test(call, outcome)));
+        return limit.with(limit.terms().withRefundIf((call, outcome) ->
+                ((RouteRequestView) call.request()).isRefused() || (declared != null && declared.test(call, outcome))));
     }
 }

@@ -25,7 +25,7 @@ final class BatchEncoder {
     /** The script echoes {@code serial}. It uses {@code now} if {@code clientClock} is set, else Redis's time. */
     static byte[] of(Batch batch, long serial, long now, boolean clientClock) {
         ByteBuffer out = ByteBuffer.allocate(
-                        32 + 96 * batch.quotas.size() + 21 * batch.groups.size() + 20 * batch.charges)
+                        32 + 104 * batch.quotas.size() + 21 * batch.groups.size() + 20 * batch.charges)
                 .order(ByteOrder.LITTLE_ENDIAN);
         // Keys outlive their usage by this margin: Redis expires them by its own clock, which may be ahead of ours.
         long spare = clientClock ? 60 * Micros.SECOND : Micros.SECOND;
@@ -51,15 +51,23 @@ final class BatchEncoder {
         return Arrays.copyOf(out.array(), out.position());
     }
 
-    /** Lua has no time zones, so window boundaries are sent. Three allow for Redis's clock being a window off. */
+    /**
+     * Lua has no time zones, so it gets the ends of three windows, which allows for Redis's clock being a window off.
+     * Before them comes the start of the first, if the windows follow a customer's date.
+     */
     private static void writeBoundaries(@Nullable CalendarWindows calendar, long now, ByteBuffer out) {
         if (calendar == null) {
-            out.putDouble(0).putDouble(0).putDouble(0);
+            out.putDouble(0).putDouble(0).putDouble(0).putDouble(0);
             return;
         }
         CalendarWindows.Window window = calendar.around(now);
-        out.putDouble((double) window.start()).putDouble((double) window.end()).putDouble((double)
-                calendar.around(window.end()).end());
+        out.putDouble(
+                        calendar.cycle().isDated()
+                                ? (double) calendar.around(window.start() - 1).start()
+                                : 0)
+                .putDouble((double) window.start())
+                .putDouble((double) window.end())
+                .putDouble((double) calendar.around(window.end()).end());
     }
 
     @SuppressWarnings("EnumOrdinal") // The script ships with this code, and kinds are never stored.

@@ -16,15 +16,15 @@ end
 
 local quotas = { false }
 for i = 1, quotaCount do
-  local kind, count, period, capacity, ceiling, warmUp, blockFor, pace, retention, first, second, third, after =
-    read('<dddddddddddd', input, cursor)
+  local kind, count, period, capacity, ceiling, warmUp, blockFor, pace, retention, start, first, second, third, after =
+    read('<ddddddddddddd', input, cursor)
   local q = {
     algorithm = (kind == 1 and slidingLog or kind == 3 and fixedWindow or buckets)(), drains = kind % 2 == 0, leaky = kind == 4,
     fixed = kind == 3, count = count, period = period, capacity = capacity, ceiling = ceiling, pace = pace, retention = retention,
   }
   if warmUp > 0 then q.algorithm, q.warmUp = warming(q.algorithm), warmUp end
   if blockFor > 0 then q.algorithm, q.blockFor = blockable(q.algorithm), blockFor end
-  if third > 0 then q.ends = { first, second, third } end
+  if third > 0 then q.ends, q.dated = { start, first, second, third }, start ~= 0 end
   cursor, quotas[i] = after, q
 end
 

@@ -3,18 +3,20 @@ local function fixedWindow()
   local window = { load = 0, take = 0, release = 0, refund = 0, save = 0 }
 
   function window.load(u, q, value, now)
+    local ends = q.ends
+    local current = ends and (now < ends[2] and 2 or now < ends[3] and 3 or now < ends[4] and 4)
     if value then
       if #value ~= 32 then return false end
-      local at, used, since, ending = read('<dddd', value)
-      if not (valid(at, used) and valid(since, 0) and ending > at and ending <= at + 3 * q.period) then return false end
+      local at, used, since, stored = read('<dddd', value)
+      if not (valid(at, used) and valid(since, 0) and stored > at and stored <= at + 3 * q.period) then return false end
+      local ending = stored
+      if current and q.dated and at < ends[current] then ending = at < ends[current - 1] and 0 or ends[current] end
       if now < ending then
-        u.at, u.used, u.since, u.ending, u.keptUntil = now > at and now or at, used, since, ending, ending
+        u.at, u.used, u.since, u.ending, u.keptUntil = now > at and now or at, used, since, ending, stored
         return true
       end
     end
-    local ends = q.ends
-    local ending = ends and (now < ends[1] and ends[1] or now < ends[2] and ends[2] or now < ends[3] and ends[3])
-    u.at, u.used, u.since, u.ending = now, 0, now, ending or now - now % q.period + q.period
+    u.at, u.used, u.since, u.ending = now, 0, now, current and ends[current] or now - now % q.period + q.period
     return true
   end
 

@@ -1,12 +1,11 @@
 package dev.sluice.internal.config.expression;
 
-import dev.sluice.internal.engine.pipeline.Limit;
+import dev.sluice.internal.engine.Throwables;
+import dev.sluice.internal.engine.pipeline.Terms;
 import java.math.BigDecimal;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Converts the value of a cost expression to permits. The value may come from a client, so it can be malformed. */
@@ -21,9 +20,8 @@ record CostExpression(Function<Call, @Nullable Object> expression) implements To
             return permits(expression.apply(call));
         } catch (RuntimeException e) {
             // SpEL wraps the NumberFormatException when it converts a header for a method's numeric parameter.
-            if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
-                    .anyMatch(NumberFormatException.class::isInstance)) {
-                return Limit.Terms.INVALID_COST;
+            if (Throwables.causes(e).anyMatch(NumberFormatException.class::isInstance)) {
+                return Terms.INVALID_COST;
             }
             throw e;
         }
@@ -39,7 +37,7 @@ record CostExpression(Function<Call, @Nullable Object> expression) implements To
         }
         String text = cost == null ? null : cost.toString().strip();
         if (text == null || text.length() > MAX_LENGTH) {
-            return Limit.Terms.INVALID_COST;
+            return Terms.INVALID_COST;
         }
         BigDecimal number = new BigDecimal(text);
         return number.signum() > 0 ? Math.max(1, (long) Math.ceil(number.doubleValue())) : number.signum();

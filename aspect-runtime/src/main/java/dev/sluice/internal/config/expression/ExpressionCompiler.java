@@ -1,52 +1,27 @@
 package dev.sluice.internal.config.expression;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.internal.config.expression.RequestView.Part;
 import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.engine.pipeline.Terms;
 import dev.sluice.internal.store.KeyFormatter;
-import java.lang.reflect.Method;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.function.BiPredicate;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.context.expression.BeanFactoryResolver;
-import org.springframework.expression.BeanResolver;
 import org.springframework.expression.ExpressionException;
 import org.springframework.expression.spel.SpelCompilerMode;
-import org.springframework.expression.spel.SpelEvaluationException;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.SpelParserConfiguration;
-import org.springframework.expression.spel.ast.CompoundExpression;
-import org.springframework.expression.spel.ast.Elvis;
-import org.springframework.expression.spel.ast.Indexer;
-import org.springframework.expression.spel.ast.InlineList;
-import org.springframework.expression.spel.ast.OpAnd;
-import org.springframework.expression.spel.ast.OpOr;
-import org.springframework.expression.spel.ast.OpPlus;
-import org.springframework.expression.spel.ast.OperatorNot;
-import org.springframework.expression.spel.ast.PropertyOrFieldReference;
-import org.springframework.expression.spel.ast.SpelNodeImpl;
 import org.springframework.expression.spel.ast.StringLiteral;
-import org.springframework.expression.spel.ast.Ternary;
-import org.springframework.expression.spel.ast.VariableReference;
-import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** Compiles one entry point's SpEL expressions. An invalid expression throws {@link IllegalArgumentException}. */
 public final class ExpressionCompiler {
@@ -54,35 +29,36 @@ public final class ExpressionCompiler {
     private static final Pattern QUOTED_BY_MISTAKE = Pattern.compile(
             "[\"'](.*[#@]\\w.*|.*(header|query|cookie|pathVar)\\[.*|\\{?(ip|user)\\b[^:]*(\\?:.*)?)[\"']");
 
-    private static final @Nullable Method MONO_TO_FUTURE =
-            ClassUtils.isPresent("reactor.core.publisher.Mono", ExpressionCompiler.class.getClassLoader())
-                    ? ClassUtils.getMethod(
-                            ClassUtils.resolveClassName(
-                                    "reactor.core.publisher.Mono", ExpressionCompiler.class.getClassLoader()),
-                            "toFuture")
-                    : null;
-
     private final ExpressionScope scope;
     private final BeanFactory beans;
-    private final @Nullable ClassLoader classLoader;
     private final SpelParserConfiguration configuration;
-    private boolean readsUser;
+    private final NodeCompiler nodes;
+    private Guard.Needs needs = Guard.Needs.NOTHING;
 
     public ExpressionCompiler(ExpressionScope scope, BeanFactory beans, @Nullable ClassLoader classLoader) {
+        this(scope, beans, new SpelParserConfiguration(SpelCompilerMode.MIXED, classLoader));
+    }
+
+    private ExpressionCompiler(ExpressionScope scope, BeanFactory beans, SpelParserConfiguration configuration) {
         this.scope = scope;
         this.beans = beans;
-        this.classLoader = classLoader;
-        this.configuration = new SpelParserConfiguration(SpelCompilerMode.MIXED, classLoader);
+        this.configuration = configuration;
+        this.nodes = new NodeCompiler(scope, beans, configuration);
     }
 
-    public boolean readsUser() {
-        return readsUser;
+    /** What the expressions compiled so far need. */
+    public Guard.Needs needs() {
+        return needs;
     }
 
-    /** Whether the expression, which must have been compiled before, reads any part of the request. */
-    public boolean readsRequest(String text) {
-        SpelNode node = new SpelExpressionParser(configuration).parseRaw(text).getAST();
-        return new NameCheck(scope.afterCall(), beans).check(node).stream().anyMatch(name -> !name.equals("status"));
+    /** What an expression reads. It must have been compiled before. */
+    public Inputs inputs(String text) {
+        return BillingDates.isConstant(text)
+                ? Inputs.NONE
+                : new NameCheck(scope.afterCall(), beans)
+                        .check(new SpelExpressionParser(configuration)
+                                .parseRaw(text)
+                                .getAST());
     }
 
     /** The function returns null for a call whose key, or any part of the key, is null or blank. */
@@ -91,7 +67,7 @@ public final class ExpressionCompiler {
         if (ExpressionRoot.MAPS.containsKey(node.toStringAST())) {
             throw new IllegalArgumentException("name one value, as in " + node.toStringAST() + "['X-Api-Key']");
         }
-        Function<Call, @Nullable Object> value = keyPart(node, new KeyTypeCheck(scope, beans)::check);
+        Function<Call, @Nullable Object> value = nodes.keyPart(node, new KeyTypeCheck(scope, beans)::check);
         return call -> KeyFormatter.of(value.apply(call));
     }
 
@@ -99,7 +75,7 @@ public final class ExpressionCompiler {
     public Predicate<Call> condition(String text) {
         Function<Call, @Nullable Boolean> value = truthOf(text);
         Predicate<Call> holds = call -> !Boolean.FALSE.equals(value.apply(call));
-        if (!new NameCheck(scope, beans).check(parse(text)).contains("path")) {
+        if (!new NameCheck(scope, beans).check(parse(text)).names().contains("path")) {
             return holds;
         }
         // Test both forms of the path: Spring routes /api/../x to /api/**, but an upstream may read it as /x.
@@ -111,31 +87,41 @@ public final class ExpressionCompiler {
     }
 
     private static Call withPathAsSent(Call call) {
-        return new Call(
-                call.arguments(),
-                (part, name) -> call.request().get(part == Part.PATH ? Part.PATH_AS_SENT : part, name));
+        return new Call(call.arguments(), new RequestViewDecorator(call.request()) {
+            @Override
+            public @Nullable String get(Part part, String name) {
+                return super.get(part == Part.PATH ? Part.PATH_AS_SENT : part, name);
+            }
+        });
     }
 
     /** Unlike in {@link #condition}, an unknown result counts as false. */
     public BiPredicate<Call, Outcome> refundIf(String text) {
-        ExpressionCompiler after = new ExpressionCompiler(scope.afterCall(), beans, classLoader);
-        Function<Call, @Nullable Boolean> condition = after.truthOf(text);
-        readsUser |= after.readsUser;
-        return (call, outcome) -> {
-            List<@Nullable Object> variables = new ArrayList<>(Arrays.asList(call.arguments())
-                    .subList(0, scope.parameters().size()));
-            variables.add(outcome.result());
-            variables.add(outcome.exception());
-            return Boolean.TRUE.equals(condition.apply(
-                    new Call(variables.toArray(), new RequestWithStatus(call.request(), outcome.status()))));
+        Function<Call, @Nullable Boolean> condition = afterCall(after -> after.truthOf(text));
+        return (call, outcome) -> Boolean.TRUE.equals(condition.apply(ended(call, outcome)));
+    }
+
+    /** If the call was cut short, it costs at least its reservation, so that hanging up saves a client nothing. */
+    public Terms.ActualCost<Call> actualCost(String text) {
+        ToLongFunction<Call> value = afterCall(after -> after.cost(text));
+        boolean readsUsage = inputs(text).needs().tokenUsage();
+        return (call, outcome, reserved) -> {
+            long actual = value.applyAsLong(ended(call, outcome));
+            Tokens tokens = readsUsage ? call.request().tokens() : null;
+            boolean isFinal = tokens != null ? tokens.isFinal() : outcome.status() != Outcome.CLIENT_FAULT;
+            return isFinal && actual >= 0 ? actual : Math.max(actual, reserved);
         };
     }
 
-    private record RequestWithStatus(RequestView request, int status) implements RequestView {
-        @Override
-        public @Nullable String get(Part part, String name) {
-            return request.get(part, name);
-        }
+    private <T> T afterCall(Function<ExpressionCompiler, T> compile) {
+        ExpressionCompiler after = new ExpressionCompiler(scope.afterCall(), beans, configuration);
+        T compiled = compile.apply(after);
+        needs = needs.and(after.needs);
+        return compiled;
+    }
+
+    private Call ended(Call call, Outcome outcome) {
+        return EndedRequest.of(call, scope.parameters().size(), outcome);
     }
 
     public ToLongFunction<Call> cost(String text) {
@@ -143,76 +129,31 @@ public final class ExpressionCompiler {
         if (text.matches("-\\s*\\d+|\\d*\\.\\d+")) {
             throw new IllegalArgumentException("write a whole number that is not negative, or an expression for one");
         }
-        return new CostExpression(value(node));
+        return new CostExpression(nodes.value(node));
     }
 
-    /** The future completes at once, unless the expression returns a {@code Mono} or a {@code CompletionStage}. */
     public Function<Call, CompletableFuture<@Nullable String>> tier(String text) {
         if (text.matches("\\d+ ?/ ?\\d*[a-z]+")) {
             throw new IllegalArgumentException("it is an expression, so quote a rate: '100/1m'");
         }
-        Function<Call, @Nullable Object> value = keyPart(parseRejectingQuotes(text), part -> {});
-        return call -> {
-            Object tier = value.apply(call);
-            if (tier != null
-                    && MONO_TO_FUTURE != null
-                    && MONO_TO_FUTURE.getDeclaringClass().isInstance(tier)) {
-                CompletableFuture<?> subscription = (CompletableFuture<?>) requireNonNull(ReflectionUtils.invokeMethod(
-                        MONO_TO_FUTURE, call.inContext().apply(tier)));
-                CompletableFuture<@Nullable String> name = subscription.thenApply(KeyFormatter::of);
-                // Unsubscribe when the call stops waiting. A CompletionStage may be shared, so is never cancelled.
-                var unused = name.whenComplete((known, failure) -> subscription.cancel(false));
-                return name;
-            }
+        Function<Call, @Nullable Object> value = nodes.keyPart(parseRejectingQuotes(text), part -> {});
+        return call -> Lookups.of(call, value.apply(call), KeyFormatter::of);
+    }
 
-            return tier instanceof CompletionStage<?> later
-                    ? later.toCompletableFuture().thenApply(KeyFormatter::of)
-                    : CompletableFuture.completedFuture(KeyFormatter.of(tier));
-        };
+    public Function<Call, CompletableFuture<@Nullable LocalDate>> cycleStart(String text, ZoneId zone) {
+        LocalDate constant = BillingDates.constant(text, zone).orElse(null);
+        if (text.matches("\\d+")) {
+            throw new IllegalArgumentException("write a whole date such as 2027-01-31, or an expression for one");
+        }
+        Function<Call, @Nullable Object> value = constant != null ? call -> constant : nodes.value(parse(text));
+        return call -> Lookups.of(call, value.apply(call), date -> BillingDates.of(date, zone));
     }
 
     private Function<Call, @Nullable Boolean> truthOf(String text) {
         if (ExpressionRoot.VALUES.containsKey(text)) {
             throw new IllegalArgumentException("it must be true or false, as in " + text + " != null");
         }
-        return truth(parseRejectingQuotes(text));
-    }
-
-    /** Null stands for unknown, as in SQL: {@code unknown or true} is true, and {@code unknown and false} is false. */
-    private Function<Call, @Nullable Boolean> truth(SpelNode node) {
-        if (node instanceof OperatorNot) {
-            var operand = truth(node.getChild(0));
-            return call -> {
-                Boolean value = operand.apply(call);
-                return value == null ? null : !value;
-            };
-        }
-        if (node instanceof Elvis) {
-            return elvis(truth(node.getChild(0)), truth(node.getChild(1)));
-        }
-        if (node instanceof OpOr || node instanceof OpAnd) {
-            Boolean decisive = node instanceof OpOr;
-            var left = truth(node.getChild(0));
-            var right = truth(node.getChild(1));
-            return call -> {
-                Boolean first = left.apply(call);
-                if (decisive.equals(first)) {
-                    return first;
-                }
-                Boolean second = right.apply(call);
-                return (first != null || decisive.equals(second)) ? second : null;
-            };
-        }
-        return typed(node, Boolean.class);
-    }
-
-    /** SpEL's {@code ?:}, except that a null midway also picks the right side, as in {@code #order.user.id ?: ip}. */
-    private static <T> Function<Call, @Nullable T> elvis(
-            Function<Call, @Nullable T> left, Function<Call, @Nullable T> right) {
-        return call -> {
-            T first = left.apply(call);
-            return first == null || "".equals(first) || Optional.empty().equals(first) ? right.apply(call) : first;
-        };
+        return nodes.truth(parseRejectingQuotes(text));
     }
 
     private SpelNode parseRejectingQuotes(String text) {
@@ -228,85 +169,10 @@ public final class ExpressionCompiler {
         try {
             SpelNode node =
                     new SpelExpressionParser(configuration).parseRaw(text).getAST();
-            readsUser |= new NameCheck(scope, beans).check(node).contains("user");
+            needs = needs.and(new NameCheck(scope, beans).check(node).needs());
             return node;
         } catch (ExpressionException e) {
             throw new IllegalArgumentException(e.getSimpleMessage() + "; write SpEL such as user ?: ip", e);
         }
-    }
-
-    /** Evaluates lists, ternaries, {@code ?:} and {@code +} itself: SpEL would turn a missing part into "u:null". */
-    private Function<Call, @Nullable Object> keyPart(SpelNode node, Consumer<SpelNode> check) {
-        if (node instanceof InlineList) {
-            List<Function<Call, @Nullable Object>> parts = IntStream.range(0, node.getChildCount())
-                    .mapToObj(i -> keyPart(node.getChild(i), check))
-                    .toList();
-            return call -> KeyFormatter.composite(parts, part -> part.apply(call));
-        }
-        if (node instanceof Ternary) {
-            var condition = truth(node.getChild(0));
-            var yes = keyPart(node.getChild(1), check);
-            var no = keyPart(node.getChild(2), check);
-            return call -> (Boolean.TRUE.equals(condition.apply(call)) ? yes : no).apply(call);
-        }
-        if ((node instanceof Elvis || node instanceof OpPlus) && node.getChildCount() == 2) {
-            var left = keyPart(node.getChild(0), check);
-            var right = keyPart(node.getChild(1), check);
-            if (node instanceof OpPlus) {
-                return call -> KeyFormatter.plus(left.apply(call), right.apply(call));
-            }
-            return call -> {
-                String first = KeyFormatter.of(left.apply(call));
-                return first != null ? first : right.apply(call);
-            };
-        }
-        check.accept(node);
-        return node instanceof StringLiteral literal
-                ? call -> new KeyFormatter.Literal(
-                        String.valueOf(literal.getLiteralValue().getValue()))
-                : value(node);
-    }
-
-    /** Fast path: the commonest expressions, such as {@code ip} or {@code #id}, need no evaluation context. */
-    private Function<Call, @Nullable Object> value(SpelNode node) {
-        if (node instanceof Elvis) {
-            return elvis(value(node.getChild(0)), value(node.getChild(1)));
-        }
-        String text = node.toStringAST();
-        Integer position = node instanceof VariableReference ? scope.positions().get(text.substring(1)) : null;
-        if (position != null) {
-            return call -> call.arguments()[position];
-        }
-        Part part = node instanceof PropertyOrFieldReference ? ExpressionRoot.VALUES.get(text) : null;
-        if (part != null) {
-            return call -> call.request().get(part, "");
-        }
-        Part map = node instanceof CompoundExpression && node.getChildCount() == 2
-                ? ExpressionRoot.MAPS.get(node.getChild(0).toStringAST())
-                : null;
-        if (map != null
-                && node.getChild(1) instanceof Indexer index
-                && index.getChild(0) instanceof StringLiteral literal) {
-            String name = String.valueOf(literal.getLiteralValue().getValue());
-            return call -> call.request().get(map, name);
-        }
-        return typed(node, Object.class);
-    }
-
-    /** Evaluates with SpEL, but returns null where SpEL fails on a missing value, as in a null's property. */
-    private <T> Function<Call, @Nullable T> typed(SpelNode node, Class<T> type) {
-        SpelExpression expression = new SpelExpression(node.toStringAST(), (SpelNodeImpl) node, configuration);
-        Map<String, Integer> positions = scope.positions();
-        BeanResolver resolver = new BeanFactoryResolver(beans);
-        return call -> {
-            try {
-                return expression.getValue(new CallEvaluationContext(call, positions, resolver), type);
-            } catch (SpelEvaluationException e) {
-                if (SpelNullErrors.caused(e)) {
-                    return null;
-                }
-                throw e;
-            }
-        };
     }
 }

@@ -11,8 +11,17 @@ public final class ExpressionRoot {
 
     static final Map<String, Part> VALUES =
             Map.of("ip", Part.IP, "user", Part.USER, "method", Part.METHOD, "path", Part.PATH, "route", Part.ROUTE);
-    static final Map<String, Part> MAPS =
-            Map.of("header", Part.HEADER, "query", Part.QUERY, "cookie", Part.COOKIE, "pathVar", Part.PATH_VAR);
+    static final Map<String, Part> MAPS = Map.of(
+            "header",
+            Part.HEADER,
+            "query",
+            Part.QUERY,
+            "cookie",
+            Part.COOKIE,
+            "pathVar",
+            Part.PATH_VAR,
+            "responseHeader",
+            Part.RESPONSE_HEADER);
     static final String NAMES = "ip, user, method, path, route, header['…'], query['…'], cookie['…'] and pathVar['…']";
 
     private final Call call;
@@ -59,6 +68,14 @@ public final class ExpressionRoot {
 
     public Map<String, String> getPathVar() {
         return lookup(Part.PATH_VAR);
+    }
+
+    public Map<String, String> getResponseHeader() {
+        return lookup(Part.RESPONSE_HEADER);
+    }
+
+    public @Nullable Tokens getTokens() {
+        return call.request().tokens();
     }
 
     private Map<String, String> lookup(Part part) {

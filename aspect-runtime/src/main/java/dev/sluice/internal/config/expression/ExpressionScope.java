@@ -10,19 +10,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What an expression may use besides the request: the method's parameters, {@code @bean} references if {@code beans} is
- * set, and {@code status} if the call has {@code ended}.
+ * set, a model's {@code tokens} if that is, and the outcome if the call has {@code ended}.
  */
-public record ExpressionScope(List<Variable> parameters, boolean beans, boolean ended) {
+public record ExpressionScope(List<Variable> parameters, boolean beans, boolean tokens, boolean ended) {
 
-    public ExpressionScope(List<Variable> parameters, boolean beans) {
-        this(parameters, beans, false);
+    public ExpressionScope(List<Variable> parameters, boolean beans, boolean tokens) {
+        this(parameters, beans, tokens, false);
     }
 
-    /** The scope of {@code refundIf}, which appends {@code #result} and {@code #exception} to the parameters. */
+    /** The scope after a call, which appends {@code #result} and {@code #exception} to the parameters. */
     ExpressionScope afterCall() {
         Stream<Variable> outcome =
                 Stream.of(new Variable("result", Object.class), new Variable("exception", Object.class));
-        return new ExpressionScope(Stream.concat(parameters.stream(), outcome).toList(), beans, true);
+        return new ExpressionScope(Stream.concat(parameters.stream(), outcome).toList(), beans, tokens, true);
     }
 
     /** @param name null if the class was compiled without {@code -parameters} */

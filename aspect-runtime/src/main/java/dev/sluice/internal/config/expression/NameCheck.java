@@ -30,7 +30,7 @@ final class NameCheck {
     private final ExpressionScope scope;
     private final Map<String, Integer> positions;
     private final BeanFactory beans;
-    private final Set<String> rootNames = new HashSet<>();
+    private final Set<String> names = new HashSet<>();
 
     NameCheck(ExpressionScope scope, BeanFactory beans) {
         this.scope = scope;
@@ -38,10 +38,12 @@ final class NameCheck {
         this.beans = beans;
     }
 
-    /** Checks the expression, and returns the properties of {@link ExpressionRoot} that it reads. */
-    Set<String> check(SpelNode expression) {
+    Inputs check(SpelNode expression) {
         visit(expression, true, true);
-        return rootNames;
+        if (names.contains("tokens") && !names.contains(Inputs.TOKEN_ESTIMATE) && !names.contains(Inputs.TOKEN_USAGE)) {
+            checkTokens("");
+        }
+        return new Inputs(names);
     }
 
     /**
@@ -75,8 +77,9 @@ final class NameCheck {
     }
 
     private void checkVariable(String name) {
+        names.add("#" + name);
         if (name.equals("root")) {
-            rootNames.addAll(ExpressionRoot.VALUES.keySet());
+            names.addAll(ExpressionRoot.VALUES.keySet());
         } else if (!name.equals("this") && !positions.containsKey(name)) {
             boolean ofRequest = ExpressionRoot.VALUES.containsKey(name) || ExpressionRoot.MAPS.containsKey(name);
             throw new IllegalArgumentException("#" + name + " is unknown; " + scope.describeVariables()
@@ -95,14 +98,37 @@ final class NameCheck {
     }
 
     private void checkRootName(String name) {
+        boolean ofOutcome = name.equals("status") || name.equals("responseHeader");
+        if (ofOutcome && !scope.ended()) {
+            throw new IllegalArgumentException(
+                    name + " is unknown until the call has ended; only refundIf and actualCost can read it");
+        }
+        if (name.equals("tokens") && !scope.tokens()) {
+            throw new IllegalArgumentException("tokens is read from a gateway route's traffic; give the limit routes"
+                    + (positions.containsKey(name)
+                            ? ", or write #tokens for the argument"
+                            : ", or read the result, as in #result.tokens"));
+        }
         if (!ExpressionRoot.VALUES.containsKey(name)
                 && !ExpressionRoot.MAPS.containsKey(name)
-                && !(scope.ended() && name.equals("status"))) {
+                && !ofOutcome
+                && !name.equals("tokens")) {
             throw new IllegalArgumentException(
                     name + " is unknown; the request has " + ExpressionRoot.NAMES + ". Text is written '" + name + "'"
                             + (positions.containsKey(name) ? ", and the argument #" + name : ""));
         }
-        rootNames.add(name);
+        names.add(name);
+    }
+
+    private void checkTokens(String property) {
+        if (property.equals("estimate")) {
+            names.add(Inputs.TOKEN_ESTIMATE);
+        } else if (scope.ended() && Set.of("input", "output", "total").contains(property)) {
+            names.add(Inputs.TOKEN_USAGE);
+        } else {
+            throw new IllegalArgumentException(
+                    "write tokens.estimate or, in actualCost, tokens.input, tokens.output or tokens.total");
+        }
     }
 
     /** Catches a misspelt second step, as in {@code #order.idd}, where the first step's concrete type is known. */
@@ -120,6 +146,9 @@ final class NameCheck {
             return;
         }
         String property = reference.getName();
+        if (onRoot && first.equals("tokens") && scope.tokens()) {
+            checkTokens(property);
+        }
         if (onRoot && ExpressionRoot.MAPS.containsKey(first)) {
             throw new IllegalArgumentException("write " + first + "['" + property + "']");
         }

@@ -19,7 +19,8 @@ public interface RequestView {
         HEADER,
         QUERY,
         COOKIE,
-        PATH_VAR
+        PATH_VAR,
+        RESPONSE_HEADER
     }
 
     /** @param name which header, query parameter, cookie or path variable; empty for the other parts */
@@ -34,5 +35,10 @@ public interface RequestView {
     /** Whether the limit with this id has charged the request already. */
     default boolean hasPaid(String limit) {
         return false;
+    }
+
+    /** Null except on a gateway route whose expressions read them. */
+    default @Nullable Tokens tokens() {
+        return null;
     }
 }

@@ -34,6 +34,11 @@ public interface EntryPoint {
         return false;
     }
 
+    /** Whether a model's tokens can be counted here, from the bodies that pass. */
+    default boolean seesTokens() {
+        return false;
+    }
+
     /** Throws if outcomes cannot be observed here. The watcher, such as "a breaker", is named in the message. */
     default void requireOutcome(String watcher) {}
 

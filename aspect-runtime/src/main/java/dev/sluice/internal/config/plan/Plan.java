@@ -111,10 +111,13 @@ public final class Plan {
     private void planName(NamedRule rule, SettingLayers layers, String origin, Map<String, PlannedLimit> earlier) {
         String id = TextParser.canonical(rule.name());
         Map<String, Source> tierSources = limits.tiers(id);
-        TierTable tiers = new TierTable(QuotaReader.of(rule.name(), layers, origin), tierSources, overrides);
+        TierTable tiers = new TierTable(
+                QuotaReader.of(rule.name(), layers, rule.layers().sourceOf(LimitProperties.CYCLE_START), origin),
+                tierSources,
+                overrides);
         PlannedLimit before = earlier.get(id);
         LimitCounters counters = before != null ? before.counters() : new LimitCounters();
-        Guard<LimiterCall> forLimiter = GuardBuilder.forLimiter(rule.name(), tiers, counters, layers);
+        Guard<LimiterCall> forLimiter = LimitBuilder.forLimiter(rule.name(), tiers, counters, layers);
         plannedLimits.put(id, new PlannedLimit(rule, tiers, tierSources, counters, forLimiter));
     }
 

@@ -27,8 +27,11 @@ import org.jspecify.annotations.Nullable;
  * @param maxWait How long a call may wait for a permit. By default only a leaky bucket's calls wait, for their turn.
  * @param fallback Handles a refused call: a method's name, or forward:/path on a route.
  * @param refundIf SpEL over status, #result and #exception for whether the permit is given back. Defaults to never.
+ * @param actualCost SpEL for what a call really cost, once it has ended. The cost is then a reservation.
  * @param blockFor How long a key that used up its quota stays refused. Off by default.
  * @param zone The time zone in which a fixed window's days and months begin. Defaults to UTC.
+ * @param cycleStart SpEL for the customer's billing date, on which a fixed window of months or years renews.
+ * @param notifyAt Percentages of a key's quota at which SluiceListener.onThreshold is called, such as 80%.
  * @param warmUp How long an idle token bucket takes to climb from a third of its rate to all of it. Off by default.
  * @param enabled Whether the limit applies at all.
  * @param shadow Whether the limit only counts and reports, and refuses nothing.
@@ -49,8 +52,11 @@ public record LimitProperties(
         @Nullable String maxWait,
         @Nullable String fallback,
         @Nullable String refundIf,
+        @Nullable String actualCost,
         @Nullable String blockFor,
         @Nullable String zone,
+        @Nullable String cycleStart,
+        @Nullable List<String> notifyAt,
         @Nullable String warmUp,
         @Nullable String enabled,
         @Nullable String shadow,
@@ -76,12 +82,16 @@ public record LimitProperties(
     public static final Attribute<Quota.OnStoreFailure> ON_STORE_FAILURE =
             ATTRIBUTES.shared("on-store-failure", text -> TextParser.choice(text, Quota.OnStoreFailure.class));
 
+    public static final Attribute<List<Integer>> NOTIFY_AT =
+            ATTRIBUTES.shared("notify-at", TextParser::wholePercentages);
     public static final Attribute<String> KEY = ATTRIBUTES.expression("key");
     public static final Attribute<String> COST = ATTRIBUTES.expression("cost");
     public static final Attribute<String> CONDITION = ATTRIBUTES.expression("condition");
     public static final Attribute<String> TIER = ATTRIBUTES.expression("tier");
     public static final Attribute<Duration> MAX_WAIT = ATTRIBUTES.perUse("max-wait", TimeParser::durationOrZero);
     public static final Attribute<String> REFUND_IF = ATTRIBUTES.expression("refund-if");
+    public static final Attribute<String> ACTUAL_COST = ATTRIBUTES.expression("actual-cost");
+    public static final Attribute<String> CYCLE_START = ATTRIBUTES.expression("cycle-start");
     public static final Attribute<Boolean> SHADOW = ATTRIBUTES.perUse("shadow", TextParser::flag);
     public static final Attribute<Limit.OnMissingKey> ON_MISSING_KEY =
             ATTRIBUTES.perUse("on-missing-key", text -> TextParser.choice(text, Limit.OnMissingKey.class));

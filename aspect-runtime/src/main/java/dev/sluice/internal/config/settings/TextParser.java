@@ -85,6 +85,15 @@ public final class TextParser {
         return value;
     }
 
+    /** In ascending order, each once. */
+    public static List<Integer> wholePercentages(String text) {
+        List<String> numbers = list(clean(text).replaceAll(" ?%", " "), number -> number);
+        if (numbers.isEmpty() || !numbers.stream().allMatch(number -> number.matches("[1-9]\\d?|100"))) {
+            throw new IllegalArgumentException("write whole percentages from 1 to 100, such as 80%, 100%");
+        }
+        return numbers.stream().map(Integer::valueOf).sorted().distinct().toList();
+    }
+
     public static <E extends Enum<E>> E choice(String text, Class<E> type) {
         List<E> choices = List.of(type.getEnumConstants());
         return choices.stream()

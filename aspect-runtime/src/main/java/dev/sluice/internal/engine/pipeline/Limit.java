@@ -1,14 +1,8 @@
 package dev.sluice.internal.engine.pipeline;
 
-import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.store.Quota;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.BiPredicate;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,27 +32,7 @@ public record Limit<C>(
         SKIP
     }
 
-    /**
-     * The functions that a limit evaluates on each call.
-     *
-     * @param key returns null if the call has no key
-     * @param cost returns a negative number if the call has no valid cost
-     * @param tier completes with null if the call has no tier
-     * @param refundIf never throws; null if every charge is final
-     */
-    public record Terms<C>(
-            Predicate<C> condition,
-            Function<C, @Nullable String> key,
-            ToLongFunction<C> cost,
-            Function<C, CompletableFuture<@Nullable String>> tier,
-            @Nullable BiPredicate<C, Outcome> refundIf) {
-
-        public static final long INVALID_COST = -1;
-        public static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
-    }
-
-    public Limit<C> withRefundIf(BiPredicate<C, Outcome> refundIf) {
-        Terms<C> other = new Terms<>(terms.condition, terms.key, terms.cost, terms.tier, refundIf);
+    public Limit<C> with(Terms<C> other) {
         return new Limit<>(name, label, tiers, counters, other, onMissingKey, maxWait, fallback, shadow, holdsSlots);
     }
 
@@ -69,7 +43,8 @@ public record Limit<C>(
 
     /** A limit with no optional attributes, whose call is just the key. */
     public static Limit<String> of(Quota quota, long cost) {
-        Terms<String> terms = new Terms<>(key -> true, key -> key, key -> cost, key -> Terms.NO_TIER, null);
+        Terms<String> terms = new Terms<>(
+                key -> true, key -> key, key -> cost, key -> Terms.NO_TIER, key -> Terms.NO_DATE, null, false, null);
         String name = quota.name();
         return new Limit<>(
                 name,

@@ -2,39 +2,36 @@ package dev.sluice.internal.engine.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.internal.engine.Hold;
-import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.ConcurrencyStore;
 import dev.sluice.internal.store.Quota;
-import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.UsageKey;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One limit's check of one call. It gets a tier, then a charge, then a balance. There is no lock: each step runs after
- * the future of the step before completes. If the limit has {@code refundIf} or {@code concurrent}, the permit
- * holds the check until the call ends.
+ * One limit's check of one call. It gets a tier and a billing date, then a charge, then a balance. There is no lock:
+ * each step runs after the future of the step before completes.
  */
-final class LimitCheck<C> implements Hold {
+final class LimitCheck<C> {
 
     final Limit<C> limit;
-    final CompletableFuture<@Nullable String> tier;
     final String key;
+    final C call;
+    final long cost;
 
     /** Links the call's checks. A separate list would double what a call with one limit allocates. */
     @Nullable
     LimitCheck<C> next;
 
-    private final C call;
-    private final long cost;
+    private final CompletableFuture<@Nullable String> tier;
+    private final CompletableFuture<@Nullable LocalDate> cycleStart;
     private final Pipeline pipeline;
     private @Nullable Charge charge;
     private @Nullable Balance balance;
@@ -50,6 +47,7 @@ final class LimitCheck<C> implements Hold {
         this.call = call;
         this.pipeline = pipeline;
         this.tier = limit.terms().tier().apply(call);
+        this.cycleStart = limit.terms().cycleStart().apply(call);
     }
 
     static Stream<LimitCheck<?>> from(@Nullable LimitCheck<?> first) {
@@ -66,26 +64,43 @@ final class LimitCheck<C> implements Hold {
         return all;
     }
 
-    /** Uses the limit's own rate. The real tier may allow more calls, so this call never counts towards blockFor. */
-    void giveUpOnTier() {
+    /** Null if the tier and the billing date are known. Otherwise it completes when they are, or a lookup has failed. */
+    @Nullable
+    CompletableFuture<?> lookups() {
+        return isKnown(tier) && isKnown(cycleStart) ? null : CompletableFuture.allOf(tier, cycleStart);
+    }
+
+    private static boolean isKnown(CompletableFuture<?> value) {
+        return value.isDone() && !value.isCompletedExceptionally();
+    }
+
+    /** Goes on with the limit's own rate, or with no date, for whichever is still missing. */
+    void giveUpOnLookups() {
         tierIsLate = !tier.isDone();
         if (tier.complete(null)) {
             limit.counters().countLateTier();
         }
+        cycleStart.complete(null);
     }
 
-    /** Creates the charge, once the tier is known. An unlimited tier gets no charge. */
+    /** The real tier may allow more calls, so a call whose tier came late never counts towards blockFor. */
+    boolean tierIsLate() {
+        return tierIsLate;
+    }
+
+    /** Creates the charge, once the lookups are done. An unlimited tier gets no charge. */
     void resolve(boolean hasBreaker) {
         Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
         if (quota != null && (quota.hasRate() || (quota.slots() != null && limit.holdsSlots()))) {
-            boolean settlesLater = limit.terms().refundIf() != null;
-            boolean provisional = hasBreaker || settlesLater || tierIsLate || quota.slots() != null;
+            boolean settlesLater = limit.terms().settlesLater();
+            // A call that reserved nothing would pass however deep in debt its key is.
+            long reserved = limit.terms().actualCost() != null ? Math.max(1, cost) : cost;
             charge = new Charge(
-                    quota,
+                    quota.startingOn(cycleStart.join()),
                     UsageKey.of(quota, key),
-                    cost,
+                    quota.hasRate() ? reserved : 0,
                     limit.maxWait(),
-                    provisional,
+                    hasBreaker || settlesLater || tierIsLate || quota.slots() != null,
                     limit.holdsSlots(),
                     settlesLater && !limit.shadow());
         }
@@ -122,67 +137,29 @@ final class LimitCheck<C> implements Hold {
     /** Keeps the charge, because the call will run, or a fallback will handle the breaker's refusal. */
     void accept(Permit permit) {
         counted = true;
-        if (isCharged() && limit.terms().refundIf() == null) {
-            makeFinal();
-        }
-        if (isGranted()
-                && (charge().needsSlot() || (isCharged() && limit.terms().refundIf() != null))) {
-            permit.hold(this);
+        Charge own = charge;
+        boolean isPlain = own == null
+                || !(own.provisional()
+                        || own.needsSlot()
+                        || limit.terms().settlesLater()
+                        || !own.quota().extras().notifyAt().isEmpty());
+        if (!isPlain && balance != null && balance.fits()) {
+            new GrantedCharge<>(pipeline, this, balance).handTo(permit);
         }
     }
 
     /** Refunds the charge, because the breaker or bulkhead refused the call and no fallback handles that. */
     void cancel() {
-        if (isCharged()) {
-            Balance charged = refund();
-            balance = charged.withRemaining(
-                    Math.min(charged.remaining() + cost, charge().quota().capacity()));
+        if (balance != null && balance.fits()) {
+            new GrantedCharge<>(pipeline, this, balance).cancel();
+            balance = balance.withRemaining(Math.min(
+                    balance.remaining() + charge().cost(), charge().quota().capacity()));
         }
-        releaseSlots();
     }
 
     void releaseSlots() {
         if (balance != null) {
             ConcurrencyStore.release(balance.receipt());
-        }
-    }
-
-    @Override
-    public void settle(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
-        BiPredicate<C, Outcome> refundIf = isCharged() ? limit.terms().refundIf() : null;
-        if (refundIf != null && outcome != null && refundIf.test(call, outcome)) {
-            refund();
-        } else if (refundIf != null && (outcome == null || !outcome.refused())) {
-            makeFinal();
-        }
-        ConcurrencyStore.releaseUnsettled(requireNonNull(balance).receipt());
-    }
-
-    @Override
-    public void release() {
-        ConcurrencyStore.releaseRunning(requireNonNull(balance).receipt());
-    }
-
-    /** Only meaningful if every limit allowed the call. */
-    private boolean isGranted() {
-        return balance != null && balance.fits();
-    }
-
-    private boolean isCharged() {
-        return isGranted() && cost > 0 && charge().quota().hasRate();
-    }
-
-    /** Does not wait for the refund, since the store applies requests in order. */
-    private Balance refund() {
-        Balance charged = requireNonNull(balance);
-        var unused = pipeline.store().submit(StoreRequest.refund(charge(), charged.receipt()));
-
-        return charged;
-    }
-
-    private void makeFinal() {
-        if (!tierIsLate) {
-            pipeline.confirm(charge());
         }
     }
 }

@@ -62,7 +62,7 @@ public final class Permit implements Admission, Settlement {
 
     /** Whether a limit needs to know how, or when, the call ends. */
     public boolean holdsLimits() {
-        return holds.length > 0 && holds[holds.length - 1] instanceof LimitCheck;
+        return holds.length > 0 && holds[holds.length - 1] instanceof GrantedCharge;
     }
 
     /** Moves what the limits hold to a permit of their own, which can outlast this one. Only before the call runs. */
@@ -71,9 +71,18 @@ public final class Permit implements Admission, Settlement {
         Hold[] all = holds;
         holds = NOTHING;
         for (Hold hold : all) {
-            (hold instanceof LimitCheck ? limits : this).hold(hold);
+            (hold instanceof GrantedCharge ? limits : this).hold(hold);
         }
         return limits;
+    }
+
+    /** Refunds each limit whose {@code refundIf} is true already, and does not depend on how the call ends. */
+    public void refundEarly() {
+        for (Hold hold : holds) {
+            if (hold instanceof GrantedCharge<?> granted) {
+                granted.refundEarly();
+            }
+        }
     }
 
     /** False if the permit holds nothing, so that an entry point need not find out how the call ends. */

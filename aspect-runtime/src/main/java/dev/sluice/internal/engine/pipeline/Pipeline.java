@@ -6,6 +6,7 @@ import dev.sluice.CallRejectedException;
 import dev.sluice.CircuitOpenException;
 import dev.sluice.InvalidCostException;
 import dev.sluice.MissingKeyException;
+import dev.sluice.SluiceListener;
 import dev.sluice.internal.engine.breaker.CircuitProtection;
 import dev.sluice.internal.engine.waiting.WaitQueues;
 import dev.sluice.internal.engine.waiting.WaitingCapacity;
@@ -20,6 +21,7 @@ import dev.sluice.internal.store.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the admission of every call: evaluates its limits and sends their charges to the store. */
@@ -28,18 +30,25 @@ public final class Pipeline {
     private static final CompletableFuture<Verdict> UNLIMITED =
             CompletableFuture.completedFuture(new Verdict(true, List.of()));
 
-    /** How long a call waits for its tier before it gets the plain rate. */
-    private static final long TIER_DEADLINE = Micros.SECOND;
+    /** How long a call waits for its tier and its billing date before it goes on without them. */
+    private static final long LOOKUP_DEADLINE = Micros.SECOND;
 
     private final KeyBlockingStore blocks;
     private final Store store;
+    private final Thresholds thresholds;
     private final Scheduler scheduler;
     private final WaitQueues waitQueues;
     private final WaitingCapacity blockingCapacity;
     private final WaitingCapacity nonBlockingCapacity;
 
     public Pipeline(
-            Store store, Scheduler scheduler, WaitingCapacity blockingCapacity, WaitingCapacity nonBlockingCapacity) {
+            Store store,
+            Scheduler scheduler,
+            WaitingCapacity blockingCapacity,
+            WaitingCapacity nonBlockingCapacity,
+            SluiceListener listener,
+            Executor workers) {
+        this.thresholds = new Thresholds(store, listener, workers);
         this.blocks = new KeyBlockingStore(store);
         this.store = new ConcurrencyStore(blocks);
         this.scheduler = scheduler;
@@ -50,6 +59,10 @@ public final class Pipeline {
 
     public Store store() {
         return store;
+    }
+
+    public Thresholds thresholds() {
+        return thresholds;
     }
 
     /** Makes a provisional charge final. */
@@ -66,7 +79,7 @@ public final class Pipeline {
         LimitCheck<C> first = null;
         LimitCheck<C> last = null;
         boolean mayWait = false;
-        CompletableFuture<?> tiers = UNLIMITED;
+        CompletableFuture<?> lookups = UNLIMITED;
         // Indexed loops, here and elsewhere on this path: the JIT cannot optimise away an immutable list's iterator.
         for (int i = 0; i < guard.limits().size(); i++) {
             Limit<C> limit = guard.limits().get(i);
@@ -95,8 +108,9 @@ public final class Pipeline {
             }
             last = check;
             mayWait |= limit.maxWait() > 0 && !limit.shadow();
-            if (!check.tier.isDone() || check.tier.isCompletedExceptionally()) {
-                tiers = CompletableFuture.allOf(tiers, tierWithDeadline(check));
+            CompletableFuture<?> pending = check.lookups();
+            if (pending != null) {
+                lookups = CompletableFuture.allOf(lookups, withDeadline(check, pending));
             }
         }
         CompletableFuture<Void> abandoned = mayWait ? new CompletableFuture<>() : null;
@@ -107,9 +121,9 @@ public final class Pipeline {
                 && protection != null
                 && protection.breaker().isOpen()
                 && !protection.fallbackHandles().test(CircuitOpenException.class);
-        CompletableFuture<Verdict> verdict = tiers == UNLIMITED
+        CompletableFuture<Verdict> verdict = lookups == UNLIMITED
                 ? decide(guard, checks, onlyPeeks, blocking, abandoned)
-                : tiers.thenCompose(known -> decide(guard, checks, onlyPeeks, blocking, abandoned));
+                : lookups.thenCompose(known -> decide(guard, checks, onlyPeeks, blocking, abandoned));
         return new PendingAdmission(guard, checks, verdict, abandoned, onlyPeeks);
     }
 
@@ -117,10 +131,9 @@ public final class Pipeline {
         return new PendingAdmission(guard, null, CompletableFuture.failedFuture(rejection), null, false);
     }
 
-    private CompletableFuture<?> tierWithDeadline(LimitCheck<?> check) {
-        Scheduler.Task deadline = scheduler.after(TIER_DEADLINE, check::giveUpOnTier);
-
-        return check.tier.whenComplete((tier, failure) -> deadline.cancel());
+    private CompletableFuture<?> withDeadline(LimitCheck<?> check, CompletableFuture<?> lookups) {
+        Scheduler.Task deadline = scheduler.after(LOOKUP_DEADLINE, check::giveUpOnLookups);
+        return lookups.whenComplete((known, failure) -> deadline.cancel());
     }
 
     /** @param abandoned null if no limit lets the call wait */

@@ -7,9 +7,6 @@ import java.util.stream.Stream;
 /** Recognises exceptions from a client that hung up, stalled or sent garbage. By name, as any server may be absent. */
 final class ClientFaults {
 
-    /** The status recorded for a client fault: nginx's "client closed request". */
-    static final int STATUS = 499;
-
     private static final Pattern TYPES = Pattern.compile("org\\.apache\\.catalina\\.connector\\.ClientAbortException"
             + "|org\\.apache\\.tomcat\\.util\\.http\\.InvalidParameterException"
             + "|org\\.springframework\\.web\\.context\\.request\\.async\\.AsyncRequestNotUsableException");

@@ -127,12 +127,18 @@ public abstract class HttpRequestView implements RequestView {
                         text -> text.strip().replace("\"", ""));
             case PATH_VAR ->
                 pathVariables() instanceof Map<?, ?> values ? Objects.toString(values.get(name), null) : null;
+            case RESPONSE_HEADER -> responseHeader(name);
         };
     }
 
     /** The client's exact address, whereas the key {@code ip} may be a whole IPv6 prefix. */
     public final @Nullable String address() {
         return addresses.of(origin(addresses.header()), false);
+    }
+
+    private @Nullable String responseHeader(String name) {
+        ResponseTracker response = response();
+        return response == null ? null : response.header(name);
     }
 
     private String decodedPath() {

@@ -174,7 +174,7 @@ public final class HttpSettlement implements Settlement {
             Outcome broken = late == null ? null : blamingUpload(Outcomes.ofException(late));
             // A client that hangs up after a good status leaves that status in force. After a 5xx, blame the client.
             if (broken != null
-                    && (broken.status() != ClientFaults.STATUS || (delivered != null && delivered.status() >= 500))) {
+                    && (broken.status() != Outcome.CLIENT_FAULT || (delivered != null && delivered.status() >= 500))) {
                 outcome = broken;
             } else if (delivered != null) {
                 outcome = new Outcome(
@@ -221,7 +221,7 @@ public final class HttpSettlement implements Settlement {
 
     private Outcome blamingUpload(Outcome outcome) {
         return upload != null && upload.explainsFailure(outcome)
-                ? new Outcome(null, outcome.exception(), ClientFaults.STATUS, true)
+                ? new Outcome(null, outcome.exception(), Outcome.CLIENT_FAULT, true)
                 : outcome;
     }
 }

@@ -2,19 +2,16 @@ package dev.sluice.internal.entry.http;
 
 import dev.sluice.CallRejectedException;
 import dev.sluice.CallTimeoutException;
+import dev.sluice.internal.config.expression.ResponseTypes;
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.engine.Throwables;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotations;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -40,7 +37,7 @@ public final class Outcomes {
         @Override
         protected Shape computeValue(Class<?> type) {
             return new Shape(
-                    getter(
+                    ResponseTypes.getter(
                             type,
                             "getRawStatusCode",
                             "rawStatusCode",
@@ -50,13 +47,12 @@ public final class Outcomes {
                             "status",
                             "statusCode",
                             "value"),
-                    getter(type, "getResponseHeaders", "responseHeaders", "getHeaders", "headers"),
                     Throwable.class.isAssignableFrom(type) ? exceptionStatus(type) : 0);
         }
     };
 
     /** @param fixed the status of an exception of this type if no getter gives one; 0 if unknown */
-    private record Shape(@Nullable Method status, @Nullable Method headers, int fixed) {}
+    private record Shape(@Nullable Method status, int fixed) {}
 
     private Outcomes() {}
 
@@ -72,7 +68,7 @@ public final class Outcomes {
             return new Outcome(null, exception, rejection.status(), !(rejection instanceof CallTimeoutException));
         }
         if (ClientFaults.isAmong(Throwables.causes(exception).toList())) {
-            return new Outcome(null, exception, ClientFaults.STATUS, true);
+            return new Outcome(null, exception, Outcome.CLIENT_FAULT, true);
         }
         int status = Throwables.unwrapped(exception)
                 .mapToInt(Outcomes::statusOfException)
@@ -109,45 +105,15 @@ public final class Outcomes {
     }
 
     private static boolean isRefusal(Object answer, int status) {
-        Method getter = status == 429 || status == 503 ? SHAPES.get(answer.getClass()).headers : null;
-        Object headers = getter == null ? null : ReflectionUtils.invokeMethod(getter, answer);
-        if (headers instanceof Map<?, ?> byName) {
-            return byName.keySet().stream().anyMatch(name -> REFUSED_HEADER.equalsIgnoreCase(String.valueOf(name)));
-        }
-        Method first =
-                headers == null ? null : ClassUtils.getMethodIfAvailable(headers.getClass(), "getFirst", String.class);
-        if (first == null) {
-            return false;
-        }
-        ReflectionUtils.makeAccessible(first);
-        return ReflectionUtils.invokeMethod(first, headers, REFUSED_HEADER) != null;
+        return (status == 429 || status == 503) && ResponseTypes.header(answer, REFUSED_HEADER) != null;
     }
 
     private static int exceptionStatus(Class<?> type) {
         return declaredStatus(type)
-                .orElseGet(() -> lineage(type)
+                .orElseGet(() -> ResponseTypes.lineage(type)
                         .map(ancestor -> CLIENT_ERRORS.get(ancestor.getName()))
                         .filter(Objects::nonNull)
                         .findFirst()
                         .orElse(0));
-    }
-
-    /** Only the getters of HTTP libraries count: an application's own {@code getStatus} can mean anything. */
-    private static @Nullable Method getter(Class<?> type, String... names) {
-        List<Class<?>> libraryTypes = Stream.concat(
-                        lineage(type), ClassUtils.getAllInterfacesForClassAsSet(type).stream())
-                .filter(known -> Modifier.isPublic(known.getModifiers()))
-                .filter(known -> known.getName().matches("(org\\.springframework\\.(http|web)|feign)\\..*"))
-                .toList();
-        return Stream.of(names)
-                .flatMap(name -> libraryTypes.stream()
-                        .map(known -> ClassUtils.getMethodIfAvailable(known, name, new Class<?>[0])))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
-    }
-
-    private static Stream<Class<?>> lineage(Class<?> type) {
-        return Stream.iterate(type, Objects::nonNull, Class::getSuperclass);
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The response is open until {@code ended()}, which settles all waiting calls. Any thread may report. The monitor
  * guards changes to {@code ended} and the lists, and the other fields are volatile.
  */
-public class ResponseTracker {
+public abstract class ResponseTracker {
 
     final @Nullable UploadTracker upload;
 
@@ -38,6 +38,9 @@ public class ResponseTracker {
 
     /** The time to start watching for the commit, so that requests without a guarded handler do not pay for that. */
     protected void onFirstHandler() {}
+
+    /** The first value of one of the response's headers. */
+    protected abstract @Nullable String header(String name);
 
     protected boolean isDisconnected() {
         return false;

@@ -8,6 +8,7 @@ import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.config.plan.LimiterCall;
 import dev.sluice.internal.engine.pipeline.Admission;
 import dev.sluice.internal.engine.pipeline.Guard;
+import dev.sluice.internal.engine.pipeline.Limit;
 import dev.sluice.internal.engine.pipeline.LimitStatus;
 import dev.sluice.internal.engine.pipeline.PendingAdmission;
 import dev.sluice.internal.engine.pipeline.Refusal;
@@ -18,13 +19,15 @@ import dev.sluice.internal.store.KeyFormatter;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.UsageKey;
 import dev.sluice.internal.store.Verdict;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,13 +36,24 @@ import org.jspecify.annotations.Nullable;
 public record DefaultLimiter(
         Supplier<Guard<LimiterCall>> guard,
         CallAdmitter admitter,
-        @Nullable String tier) implements Limiter {
+        @Nullable String tier,
+        @Nullable LocalDate cycleStart)
+        implements Limiter {
 
     private static final Decision UNLIMITED = new Decision(true, Long.MAX_VALUE, Duration.ZERO);
 
+    public DefaultLimiter(Supplier<Guard<LimiterCall>> guard, CallAdmitter admitter) {
+        this(guard, admitter, null, null);
+    }
+
     @Override
     public Limiter tier(String name) {
-        return new DefaultLimiter(guard, admitter, name);
+        return new DefaultLimiter(guard, admitter, name, cycleStart);
+    }
+
+    @Override
+    public Limiter cycleStart(LocalDate date) {
+        return new DefaultLimiter(guard, admitter, tier, date);
     }
 
     @Override
@@ -88,47 +102,70 @@ public record DefaultLimiter(
     }
 
     private PendingAdmission begin(String key, long cost, boolean blocking) {
-        return admitter.pipeline().begin(guard.get(), new LimiterCall(key, cost, tier), blocking);
+        return admitter.pipeline().begin(guard.get(), new LimiterCall(key, cost, tier, cycleStart), blocking);
     }
 
     private CompletableFuture<Decision> peeking(String key) {
-        return submit(tierQuotas(key), key, 1, charge -> StoreRequest.peek(List.of(charge)));
+        return forQuota(
+                key,
+                (limit, quota) -> submit(StoreRequest.peek(
+                        List.of(new Charge(quota, UsageKey.of(quota, formatted(key)), 1, limit.maxWait())))));
     }
 
     private CompletableFuture<Decision> adjusting(String key, long permits) {
-        return submit(tierQuotas(key).map(Quota::forAdjustments), key, permits, StoreRequest::adjust);
+        return forQuota(key, (limit, quota) -> {
+            Charge charge = new Charge(quota.forAdjustments(), formatted(key), permits);
+            CompletableFuture<Balance> after = submit(StoreRequest.adjust(charge));
+            admitter.pipeline().thresholds().check(limit, formatted(key), charge, after);
+            return after;
+        });
     }
 
     /** Resets every tier, since a window keeps separate usage for tiers with different periods. */
     private CompletableFuture<Decision> resetting(String key) {
-        Stream<Quota> all = guard.get().limits().stream().flatMap(limit -> limit.tiers().all().stream());
-        return submit(Stream.concat(all, tierQuotas(key)), key, 1, StoreRequest::reset)
-                .thenCompose(done -> peeking(key));
+        CompletableFuture<?>[] resets = guard.get().limits().stream()
+                .flatMap(limit -> Stream.concat(limit.tiers().all().stream(), quota(limit, key).stream()))
+                .map(quota -> submit(StoreRequest.reset(new Charge(quota, formatted(key), 1))))
+                .toArray(CompletableFuture<?>[]::new);
+        return CompletableFuture.allOf(resets).thenCompose(done -> peeking(key));
     }
 
-    private Stream<Quota> tierQuotas(String key) {
+    private Optional<Quota> quota(Limit<LimiterCall> limit, String key) {
+        LocalDate date = limit.terms()
+                .cycleStart()
+                .apply(new LimiterCall(key, 0, tier, cycleStart))
+                .join();
+        return limit.tiers().of(tier, formatted(key)).filter(Quota::hasRate).map(quota -> quota.startingOn(date));
+    }
+
+    private CompletableFuture<Decision> forQuota(
+            String key, BiFunction<Limit<LimiterCall>, Quota, CompletableFuture<Balance>> operation) {
         return guard.get().limits().stream()
-                .flatMap(limit -> limit.tiers().of(tier, requireNonNullElse(KeyFormatter.of(key), "")).stream())
-                .filter(Quota::hasRate);
-    }
-
-    private CompletableFuture<Decision> submit(
-            Stream<Quota> quotas, String key, long cost, Function<Charge, StoreRequest> request) {
-        return quotas.map(quota -> admitter.pipeline()
-                        .store()
-                        .submit(request.apply(charge(quota, key, cost)))
-                        .thenApply(Verdict::first))
-                .reduce((first, second) -> first.thenCombine(second, Balance::and))
-                .map(balance -> balance.thenApply(DefaultLimiter::decision))
+                .findFirst()
+                .flatMap(limit -> quota(limit, key)
+                        .map(quota -> operation
+                                .apply(limit, quota)
+                                .thenApply(balance -> decision(
+                                        balance.fits(), Micros.toDuration(balance.retryAfter()), quota, balance))))
                 .orElseGet(() -> CompletableFuture.completedFuture(UNLIMITED));
     }
 
-    private static Charge charge(Quota quota, String key, long cost) {
-        return new Charge(quota, requireNonNullElse(KeyFormatter.of(key), ""), cost);
+    private CompletableFuture<Balance> submit(StoreRequest request) {
+        return admitter.pipeline().store().submit(request).thenApply(Verdict::first);
     }
 
-    private static Decision decision(Balance balance) {
-        return new Decision(balance.fits(), balance.remaining(), Micros.toDuration(balance.retryAfter()));
+    private static String formatted(String key) {
+        return requireNonNullElse(KeyFormatter.of(key), "");
+    }
+
+    private static Decision decision(boolean allowed, Duration retryAfter, Quota quota, Balance balance) {
+        return new Decision(
+                allowed,
+                balance.remaining(),
+                retryAfter,
+                quota.capacity(),
+                balance.used(),
+                Micros.toDuration(balance.fullReset()));
     }
 
     /** Moves completion to a worker, since the application's callbacks must not run on the store's thread. */
@@ -141,10 +178,13 @@ public record DefaultLimiter(
 
     private static Decision decision(Admission admission) {
         List<LimitStatus> limits = admission.limits();
-        long remaining = limits.isEmpty() ? 0 : limits.get(0).balance().remaining();
-        if (admission instanceof Refusal refusal) {
-            return new Decision(false, remaining, refusal.exception().retryAfter());
+        boolean allowed = !(admission instanceof Refusal);
+        Duration retryAfter =
+                admission instanceof Refusal refusal ? refusal.exception().retryAfter() : Duration.ZERO;
+        if (limits.isEmpty()) {
+            return allowed ? UNLIMITED : new Decision(false, 0, retryAfter);
         }
-        return limits.isEmpty() ? UNLIMITED : new Decision(true, remaining, Duration.ZERO);
+        return decision(
+                allowed, retryAfter, limits.get(0).quota(), limits.get(0).balance());
     }
 }

@@ -15,7 +15,7 @@ public record DefaultLimiters(
 
     @Override
     public Limiter get(String name) {
-        return new DefaultLimiter(guards.apply(name), admitter, null);
+        return new DefaultLimiter(guards.apply(name), admitter);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.sluice.internal.store.algorithm;
 
 import dev.sluice.internal.store.CalendarWindows;
+import dev.sluice.internal.store.Cycle;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Receipt;
@@ -22,6 +23,16 @@ public record FixedWindowUsage(long at, long used, long since, long end) impleme
 
     @Override
     public FixedWindowUsage advance(Quota quota, long now) {
+        CalendarWindows calendar = quota.calendar();
+        if (calendar != null && calendar.cycle().isDated()) {
+            // The count may have begun with no date, or another. The call's date decides when it ends.
+            CalendarWindows.Window cycle = calendar.around(now);
+            if (at < cycle.end()) {
+                return at < cycle.start()
+                        ? empty(quota, now)
+                        : new FixedWindowUsage(Math.max(now, at), used, since, cycle.end());
+            }
+        }
         return now >= end ? empty(quota, now) : now <= at ? this : new FixedWindowUsage(now, used, since, end);
     }
 
@@ -32,7 +43,7 @@ public record FixedWindowUsage(long at, long used, long since, long end) impleme
 
     @Override
     public long timeToReset(Quota quota) {
-        return end - at;
+        return used == 0 && quota.extras().cycle().equals(Cycle.UNKNOWN) ? 0 : end - at;
     }
 
     @Override

@@ -135,13 +135,15 @@ class BulkheadTest {
         Breaker breaker = new BreakerRegistry(registry, name -> List.of(), () -> now, new SluiceListener() {})
                 .get("b", settings, BaseBreakerConfig.Properties.NONE);
         FailureClassifier failures = new FailureClassifier(new BitSet(), null, null, null);
-        Guard<String> guard =
-                new Guard<>(List.of(), new CircuitProtection(breaker, failures, null, null, type -> false), false);
+        Guard<String> guard = new Guard<>(
+                List.of(), new CircuitProtection(breaker, failures, null, null, type -> false), Guard.Needs.NOTHING);
         Pipeline pipeline = new Pipeline(
                 new MemoryStore(Clock.systemUTC(), MemoryBudget.ofKeys(0)),
                 Scheduler.SYSTEM,
                 new WaitingCapacity(0),
-                new WaitingCapacity(0));
+                new WaitingCapacity(0),
+                new SluiceListener() {},
+                Runnable::run);
         return () -> pipeline.begin(guard, "", true).conclude();
     }
 }

@@ -28,7 +28,8 @@ class LimitersTest {
             Limiter limiter = context.getBean(Limiters.class).get("Search");
             String key = Limiter.key("ann", "a,b");
             context.getBean(Search.class).run("ann", "a,b");
-            assertThat(limiter.tryAcquire(key, 2)).isEqualTo(new Decision(true, 0, Duration.ZERO));
+            assertThat(limiter.tryAcquire(key, 2))
+                    .isEqualTo(new Decision(true, 0, Duration.ZERO, 3, 3, Duration.ofHours(1)));
             Decision refused =
                     limiter.tryAcquireAsync(key).toCompletableFuture().join();
             assertThat(refused.allowed()).isFalse();

@@ -67,7 +67,7 @@ final class Instance implements EntryPoint {
         holder = planner.addEntryPoint(
                 this,
                 new Declaration(limits.stream().map(Instance::named).toList(), breaker ? named("backend") : null));
-        pipeline = new Pipeline(store, time, new WaitingCapacity(50), new WaitingCapacity(10_000));
+        pipeline = new Pipeline(store, time, new WaitingCapacity(50), new WaitingCapacity(10_000), DEAF, Runnable::run);
         admitter =
                 new CallAdmitter(pipeline, new CallThreads(() -> RequestView.NONE, () -> false, Runnable::run), DEAF);
         synchronizer = new OverrideSynchronizer(sharedMap, () -> 1, overrides, breakers);
@@ -88,7 +88,7 @@ final class Instance implements EntryPoint {
     }
 
     Limiter limiter(String name) {
-        return new DefaultLimiter(planner.forLimiter(name), admitter, null);
+        return new DefaultLimiter(planner.forLimiter(name), admitter);
     }
 
     void refresh(Map<String, String> properties) {

@@ -58,7 +58,8 @@ class RollingUpgradeTest {
             assertThat(old.tryAcquire(cost)).isTrue();
             clock.advance(MOMENT);
             left -= 2 * cost;
-            assertThat(today.tryAcquire(key, cost)).isEqualTo(new Decision(true, left, Duration.ZERO));
+            assertThat(StoredLimits.withoutUsage(today.tryAcquire(key, cost)))
+                    .isEqualTo(new Decision(true, left, Duration.ZERO));
             clock.advance(MOMENT);
         }
         assertThat(old.takeAll()).isEqualTo(left);
@@ -129,7 +130,7 @@ class RollingUpgradeTest {
 
             // By now only the block is left to refuse them.
             clock.advance(BLOCK.minus(MOMENT));
-            assertThat(today.peek("ann")).isEqualTo(new Decision(false, 0, MOMENT));
+            assertThat(StoredLimits.withoutUsage(today.peek("ann"))).isEqualTo(new Decision(false, 0, MOMENT));
             assertThat(bob.tryAcquire(1)).isFalse();
 
             clock.advance(MOMENT);
@@ -151,7 +152,7 @@ class RollingUpgradeTest {
             today.adjust("bob", Kind.PLAIN - 3);
 
             clock.advance(BLOCK.minus(MOMENT));
-            assertThat(today.peek("ann")).isEqualTo(new Decision(false, 0, MOMENT));
+            assertThat(StoredLimits.withoutUsage(today.peek("ann"))).isEqualTo(new Decision(false, 0, MOMENT));
             assertThat(bob.tryAcquire(1)).isFalse();
 
             today.reset("bob");

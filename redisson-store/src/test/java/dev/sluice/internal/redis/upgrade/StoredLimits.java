@@ -1,5 +1,6 @@
 package dev.sluice.internal.redis.upgrade;
 
+import dev.sluice.Decision;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,5 +42,10 @@ final class StoredLimits {
         for (String setting : settings.split(" ", -1)) {
             all.add("sluice.limits." + limit + "." + setting);
         }
+    }
+
+    /** The figures that the released code gave too. */
+    static Decision withoutUsage(Decision decision) {
+        return new Decision(decision.allowed(), decision.remaining(), decision.retryAfter());
     }
 }

@@ -97,19 +97,19 @@ class StoredStateTest {
         application.run(context -> {
             Limiter blocking = limiter(context, name + "-blocking");
             for (Limiter limiter : List.of(limiter(context, name), blocking)) {
-                assertThat(limiter.tryAcquire("ann", 30))
+                assertThat(StoredLimits.withoutUsage(limiter.tryAcquire("ann", 30)))
                         .isEqualTo(new Decision(false, left, Duration.between(NOW, whole)));
             }
 
             Decision blocked = new Decision(false, 0, BLOCK.minusMinutes(75));
-            assertThat(blocking.peek("bob")).isEqualTo(blocked);
-            assertThat(blocking.tryAcquire("bob")).isEqualTo(blocked);
+            assertThat(StoredLimits.withoutUsage(blocking.peek("bob"))).isEqualTo(blocked);
+            assertThat(StoredLimits.withoutUsage(blocking.tryAcquire("bob"))).isEqualTo(blocked);
             blocking.reset("bob");
             assertThat(blocking.tryAcquire("bob").allowed()).isTrue();
 
             // Too few for a block, but for the strikes that she has.
             blocking.adjust("ann", 24);
-            assertThat(blocking.peek("ann")).isEqualTo(new Decision(false, 0, BLOCK));
+            assertThat(StoredLimits.withoutUsage(blocking.peek("ann"))).isEqualTo(new Decision(false, 0, BLOCK));
         });
     }
 
@@ -119,7 +119,8 @@ class StoredStateTest {
             Limiter token = limiter(context, "token");
             Limiter sliding = limiter(context, "sliding");
 
-            assertThat(token.peek("cat")).isEqualTo(new Decision(false, 0, Duration.parse("PT9H45M")));
+            assertThat(StoredLimits.withoutUsage(token.peek("cat")))
+                    .isEqualTo(new Decision(false, 0, Duration.parse("PT9H45M")));
             assertThat(token.peek("").remaining()).isEqualTo(26);
             assertThat(token.tier("vip").peek("vip").remaining()).isEqualTo(212);
             assertThat(sliding.tier("vip").peek("vip").remaining()).isEqualTo(200);
@@ -134,7 +135,8 @@ class StoredStateTest {
             Limiter orders = limiter(context, "orders");
 
             assertThat(orders.tryAcquire("bob", 8).allowed()).isTrue();
-            assertThat(orders.peek("bob")).isEqualTo(new Decision(false, 0, Duration.ofMinutes(12)));
+            assertThat(StoredLimits.withoutUsage(orders.peek("bob")))
+                    .isEqualTo(new Decision(false, 0, Duration.ofMinutes(12)));
             assertThat(orders.peek("ann").remaining()).isEqualTo(50);
             assertThat(entry(context, "limits", "orders").get("overrides"))
                     .map(StoredStateTest::describe)

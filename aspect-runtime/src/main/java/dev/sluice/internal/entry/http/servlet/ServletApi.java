@@ -46,6 +46,7 @@ final class ServletApi {
     private static final Method STATUS = ofResponse("getStatus");
     private static final Method SET_STATUS = ofResponse("setStatus", int.class);
     private static final Method HAS_HEADER = ofResponse("containsHeader", String.class);
+    private static final Method RESPONSE_HEADER = ofResponse("getHeader", String.class);
     private static final Method SET_HEADER = ofResponse("setHeader", String.class, String.class);
     private static final Method ADD_HEADER = ofResponse("addHeader", String.class, String.class);
     private static final Method COMMITTED = ofResponse("isCommitted");
@@ -143,6 +144,10 @@ final class ServletApi {
 
     static boolean hasHeader(Object response, String name) {
         return Boolean.TRUE.equals(ReflectionUtils.invokeMethod(HAS_HEADER, response, name));
+    }
+
+    static @Nullable String responseHeader(Object response, String name) {
+        return (String) ReflectionUtils.invokeMethod(RESPONSE_HEADER, response, name);
     }
 
     static void setHeader(Object response, String name, String value) {

@@ -6,6 +6,7 @@ import dev.sluice.internal.entry.http.ResponseTracker;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Scheduler;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.async.AsyncRequestTimeoutException;
 
 /**
@@ -85,6 +86,11 @@ final class ServletResponseTracker extends ResponseTracker {
         }
         long delay = isPreparingBody() ? Math.max(FIRST_POLL_MICROS, elapsed / 8) : Micros.SECOND;
         Scheduler.SYSTEM.after(delay, () -> poll(elapsed + delay));
+    }
+
+    @Override
+    protected @Nullable String header(String name) {
+        return isRecycled() ? null : ServletApi.responseHeader(response, name);
     }
 
     private boolean isRecycled() {

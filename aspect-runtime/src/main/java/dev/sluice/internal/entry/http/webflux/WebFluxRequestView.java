@@ -41,7 +41,7 @@ public class WebFluxRequestView extends HttpRequestView {
 
     /** Emits this view once the user's name has been loaded, if the guard needs it. */
     public final Mono<RequestView> readyFor(Guard<Call> guard) {
-        if (!guard.needsUser()) {
+        if (!guard.needs().user()) {
             return Mono.just(this);
         }
         return exchange.getPrincipal()

@@ -62,6 +62,11 @@ final class WebFluxResponseTracker extends ResponseTracker {
     }
 
     @Override
+    protected @Nullable String header(String name) {
+        return response.getHeaders().getFirst(name);
+    }
+
+    @Override
     protected boolean isDisconnected() {
         return original.isDisconnected();
     }
