@@ -63,12 +63,22 @@ class ArchitectureTest extends ModuleArchitecture {
     void optionalDependenciesStayInTheirPackages() {
         String http = ".internal.entry.http";
         confine("reactor..", ".internal.entry.reactor", http + ".webflux", http + ".graphql");
-        confine("org.springframework.web..", http + ".advice", http + ".servlet", http + ".webflux");
-        confine("org.springframework.http..", http + ".advice", http + ".webflux");
+        confine(
+                "org.springframework.web..",
+                ".internal.config.path",
+                http + ".advice",
+                http + ".servlet",
+                http + ".webflux");
+        confine("org.springframework.http..", ".internal.config.path", http + ".advice", http + ".webflux");
         confine("org.springframework.web.servlet..", http + ".servlet");
         confine("org.springframework.web.reactive..", http + ".webflux");
         confine("org.springframework.graphql..", http + ".graphql");
-        confine("org.springframework.security..", http);
+        confine(
+                "org.springframework.security..",
+                ".internal.config.expression",
+                http,
+                http + ".servlet",
+                http + ".webflux");
         confine("io.micrometer.core..", ".internal.ops.metrics");
         confine("org.springframework.boot.actuate..", ".internal.ops.actuator");
         confine("org.springframework.test..", ".test");

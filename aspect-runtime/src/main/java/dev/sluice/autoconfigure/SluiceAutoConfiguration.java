@@ -1,6 +1,7 @@
 package dev.sluice.autoconfigure;
 
 import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.config.plan.PathSupport;
 import dev.sluice.internal.config.plan.Planner;
 import dev.sluice.internal.config.plan.RateOverrides;
 import dev.sluice.internal.config.settings.MisconfigurationException;
@@ -144,8 +145,12 @@ public class SluiceAutoConfiguration {
     }
 
     @Bean
-    Planner sluicePlanner(BreakerRegistry breakers, RateOverrides overrides, ConfigurableListableBeanFactory beans) {
-        return new Planner(settings, breakers, overrides, beans);
+    Planner sluicePlanner(
+            BreakerRegistry breakers,
+            RateOverrides overrides,
+            ObjectProvider<PathSupport> web,
+            ConfigurableListableBeanFactory beans) {
+        return new Planner(settings, breakers, overrides, web.getIfAvailable(() -> PathSupport.NONE), beans);
     }
 
     @Bean

@@ -1,14 +1,19 @@
 package dev.sluice.autoconfigure;
 
+import dev.sluice.internal.config.plan.PathSupport;
 import dev.sluice.internal.config.plan.Planner;
+import dev.sluice.internal.config.settings.PathStage;
 import dev.sluice.internal.entry.http.RejectionResponses;
 import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
 import dev.sluice.internal.entry.http.webflux.ExchangeContextFilter;
 import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
+import dev.sluice.internal.entry.http.webflux.WebFluxCors;
 import dev.sluice.internal.entry.http.webflux.WebFluxMethodRestriction;
+import dev.sluice.internal.entry.http.webflux.WebFluxPathFilter;
 import dev.sluice.internal.entry.http.webflux.WebFluxRouterFilter;
 import dev.sluice.internal.entry.method.MethodRestriction;
 import dev.sluice.internal.entry.method.RouterPostProcessor;
+import dev.sluice.internal.entry.reactor.ReactivePipeline;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -43,6 +48,16 @@ public class SluiceWebFluxAutoConfiguration {
     }
 
     @Bean
+    static PathSupport sluicePathSupport() {
+        return PathSupport.REACTIVE;
+    }
+
+    @Bean
+    WebFluxCors sluiceCors(ApplicationContext context) {
+        return new WebFluxCors(context);
+    }
+
+    @Bean
     HttpHandlerDecoratorFactory sluiceResponseTracking(WebFluxAdapter exchanges) {
         return exchanges::tracking;
     }
@@ -50,14 +65,18 @@ public class SluiceWebFluxAutoConfiguration {
     /** Exposes the exchange to guarded methods that the application's own filters call. */
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
-    WebFilter sluiceFirstWebFilter(WebFluxAdapter exchanges) {
-        return new ExchangeContextFilter(exchanges);
+    WebFilter sluiceFirstWebFilter(
+            WebFluxAdapter exchanges, Planner planner, ReactivePipeline pipeline, WebFluxCors cors) {
+        return new ExchangeContextFilter(
+                exchanges, new WebFluxPathFilter(PathStage.BEFORE_SECURITY, planner, pipeline, exchanges, cors));
     }
 
     /** Exposes the exchange again, since handlers must see the principal and headers that those filters added. */
     @Bean
-    WebFilter sluiceLastWebFilter(WebFluxAdapter exchanges) {
-        return new ExchangeContextFilter(exchanges);
+    WebFilter sluiceLastWebFilter(
+            WebFluxAdapter exchanges, Planner planner, ReactivePipeline pipeline, WebFluxCors cors) {
+        return new ExchangeContextFilter(
+                exchanges, new WebFluxPathFilter(PathStage.AFTER_SECURITY, planner, pipeline, exchanges, cors));
     }
 
     @Configuration(proxyBeanMethods = false)

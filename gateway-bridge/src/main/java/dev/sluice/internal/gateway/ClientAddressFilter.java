@@ -1,5 +1,7 @@
 package dev.sluice.internal.gateway;
 
+import dev.sluice.internal.config.expression.RequestView;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
@@ -18,7 +20,7 @@ public record ClientAddressFilter(String header, WebFluxAdapter exchanges) imple
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
         return Mono.deferContextual(context -> {
             String address =
-                    requireNonNullElse(new RouteRequestView(exchanges, exchange, context).address(), "unknown");
+                    requireNonNullElse(new RouteRequestView(exchanges, exchange, context).get(RequestView.Part.ADDRESS, ""), "unknown");
             return chain.filter(exchange.mutate()
                     .request(request -> request.headers(headers -> {
                         headers.set(header, address);

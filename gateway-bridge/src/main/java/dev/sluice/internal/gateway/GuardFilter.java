@@ -59,15 +59,12 @@ public record GuardFilter(
             RouteRequestView request = new RouteRequestView(exchanges, exchange, context);
             Call call = ReactivePipeline.inContext(new Call(new Object[] {}, request), context);
             Invocation upstream = new Upstream(exchange, chain, request);
-            Supplier<Mono<Void>> run = () -> empty(pipeline.run(guard, call, false, upstream, ReactiveReturnType.MONO));
+            Supplier<Mono<Void>> run = () -> pipeline.run(guard, call, upstream);
             return guard.needs().user() ? request.readyFor(guard).flatMap(ready -> run.get()) : run.get();
         });
     }
 
-    @SuppressWarnings("unchecked") // Neither a chain nor a fallback of a route gives a value.
-    private static Mono<Void> empty(Publisher<?> answer) {
-        return (Mono<Void>) answer;
-    }
+
 
     @Override
     public String toString() {

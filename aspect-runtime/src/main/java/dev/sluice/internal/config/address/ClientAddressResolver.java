@@ -99,7 +99,7 @@ public final class ClientAddressResolver {
         return false;
     }
 
-    private static @Nullable IPAddress parse(String hop) {
+    static @Nullable IPAddress parse(String hop) {
         Matcher parts = HOP.matcher(hop.length() > LONGEST_HOP ? "" : hop);
         if (!parts.matches()) {
             return null;

@@ -24,7 +24,7 @@ import org.springframework.expression.spel.support.StandardTypeComparator;
 import org.springframework.expression.spel.support.StandardTypeConverter;
 
 /** A read-only SpEL context for one call. Spring's SimpleEvaluationContext would turn SpEL's compiler off. */
-record CallEvaluationContext(Call call, Map<String, Integer> positions, BeanResolver beans)
+record CallEvaluationContext(Call call, Map<String, Integer> positions, BeanResolver beans, Roles roles)
         implements EvaluationContext {
 
     private static final List<PropertyAccessor> PROPERTIES = List.of(DataBindingPropertyAccessor.forReadOnlyAccess());
@@ -36,7 +36,7 @@ record CallEvaluationContext(Call call, Map<String, Integer> positions, BeanReso
 
     @Override
     public TypedValue getRootObject() {
-        return new TypedValue(new ExpressionRoot(call));
+        return new TypedValue(new ExpressionRoot(call, roles));
     }
 
     @Override

@@ -64,7 +64,7 @@ public final class ExpressionCompiler {
     /** The function returns null for a call whose key, or any part of the key, is null or blank. */
     public Function<Call, @Nullable String> key(String text) {
         SpelNode node = parseRejectingQuotes(text);
-        if (ExpressionRoot.MAPS.containsKey(node.toStringAST())) {
+        if (ExpressionRoot.isMap(node.toStringAST())) {
             throw new IllegalArgumentException("name one value, as in " + node.toStringAST() + "['X-Api-Key']");
         }
         Function<Call, @Nullable Object> value = nodes.keyPart(node, new KeyTypeCheck(scope, beans)::check);

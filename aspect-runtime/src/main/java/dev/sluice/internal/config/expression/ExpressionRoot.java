@@ -1,9 +1,11 @@
 package dev.sluice.internal.config.expression;
 
+import dev.sluice.internal.config.address.AddressRanges;
 import dev.sluice.internal.config.expression.RequestView.Part;
 import java.util.AbstractMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The root object of expressions. Public so that SpEL can compile them. */
@@ -22,12 +24,19 @@ public final class ExpressionRoot {
             Part.PATH_VAR,
             "responseHeader",
             Part.RESPONSE_HEADER);
-    static final String NAMES = "ip, user, method, path, route, header['…'], query['…'], cookie['…'] and pathVar['…']";
+    static final String NAMES =
+            "ip, user, method, path, route, header['…'], query['…'], cookie['…'], pathVar['…'], claim['…'], hasRole('…') and ipIn('…')";
 
     private final Call call;
+    private final Roles roles;
 
-    ExpressionRoot(Call call) {
+    ExpressionRoot(Call call, Roles roles) {
         this.call = call;
+        this.roles = roles;
+    }
+
+    static boolean isMap(String name) {
+        return MAPS.containsKey(name) || name.equals("claim");
     }
 
     public @Nullable String getIp() {
@@ -78,11 +87,27 @@ public final class ExpressionRoot {
         return call.request().tokens();
     }
 
+    public Map<String, Object> getClaim() {
+        return byName(name -> Claims.of(call.request().principal(), name));
+    }
+
+    public boolean hasRole(String role) {
+        return roles.has(call.request().principal(), role);
+    }
+
+    public boolean ipIn(@Nullable String... ranges) {
+        return AddressRanges.contain(ranges, call.request().get(Part.ADDRESS, ""));
+    }
+
     private Map<String, String> lookup(Part part) {
+        return byName(name -> call.request().get(part, name));
+    }
+
+    private static <T> Map<String, T> byName(Function<String, @Nullable T> values) {
         return new AbstractMap<>() {
             @Override
-            public @Nullable String get(Object name) {
-                return call.request().get(part, String.valueOf(name));
+            public @Nullable T get(Object name) {
+                return values.apply(String.valueOf(name));
             }
 
             @Override
@@ -91,7 +116,7 @@ public final class ExpressionRoot {
             }
 
             @Override
-            public Set<Map.Entry<String, String>> entrySet() {
+            public Set<Map.Entry<String, T>> entrySet() {
                 throw new UnsupportedOperationException("Ask for one value by its name, as in header['X-Api-Key']");
             }
         };

@@ -1,5 +1,6 @@
 package dev.sluice.internal.config.expression;
 
+import dev.sluice.internal.config.address.AddressRanges;
 import java.lang.reflect.Modifier;
 import java.util.HashSet;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.ConstructorReference;
 import org.springframework.expression.spel.ast.FunctionReference;
+import org.springframework.expression.spel.ast.Literal;
 import org.springframework.expression.spel.ast.MethodReference;
 import org.springframework.expression.spel.ast.OpDec;
 import org.springframework.expression.spel.ast.OpInc;
@@ -64,6 +66,10 @@ final class NameCheck {
             checkVariable(node.toStringAST().substring(1));
         } else if (node instanceof BeanReference) {
             checkBean(node.toStringAST().substring(1).replace("'", ""));
+        } else if (onRoot
+                && node instanceof MethodReference call
+                && Set.of("hasRole", "ipIn").contains(call.getName())) {
+            checkFunction(call);
         } else if (onRoot && (node instanceof PropertyOrFieldReference || node instanceof MethodReference)) {
             checkRootName(node.toStringAST());
         } else if (node instanceof CompoundExpression) {
@@ -81,7 +87,7 @@ final class NameCheck {
         if (name.equals("root")) {
             names.addAll(ExpressionRoot.VALUES.keySet());
         } else if (!name.equals("this") && !positions.containsKey(name)) {
-            boolean ofRequest = ExpressionRoot.VALUES.containsKey(name) || ExpressionRoot.MAPS.containsKey(name);
+            boolean ofRequest = ExpressionRoot.VALUES.containsKey(name) || ExpressionRoot.isMap(name);
             throw new IllegalArgumentException("#" + name + " is unknown; " + scope.describeVariables()
                     + (ofRequest ? ". For the request's, write " + name + " without #" : ""));
         }
@@ -110,7 +116,7 @@ final class NameCheck {
                             : ", or read the result, as in #result.tokens"));
         }
         if (!ExpressionRoot.VALUES.containsKey(name)
-                && !ExpressionRoot.MAPS.containsKey(name)
+                && !ExpressionRoot.isMap(name)
                 && !ofOutcome
                 && !name.equals("tokens")) {
             throw new IllegalArgumentException(
@@ -118,6 +124,23 @@ final class NameCheck {
                             + (positions.containsKey(name) ? ", and the argument #" + name : ""));
         }
         names.add(name);
+    }
+
+    private void checkFunction(MethodReference call) {
+        boolean ranges = call.getName().equals("ipIn");
+        if (call.getChildCount() == 0 || (!ranges && call.getChildCount() > 1)) {
+            throw new IllegalArgumentException(
+                    ranges
+                            ? "write ipIn('10.0.0.0/8', '2001:db8::/32')"
+                            : "give one role, as in hasRole('A') or hasRole('B')");
+        }
+        for (int i = 0; ranges && i < call.getChildCount(); i++) {
+            if (call.getChild(i) instanceof Literal text) {
+                var unused = AddressRanges.parse(
+                        String.valueOf(text.getLiteralValue().getValue()));
+            }
+        }
+        names.add(call.getName());
     }
 
     private void checkTokens(String property) {
@@ -149,7 +172,7 @@ final class NameCheck {
         if (onRoot && first.equals("tokens") && scope.tokens()) {
             checkTokens(property);
         }
-        if (onRoot && ExpressionRoot.MAPS.containsKey(first)) {
+        if (onRoot && ExpressionRoot.isMap(first)) {
             throw new IllegalArgumentException("write " + first + "['" + property + "']");
         }
         Integer position = first.startsWith("#") ? positions.get(first.substring(1)) : null;

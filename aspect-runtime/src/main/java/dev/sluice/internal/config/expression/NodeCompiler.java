@@ -133,9 +133,10 @@ record NodeCompiler(ExpressionScope scope, BeanFactory beans, SpelParserConfigur
         SpelExpression expression = new SpelExpression(node.toStringAST(), (SpelNodeImpl) node, configuration);
         Map<String, Integer> positions = scope.positions();
         BeanResolver resolver = new BeanFactoryResolver(beans);
+        Roles roles = new Roles(beans);
         return call -> {
             try {
-                return expression.getValue(new CallEvaluationContext(call, positions, resolver), type);
+                return expression.getValue(new CallEvaluationContext(call, positions, resolver, roles), type);
             } catch (SpelEvaluationException e) {
                 if (SpelNullErrors.caused(e)) {
                     return null;

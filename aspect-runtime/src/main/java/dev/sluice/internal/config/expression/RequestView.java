@@ -1,5 +1,6 @@
 package dev.sluice.internal.config.expression;
 
+import java.security.Principal;
 import org.jspecify.annotations.Nullable;
 
 /** A read-only view of the request that a call serves. */
@@ -10,11 +11,15 @@ public interface RequestView {
 
     enum Part {
         IP,
+        /** The client's whole address, whereas {@link #IP} may be an IPv6 prefix. */
+        ADDRESS,
         USER,
         METHOD,
         PATH,
         /** The path with its empty and dot segments still in it. */
         PATH_AS_SENT,
+        /** The path before any decoding. */
+        RAW_PATH,
         ROUTE,
         HEADER,
         QUERY,
@@ -27,6 +32,11 @@ public interface RequestView {
     @Nullable
     String get(Part part, String name);
 
+    /** Null for an anonymous request. */
+    default @Nullable Principal principal() {
+        return null;
+    }
+
     /** The status of the response so far. */
     default int status() {
         return 200;
@@ -34,6 +44,11 @@ public interface RequestView {
 
     /** Whether the limit with this id has charged the request already. */
     default boolean hasPaid(String limit) {
+        return false;
+    }
+
+    /** Whether that was by the limit's {@code paths}. */
+    default boolean hasPaidByPath(String limit) {
         return false;
     }
 

@@ -1,5 +1,6 @@
 package dev.sluice.internal.config.expression;
 
+import java.security.Principal;
 import org.jspecify.annotations.Nullable;
 
 /** Passes everything on to another view. A subclass replaces some parts. */
@@ -29,5 +30,15 @@ public abstract class RequestViewDecorator implements RequestView {
     @Override
     public boolean hasPaid(String limit) {
         return request.hasPaid(limit);
+    }
+
+    @Override
+    public boolean hasPaidByPath(String limit) {
+        return request.hasPaidByPath(limit);
+    }
+
+    @Override
+    public @Nullable Principal principal() {
+        return request.principal();
     }
 }

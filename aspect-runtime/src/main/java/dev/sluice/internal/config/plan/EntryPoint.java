@@ -45,6 +45,11 @@ public interface EntryPoint {
     /** Returns the fallback, or throws {@link IllegalArgumentException} if it is not usable on this entry point. */
     String checkFallback(String fallback, FallbackCauses causes);
 
+    /** Whether a fallback in {@code sluice.defaults} is meant for this entry point. */
+    default boolean takesDefaultFallback() {
+        return true;
+    }
+
     /** Tests whether the fallback handles a type of exception. */
     default Predicate<Class<?>> handledByFallback(String fallback) {
         return type -> true;

@@ -109,7 +109,9 @@ final class GuardBuilder {
     private Duration timeout(Source source, Duration timeout) {
         if (!entryPoint.canTimeOut() && !source.isDefaults()) {
             throw new IllegalArgumentException(
-                    "a blocking method cannot be cancelled; use slowCall, or return a Mono or a CompletionStage");
+                    entryPoint.guardsRequests()
+                            ? "a servlet request cannot be cancelled; use slow-call"
+                            : "a blocking method cannot be cancelled; use slowCall, or return a Mono or a CompletionStage");
         }
         return timeout;
     }

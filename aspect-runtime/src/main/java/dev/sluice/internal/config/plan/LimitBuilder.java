@@ -143,7 +143,12 @@ final class LimitBuilder {
     private Predicate<Call> condition(String id, SettingLayers layers) {
         Predicate<Call> stated =
                 expression(layers, CONDITION, ExpressionCompiler::condition).orElse(call -> true);
-        return entryPoint.guardsRequests() ? call -> !call.request().hasPaid(id) && stated.test(call) : stated;
+        if (entryPoint.guardsRequests()) {
+            return call -> !call.request().hasPaid(id) && stated.test(call);
+        }
+        return layers.sourceOf(Attribute.PATHS).isPresent()
+                ? call -> !call.request().hasPaidByPath(id) && stated.test(call)
+                : stated;
     }
 
     private static <C> Optional<Limit<C>> limit(

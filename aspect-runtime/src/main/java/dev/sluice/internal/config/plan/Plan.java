@@ -3,6 +3,7 @@ package dev.sluice.internal.config.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.path.PathRules;
 import dev.sluice.internal.config.settings.Attribute;
 import dev.sluice.internal.config.settings.BreakerProperties;
 import dev.sluice.internal.config.settings.LimitProperties;
@@ -27,6 +28,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 
 /** The guards of all entry points under one set of settings. The constructor throws on any misconfiguration. */
@@ -36,6 +38,8 @@ public final class Plan {
     private final RuleCatalog breakers;
     private final Placeholders placeholders;
     private final RateOverrides overrides;
+    private final PathPlan paths;
+    private @Nullable PathRules pathRules;
     private final Map<GuardHolder, GuardBuilder> guards = new LinkedHashMap<>();
     private final Map<GuardHolder, List<String>> limitNames = new HashMap<>();
     private final Map<String, PlannedLimit> plannedLimits = new TreeMap<>();
@@ -49,6 +53,7 @@ public final class Plan {
     Plan(
             Settings settings,
             List<GuardHolder> holders,
+            PathPlan paths,
             RateOverrides overrides,
             Map<String, PlannedLimit> earlier,
             ConfigurableBeanFactory beans) {
@@ -57,7 +62,9 @@ public final class Plan {
         this.placeholders = settings.placeholders();
         this.overrides = overrides;
         Map<GuardHolder, Declaration> declared = new LinkedHashMap<>();
-        for (GuardHolder holder : holders) {
+        this.paths = paths;
+        for (GuardHolder holder :
+                Stream.concat(holders.stream(), paths.holders()).toList()) {
             guards.put(holder, new GuardBuilder(holder.entryPoint, beans));
             declared.put(holder, holder.declaredUnder(settings));
         }
@@ -65,8 +72,10 @@ public final class Plan {
         planLimits(limitUses, earlier);
         noteLimitNames(declared, limitUses);
         limitsById.putAll(plannedLimits);
-        planBreakers(RuleNaming.uses(
-                declared, one -> Stream.ofNullable(one.breaker()).toList()));
+        List<RuleUse> breakerUses = RuleNaming.uses(
+                declared, one -> Stream.ofNullable(one.breaker()).toList());
+        planBreakers(breakerUses);
+        paths.check(limitUses, breakerUses);
     }
 
     private void planLimits(List<RuleUse> uses, Map<String, PlannedLimit> earlier) {
@@ -155,6 +164,12 @@ public final class Plan {
             }
         });
         live.retain(inUse);
+        pathRules = paths.rules();
+    }
+
+    /** Null if no rule applies by path. */
+    public @Nullable PathRules pathRules() {
+        return pathRules;
     }
 
     public Placeholders placeholders() {

@@ -35,6 +35,7 @@ public final class Planner {
 
     private final BreakerRegistry breakers;
     private final RateOverrides overrides;
+    private final PathSupport pathSupport;
     private final ConfigurableBeanFactory beans;
     private final List<GuardHolder> methods = new ArrayList<>();
     private final List<Runnable> watchers = new ArrayList<>();
@@ -46,7 +47,12 @@ public final class Planner {
     private volatile @Nullable Plan plan;
 
     public Planner(
-            Settings settings, BreakerRegistry breakers, RateOverrides overrides, ConfigurableBeanFactory beans) {
+            Settings settings,
+            BreakerRegistry breakers,
+            RateOverrides overrides,
+            PathSupport pathSupport,
+            ConfigurableBeanFactory beans) {
+        this.pathSupport = pathSupport;
         this.settings = settings;
         this.breakers = breakers;
         this.overrides = overrides;
@@ -170,6 +176,8 @@ public final class Planner {
     private Plan newPlan(Settings from, Collection<GuardHolder> withRoutes) {
         List<GuardHolder> holders =
                 Stream.concat(methods.stream(), withRoutes.stream()).toList();
-        return from.placeholders().concealing(() -> new Plan(from, holders, overrides, lastLimits, beans));
+        return from.placeholders()
+                .concealing(() -> new Plan(
+                        from, holders, new PathPlan(from, pathSupport, this, beans), overrides, lastLimits, beans));
     }
 }

@@ -24,6 +24,12 @@ record UseSettings(EntryPoint entryPoint, SettingLayers layers) {
 
     @Nullable
     String fallback(FallbackCauses causes) {
+        if (!entryPoint.takesDefaultFallback()
+                && layers.sourceOf(Attribute.FALLBACK)
+                        .filter(Source::isDefaults)
+                        .isPresent()) {
+            return null;
+        }
         return read(Attribute.FALLBACK, (source, text) -> entryPoint.checkFallback(text, causes))
                 .orElse(null);
     }

@@ -31,7 +31,15 @@ public final class Attributes {
     }
 
     public List<Attribute<?>> perUse() {
-        return Stream.concat(perUse.stream(), Stream.of(Attribute.FALLBACK, Attribute.ENABLED, Attribute.ROUTES))
+        return Stream.concat(
+                        perUse.stream(),
+                        Stream.of(
+                                Attribute.FALLBACK,
+                                Attribute.ENABLED,
+                                Attribute.ROUTES,
+                                Attribute.PATHS,
+                                Attribute.METHODS,
+                                Attribute.STAGE))
                 .toList();
     }
 

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * @param quorum How many instances must open a shared breaker before the rest follow. Defaults to 2, or all if fewer.
  * @param enabled Whether the breaker applies at all.
  * @param routes Ids of the gateway routes that the breaker applies to. Use * as a wildcard.
+ * @param paths Patterns of the request paths that the breaker applies to, such as /api/**. Start one with ! to exclude it.
+ * @param methods The HTTP methods to which paths applies. Defaults to all.
+ * @param stage Whether paths applies before-security or after-security. Defaults to after-security.
  */
 public record BreakerProperties(
         @Nullable String consecutiveFailures,
@@ -48,7 +51,10 @@ public record BreakerProperties(
         @Nullable String shared,
         @Nullable String quorum,
         @Nullable String enabled,
-        @Nullable List<String> routes) {
+        @Nullable List<String> routes,
+        @Nullable List<String> paths,
+        @Nullable List<String> methods,
+        @Nullable String stage) {
 
     public static final Attributes ATTRIBUTES = new Attributes();
 

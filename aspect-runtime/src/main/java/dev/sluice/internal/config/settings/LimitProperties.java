@@ -36,6 +36,10 @@ import org.jspecify.annotations.Nullable;
  * @param enabled Whether the limit applies at all.
  * @param shadow Whether the limit only counts and reports, and refuses nothing.
  * @param routes Ids of the gateway routes that the limit applies to. Use * as a wildcard.
+ * @param paths Patterns of the request paths that the limit applies to, such as /api/**. Start one with ! to exclude it.
+ * @param methods The HTTP methods to which paths applies. Defaults to all.
+ * @param stage Whether paths applies before-security or after-security. Defaults to before-security, unless its
+ *     expressions read the user.
  * @param onStoreFailure What to do while Redis is unavailable: local (each instance enforces its share), allow or deny.
  * @param onMissingKey What to do with a call without a key: shared (all such calls share one quota), deny or skip.
  */
@@ -61,6 +65,9 @@ public record LimitProperties(
         @Nullable String enabled,
         @Nullable String shadow,
         @Nullable List<String> routes,
+        @Nullable List<String> paths,
+        @Nullable List<String> methods,
+        @Nullable String stage,
         @Nullable String onStoreFailure,
         @Nullable String onMissingKey) {
 

@@ -34,9 +34,13 @@ public final class RuleCatalog {
         this.weakest = weakest;
         this.defaults =
                 entry("", defaults, new Origin(Origin.Kind.DEFAULTS, "sluice.defaults." + kind, ""), attributes);
-        if (this.defaults.source.sets(Attribute.ROUTES)) {
-            throw this.defaults.source.fault(
-                    "routes", "only a named one has routes; write sluice." + kind + "s.<name>.routes");
+        for (Attribute<?> target : List.of(Attribute.ROUTES, Attribute.PATHS, Attribute.METHODS)) {
+            if (this.defaults.source.sets(target)) {
+                throw this.defaults.source.fault(
+                        target.name(),
+                        "only a named one has " + target.name() + "; write sluice." + kind + "s.<name>."
+                                + target.name());
+            }
         }
         if (named != null) {
             named.forEach((name, block) -> entries.putIfAbsent(

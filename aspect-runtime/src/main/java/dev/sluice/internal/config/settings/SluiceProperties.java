@@ -1,5 +1,6 @@
 package dev.sluice.internal.config.settings;
 
+import dev.sluice.internal.config.address.AddressRanges;
 import dev.sluice.internal.store.memory.MemoryBudget;
 import inet.ipaddr.IPAddress;
 import java.time.Duration;
@@ -80,7 +81,7 @@ public record SluiceProperties(
         public List<IPAddress> proxies() {
             return CollectionUtils.isEmpty(trustedProxies)
                     ? List.of()
-                    : read(this, "sluice.http", "trusted-proxies", text -> TextParser.list(text, TextParser::network));
+                    : read(this, "sluice.http", "trusted-proxies", text -> AddressRanges.parse(TextParser.clean(text)));
         }
 
         public String header() {

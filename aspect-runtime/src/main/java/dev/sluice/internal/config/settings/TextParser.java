@@ -2,8 +2,6 @@ package dev.sluice.internal.config.settings;
 
 import static java.util.Objects.requireNonNullElse;
 
-import inet.ipaddr.IPAddress;
-import inet.ipaddr.IPAddressString;
 import java.math.BigInteger;
 import java.util.BitSet;
 import java.util.List;
@@ -108,16 +106,6 @@ public final class TextParser {
         return Stream.of(StringUtils.tokenizeToStringArray(clean(text), ",; []\"'"))
                 .map(item)
                 .toList();
-    }
-
-    public static IPAddress network(String text) {
-        IPAddress address = text.matches("(\\d+(\\.\\d+){3}|[\\p{XDigit}.]*:[\\p{XDigit}:.]*)(/\\d+)?")
-                ? new IPAddressString(text).getAddress()
-                : null;
-        if (address == null) {
-            throw new IllegalArgumentException(text + " is no address or block; write them as 10.0.0.0/8, ::1");
-        }
-        return address.toPrefixBlock();
     }
 
     public static String headerName(String text) {

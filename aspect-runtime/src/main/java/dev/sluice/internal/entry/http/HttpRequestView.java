@@ -8,6 +8,7 @@ import dev.sluice.internal.engine.pipeline.Admission;
 import java.lang.reflect.Method;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.security.Principal;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -35,7 +36,8 @@ public abstract class HttpRequestView implements RequestView {
     /** The peer's address and the forwarded header, as they were before the server or Spring rewrote them. */
     protected abstract RequestOrigin origin(String forwardedHeader);
 
-    protected abstract @Nullable String user();
+    /** The user whom the request has now. Null if it is anonymous, or is outside Spring Security's filters. */
+    protected abstract @Nullable Principal user();
 
     protected abstract String method();
 
@@ -55,10 +57,28 @@ public abstract class HttpRequestView implements RequestView {
     /** May be null until a limit has charged the request. */
     protected abstract @Nullable RequestCharges charges();
 
+    /** Whether this is a browser's question about CORS, which reaches no handler. */
+    public final boolean isPreflight() {
+        return method().equals("OPTIONS")
+                && isCrossOrigin()
+                && !headers("Access-Control-Request-Method").isEmpty();
+    }
+
+    /** Whether the request may come from another origin's script. */
+    public final boolean isCrossOrigin() {
+        return !headers("Origin").isEmpty();
+    }
+
     @Override
     public final boolean hasPaid(String limit) {
         RequestCharges charges = charges();
         return charges != null && charges.hasPaid(limit);
+    }
+
+    @Override
+    public final boolean hasPaidByPath(String limit) {
+        RequestCharges charges = charges();
+        return charges != null && charges.hasPaidByPath(limit);
     }
 
     /** Adds the admission's balances to the response's headers. For the result, see {@link RateLimitHeaders#add}. */
@@ -112,7 +132,9 @@ public abstract class HttpRequestView implements RequestView {
     public final @Nullable String get(Part part, String name) {
         return switch (part) {
             case IP -> addresses.of(origin(addresses.header()), true);
-            case USER -> user();
+            case ADDRESS -> addresses.of(origin(addresses.header()), false);
+            case USER -> name(principal());
+            case RAW_PATH -> rawPath();
             case METHOD -> method();
             case PATH -> normalized(decodedPath());
             case PATH_AS_SENT -> decodedPath();
@@ -131,9 +153,16 @@ public abstract class HttpRequestView implements RequestView {
         };
     }
 
-    /** The client's exact address, whereas the key {@code ip} may be a whole IPv6 prefix. */
-    public final @Nullable String address() {
-        return addresses.of(origin(addresses.header()), false);
+    /** Spring Security forgets the user when its filters return, so an expression after that gets the one noted earlier. */
+    @Override
+    public final @Nullable Principal principal() {
+        Principal user = user();
+        ResponseTracker response = user == null ? response() : null;
+        return response == null ? user : response.user;
+    }
+
+    private static @Nullable String name(@Nullable Principal user) {
+        return user == null ? null : user.getName();
     }
 
     private @Nullable String responseHeader(String name) {

@@ -30,7 +30,9 @@ public final class HttpSettlement implements Settlement {
         /** A controller method or router function. It has responded once the response is committed. */
         HANDLER,
         /** A gateway route. It has responded when it returns, which is when the upstream's headers arrive. */
-        ROUTE
+        ROUTE,
+        /** The filters and the handler behind a rule by path. They have responded once the response is committed. */
+        PATH
     }
 
     private final Permit permit;
@@ -61,8 +63,11 @@ public final class HttpSettlement implements Settlement {
         if (call.upload != null) {
             permit.excludeFromTime(call.upload::waited);
         }
-        if (role == Role.ROUTE && call.response != null && permit.holdsLimits()) {
-            call.response.addLimits(new RequestLimits(permit.detachLimits(), request));
+        if (call.response != null && permit.holdsLimits()) {
+            call.response.setUser(request.principal());
+            if (role == Role.ROUTE || role == Role.PATH) {
+                call.response.addLimits(new RequestLimits(permit.detachLimits(), request));
+            }
         }
         if (call.isHandler() && call.response != null) {
             call.response.addHandler(call);

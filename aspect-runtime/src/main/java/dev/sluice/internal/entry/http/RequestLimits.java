@@ -40,6 +40,10 @@ final class RequestLimits {
         }
     }
 
+    void refundEarly() {
+        permit.refundEarly();
+    }
+
     private void settle(Outcome outcome, @Nullable Throwable late) {
         permit.settle(late == null ? outcome : new Outcome(null, late, outcome.status(), outcome.refused()));
     }

@@ -3,6 +3,7 @@ package dev.sluice.internal.entry.http;
 import dev.sluice.internal.config.address.ClientAddressResolver;
 import dev.sluice.internal.config.address.RequestOrigin;
 import dev.sluice.internal.config.expression.RequestView;
+import java.security.Principal;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,7 +15,7 @@ final class RequestSnapshot extends HttpRequestView {
     private final HttpRequestView original;
     private final Thread thread = Thread.currentThread();
     private final RequestOrigin origin;
-    private final @Nullable String user;
+    private final @Nullable Principal user;
     private final String method;
     private final String rawPath;
     private final @Nullable String rawQuery;
@@ -66,7 +67,7 @@ final class RequestSnapshot extends HttpRequestView {
     }
 
     @Override
-    protected @Nullable String user() {
+    protected @Nullable Principal user() {
         return user;
     }
 

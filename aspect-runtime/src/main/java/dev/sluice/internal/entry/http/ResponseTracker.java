@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.engine.Throwables;
+import java.security.Principal;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Function;
@@ -25,6 +26,8 @@ public abstract class ResponseTracker {
     private volatile @Nullable Throwable thrown;
     private volatile @Nullable Throwable escaped;
     private volatile boolean ended;
+    private volatile boolean awaitsSignIn;
+    volatile @Nullable Principal user;
 
     volatile @Nullable Function<Throwable, OptionalInt> classifier;
 
@@ -105,6 +108,27 @@ public abstract class ResponseTracker {
 
     protected final synchronized boolean hasCalls() {
         return !handlers.isEmpty() || !inner.isEmpty();
+    }
+
+    /** Notes that a limit which ran before Spring Security will read the user. */
+    public final void awaitSignIn() {
+        awaitsSignIn = true;
+    }
+
+    public final boolean awaitsSignIn() {
+        return awaitsSignIn;
+    }
+
+    /** @param principal null after a failed sign-in */
+    public final void setUser(@Nullable Principal principal) {
+        user = principal;
+    }
+
+    /** The request has passed Spring Security. Limits that only asked for a user need not wait for the response. */
+    public final void signedIn(Principal principal) {
+        user = principal;
+        awaitsSignIn = false;
+        limits.forEach(RequestLimits::refundEarly);
     }
 
     public final boolean isOpen() {

@@ -1,6 +1,7 @@
 package dev.sluice.internal.entry.http;
 
 import io.micrometer.context.ContextRegistry;
+import java.security.Principal;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.authentication.AnonymousAuthenticationToken;
 import org.springframework.security.core.Authentication;
@@ -11,7 +12,7 @@ import org.springframework.util.ClassUtils;
 /** The current thread's security context. Safe to call without Spring Security. */
 public final class SecurityContexts {
 
-    private static final boolean PRESENT = ClassUtils.isPresent(
+    public static final boolean PRESENT = ClassUtils.isPresent(
             "org.springframework.security.core.context.SecurityContextHolder", SecurityContexts.class.getClassLoader());
 
     private SecurityContexts() {}
@@ -20,7 +21,7 @@ public final class SecurityContexts {
         return PRESENT ? Holder.addTo(registry) : registry;
     }
 
-    public static @Nullable String user() {
+    public static @Nullable Principal user() {
         return PRESENT ? Holder.user() : null;
     }
 
@@ -39,11 +40,9 @@ public final class SecurityContexts {
             return context.getAuthentication() == null ? null : context;
         }
 
-        static @Nullable String user() {
+        static @Nullable Principal user() {
             Authentication who = SecurityContextHolder.getContext().getAuthentication();
-            return who == null || !who.isAuthenticated() || who instanceof AnonymousAuthenticationToken
-                    ? null
-                    : who.getName();
+            return who == null || !who.isAuthenticated() || who instanceof AnonymousAuthenticationToken ? null : who;
         }
     }
 }

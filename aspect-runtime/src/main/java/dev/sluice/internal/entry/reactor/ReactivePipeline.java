@@ -31,6 +31,12 @@ public record ReactivePipeline(CallAdmitter admitter) {
                 : whenDecided(pending).flatMapMany(decided -> run(decided, call.request(), work, type));
     }
 
+    /** Runs a filter's work. Neither that nor its fallback gives a value. */
+    @SuppressWarnings("unchecked")
+    public Mono<Void> run(Guard<Call> guard, Call call, Invocation work) {
+        return (Mono<Void>) run(guard, call, false, work, ReactiveReturnType.MONO);
+    }
+
     /** Decides a call without running it. Only for guards whose permits need no outcome. */
     public <C> Mono<Admission> admit(Guard<C> guard, C call) {
         PendingAdmission pending = admitter.pipeline().begin(guard, call, false);

@@ -1,5 +1,7 @@
 package dev.sluice.internal.redis.simulation;
 
+import dev.sluice.internal.config.plan.PathSupport;
+
 import dev.sluice.Limiter;
 import dev.sluice.SluiceListener;
 import dev.sluice.internal.config.expression.Call;
@@ -63,7 +65,7 @@ final class Instance implements EntryPoint {
                 store instanceof SharedStore shared ? shared.sharedMap() : new MemorySharedMap(time.clock);
         breakers = new BreakerRegistry(
                 CircuitBreakerRegistry.ofDefaults(), name -> List.of(), () -> time.now() * 1000, DEAF);
-        planner = new Planner(settings(properties), breakers, overrides, new DefaultListableBeanFactory());
+        planner = new Planner(settings(properties), breakers, overrides, PathSupport.NONE, new DefaultListableBeanFactory());
         holder = planner.addEntryPoint(
                 this,
                 new Declaration(limits.stream().map(Instance::named).toList(), breaker ? named("backend") : null));

@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.Enumeration;
@@ -21,6 +22,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.context.request.ServletWebRequest;
+import org.springframework.web.util.UriUtils;
 
 /** Calls the servlet API by reflection, since its types are javax on Boot 2.7 and jakarta after. */
 final class ServletApi {
@@ -59,6 +61,9 @@ final class ServletApi {
         METHOD("getMethod"),
         URI("getRequestURI"),
         CONTEXT_PATH("getContextPath"),
+        SERVLET_PATH("getServletPath"),
+        PATH_INFO("getPathInfo"),
+        DISPATCHER_TYPE("getDispatcherType"),
         QUERY("getQueryString");
 
         @SuppressWarnings("ImmutableEnumChecker") // Never changed.
@@ -101,6 +106,21 @@ final class ServletApi {
         return WRAPPER.isInstance(request)
                 ? unwrap(requireNonNull(ReflectionUtils.invokeMethod(WRAPPED, request)))
                 : request;
+    }
+
+    /** The encoded path within the application. Jetty gives the context's path as configured, not as the client spelt it. */
+    static String path(Object request) {
+        String uri = Getter.URI.text(request);
+        String context = Getter.CONTEXT_PATH.text(request);
+        return uri.startsWith(context)
+                ? uri.substring(context.length())
+                : UriUtils.encodePath(
+                        Getter.SERVLET_PATH.text(request) + Getter.PATH_INFO.text(request), StandardCharsets.UTF_8);
+    }
+
+    /** Calls a method whose one parameter is the request. */
+    static @Nullable Object call(Class<?> type, String name, @Nullable Object target, Object request) {
+        return ReflectionUtils.invokeMethod(method(type, name, REQUEST.getReturnType()), target, request);
     }
 
     static List<String> headers(Object request, String name) {

@@ -40,7 +40,7 @@ public final class ServletRequestView extends HttpRequestView {
     private final @Nullable Object mapped;
     private final @Nullable ResponseTracker tracker;
 
-    private ServletRequestView(
+    ServletRequestView(
             ServletRequestAttributes attributes, Settings settings, ExceptionHandlerLookup exceptionHandlers) {
         super(settings.addresses());
         this.attributes = attributes;
@@ -87,9 +87,14 @@ public final class ServletRequestView extends HttpRequestView {
 
     /** Runs once per request, at the first guarded call after CORS has allowed the origin. */
     private void exposeHeaders() {
-        if (response != null
-                && ServletApi.hasHeader(response, CorsHeaders.ALLOW_ORIGIN)
-                && attribute(EXPOSED) == null) {
+        if (response != null && ServletApi.hasHeader(response, CorsHeaders.ALLOW_ORIGIN)) {
+            exposeHeadersOnce();
+        }
+    }
+
+    /** A filter calls this before it is known whether CORS allows the origin. If it does not, browsers ignore the header. */
+    void exposeHeadersOnce() {
+        if (response != null && attribute(EXPOSED) == null) {
             attributes.setAttribute(EXPOSED, true, RequestAttributes.SCOPE_REQUEST);
             ServletApi.addHeader(response, CorsHeaders.EXPOSE_HEADERS, CorsHeaders.HEADERS);
         }
@@ -149,11 +154,9 @@ public final class ServletRequestView extends HttpRequestView {
     }
 
     @Override
-    protected @Nullable String user() {
+    protected @Nullable Principal user() {
         // A call from a filter may see the request without Spring Security's wrapper, and so without a principal.
-        return Getter.PRINCIPAL.of(request) instanceof Principal principal
-                ? principal.getName()
-                : SecurityContexts.user();
+        return Getter.PRINCIPAL.of(request) instanceof Principal principal ? principal : SecurityContexts.user();
     }
 
     @Override
@@ -163,9 +166,7 @@ public final class ServletRequestView extends HttpRequestView {
 
     @Override
     protected String rawPath() {
-        String uri = Getter.URI.text(request);
-        return uri.substring(
-                Math.min(uri.length(), Getter.CONTEXT_PATH.text(request).length()));
+        return ServletApi.path(request);
     }
 
     @Override

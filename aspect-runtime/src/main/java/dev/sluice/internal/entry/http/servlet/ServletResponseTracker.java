@@ -106,6 +106,11 @@ final class ServletResponseTracker extends ResponseTracker {
     }
 
     private Outcome delivered() {
-        return Outcomes.ofResult(null, ServletApi.status(response));
+        int status = ServletApi.status(response);
+        return new Outcome(
+                null,
+                null,
+                status,
+                (status == 429 || status == 503) && ServletApi.hasHeader(response, Outcomes.REFUSED_HEADER));
     }
 }

@@ -10,12 +10,16 @@ import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
-/** Puts the exchange in the Reactor context for guarded methods, and renders rejections that no advice handled. */
-public record ExchangeContextFilter(WebFluxAdapter exchanges) implements WebFilter {
+/**
+ * Puts the exchange in the Reactor context for guarded methods, and renders rejections that no advice handled.
+ *
+ * @param inner runs between this filter and the next
+ */
+public record ExchangeContextFilter(WebFluxAdapter exchanges, WebFilter inner) implements WebFilter {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        return ContextAddingSubscriber.around(chain.filter(exchange), outer -> new Rejecting(outer, exchange));
+        return ContextAddingSubscriber.around(inner.filter(exchange, chain), outer -> new Rejecting(outer, exchange));
     }
 
     private final class Rejecting extends ContextAddingSubscriber {

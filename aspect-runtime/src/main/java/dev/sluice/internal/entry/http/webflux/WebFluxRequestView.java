@@ -13,6 +13,7 @@ import dev.sluice.internal.entry.http.RequestCharges;
 import dev.sluice.internal.entry.http.ResponseTracker;
 import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
 import java.lang.reflect.Method;
+import java.security.Principal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ public class WebFluxRequestView extends HttpRequestView {
     protected final ServerWebExchange exchange;
     private final WebFluxAdapter exchanges;
     private final ContextView context;
-    private @Nullable String user;
+    private @Nullable Principal user;
 
     protected WebFluxRequestView(WebFluxAdapter exchanges, ServerWebExchange exchange, ContextView context) {
         super(exchanges.settings.get().addresses());
@@ -39,16 +40,17 @@ public class WebFluxRequestView extends HttpRequestView {
         this.context = context;
     }
 
-    /** Emits this view once the user's name has been loaded, if the guard needs it. */
+    /** Emits this view once the user has been loaded, if the guard needs that. */
     public final Mono<RequestView> readyFor(Guard<Call> guard) {
-        if (!guard.needs().user()) {
-            return Mono.just(this);
-        }
+        return guard.needs().user()
+                ? userOf(exchange).doOnNext(principal -> user = principal).thenReturn(this)
+                : Mono.just(this);
+    }
+
+    /** Anonymous means no user, as on a servlet request. */
+    static Mono<Principal> userOf(ServerWebExchange exchange) {
         return exchange.getPrincipal()
-                // Anonymous means no user, as on a servlet request.
-                .filter(principal -> !principal.getClass().getSimpleName().equals("AnonymousAuthenticationToken"))
-                .doOnNext(principal -> user = principal.getName())
-                .thenReturn(this);
+                .filter(principal -> !principal.getClass().getSimpleName().equals("AnonymousAuthenticationToken"));
     }
 
     @Override
@@ -114,7 +116,7 @@ public class WebFluxRequestView extends HttpRequestView {
     }
 
     @Override
-    protected final @Nullable String user() {
+    protected final @Nullable Principal user() {
         return user;
     }
 

@@ -73,12 +73,11 @@ final class WebFluxResponseTracker extends ResponseTracker {
 
     @Override
     protected void onFirstHandler() {
-        response.beforeCommit(() -> {
+        response.beforeCommit(() -> Mono.fromRunnable(() -> {
             Outcome sent = Outcomes.ofResult(response, 200);
             delivered = sent;
             committed(sent);
-            return Mono.empty();
-        });
+        }));
     }
 
     private void end() {
