@@ -2,7 +2,6 @@ package dev.sluice.internal.config.address;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.internal.config.settings.TextParser;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -10,7 +9,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ClientAddressResolverTest {
 
     private final ClientAddressResolver addresses =
-            new ClientAddressResolver(TextParser.list("10.0.0.0/8, ::1", TextParser::network), "X-Forwarded-For", 64);
+            new ClientAddressResolver(AddressRanges.parse("10.0.0.0/8, ::1"), "X-Forwarded-For", 64);
 
     @ParameterizedTest
     @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
