@@ -48,8 +48,9 @@ final class PathParser {
     private static String pattern(String item) {
         String path = item.replaceFirst("^! ?", "");
         String outsideBraces = path.replaceAll("\\{.*}", "x");
-        if (outsideBraces.matches(
-                ".*(//|\\\\|#|\\?.*=|%\\p{XDigit}{2}|[^/]\\*\\*|\\*\\*[^/]).*|[\\^!].*|[A-Z]+( .*)?")) {
+        if (path.endsWith("/.*")
+                || outsideBraces.matches(
+                        ".*(//|\\\\|#|\\?.*=|%\\p{XDigit}{2}|[^/]\\*\\*|\\*\\*[^/]).*|[\\^!].*|[A-Z]+( .*)?")) {
             throw new IllegalArgumentException(
                     item
                             + " is no path pattern; write a decoded path without its method, host or query, such as /api/** or /orders/{id}");

@@ -110,6 +110,31 @@ class MisconfigurationTest {
             limits.orders.algo=tokens => write one of default, sliding-window
             limits.orders.cost=-1 => not negative
             limits.orders.max-wait=5 => with its unit
+            limits.orders.condition=ipIn('10.0.0.0/33') => 10.0.0.0/33 is no address or block; write them as 10.0.0.0/8
+            limits.orders.condition=ipIn('office') => office is no address or block
+            limits.orders.condition=ipIn() => write ipIn('10.0.0.0/8'
+            limits.orders.condition=hasRole('A', 'B') => give one role
+            limits.orders.tier=claim.plan => write claim['plan']
+            limits.orders.key=claim => name one value
+            limits.orders.cost=responseHeader['X-Cost'] => only refundIf and actualCost can read it
+            limits.orders.actual-cost=tokens.total => give the limit routes
+            limits.orders.concurrent=-1 => a whole number from 0
+            limits.orders.notify-at=0.8 => such as 80%
+            limits.orders.notify-at=120% => from 1 to 100
+            limits.orders.cycle-start=2027-01-31 => a fixed window of months or years
+            limits.orders.paths=/api/**/x => write a pattern such as /api/**
+            limits.orders.paths=/api/{id => write a pattern such as /api/**
+            limits.orders.paths=/api** => such as /api/**
+            limits.orders.paths=/api/.* => such as /api/**
+            limits.orders.paths=https://example.com/api => without its method, host or query
+            limits.orders.paths=POST /login => without its method, host or query
+            limits.orders.paths=/search?q=x => without its method, host or query
+            limits.orders.paths=!/health => as in /**, !/health
+            limits.orders.methods=POST => it goes with paths
+            limits.orders.methods=PSOT => one or more of GET, HEAD, POST
+            limits.orders.stage=first => one of before-security, after-security
+            defaults.limit.paths=/** => write sluice.limits.<name>.paths
+            breakers.orders.paths=/** => would count a request twice
             limits.orders.routes=* => sluice-gateway-bridge
             limits.orders.tiers.vip.burst=9 => sluice.limits.orders.tiers.vip.burst is "9": a window has no burst
             limits.orders.rat=5/s => sluice.limits.orders has algo, rate
