@@ -1,9 +1,8 @@
 package dev.sluice.internal.gateway;
 
-import dev.sluice.internal.config.expression.RequestView;
-
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import java.util.List;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
@@ -19,8 +18,8 @@ public record ClientAddressFilter(String header, WebFluxAdapter exchanges) imple
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
         return Mono.deferContextual(context -> {
-            String address =
-                    requireNonNullElse(new RouteRequestView(exchanges, exchange, context).get(RequestView.Part.ADDRESS, ""), "unknown");
+            String address = requireNonNullElse(
+                    new RouteRequestView(exchanges, exchange, context).get(RequestView.Part.ADDRESS, ""), "unknown");
             return chain.filter(exchange.mutate()
                     .request(request -> request.headers(headers -> {
                         headers.set(header, address);

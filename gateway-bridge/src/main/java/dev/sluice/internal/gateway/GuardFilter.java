@@ -15,11 +15,9 @@ import dev.sluice.internal.entry.http.HttpSettlement;
 import dev.sluice.internal.entry.http.Outcomes;
 import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import dev.sluice.internal.entry.reactor.ReactivePipeline;
-import dev.sluice.internal.entry.reactor.ReactiveReturnType;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
 import org.springframework.cloud.gateway.filter.GatewayFilter;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.factory.RetryGatewayFilterFactory;
@@ -63,8 +61,6 @@ public record GuardFilter(
             return guard.needs().user() ? request.readyFor(guard).flatMap(ready -> run.get()) : run.get();
         });
     }
-
-
 
     @Override
     public String toString() {

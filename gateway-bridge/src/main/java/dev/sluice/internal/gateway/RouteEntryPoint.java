@@ -48,8 +48,10 @@ public final class RouteEntryPoint implements EntryPoint {
         return true;
     }
 
-@Override
-public boolean seesTokens() { return true; }
+    @Override
+    public boolean seesTokens() {
+        return true;
+    }
 
     @Override
     public String checkFallback(String fallback, FallbackCauses causes) {

@@ -70,7 +70,8 @@ final class StageGuards {
 
     private static Limit<Call> refundedIfRefusedLater(Limit<Call> limit) {
         BiPredicate<Call, Outcome> declared = limit.terms().refundIf();
-        return limit.with(limit.terms().withRefundIf((call, outcome) ->
-                ((RouteRequestView) call.request()).isRefused() || (declared != null && declared.test(call, outcome))));
+        return limit.with(limit.terms()
+                .withRefundIf((call, outcome) -> ((RouteRequestView) call.request()).isRefused()
+                        || (declared != null && declared.test(call, outcome))));
     }
 }

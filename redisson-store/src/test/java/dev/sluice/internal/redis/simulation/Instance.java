@@ -1,7 +1,5 @@
 package dev.sluice.internal.redis.simulation;
 
-import dev.sluice.internal.config.plan.PathSupport;
-
 import dev.sluice.Limiter;
 import dev.sluice.SluiceListener;
 import dev.sluice.internal.config.expression.Call;
@@ -11,6 +9,7 @@ import dev.sluice.internal.config.plan.Declaration;
 import dev.sluice.internal.config.plan.EntryPoint;
 import dev.sluice.internal.config.plan.FallbackCauses;
 import dev.sluice.internal.config.plan.GuardHolder;
+import dev.sluice.internal.config.plan.PathSupport;
 import dev.sluice.internal.config.plan.Planner;
 import dev.sluice.internal.config.plan.RateOverrides;
 import dev.sluice.internal.config.settings.Origin;
@@ -65,7 +64,8 @@ final class Instance implements EntryPoint {
                 store instanceof SharedStore shared ? shared.sharedMap() : new MemorySharedMap(time.clock);
         breakers = new BreakerRegistry(
                 CircuitBreakerRegistry.ofDefaults(), name -> List.of(), () -> time.now() * 1000, DEAF);
-        planner = new Planner(settings(properties), breakers, overrides, PathSupport.NONE, new DefaultListableBeanFactory());
+        planner = new Planner(
+                settings(properties), breakers, overrides, PathSupport.NONE, new DefaultListableBeanFactory());
         holder = planner.addEntryPoint(
                 this,
                 new Declaration(limits.stream().map(Instance::named).toList(), breaker ? named("backend") : null));
