@@ -4,6 +4,7 @@ import dev.sluice.bench.harness.Machine;
 import dev.sluice.bench.harness.Schedule;
 import dev.sluice.bench.http.GatewayRace;
 import dev.sluice.bench.http.MvcRace;
+import dev.sluice.bench.http.PathRace;
 import dev.sluice.bench.http.RouteRace;
 import dev.sluice.bench.methods.MethodRace;
 import dev.sluice.bench.plot.AlgorithmPlot;
@@ -29,6 +30,8 @@ public final class Bench {
             described(MethodRace::run),
             "gateway",
             described(GatewayRace::run),
+            "paths",
+            described(PathRace::run),
             "routes",
             described(RouteRace::run),
             "mvc",

@@ -32,7 +32,7 @@ public final class MvcApp {
     @RestController
     public static class Handlers {
 
-        @GetMapping({"/bare", "/jedis", "/lettuce"})
+        @GetMapping({"/bare", "/by-path", "/jedis", "/lettuce"})
         public String bare(@RequestHeader("X-Key") String key) {
             return "ok";
         }
@@ -79,7 +79,11 @@ public final class MvcApp {
                                 List.of(
                                         "server.port=0",
                                         "server.tomcat.max-keep-alive-requests=-1",
-                                        "spring.data.redis.url=" + args[1]),
+                                        "spring.data.redis.url=" + args[1],
+                                        "sluice.limits.by-path.paths=/by-path/**",
+                                        "sluice.limits.by-path.algo=token-bucket",
+                                        "sluice.limits.by-path.rate=100000000/s",
+                                        "sluice.limits.by-path.key=header['X-Key']"),
                                 Bucket4jStarter.method(0, "annotated", 100_000_000, "seconds"),
                                 Bucket4jStarter.filter(0, "jedis", 100_000_000, "seconds"),
                                 Bucket4jStarter.filter(1, "lettuce", 100_000_000, "seconds"))

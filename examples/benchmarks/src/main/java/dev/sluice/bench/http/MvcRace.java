@@ -26,6 +26,7 @@ public final class MvcRace {
                 Child bucket4j = new Child("Bucket4j", MvcApp.class, "bucket4j", redis.url())) {
             List<Handler> handlers = List.of(
                     new Handler("Sluice", sluice, "/annotated"),
+                    new Handler("Sluice by path", sluice, "/by-path"),
                     new Handler("Bucket4j starter: annotation, Jedis", bucket4j, "/annotated"),
                     new Handler("Filter, Jedis", bucket4j, "/jedis"),
                     new Handler("Filter, Lettuce", bucket4j, "/lettuce"));
