@@ -86,6 +86,7 @@ final class NameCheck {
         names.add("#" + name);
         if (name.equals("root")) {
             names.addAll(ExpressionRoot.VALUES.keySet());
+            names.add("status");
         } else if (!name.equals("this") && !positions.containsKey(name)) {
             boolean ofRequest = ExpressionRoot.VALUES.containsKey(name) || ExpressionRoot.isMap(name);
             throw new IllegalArgumentException("#" + name + " is unknown; " + scope.describeVariables()

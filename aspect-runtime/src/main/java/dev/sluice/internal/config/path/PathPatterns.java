@@ -7,6 +7,8 @@ import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.config.expression.RequestViewDecorator;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
@@ -63,20 +65,27 @@ public final class PathPatterns {
                 if (part != Part.ROUTE && part != Part.PATH_VAR) {
                     return super.get(part, name);
                 }
-                for (PathContainer path : PathSpellings.of(requireNonNull(super.get(Part.RAW_PATH, "")))
-                        .parsed()) {
-                    PathPattern pattern = match(path);
-                    if (pattern != null) {
-                        return part == Part.ROUTE
+                return matched(
+                        requireNonNull(super.get(Part.RAW_PATH, "")),
+                        (pattern, path) -> part == Part.ROUTE
                                 ? pattern.getPatternString()
                                 : requireNonNull(pattern.matchAndExtract(path))
                                         .getUriVariables()
-                                        .get(name);
-                    }
-                }
-                return null;
+                                        .get(name));
             }
         };
         return new Call(call.arguments(), matched, call.inContext());
+    }
+
+    /** Null if dot segments make the value depend on who reads the path, or a client could pick its own key. */
+    private @Nullable String matched(String rawPath, BiFunction<PathPattern, PathContainer, @Nullable String> value) {
+        List<@Nullable String> values = new ArrayList<>(2);
+        for (PathContainer path : PathSpellings.of(rawPath).parsed()) {
+            PathPattern pattern = match(path);
+            if (pattern != null) {
+                values.add(value.apply(pattern, path));
+            }
+        }
+        return values.isEmpty() || !Objects.equals(values.get(0), values.get(values.size() - 1)) ? null : values.get(0);
     }
 }

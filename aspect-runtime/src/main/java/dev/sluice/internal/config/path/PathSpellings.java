@@ -14,39 +14,39 @@ import org.springframework.web.util.UriUtils;
 
 /**
  * The ways in which a request's path may be read. Spring leaves dot segments and encoded slashes as they are, whereas a
- * server or an upstream may resolve them. A rule applies if it matches any reading, so that none gets round it.
+ * server or an upstream may resolve them, in any order. A rule applies if it matches any reading, so none gets round it.
  *
- * @param readings lists of decoded segments, the most normalised first
+ * @param readings lists of decoded segments: first the normalised one, and last the one that Spring routes by
  */
 record PathSpellings(List<List<String>> readings) {
 
     private static final Pattern SLASHES = Pattern.compile("[/\\\\]");
 
     static PathSpellings of(String rawPath) {
-        List<String> sent = new ArrayList<>(6);
+        List<String> raw = new ArrayList<>(6);
         boolean plain = true;
         for (int start = rawPath.startsWith("/") ? 1 : 0, end; start <= rawPath.length(); start = end + 1) {
             end = rawPath.indexOf('/', start);
             end = end < 0 ? rawPath.length() : end;
             String segment = rawPath.substring(start, end);
-            plain &= isPlain(segment);
-            sent.add(segment);
+            plain &= isPlain(segment) || start == rawPath.length();
+            raw.add(segment);
         }
         if (plain) {
-            return new PathSpellings(List.of(sent));
+            return new PathSpellings(
+                    raw.get(raw.size() - 1).isEmpty() ? List.of(raw.subList(0, raw.size() - 1), raw) : List.of(raw));
         }
-        // A server may decode before or after it drops a segment's parameters.
-        List<String> resolved = Stream.of(SLASHES.split(decode(rawPath), -1))
-                .map(PathSpellings::withoutParameters)
-                .toList();
-        sent.replaceAll(segment -> decode(withoutParameters(segment)));
-        List<String> split = sent.stream()
-                .flatMap(segment -> Stream.of(SLASHES.split(segment, -1)))
-                .toList();
-        return new PathSpellings(
-                Stream.of(normalized(sent), normalized(split), normalized(resolved), withoutEmpty(sent), sent)
-                        .distinct()
-                        .toList());
+        List<String> sent = cleaned(raw);
+        List<String> decoded = raw.stream().map(PathSpellings::decode).toList();
+        Stream<List<String>> resolved = Stream.concat(
+                Stream.of(sent, split(sent), withoutParameters(split(decoded))).flatMap(PathSpellings::withoutDots),
+                Stream.of(decoded, split(decoded))
+                        .flatMap(PathSpellings::withoutDots)
+                        .map(PathSpellings::withoutParameters));
+        Stream<List<String>> tidy = Stream.of(resolved, withoutDots(raw).map(PathSpellings::cleaned), Stream.of(sent))
+                .flatMap(readings -> readings)
+                .map(PathSpellings::withoutEmpty);
+        return new PathSpellings(Stream.concat(tidy.distinct(), Stream.of(sent)).toList());
     }
 
     private static boolean isPlain(String segment) {
@@ -57,8 +57,18 @@ record PathSpellings(List<List<String>> readings) {
                 && segment.indexOf('\\') < 0;
     }
 
-    private static String withoutParameters(String segment) {
-        return segment.split(";", 2)[0];
+    private static List<String> cleaned(List<String> raw) {
+        return withoutParameters(raw).stream().map(PathSpellings::decode).toList();
+    }
+
+    private static List<String> split(List<String> decoded) {
+        return decoded.stream()
+                .flatMap(segment -> Stream.of(SLASHES.split(segment, -1)))
+                .toList();
+    }
+
+    private static List<String> withoutParameters(List<String> segments) {
+        return segments.stream().map(segment -> segment.split(";", 2)[0]).toList();
     }
 
     private static String decode(String text) {
@@ -73,16 +83,19 @@ record PathSpellings(List<List<String>> readings) {
         return segments.stream().filter(segment -> !segment.isEmpty()).toList();
     }
 
-    private static List<String> normalized(List<String> segments) {
-        Deque<String> kept = new ArrayDeque<>();
-        for (String segment : withoutEmpty(segments)) {
-            if (segment.equals("..")) {
-                kept.pollLast();
-            } else if (!segment.equals(".")) {
-                kept.add(segment);
+    /** Two readings, since {@code /a//..} is {@code /} if slashes are merged first, and otherwise {@code /a}. */
+    private static Stream<List<String>> withoutDots(List<String> path) {
+        return Stream.of(withoutEmpty(path), path).map(segments -> {
+            Deque<String> kept = new ArrayDeque<>();
+            for (String segment : segments) {
+                if (segment.equals("..")) {
+                    kept.pollLast();
+                } else if (!segment.equals(".")) {
+                    kept.add(segment);
+                }
             }
-        }
-        return List.copyOf(kept);
+            return List.copyOf(kept);
+        });
     }
 
     /** Each reading in the form that Spring's patterns take. */

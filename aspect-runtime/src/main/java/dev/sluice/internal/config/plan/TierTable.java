@@ -47,12 +47,15 @@ public final class TierTable implements Tiers {
             return concurrent.map(calls -> new Quota(plain.name(), Algorithm.SLIDING_WINDOW, Rate.BOUNDLESS)
                     .with(withoutRate(plain.extras()).withConcurrent(calls)));
         }
-        return Optional.of(QuotaReader.of(
+        Quota numbers = source.sets(LimitProperties.RATE) || source.sets(LimitProperties.BURST)
+                ? QuotaReader.of(
                         plain.name(),
                         plain.algorithm(),
                         source.get(LimitProperties.RATE).orElse(plain.rate()),
                         source)
-                .with(concurrent.map(plain.extras()::withConcurrent).orElse(plain.extras())));
+                : plain;
+        return Optional.of(
+                numbers.with(concurrent.map(plain.extras()::withConcurrent).orElse(plain.extras())));
     }
 
     private static Quota.Extras withoutRate(Quota.Extras extras) {

@@ -57,11 +57,12 @@ public abstract class HttpRequestView implements RequestView {
     /** May be null until a limit has charged the request. */
     protected abstract @Nullable RequestCharges charges();
 
-    /** Whether this is a browser's question about CORS, which reaches no handler. */
+    /** Whether this is a browser's question about CORS. One with credentials is not, and could be a guess at them. */
     public final boolean isPreflight() {
         return method().equals("OPTIONS")
                 && isCrossOrigin()
-                && !headers("Access-Control-Request-Method").isEmpty();
+                && !headers("Access-Control-Request-Method").isEmpty()
+                && headers("Authorization").isEmpty();
     }
 
     /** Whether the request may come from another origin's script. */

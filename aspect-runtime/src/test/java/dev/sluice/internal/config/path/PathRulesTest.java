@@ -2,6 +2,8 @@ package dev.sluice.internal.config.path;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.internal.config.expression.Call;
+import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.config.settings.Attribute;
 import dev.sluice.internal.config.settings.PathStage;
 import dev.sluice.internal.engine.pipeline.Guard;
@@ -12,6 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
@@ -74,6 +77,30 @@ class PathRulesTest {
             })
     void noSpellingHidesInAnExclusion(String path) {
         assertThat(matches("/api/**, !/api/public/**", path)).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "/api/;/../login",
+                "/api/..;/../login",
+                "/api//../login",
+                "/api/%2e%2e/../login",
+                "/api/a%2Fb/../login"
+            })
+    void dotsMayBeResolvedBeforeAnythingElse(String path) {
+        assertThat(matches("/api/login", path)).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/t/acme/x, acme", "//t/%61cme;v=1/x/../y/, acme", "/t/a%2Fb/x, a/b", "/t/acme/../random/x, "})
+    void aVariableHasAValueOnlyIfItIsCertain(String path, String expected) {
+        Call call = new Call(new Object[0], (part, name) -> path);
+        assertThat(new PathPatterns(List.of("/t/{id}/**"))
+                        .asMatched(call)
+                        .request()
+                        .get(RequestView.Part.PATH_VAR, "id"))
+                .isEqualTo(expected);
     }
 
     @ParameterizedTest

@@ -106,6 +106,17 @@ class CallsInProgressTest {
     }
 
     @Test
+    void aTierThatSetsOnlyConcurrentKeepsTheBurst() {
+        exports.withPropertyValues(
+                        "sluice.limits.exports.rate=100/h",
+                        "sluice.limits.exports.burst=3",
+                        "sluice.limits.exports.tiers.pro.concurrent=5")
+                .run(context -> assertThat(
+                                started(9, () -> context.getBean(Exports.class).export("pro", Mono.never())))
+                        .isEqualTo(3));
+    }
+
+    @Test
     void waitingCallsGetFreedSlotsInOrder() {
         exports.withPropertyValues("sluice.limits.exports.max-wait=20s", "sluice.limits.exports.concurrent=1")
                 .run(context -> {

@@ -22,18 +22,20 @@ public final class LeadChart {
         try {
             StringBuilder body = new StringBuilder();
             String heading = "";
+String secondWay = "";
             int y = 30;
             for (String line : Files.readAllLines(page)) {
                 Matcher row = LEAD.matcher(line);
                 heading = line.startsWith("## ") ? line.substring(3) : heading;
-                if (row.matches() && !LEFT_OUT.matcher(row.group(1)).find()) {
+                secondWay = line.startsWith("| Measure |") ? line.split("\\|", -1)[3] : secondWay;
+if (row.matches() && !LEFT_OUT.matcher(row.group(1)).find()) {
                     if (!heading.isEmpty()) {
                         body.append(text(12, y += ROW + 6, "font-weight='bold'", heading));
                         heading = "";
                     }
                     body.append(bar(row.group(1).replace("`", ""), row.group(2), y += ROW));
                     if (row.group(3) != null) {
-                        body.append(bar("… through Limiter", row.group(3), y += ROW));
+                        body.append(bar("… " + secondWay.strip().replace("`", ""), row.group(3), y += ROW));
                     }
                 }
             }
