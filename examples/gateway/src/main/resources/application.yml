@@ -23,6 +23,13 @@ sluice:
     reports:
       algo: sliding-window
       rate: 100/1h
+    # Each user may spend 10,000 of the model's tokens an hour: a guess is reserved, and corrected from the response.
+    assistant:
+      rate: 10000/1h
+      key: header['X-User-ID']
+      routes: assistant
+      cost: tokens.estimate
+      actual-cost: tokens.total
 
 # Written for the stock Redis limiter: two requests at once, then one a minute. Sluice's store decides.
 ${gateway.prefix}.routes:
@@ -37,3 +44,7 @@ ${gateway.prefix}.routes:
           redis-rate-limiter.requestedTokens: 60
           key-resolver: "#{@byUser}"
       - SetPath=/internal/products
+  - id: assistant
+    uri: ${shop.url}
+    predicates: ["Path=/v1/chat/completions"]
+    filters: ["SetPath=/internal/assistant"]

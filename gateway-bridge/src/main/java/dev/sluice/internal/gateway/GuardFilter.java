@@ -3,6 +3,7 @@ package dev.sluice.internal.gateway;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.CallRejectedException;
+import dev.sluice.CallTimeoutException;
 import dev.sluice.FailedResponseException;
 import dev.sluice.RateLimitExceededException;
 import dev.sluice.internal.config.expression.Call;
@@ -15,6 +16,7 @@ import dev.sluice.internal.entry.http.HttpSettlement;
 import dev.sluice.internal.entry.http.Outcomes;
 import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import dev.sluice.internal.entry.reactor.ReactivePipeline;
+import dev.sluice.internal.gateway.tokens.ModelCall;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,12 +42,24 @@ public record GuardFilter(
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
         Guard<Call> guard = guards.get();
         if (guard.limits().isEmpty() && guard.protection() == null) {
-            return chain.filter(exchange);
+            // This may be the fallback of a route that counts tokens.
+            return ModelCall.proceed(exchange, chain);
         }
         if (SubstituteResponse.isSent(exchange)) {
             // An application's own filter is retrying a refusal.
             return Mono.empty();
         }
+        Guard.Needs needs = guard.needs();
+        return needs.tokenEstimate() || needs.tokenUsage()
+                ? ModelCall.around(
+                        exchange,
+                        needs.tokenEstimate(),
+                        needs.tokenUsage(),
+                        counted -> keepBodyAndEnforce(guard, counted, chain))
+                : keepBodyAndEnforce(guard, exchange, chain);
+    }
+
+    private Mono<Void> keepBodyAndEnforce(Guard<Call> guard, ServerWebExchange exchange, GatewayFilterChain chain) {
         boolean fallsBack = guard.protection() != null && guard.protection().fallback() != null;
         return fallsBack
                 ? ReplayableRequest.around(exchange, replayable -> enforce(guard, replayable, chain))
@@ -80,7 +94,7 @@ public record GuardFilter(
 
         @Override
         public Mono<Void> proceed() {
-            return chain.filter(exchange);
+            return ModelCall.proceed(exchange, chain);
         }
 
         @Override
@@ -102,6 +116,11 @@ public record GuardFilter(
         public Mono<Void> fallBack(@Nullable String path, Throwable cause) {
             if (cause instanceof RateLimitExceededException) {
                 countRefusal.run();
+            }
+            if (cause instanceof CallRejectedException
+                    && !(cause instanceof CallTimeoutException)
+                    && request.tokens() instanceof ModelCall modelCall) {
+                modelCall.refused();
             }
             Outcome outcome =
                     cause instanceof FailedResponseException ? outcome(null, request) : Outcomes.ofException(cause);

@@ -1,8 +1,10 @@
 package dev.sluice.internal.gateway;
 
+import dev.sluice.internal.config.expression.Tokens;
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import dev.sluice.internal.entry.http.webflux.WebFluxRequestView;
+import dev.sluice.internal.gateway.tokens.ModelCall;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
@@ -31,6 +33,11 @@ final class RouteRequestView extends WebFluxRequestView {
     boolean isRefused() {
         SubstituteResponse answer = SubstituteResponse.of(exchange);
         return answer != null && answer.outcome().refused() && !answer.forwarded();
+    }
+
+    @Override
+    public @Nullable Tokens tokens() {
+        return ModelCall.of(exchange);
     }
 
     @Override

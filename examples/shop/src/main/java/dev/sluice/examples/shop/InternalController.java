@@ -32,4 +32,13 @@ public class InternalController {
     public Backend.Receipt order(@RequestHeader("X-User-ID") String user) {
         return backend.placeOrder(user);
     }
+
+    /** Stands in for a language model. */
+    @PostMapping(path = "/assistant", produces = "application/json")
+    public String assistant() {
+        return """
+                {"choices":[{"message":{"role":"assistant","content":"Try the kettle."},"finish_reason":"stop"}],
+                 "usage":{"prompt_tokens":20,"completion_tokens":5,"total_tokens":25}}
+                """;
+    }
 }

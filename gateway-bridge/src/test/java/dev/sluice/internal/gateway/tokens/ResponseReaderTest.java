@@ -222,7 +222,8 @@ class ResponseReaderTest {
     @Test
     void noiseIsNeverAReportOrAnError() {
         Random random = new Random(1);
-        String[] parts = {"{", "}", "[", "]", "\"", "\\", "\\u", ":", ",", "\n", "data:", "\"usage\"", "1", "\"delta\""};
+        String[] parts = {"{", "}", "[", "]", "\"", "\\", "\\u", ":", ",", "\n", "data:", "\"usage\"", "1", "\"delta\""
+        };
         for (int round = 0; round < 2000; round++) {
             StringBuilder noise = new StringBuilder();
             random.ints(60, 0, parts.length).forEach(part -> noise.append(parts[part]));
