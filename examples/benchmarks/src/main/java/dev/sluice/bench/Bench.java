@@ -12,6 +12,8 @@ import dev.sluice.bench.plot.LeadChart;
 import dev.sluice.bench.startup.StartUpRace;
 import dev.sluice.bench.store.StoreRace;
 import dev.sluice.bench.store.WidthRace;
+import dev.sluice.bench.tokens.TokenRace;
+import dev.sluice.bench.tokens.Trace;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,8 +53,14 @@ public final class Bench {
         List<String> words = new ArrayList<>(List.of(args));
         Schedule schedule = words.remove("--short") ? Schedule.SHORT : Schedule.FULL;
         Function<Schedule, String> race = words.size() == 1 ? RACES.get(words.get(0)) : null;
+        if (words.size() == 2 && words.get(0).equals("tokens")) {
+            race = length -> TokenRace.run(Trace.read(Path.of(words.get(1))), length);
+        } else if (words.equals(List.of("tokens")) && schedule.equals(Schedule.SHORT)) {
+            race = length -> TokenRace.run(Trace.synthetic(), length);
+        }
         if (race == null) {
             System.err.println("Usage: bin/bench " + String.join("|", new TreeSet<>(RACES.keySet())) + " [--short]");
+            System.err.println("       bin/bench tokens <trace.csv>|--short");
             System.exit(2);
         } else {
             // A race that is interrupted must not leave its servers running.
