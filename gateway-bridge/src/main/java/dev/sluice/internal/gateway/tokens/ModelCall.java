@@ -28,8 +28,8 @@ import reactor.netty.Connection;
 import reactor.netty.http.client.HttpClientResponse;
 
 /**
- * The tokens of one exchange. It is an attribute of the exchange, so all stages of a route, its retries and the route of
- * its fallback share it. The usage is that of the last attempt. Any thread may read it, so its fields are volatile.
+ * The tokens of one exchange. It is an attribute of the exchange, so all stages of a route, its retries and its
+ * fallback's route share it. The usage is that of the last attempt. Any thread may read it, so fields are volatile.
  */
 public final class ModelCall implements Tokens {
 

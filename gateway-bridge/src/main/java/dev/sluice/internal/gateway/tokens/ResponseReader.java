@@ -7,8 +7,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the usage from the bytes of one upstream response, and keeps none of them. The upstream's thread feeds it, while
- * the client's may close it or ask for the usage, so the monitor guards all state.
+ * Reads the usage from the bytes of one upstream response, and keeps none of them. The upstream's thread feeds it,
+ * while the client's may close it or ask for the usage, so the monitor guards all state.
  */
 final class ResponseReader {
 

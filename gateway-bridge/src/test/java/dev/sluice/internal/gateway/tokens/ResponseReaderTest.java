@@ -27,7 +27,7 @@ class ResponseReaderTest {
     private static final Usage REPORTED = new Usage(11, 7, 18, true);
 
     private static final String CHAT = """
-            {"choices":[{"message":{"content":"\\"},\\"usage\\":{\\"total_tokens\\":99} é\\\\"},"finish_reason":"stop"}],
+            {"choices":[{"message":{"content":"\\"},\\"usage\\":{\\"total_tokens\\":99} é\\\\"}}],
              "usage": {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18,
                        "prompt_tokens_details": {"cached_tokens": 5}}}""";
 
