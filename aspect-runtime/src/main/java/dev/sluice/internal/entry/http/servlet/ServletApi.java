@@ -112,10 +112,13 @@ final class ServletApi {
     static String path(Object request) {
         String uri = Getter.URI.text(request);
         String context = Getter.CONTEXT_PATH.text(request);
-        return uri.startsWith(context)
-                ? uri.substring(context.length())
-                : UriUtils.encodePath(
-                        Getter.SERVLET_PATH.text(request) + Getter.PATH_INFO.text(request), StandardCharsets.UTF_8);
+        return uri.startsWith(context) ? uri.substring(context.length()) : resolvedPath(request);
+    }
+
+    /** The encoded path by which the container chose the servlet. */
+    static String resolvedPath(Object request) {
+        return UriUtils.encodePath(
+                Getter.SERVLET_PATH.text(request) + Getter.PATH_INFO.text(request), StandardCharsets.UTF_8);
     }
 
     /** Calls a method whose one parameter is the request. */

@@ -20,6 +20,7 @@ import dev.sluice.internal.entry.http.servlet.ServletApi.Getter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a servlet request through the pipeline for the rules whose {@code paths} match it, at one stage. */
@@ -34,8 +35,7 @@ public record ServletPathFilter(
 
     void doFilter(PathStage stage, Object request, Object response, Object chain) throws Throwable {
         PathRules rules = planner.plan().pathRules();
-        List<PathRule> matching =
-                rules == null ? List.of() : rules.matching(Getter.METHOD.text(request), ServletApi.path(request));
+        List<PathRule> matching = rules == null ? List.of() : matching(rules, request);
         if (matching.isEmpty() || !Getter.DISPATCHER_TYPE.text(request).equals("REQUEST")) {
             ServletApi.proceed(chain, request, response);
             return;
@@ -68,6 +68,17 @@ public record ServletPathFilter(
         if (!calls.isEmpty() && ServletApi.isAsyncStarted(request)) {
             calls.forEach(call -> call.returned(Outcomes.ofResult(null, 200), failure -> false));
         }
+    }
+
+    /** In {@code /shop/../shop/api}, dot segments leave the context path, and only the container knows where they lead. */
+    private static List<PathRule> matching(PathRules rules, Object request) {
+        String method = Getter.METHOD.text(request);
+        String path = ServletApi.path(request);
+        List<PathRule> matching = rules.matching(method, path);
+        return path.contains("..") || path.contains("%2e") || path.contains("%2E")
+                ? Stream.concat(matching.stream(), rules.matching(method, ServletApi.resolvedPath(request)).stream())
+                        .toList()
+                : matching;
     }
 
     private static void followSignIn(PathStage stage, ServletRequestView view, List<Guard<Call>> guards) {
