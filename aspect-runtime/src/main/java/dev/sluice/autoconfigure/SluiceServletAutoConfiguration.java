@@ -6,6 +6,7 @@ import dev.sluice.internal.entry.CallAdmitter;
 import dev.sluice.internal.entry.context.CallThreads;
 import dev.sluice.internal.entry.http.RejectionResponses;
 import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
+import dev.sluice.internal.entry.http.servlet.ExposeHeadersInterceptor;
 import dev.sluice.internal.entry.http.servlet.MvcRouterFilter;
 import dev.sluice.internal.entry.http.servlet.ServletCors;
 import dev.sluice.internal.entry.http.servlet.ServletFilters;
@@ -31,6 +32,7 @@ import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.servlet.function.HandlerFunction;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.ServerRequest;
+import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** Makes the servlet request available to expressions, and adds Sluice's headers to the response. */
 @AutoConfiguration(after = SluiceWebAutoConfiguration.class)
@@ -79,6 +81,16 @@ public class SluiceServletAutoConfiguration {
                     Binder.get(environment)
                             .bind("spring.security.filter.order", Integer.class)
                             .orElse(-100));
+        }
+
+        @Configuration(proxyBeanMethods = false)
+        @ConditionalOnClass(MappedInterceptor.class)
+        static class WithMvc {
+
+            @Bean
+            MappedInterceptor sluiceExposeHeadersInterceptor() {
+                return new MappedInterceptor(null, new ExposeHeadersInterceptor());
+            }
         }
 
         @Configuration(proxyBeanMethods = false)

@@ -10,6 +10,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.Enumeration;
 import java.util.List;
@@ -49,6 +50,7 @@ final class ServletApi {
     private static final Method SET_STATUS = ofResponse("setStatus", int.class);
     private static final Method HAS_HEADER = ofResponse("containsHeader", String.class);
     private static final Method RESPONSE_HEADER = ofResponse("getHeader", String.class);
+    private static final Method RESPONSE_HEADERS = ofResponse("getHeaders", String.class);
     private static final Method SET_HEADER = ofResponse("setHeader", String.class, String.class);
     private static final Method ADD_HEADER = ofResponse("addHeader", String.class, String.class);
     private static final Method COMMITTED = ofResponse("isCommitted");
@@ -171,6 +173,11 @@ final class ServletApi {
 
     static @Nullable String responseHeader(Object response, String name) {
         return (String) ReflectionUtils.invokeMethod(RESPONSE_HEADER, response, name);
+    }
+
+    static boolean hasHeader(Object response, String name, String value) {
+        return ReflectionUtils.invokeMethod(RESPONSE_HEADERS, response, name) instanceof Collection<?> lines
+                && lines.contains(value);
     }
 
     static void setHeader(Object response, String name, String value) {

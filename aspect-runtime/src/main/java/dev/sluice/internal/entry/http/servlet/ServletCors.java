@@ -49,6 +49,13 @@ public final class ServletCors {
         this.mappings = SingletonSupplier.of(() -> MVC ? Mvc.mappings(beans) : List.of());
     }
 
+    /** Lets scripts read the rate-limit headers. */
+    static void exposeHeaders(Object response) {
+        if (!ServletApi.hasHeader(response, CorsHeaders.EXPOSE_HEADERS, CorsHeaders.HEADERS)) {
+            ServletApi.addHeader(response, CorsHeaders.EXPOSE_HEADERS, CorsHeaders.HEADERS);
+        }
+    }
+
     void addHeaders(Object request, Object response) {
         CorsConfiguration cors =
                 ServletApi.hasHeader(response, CorsHeaders.ALLOW_ORIGIN) ? null : configuration(request);

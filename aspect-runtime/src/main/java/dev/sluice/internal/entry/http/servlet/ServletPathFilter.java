@@ -46,7 +46,8 @@ public record ServletPathFilter(
                 view.isPreflight() ? List.of() : view.charges().take(matching, stage);
         followSignIn(stage, view, guards);
         if (!guards.isEmpty() && view.isCrossOrigin()) {
-            view.exposeHeadersOnce();
+            // It is not yet known whether CORS allows the origin. If it does not, browsers ignore the header.
+            ServletCors.exposeHeaders(response);
         }
         List<Settlement> calls = new ArrayList<>();
         for (Guard<Call> guard : guards) {

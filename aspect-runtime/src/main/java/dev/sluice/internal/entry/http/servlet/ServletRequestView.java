@@ -87,16 +87,11 @@ public final class ServletRequestView extends HttpRequestView {
 
     /** Runs once per request, at the first guarded call after CORS has allowed the origin. */
     private void exposeHeaders() {
-        if (response != null && ServletApi.hasHeader(response, CorsHeaders.ALLOW_ORIGIN)) {
-            exposeHeadersOnce();
-        }
-    }
-
-    /** A filter calls this before it is known whether CORS allows the origin. If it does not, browsers ignore the header. */
-    void exposeHeadersOnce() {
-        if (response != null && attribute(EXPOSED) == null) {
+        if (response != null
+                && ServletApi.hasHeader(response, CorsHeaders.ALLOW_ORIGIN)
+                && attribute(EXPOSED) == null) {
             attributes.setAttribute(EXPOSED, true, RequestAttributes.SCOPE_REQUEST);
-            ServletApi.addHeader(response, CorsHeaders.EXPOSE_HEADERS, CorsHeaders.HEADERS);
+            ServletCors.exposeHeaders(response);
         }
     }
 
