@@ -1,6 +1,7 @@
 package dev.sluice.neighbours.paths;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.security.config.Customizer.withDefaults;
 
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.core.userdetails.ReactiveUserDetailsService;
@@ -34,6 +36,7 @@ import org.springframework.security.core.userdetails.UserDetailsService;
 import org.springframework.security.crypto.password.PasswordEncoder;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.server.SecurityWebFilterChain;
+import org.springframework.security.web.server.context.WebSessionServerSecurityContextRepository;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
@@ -53,6 +56,7 @@ class SignInIT {
     private static final String FROM = "X-Forwarded-For";
     private static final String AUTHORIZATION = "Authorization";
     private static final String RIGHT = "secret";
+    private static final String HELD = "a-guess-that-waits-for-the-test";
     private static final String WELCOME = "302 /";
     private static final String WRONG = "302 /login?error";
 
@@ -84,6 +88,9 @@ class SignInIT {
 
     /** Takes a while over each password, as a real hash does, so that parallel sign-ins overlap. */
     static class SlowPasswords implements PasswordEncoder {
+        final CompletableFuture<Void> holding = new CompletableFuture<>();
+        final CompletableFuture<Void> released = new CompletableFuture<>();
+
         @Override
         public String encode(CharSequence password) {
             return password.toString();
@@ -91,6 +98,10 @@ class SignInIT {
 
         @Override
         public boolean matches(CharSequence password, String encoded) {
+            if (HELD.contentEquals(password)) {
+                holding.complete(null);
+                released.orTimeout(10, SECONDS).join();
+            }
             LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
             return encoded.contentEquals(password);
         }
@@ -123,7 +134,10 @@ class SignInIT {
         }
 
         @Bean
-        SecurityWebFilterChain security(ServerHttpSecurity http) {
+        SecurityWebFilterChain security(ServerHttpSecurity http, Environment environment) {
+            if (environment.containsProperty("basic-in-session")) {
+                http.securityContextRepository(new WebSessionServerSecurityContextRepository());
+            }
             return http.csrf(csrf -> csrf.disable())
                     .formLogin(withDefaults())
                     .httpBasic(withDefaults())
@@ -153,6 +167,7 @@ class SignInIT {
                         .with(redis)
                         .with(Library.GATEWAY)
                         .properties(
+                                "basic-in-session=true",
                                 // Routes come before the controller, which stands in for an upstream.
                                 "spring.cloud.gateway.handler-mapping.order=-1",
                                 App.GATEWAY + ".routes[0].id=slow",
@@ -224,6 +239,20 @@ class SignInIT {
 
     @ParameterizedTest
     @EnumSource
+    void norDoesSigningInOnTheSameSessionMeanwhile(Stack stack) {
+        App app = apps.get(stack);
+        SlowPasswords passwords = app.bean(SlowPasswords.class);
+        String session = sessionOf(app, "mallory");
+        CompletableFuture<HttpResponse<String>> guess = app.send(form(app, "ann", HELD, "Cookie", session));
+        passwords.holding.orTimeout(10, SECONDS).join();
+        assertThat(logIns(app, 1, RIGHT, "Cookie", session)).containsExactly(WELCOME);
+        passwords.released.complete(null);
+        assertThat(guess.join().statusCode()).isEqualTo(302);
+        assertThat(logIns(app, 5, "guess")).containsExactly(WRONG, WRONG, WRONG, WRONG, "429 ");
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void aUserWithASessionCanSignInAgain(Stack stack) {
         App app = apps.get(stack);
         for (int i = 0; i < 6; i++) {
@@ -269,10 +298,13 @@ class SignInIT {
     }
 
     private HttpResponse<String> logIn(App app, String name, String password, String... headers) {
-        return app.send(app.request("/login", headers)
-                        .headers(FROM, address, "Content-Type", "application/x-www-form-urlencoded")
-                        .POST(HttpRequest.BodyPublishers.ofString("username=" + name + "&password=" + password)))
-                .join();
+        return app.send(form(app, name, password, headers)).join();
+    }
+
+    private HttpRequest.Builder form(App app, String name, String password, String... headers) {
+        return app.request("/login", headers)
+                .headers(FROM, address, "Content-Type", "application/x-www-form-urlencoded")
+                .POST(HttpRequest.BodyPublishers.ofString("username=" + name + "&password=" + password));
     }
 
     /** Ann's attempts, as each one's status and the path that it redirects to. */

@@ -51,22 +51,32 @@ public record WebFluxPathFilter(
             List<Guard<Call>> guards =
                     view.isPreflight() ? List.of() : view.chargesOrNew().take(matching, stage);
             Call call = ReactivePipeline.inContext(new Call(NO_ARGUMENTS, view), context);
-            GuardedChain first = new GuardedChain(guards, 0, call, view, chain);
             Mono<?> user = loadUser(view, guards);
+            GuardedChain first = new GuardedChain(guards, 0, call, view, followingSignIn(view, guards, chain));
             return user == null ? first.enforce() : user.then(Mono.defer(first::enforce));
         });
     }
 
-    /** Null if nothing has to be looked up first. */
-    private @Nullable Mono<?> loadUser(WebFluxRequestView view, List<Guard<Call>> guards) {
+    /** The rest of the filters. If a limit before Spring Security will read the user, they are watched for a sign-in. */
+    private WebFilterChain followingSignIn(WebFluxRequestView view, List<Guard<Call>> guards, WebFilterChain chain) {
         ResponseTracker tracker = view.response();
-        Mono<?> user = guards.isEmpty() || !guards.get(0).needs().user() ? null : view.readyFor(guards.get(0));
-        if (tracker != null && stage == PathStage.BEFORE_SECURITY && user != null) {
-            tracker.awaitSignIn();
-            return SecurityContexts.PRESENT
-                    ? WebFluxSignIn.watch(view.exchange, tracker).then(user)
-                    : user;
+        if (tracker == null || stage != PathStage.BEFORE_SECURITY || !needUser(guards)) {
+            return chain;
         }
+        tracker.awaitSignIn();
+        ServerWebExchange watched =
+                SecurityContexts.PRESENT ? WebFluxSignIn.watch(view.exchange, tracker) : view.exchange;
+        return exchange -> chain.filter(watched);
+    }
+
+    private static boolean needUser(List<Guard<Call>> guards) {
+        return !guards.isEmpty() && guards.get(0).needs().user();
+    }
+
+    /** Null if nothing has to be looked up first. */
+    private static @Nullable Mono<?> loadUser(WebFluxRequestView view, List<Guard<Call>> guards) {
+        ResponseTracker tracker = view.response();
+        Mono<?> user = needUser(guards) ? view.readyFor(guards.get(0)) : null;
         if (tracker != null && tracker.awaitsSignIn()) {
             return WebFluxRequestView.userOf(view.exchange)
                     .doOnNext(tracker::signedIn)
