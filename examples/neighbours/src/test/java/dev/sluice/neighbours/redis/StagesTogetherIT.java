@@ -71,7 +71,12 @@ class StagesTogetherIT {
         App gateway = Routes.gateway(Auth.class)
                 .with(redis)
                 .properties(
-                        "sluice.defaults.breaker.window=" + PLENTY, "sluice.defaults.breaker.minimum-calls=" + PLENTY)
+                        "sluice.defaults.breaker.window=" + PLENTY,
+                        "sluice.defaults.breaker.minimum-calls=" + PLENTY,
+                        "sluice.limits.errors.rate=" + PLENTY + "/1h",
+                        "sluice.limits.errors.paths=/shop/**",
+                        "sluice.limits.errors.refund-if=status == 200",
+                        "sluice.breakers.site.paths=/**")
                 .start();
         gateway.bean(Routes.class)
                 .add(
@@ -111,6 +116,9 @@ class StagesTogetherIT {
 
         // A guest stays charged, while the later limit's refusal is refunded.
         Quotas.assertRemaining(gateways, "everyone", "", PLENTY - guests.size() - admitted.size());
+        // The limit by path keeps one permit for each call that was refused or failed, however often it was tried.
+        Quotas.assertRemaining(
+                gateways, "errors", "", PLENTY - CALLS + those(admitted, Call::succeeds).size());
         for (String user : Set.copyOf(USERS)) {
             Quotas.assertRemaining(
                     gateways,
@@ -122,6 +130,7 @@ class StagesTogetherIT {
             List<Call> own = those(admitted, call -> call.gateway.equals(gateway));
             int successes = those(own, Call::succeeds).size();
             Breakers.assertCounted(gateway, "upstream", successes, own.size() - successes);
+            Breakers.assertCounted(gateway, "site", successes, own.size() - successes);
             assertThat(Breakers.takeFreeSlots(gateway, "upstream")).isEqualTo(CAP);
         }
     }
