@@ -14,3 +14,8 @@ sluice:
     stock:
       rate: 10/1m
       key: ip
+    # No annotation is needed: this counts every request under /backend, even to a path that does not exist.
+    backend:
+      paths: /backend/**
+      rate: 100/1m
+      key: ip
