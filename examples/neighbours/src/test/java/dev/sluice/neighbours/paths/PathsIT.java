@@ -183,8 +183,11 @@ class PathsIT {
         assertThat(app.statuses(2, "/role/open", AUTHORIZATION, Tokens.jwt("ann", null, "BUYER")))
                 .containsExactly(200, 429);
         assertThat(app.statuses(1, "/role/open")).containsExactly(429);
-        assertThat(app.statuses(1, "/role/open", AUTHORIZATION, Tokens.jwt("root", null, "ADMIN")))
-                .containsExactly(200);
+        for (String role : List.of("ADMIN", "OWNER")) {
+            assertThat(app.statuses(1, "/role/open", AUTHORIZATION, Tokens.jwt("root", null, role)))
+                    .as(role)
+                    .containsExactly(200);
+        }
     }
 
     @ParameterizedTest

@@ -2,9 +2,12 @@ package dev.sluice.neighbours.paths;
 
 import java.util.List;
 import org.springframework.context.annotation.Bean;
+import org.springframework.security.access.hierarchicalroles.RoleHierarchy;
 import org.springframework.security.authentication.AuthenticationManager;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.core.GrantedAuthorityDefaults;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
+import org.springframework.security.core.authority.AuthorityUtils;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.web.cors.CorsConfiguration;
@@ -32,7 +35,23 @@ final class ResourceServers {
         return cors;
     }
 
-    static class Servlet implements WebMvcConfigurer {
+    /** A prefix of the application's own, and a hierarchy in which an owner is an administrator. */
+    static class Roles {
+
+        @Bean
+        static GrantedAuthorityDefaults prefix() {
+            return new GrantedAuthorityDefaults(Tokens.ROLE_PREFIX);
+        }
+
+        @Bean
+        RoleHierarchy hierarchy() {
+            return held -> AuthorityUtils.authorityListToSet(held).contains(Tokens.ROLE_PREFIX + "OWNER")
+                    ? AuthorityUtils.createAuthorityList(Tokens.ROLE_PREFIX + "OWNER", Tokens.ROLE_PREFIX + "ADMIN")
+                    : held;
+        }
+    }
+
+    static class Servlet extends Roles implements WebMvcConfigurer {
 
         @Bean
         SecurityFilterChain security(HttpSecurity http) throws Exception {
@@ -65,7 +84,7 @@ final class ResourceServers {
         }
     }
 
-    static class Reactive implements WebFluxConfigurer {
+    static class Reactive extends Roles implements WebFluxConfigurer {
 
         @Bean
         SecurityWebFilterChain security(ServerHttpSecurity http) {

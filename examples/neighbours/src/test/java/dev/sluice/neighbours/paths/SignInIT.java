@@ -221,12 +221,17 @@ class SignInIT {
     @EnumSource
     void aSessionOfOnesOwnRefundsNoGuess(Stack stack) {
         App app = apps.get(stack);
-        String session = sessionOf(app, "mallory");
-        assertThat(logIns(app, 6, "guess", "Cookie", session))
-                .containsExactly(WRONG, WRONG, WRONG, WRONG, WRONG, "429 ");
-        assertThat(app.statuses(6, "/api/page", FROM, address, "Cookie", session))
+        // Spring Security 5 signs a session out at a wrong password, so each guess has its own.
+        List<String> sessions =
+                Stream.generate(() -> sessionOf(app, "mallory")).limit(12).toList();
+        assertThat(app.statuses(6, "/api/page", FROM, address, "Cookie", sessions.get(0)))
                 .containsOnly(200);
-        assertThat(app.statuses(6, "/api/page", FROM, address, "Cookie", session, AUTHORIZATION, basic("ann", "guess")))
+        assertThat(sessions.subList(0, 6))
+                .flatExtracting(session -> logIns(app, 1, "guess", "Cookie", session))
+                .containsExactly(WRONG, WRONG, WRONG, WRONG, WRONG, "429 ");
+        assertThat(sessions.subList(6, 12))
+                .flatExtracting(session -> app.statuses(
+                        1, "/api/page", FROM, address, "Cookie", session, AUTHORIZATION, basic("ann", "guess")))
                 .containsExactly(401, 401, 401, 401, 401, 429);
     }
 

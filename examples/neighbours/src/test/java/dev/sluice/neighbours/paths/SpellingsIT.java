@@ -31,7 +31,10 @@ class SpellingsIT {
         "sluice.limits.users.rate=1/1h",
         "sluice.limits.users.key=user ?: claim['sub'] ?: ip",
         "sluice.limits.users.condition=!hasRole('ADMIN')",
-        "sluice.limits.users.paths=/users/*"
+        "sluice.limits.users.paths=/users/*",
+        "sluice.limits.strangers.rate=1/1h",
+        "sluice.limits.strangers.refund-if=user != null",
+        "sluice.limits.strangers.paths=/strangers/*"
     };
 
     private static final List<String> FREE = List.of("/other", "/apis", "/login/help", "/api/health", "/api/public/a");
@@ -80,7 +83,7 @@ class SpellingsIT {
             "/api/health%00",
             "/api/%zz");
 
-    /** Ways to write the context path, "/shop". */
+    /** Ways to write the context path, "/shop". A server that does not take one for it answers 400 or 404 itself. */
     private static final List<String> CONTEXTS = List.of(
             "/shop;v=1",
             "/sh%6Fp",
@@ -126,7 +129,7 @@ class SpellingsIT {
             SoftAssertions.assertSoftly(softly -> CONTEXTS.forEach(context -> softly.assertThat(
                             status(app, context + "/api/a"))
                     .as(context)
-                    .isIn(429, 400)));
+                    .isIn(429, 400, 404)));
         }
     }
 
@@ -167,6 +170,7 @@ class SpellingsIT {
                     .isEqualTo(429);
         });
         assertThat(app.statuses(2, context + "/users/a")).containsExactly(200, 429);
+        assertThat(app.statuses(2, context + "/strangers/a")).containsExactly(200, 429);
     }
 
     private static int status(App app, String target) {

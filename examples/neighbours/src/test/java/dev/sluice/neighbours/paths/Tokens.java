@@ -30,6 +30,8 @@ final class Tokens {
 
     static final String OIDC = "Bearer oidc";
 
+    static final String ROLE_PREFIX = "GROUP_";
+
     private static final SecretKey KEY = key(1);
 
     private Tokens() {}
@@ -46,7 +48,7 @@ final class Tokens {
     static AuthenticationManager checker() {
         var roles = new JwtGrantedAuthoritiesConverter();
         roles.setAuthoritiesClaimName("roles");
-        roles.setAuthorityPrefix("ROLE_");
+        roles.setAuthorityPrefix(ROLE_PREFIX);
         var converter = new JwtAuthenticationConverter();
         converter.setJwtGrantedAuthoritiesConverter(roles);
         var jwts = new JwtAuthenticationProvider(

@@ -130,7 +130,9 @@ class StagesTogetherIT {
             List<Call> own = those(admitted, call -> call.gateway.equals(gateway));
             int successes = those(own, Call::succeeds).size();
             Breakers.assertCounted(gateway, "upstream", successes, own.size() - successes);
-            Breakers.assertCounted(gateway, "site", successes, own.size() - successes);
+            // The breaker by path is outside the filter that turns guests away, and a 401 is a success.
+            int turnedAway = those(guests, call -> call.gateway.equals(gateway)).size();
+            Breakers.assertCounted(gateway, "site", successes + turnedAway, own.size() - successes);
             assertThat(Breakers.takeFreeSlots(gateway, "upstream")).isEqualTo(CAP);
         }
     }

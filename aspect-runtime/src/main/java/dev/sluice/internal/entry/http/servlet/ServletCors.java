@@ -51,8 +51,12 @@ public final class ServletCors {
 
     /** Lets scripts read the rate-limit headers. */
     static void exposeHeaders(Object response) {
-        if (!ServletApi.hasHeader(response, CorsHeaders.EXPOSE_HEADERS, CorsHeaders.HEADERS)) {
-            ServletApi.addHeader(response, CorsHeaders.EXPOSE_HEADERS, CorsHeaders.HEADERS);
+        addOnce(response, CorsHeaders.EXPOSE_HEADERS, CorsHeaders.HEADERS);
+    }
+
+    private static void addOnce(Object response, String name, String value) {
+        if (!ServletApi.hasHeader(response, name, value)) {
+            ServletApi.addHeader(response, name, value);
         }
     }
 
@@ -65,7 +69,7 @@ public final class ServletCors {
         if (cors == null || origin == null) {
             return;
         }
-        ServletApi.addHeader(response, "Vary", "Origin");
+        addOnce(response, "Vary", "Origin");
         ServletApi.setHeader(response, CorsHeaders.ALLOW_ORIGIN, origin);
         if (Boolean.TRUE.equals(cors.getAllowCredentials())) {
             ServletApi.setHeader(response, "Access-Control-Allow-Credentials", "true");
