@@ -140,8 +140,7 @@ class PathsIT {
                         app.post("/address/json", "{", client),
                         app.get("/address/open", client),
                         app.get("/address/private", client)))
-                .extracting(
-                        response -> response.statusCode() + " " + header(response, "X-RateLimit-Remaining"))
+                .extracting(response -> response.statusCode() + " " + header(response, "X-RateLimit-Remaining"))
                 .containsExactly("401 [3]", "404 [2]", "400 [1]", "200 [0]", "429 [0]");
 
         HttpResponse<String> refused = app.get("/address/open", client);

@@ -71,13 +71,13 @@ class SignInIT {
         private final AtomicInteger arrived = new AtomicInteger();
         private final CompletableFuture<String> all = new CompletableFuture<>();
 
-        @GetMapping({"/api/page", "/upstream/page"})
+        @GetMapping("/api/page")
         String page() {
             return "ok";
         }
 
         /** Answers none of the parallel requests until all of them are in progress. */
-        @GetMapping({"/api/slow", "/upstream/slow"})
+        @GetMapping("${slow-path:/api/slow}")
         CompletableFuture<String> slow() {
             if (arrived.incrementAndGet() == PARALLEL) {
                 all.complete("ok");
@@ -168,8 +168,8 @@ class SignInIT {
                         .with(Library.GATEWAY)
                         .properties(
                                 "basic-in-session=true",
-                                // Routes come before the controller, which stands in for an upstream.
-                                "spring.cloud.gateway.handler-mapping.order=-1",
+                                // The controller stands in for an upstream.
+                                "slow-path=/upstream/slow",
                                 App.GATEWAY + ".routes[0].id=slow",
                                 App.GATEWAY + ".routes[0].uri=forward:/upstream/slow",
                                 App.GATEWAY + ".routes[0].predicates[0]=Path=/api/slow")
@@ -286,7 +286,10 @@ class SignInIT {
         App app = apps.get(stack);
         long start = System.nanoTime();
         List<Integer> statuses = inParallel(app, "/api/page", "guess");
-        assertThat(statuses).containsOnly(401, 429).filteredOn(status -> status == 401).hasSize(5);
+        assertThat(statuses)
+                .containsOnly(401, 429)
+                .filteredOn(status -> status == 401)
+                .hasSize(5);
         assertThat(inParallel(app, "/api/page", RIGHT)).containsOnly(429);
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(MAX_WAIT.dividedBy(2));
     }

@@ -126,10 +126,10 @@ class SpellingsIT {
                 .properties("server.servlet.context-path=/shop")
                 .start()) {
             check(app, "/shop");
-            SoftAssertions.assertSoftly(softly -> CONTEXTS.forEach(context -> softly.assertThat(
-                            status(app, context + "/api/a"))
-                    .as(context)
-                    .isIn(429, 400, 404)));
+            SoftAssertions.assertSoftly(softly ->
+                    CONTEXTS.forEach(context -> softly.assertThat(status(app, context + "/api/a"))
+                            .as(context)
+                            .isIn(429, 400, 404)));
         }
     }
 

@@ -118,7 +118,10 @@ class StagesTogetherIT {
         Quotas.assertRemaining(gateways, "everyone", "", PLENTY - guests.size() - admitted.size());
         // The limit by path keeps one permit for each call that was refused or failed, however often it was tried.
         Quotas.assertRemaining(
-                gateways, "errors", "", PLENTY - CALLS + those(admitted, Call::succeeds).size());
+                gateways,
+                "errors",
+                "",
+                PLENTY - CALLS + those(admitted, Call::succeeds).size());
         for (String user : Set.copyOf(USERS)) {
             Quotas.assertRemaining(
                     gateways,
