@@ -85,9 +85,9 @@ class SlotEndingsTest {
                 "limits.waiting.max-wait=100ms",
                 "limits.paced.algo=leaky-bucket",
                 "limits.paced.rate=10/s",
-                "breakers.backend.consecutive-failures=5",
+                "breakers.backend.consecutive-failures=6",
                 "breakers.backend.open-for=50ms",
-                "breakers.backend.max-concurrent=70"));
+                "breakers.backend.max-concurrent=40"));
         for (String limit : LIMITS) {
             properties.add("limits.%s.concurrent=2".formatted(limit));
             properties.add("limits.%s.key=#user".formatted(limit));
