@@ -1,5 +1,9 @@
 package dev.sluice.examples;
 
+import dev.sluice.neighbours.App;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -40,5 +44,15 @@ class FeedIT {
         assertThat(changes.events(1)).singleElement().asString().contains("kettle");
         assertThat(changes.events(1)).hasSize(1);
         assertThat(changes.send().status()).isEqualTo(429);
+    }
+
+    @Test
+    void aKeyMayDownloadTwoHistoriesAtATime() {
+        Request history = feed.get("/prices/kettle/history").header("X-Api-Key", "ann");
+        List<CompletableFuture<Reply>> downloads = Stream.generate(
+                        () -> CompletableFuture.supplyAsync(history::send, task -> new Thread(task).start()))
+                .limit(3)
+                .toList();
+        assertThat(downloads).extracting(download -> download.join().status()).containsExactlyInAnyOrder(200, 200, 429);
     }
 }

@@ -30,4 +30,11 @@ public class PriceController {
     public Flux<Price> changes(@PathVariable String product) {
         return Flux.interval(Duration.ZERO, Duration.ofSeconds(1)).map(tick -> new Price(product, 1999 + tick % 10));
     }
+
+    /** Each API key may download two histories at a time. A slot is held until the last row, or a hang-up. */
+    @GetMapping(path = "/prices/{product}/history", produces = MediaType.APPLICATION_NDJSON_VALUE)
+    @RateLimited(name = "history", concurrent = 2, key = "header['X-Api-Key']")
+    public Flux<Price> history(@PathVariable String product) {
+        return Flux.range(0, 20).delayElements(Duration.ofMillis(100)).map(day -> new Price(product, 1999 - day));
+    }
 }
