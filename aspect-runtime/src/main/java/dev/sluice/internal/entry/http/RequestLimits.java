@@ -2,11 +2,13 @@ package dev.sluice.internal.entry.http;
 
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.engine.pipeline.Permit;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What limits hold for a whole request. A breaker judges each attempt, but these limits outlast retries and fallbacks:
- * they are settled by the status that the client gets, and keep their slots until the response ends.
+ * they are settled by the status that the client gets, and keep their slots until the response, or the WebSocket that
+ * it opened, ends.
  */
 final class RequestLimits {
 
@@ -28,7 +30,8 @@ final class RequestLimits {
         }
     }
 
-    void ended(@Nullable Outcome delivered, @Nullable Throwable late) {
+    /** @param afterLastUse runs a task once the client no longer uses what the request opened */
+    void ended(@Nullable Outcome delivered, @Nullable Throwable late, Executor afterLastUse) {
         try {
             if (delivered == null) {
                 permit.cancel();
@@ -36,7 +39,7 @@ final class RequestLimits {
                 settle(request.realOutcome(delivered), late);
             }
         } finally {
-            releaseSlots.run();
+            afterLastUse.execute(releaseSlots);
         }
     }
 

@@ -45,6 +45,11 @@ public abstract class ResponseTracker {
     /** The first value of one of the response's headers. */
     protected abstract @Nullable String header(String name);
 
+    /** Called when the response has ended. Runs the task now, or when a WebSocket that the request opened closes. */
+    protected void afterLastUse(Runnable task) {
+        task.run();
+    }
+
     protected boolean isDisconnected() {
         return false;
     }
@@ -98,7 +103,7 @@ public abstract class ResponseTracker {
             call.ended(delivered, thrown, timed);
         }
         for (int i = 0; i < held.size(); i++) {
-            held.get(i).ended(delivered, thrown);
+            held.get(i).ended(delivered, thrown, this::afterLastUse);
         }
     }
 
@@ -143,7 +148,7 @@ public abstract class ResponseTracker {
                 return;
             }
         }
-        held.ended(null, null);
+        held.ended(null, null, Runnable::run);
     }
 
     /** A second handler is a retry, a forward or a later stage of a route, so earlier exceptions count as caught. */

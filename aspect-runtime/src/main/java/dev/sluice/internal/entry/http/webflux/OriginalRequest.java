@@ -49,6 +49,18 @@ final class OriginalRequest {
                 && !connection.channel().isActive();
     }
 
+    /** Runs the task once the request's WebSocket has closed, or now if it opened none. Only Netty can tell. */
+    void afterWebSocket(Runnable task) {
+        if (NETTY
+                && nativeRequest(request) instanceof HttpServerRequest netty
+                && netty.isWebsocket()
+                && netty instanceof Connection connection) {
+            connection.channel().closeFuture().addListener(closed -> task.run());
+        } else {
+            task.run();
+        }
+    }
+
     /** A server's own handling of forwarded headers rewrites the request's address, but not the connection's. */
     private static RequestOrigin read(ServerHttpRequest request, List<String> forwarded) {
         Object own = nativeRequest(request);

@@ -67,6 +67,11 @@ final class WebFluxResponseTracker extends ResponseTracker {
     }
 
     @Override
+    protected void afterLastUse(Runnable task) {
+        original.afterWebSocket(task);
+    }
+
+    @Override
     protected boolean isDisconnected() {
         return original.isDisconnected();
     }
