@@ -27,6 +27,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 /** Real threads on three instances compete for two slots. The simulation's {@code SlotLeasesTest} adds time and faults. */
+@Tag("slow")
 class SlotsTest {
 
     private static final int THREADS = 9;
@@ -40,7 +41,6 @@ class SlotsTest {
     }
 
     @Test
-    @Tag("slow")
     void aThirdCallNeverRunsOnACluster() throws IOException {
         try (RedisCluster cluster = new RedisCluster(0)) {
             compete(Stores.config(cluster.property()));

@@ -91,8 +91,8 @@ class ConcurrentCallsIT {
         mvc = start(App.on(Server.TOMCAT, Exports.Mvc.class));
         gateway = start(Routes.gateway(Exports.WebFlux.class, Exports.Sockets.class));
         route("route", limit("route"));
-        route("before-retry", limit("before-retry"), "Retry=1");
-        route("after-retry", "Retry=1", limit("after-retry"));
+        route("before", limit("before"), "Retry=1");
+        route("after", "Retry=1", limit("after"));
         route("fallback", limit("fallback"), filter("CircuitProtected", "fallback", "forward:/open/flux"));
         route("timeout", limit("timeout"), filter("CircuitProtected", "timeout", "10ms"));
         gateway.bean(Routes.class).refresh();
@@ -139,8 +139,8 @@ class ConcurrentCallsIT {
         for (String limit : List.of("annotated", "paths", "route")) {
             Stream.of("mono", "flux").forEach(handler -> targets.add(new Target(gateway, limit, handler)));
         }
-        targets.add(new Target(gateway, "before-retry", "flaky"));
-        targets.add(new Target(gateway, "after-retry", "flaky"));
+        targets.add(new Target(gateway, "before", "flaky"));
+        targets.add(new Target(gateway, "after", "flaky"));
         targets.add(new Target(gateway, "fallback", "broken"));
         return targets;
     }
@@ -239,6 +239,27 @@ class ConcurrentCallsIT {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"paths", "route"})
+    void aHandshakeThatFailsFreesItsSlot(String limit) {
+        Target target = new Target(gateway, limit, "socket");
+        String user = newUser();
+        try (Connection client = handshake(target, user, 99)) {
+            assertThat(client.status()).isEqualTo(426);
+            target.awaitSlots(user, 0);
+        }
+    }
+
+    /** A servlet request ends at the 101, and the servlet API does not say when the connection closes. */
+    @Test
+    void anUpgradedServletConnectionHoldsNoSlot() {
+        Target target = new Target(mvc, "paths", "socket");
+        String user = newUser();
+        try (Connection unused = openSocket(target, user, 101)) {
+            target.awaitSlots(user, 0);
+        }
+    }
+
     /** Each call has a key of its own, so all are admitted. A slot that was not freed would be renewed for ever. */
     @Test
     void thousandsOfMixedEndingsLeaveNoSlotHeld() {
@@ -321,18 +342,22 @@ class ConcurrentCallsIT {
     }
 
     private static Connection openSocket(Target target, String user, int status) {
-        Connection client = gateway.connect("""
+        Connection client = handshake(target, user, 13);
+        assertThat(client.status()).isEqualTo(status);
+        return client;
+    }
+
+    private static Connection handshake(Target target, String user, int version) {
+        return target.app.connect("""
                 GET /%s/socket HTTP/1.1
                 Host: test
                 Connection: Upgrade
                 Upgrade: websocket
-                Sec-WebSocket-Version: 13
+                Sec-WebSocket-Version: %d
                 Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==
                 User: %s
 
-                """.formatted(target.limit, user));
-        assertThat(client.status()).isEqualTo(status);
-        return client;
+                """.formatted(target.limit, version, user));
     }
 
     private static void fail(String user) {

@@ -7,6 +7,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.time.Duration;
 import reactor.core.publisher.Flux;
 import org.springframework.web.bind.annotation.GetMapping;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpUpgradeHandler;
+import jakarta.servlet.http.WebConnection;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.Map;
@@ -103,15 +107,20 @@ final class Exports {
         }
 
         @GetMapping(VIA + "/body")
-        public StreamingResponseBody body(@RequestHeader(USER) String user) {
+        public StreamingResponseBody body(@RequestHeader(USER) String user, HttpServletResponse response) {
             return out -> {
                 try (Stream<String> events = stream(user).toStream()) {
                     for (Iterator<String> each = events.iterator(); each.hasNext(); ) {
                         out.write(each.next().getBytes(UTF_8));
-                        out.flush();
+                        response.flushBuffer();
                     }
                 }
             };
+        }
+
+        @GetMapping(VIA + "/socket")
+        public void socket(HttpServletRequest request, HttpServletResponse response) throws Exception {
+            request.upgrade(Silent.class);
         }
 
         @GetMapping(VIA + "/late-deferred")
@@ -165,6 +174,16 @@ final class Exports {
         public Mono<String> lateMono() {
             return Mono.never();
         }
+    }
+
+    /** Keeps an upgraded connection open, as Tomcat's WebSockets do. */
+    public static class Silent implements HttpUpgradeHandler {
+
+        @Override
+        public void init(WebConnection connection) {}
+
+        @Override
+        public void destroy() {}
     }
 
     /** A WebSocket that the server closes when the user's work ends. */

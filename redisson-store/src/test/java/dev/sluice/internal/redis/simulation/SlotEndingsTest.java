@@ -85,9 +85,9 @@ class SlotEndingsTest {
                 "limits.waiting.max-wait=100ms",
                 "limits.paced.algo=leaky-bucket",
                 "limits.paced.rate=10/s",
-                "breakers.backend.consecutive-failures=6",
-                "breakers.backend.open-for=50ms",
-                "breakers.backend.max-concurrent=40"));
+                "breakers.backend.failure-rate=85",
+                "breakers.backend.open-for=30ms",
+                "breakers.backend.max-concurrent=60"));
         for (String limit : LIMITS) {
             properties.add("limits.%s.concurrent=2".formatted(limit));
             properties.add("limits.%s.key=#user".formatted(limit));
@@ -96,19 +96,24 @@ class SlotEndingsTest {
         return properties.toArray(String[]::new);
     }
 
+    /** The limits that make calls wait have few users, so that queues form. */
+    private static int userCount(String limit) {
+        return limit.equals("plain") ? 200 : 10;
+    }
+
     private static List<String> users(String limit) {
-        return IntStream.range(0, limit.equals("plain") ? 200 : 10)
+        return IntStream.range(0, userCount(limit))
                 .mapToObj(i -> limit + i)
                 .toList();
     }
 
     private void play(Fault fault) {
         redisStaysUp = fault == Fault.NONE;
-        List<String> users = LIMITS.stream().flatMap(limit -> users(limit).stream()).toList();
         for (int step = 0; step < STEPS; step++) {
             fleet.set(step >= 10 && step < 40 ? fault : Fault.NONE);
             for (int i = 0; i < CALLS_IN_A_STEP; i++) {
-                call(users.get(random.nextInt(users.size())));
+                String limit = i % 2 == 0 ? "plain" : LIMITS.get(random.nextInt(LIMITS.size()));
+                call(limit + random.nextInt(userCount(limit)));
             }
             fleet.time.advance(STEP);
         }
