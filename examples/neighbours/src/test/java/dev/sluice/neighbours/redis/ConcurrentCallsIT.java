@@ -88,7 +88,8 @@ class ConcurrentCallsIT {
     @BeforeAll
     static void start() {
         redis = RedisServer.start();
-        mvc = start(App.on(Server.TOMCAT, Exports.Mvc.class));
+        // On Boot 2.7 a stream whose client has gone can write to, and end, the next response that reuses its processor.
+        mvc = start(App.on(Server.TOMCAT, Exports.Mvc.class).properties("server.tomcat.processor-cache=0"));
         gateway = start(Routes.gateway(Exports.WebFlux.class, Exports.Sockets.class));
         route("route", limit("route"));
         route("before", limit("before"), "Retry=1");
@@ -361,7 +362,10 @@ class ConcurrentCallsIT {
     }
 
     private static void fail(String user) {
-        work(user).completeExceptionally(new IllegalStateException("The export failed"));
+        Exception failure = new IllegalStateException("The export failed");
+        // The servers log hundreds of these.
+        failure.setStackTrace(new StackTraceElement[0]);
+        work(user).completeExceptionally(failure);
     }
 
     private static String newUser() {

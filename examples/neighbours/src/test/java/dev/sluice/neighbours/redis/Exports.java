@@ -5,6 +5,7 @@ import dev.sluice.annotation.CircuitProtected;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.time.Duration;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import org.springframework.web.bind.annotation.GetMapping;
 import jakarta.servlet.http.HttpServletResponse;
@@ -90,10 +91,12 @@ final class Exports {
         @GetMapping(VIA + "/emitter")
         public SseEmitter emitter(@RequestHeader(USER) String user) {
             SseEmitter emitter = new SseEmitter();
-            stream(user)
+            Disposable events = stream(user)
                     .takeWhile(event -> send(emitter, event))
                     .filter("last"::equals)
                     .subscribe(last -> emitter.complete(), emitter::completeWithError);
+            emitter.onCompletion(events::dispose);
+            emitter.onError(gone -> events.dispose());
             return emitter;
         }
 

@@ -77,7 +77,7 @@ class SlotEndingsTest {
                         "RateLimitExceededException",
                         "CircuitOpenException",
                         "CapacityExceededException");
-        System.out.println("SEEN " + seen);
+        assertThat(seen).allSatisfy((ending, calls) -> assertThat(calls).as(ending).isGreaterThan(100));
     }
 
     private static String[] properties() {
