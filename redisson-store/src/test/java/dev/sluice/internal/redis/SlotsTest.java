@@ -1,32 +1,34 @@
 package dev.sluice.internal.redis;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Clock;
-import java.util.concurrent.CompletableFuture;
-import org.redisson.config.Config;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import dev.sluice.internal.engine.Outcome;
-import dev.sluice.internal.engine.pipeline.Permit;
-import org.redisson.Redisson;
-import org.redisson.api.RedissonClient;
-import dev.sluice.internal.store.Scheduler;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
-import dev.sluice.internal.store.UsageKey;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-/** Real threads on three instances compete for two slots. The simulation's {@code SlotLeasesTest} adds time and faults. */
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.Permit;
+import dev.sluice.internal.store.Scheduler;
+import dev.sluice.internal.store.UsageKey;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+
+/**
+ * Real threads on three instances compete for two slots. The simulation's {@code SlotLeasesTest} adds time and faults.
+ */
 @Tag("slow")
 class SlotsTest {
 

@@ -1,44 +1,43 @@
 package dev.sluice.neighbours.redis;
 
-import org.junit.jupiter.api.AfterAll;
-import dev.sluice.annotation.Algorithm;
-import dev.sluice.neighbours.App;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeAll;
-import dev.sluice.internal.store.Charge;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import org.springframework.cloud.gateway.filter.FilterDefinition;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.sluice.internal.store.Quota;
-import java.util.Random;
-import dev.sluice.internal.store.Rate;
-import dev.sluice.internal.redis.RedisServer;
-import org.springframework.cloud.gateway.route.RouteDefinition;
-import dev.sluice.neighbours.gateway.Routes;
-import dev.sluice.neighbours.Server;
-import dev.sluice.internal.store.Store;
-import dev.sluice.internal.store.StoreRequest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.net.URI;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static dev.sluice.neighbours.gateway.Routes.filter;
 import static dev.sluice.neighbours.redis.Exports.USER;
 import static dev.sluice.neighbours.redis.Exports.work;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.annotation.Algorithm;
+import dev.sluice.internal.redis.RedisServer;
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Rate;
+import dev.sluice.internal.store.Store;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Connection;
+import dev.sluice.neighbours.Server;
+import dev.sluice.neighbours.gateway.Routes;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.cloud.gateway.filter.FilterDefinition;
+import org.springframework.cloud.gateway.route.RouteDefinition;
 
 /** Each kind of handler, route and path holds a slot in Redis for just as long as its call lasts. */
 class ConcurrentCallsIT {
@@ -88,7 +87,8 @@ class ConcurrentCallsIT {
     @BeforeAll
     static void start() {
         redis = RedisServer.start();
-        // On Boot 2.7 a stream whose client has gone can write to, and end, the next response that reuses its processor.
+        // On Boot 2.7 a stream whose client has gone can write to, and end, the next response that reuses its
+        // processor.
         mvc = start(App.on(Server.TOMCAT, Exports.Mvc.class).properties("server.tomcat.processor-cache=0"));
         gateway = start(Routes.gateway(Exports.WebFlux.class, Exports.Sockets.class));
         route("route", limit("route"));
@@ -120,7 +120,10 @@ class ConcurrentCallsIT {
     /** The upstream is the gateway's own handlers, where they have no limit. */
     private static void route(String id, Object... filters) {
         RouteDefinition route = gateway.bean(Routes.class)
-                .define(id, Stream.concat(Stream.of("SetPath=/open/{item}"), Stream.of(filters)).toArray());
+                .define(
+                        id,
+                        Stream.concat(Stream.of("SetPath=/open/{item}"), Stream.of(filters))
+                                .toArray());
         route.setUri(URI.create("http://127.0.0.1:" + gateway.port()));
     }
 

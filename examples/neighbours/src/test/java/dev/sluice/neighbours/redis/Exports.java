@@ -1,29 +1,25 @@
 package dev.sluice.neighbours.redis;
 
-import org.springframework.context.annotation.Bean;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.annotation.CircuitProtected;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import reactor.core.Disposable;
-import reactor.core.publisher.Flux;
-import org.springframework.web.bind.annotation.GetMapping;
-import jakarta.servlet.http.HttpServletResponse;
+import dev.sluice.annotation.RateLimited;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpUpgradeHandler;
 import jakarta.servlet.http.WebConnection;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.Map;
-import reactor.core.publisher.Mono;
-import dev.sluice.annotation.RateLimited;
-import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.RestController;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.reactive.config.WebFluxConfigurer;
 import org.springframework.web.reactive.handler.SimpleUrlHandlerMapping;
@@ -33,6 +29,9 @@ import org.springframework.web.reactive.socket.server.support.HandshakeWebSocket
 import org.springframework.web.reactive.socket.server.upgrade.ReactorNettyRequestUpgradeStrategy;
 import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
  * Handlers of each kind, whose work lasts until the test ends it. A stream sends "first", then a heartbeat, and then
@@ -162,9 +161,10 @@ final class Exports {
         /** Fails a user's first try. */
         @GetMapping(path = VIA + "/flaky", produces = EVENTS)
         public Mono<ResponseEntity<Flux<String>>> flaky(@RequestHeader(USER) String user) {
-            return Mono.just(tries.merge(user, 1, Integer::sum) == 1
-                    ? ResponseEntity.status(500).build()
-                    : ResponseEntity.ok(stream(user)));
+            return Mono.just(
+                    tries.merge(user, 1, Integer::sum) == 1
+                            ? ResponseEntity.status(500).build()
+                            : ResponseEntity.ok(stream(user)));
         }
 
         @GetMapping(VIA + "/broken")

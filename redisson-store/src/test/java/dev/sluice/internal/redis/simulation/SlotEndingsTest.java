@@ -1,30 +1,29 @@
 package dev.sluice.internal.redis.simulation;
 
-import dev.sluice.internal.engine.pipeline.Admission;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.sluice.internal.engine.Outcome;
-import dev.sluice.internal.engine.pipeline.PendingAdmission;
-import dev.sluice.internal.engine.pipeline.Permit;
-import dev.sluice.internal.store.Quota;
-import java.util.Random;
-import dev.sluice.internal.engine.pipeline.Refusal;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-
 import static dev.sluice.internal.store.Micros.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.PendingAdmission;
+import dev.sluice.internal.engine.pipeline.Permit;
+import dev.sluice.internal.engine.pipeline.Refusal;
 import dev.sluice.internal.redis.simulation.Network.Fault;
+import dev.sluice.internal.store.Quota;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /**
- * 100,000 seeded calls that end in every way leave no slot held. They come in rounds shorter than a lease, and the slots
- * are counted after each, so a slot that is gone was released and has not merely expired.
+ * 100,000 seeded calls that end in every way leave no slot held. They come in rounds shorter than a lease, and the
+ * slots are counted after each, so a slot that is gone was released and has not merely expired.
  */
 @Tag("slow")
 class SlotEndingsTest {
@@ -77,7 +76,8 @@ class SlotEndingsTest {
                         "RateLimitExceededException",
                         "CircuitOpenException",
                         "CapacityExceededException");
-        assertThat(seen).allSatisfy((ending, calls) -> assertThat(calls).as(ending).isGreaterThan(100));
+        assertThat(seen)
+                .allSatisfy((ending, calls) -> assertThat(calls).as(ending).isGreaterThan(100));
     }
 
     private static String[] properties() {
@@ -102,9 +102,7 @@ class SlotEndingsTest {
     }
 
     private static List<String> users(String limit) {
-        return IntStream.range(0, userCount(limit))
-                .mapToObj(i -> limit + i)
-                .toList();
+        return IntStream.range(0, userCount(limit)).mapToObj(i -> limit + i).toList();
     }
 
     private void play(Fault fault) {
@@ -137,14 +135,15 @@ class SlotEndingsTest {
                 pending.abandon();
             });
         } else {
-            var unused = pending.decision().whenComplete((verdict, failure) -> fleet.time.after(0, () -> {
-                Admission admission = pending.conclude();
-                if (admission instanceof Permit permit) {
-                    run(user, permit, ending, duration);
-                } else {
-                    count(((Refusal) admission).exception().getClass().getSimpleName());
-                }
-            }));
+            var unused = pending.decision()
+                    .whenComplete((verdict, failure) -> fleet.time.after(0, () -> {
+                        Admission admission = pending.conclude();
+                        if (admission instanceof Permit permit) {
+                            run(user, permit, ending, duration);
+                        } else {
+                            count(((Refusal) admission).exception().getClass().getSimpleName());
+                        }
+                    }));
         }
     }
 
@@ -154,17 +153,16 @@ class SlotEndingsTest {
         if (redisStaysUp) {
             assertThat(together).isLessThanOrEqualTo(2);
         }
-        Runnable end =
-                switch (ending) {
-                    case FAILED -> () -> permit.settle(FAILURE);
-                    case CANCELLED -> permit::cancel;
-                    case TIMED_OUT -> {
-                        Runnable workEnded = permit.keepSlot();
-                        permit.settle(new Outcome(null, permit.timedOut(), 504, false));
-                        yield workEnded;
-                    }
-                    default -> () -> permit.settle(new Outcome(null, null, 200, false));
-                };
+        Runnable end = switch (ending) {
+            case FAILED -> () -> permit.settle(FAILURE);
+            case CANCELLED -> permit::cancel;
+            case TIMED_OUT -> {
+                Runnable workEnded = permit.keepSlot();
+                permit.settle(new Outcome(null, permit.timedOut(), 504, false));
+                yield workEnded;
+            }
+            default -> () -> permit.settle(new Outcome(null, null, 200, false));
+        };
         fleet.time.after(duration, () -> {
             running.merge(user, -1, Integer::sum);
             end.run();

@@ -1,28 +1,27 @@
 package dev.sluice.internal.redis.simulation;
 
-import dev.sluice.internal.engine.pipeline.Admission;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.List;
-import dev.sluice.internal.store.memory.MemoryBudget;
-import dev.sluice.internal.engine.Outcome;
-import dev.sluice.internal.engine.pipeline.PendingAdmission;
-import dev.sluice.internal.engine.pipeline.Permit;
-import dev.sluice.internal.redis.RedisSettings;
-import dev.sluice.internal.redis.RedisStore;
-import org.redisson.api.RedissonClient;
-import dev.sluice.internal.store.Scheduler;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.sluice.internal.store.TestScheduler;
-import java.util.UUID;
-
 import static dev.sluice.internal.store.Micros.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.PendingAdmission;
+import dev.sluice.internal.engine.pipeline.Permit;
 import dev.sluice.internal.redis.CappedMethod;
+import dev.sluice.internal.redis.RedisSettings;
+import dev.sluice.internal.redis.RedisStore;
+import dev.sluice.internal.store.Scheduler;
+import dev.sluice.internal.store.TestScheduler;
+import dev.sluice.internal.store.memory.MemoryBudget;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.redisson.api.RedissonClient;
 
 /** Three instances on the test's time, each with a network of its own to one Redis. */
 final class SlotFleet implements AutoCloseable {
@@ -57,8 +56,10 @@ final class SlotFleet implements AutoCloseable {
 
     /** Begins the calls together, and returns the permits of those that are admitted. */
     List<Permit> admit(int instance, String user, int calls) {
-        List<PendingAdmission> pending =
-                Stream.generate(() -> instances.get(instance).begin(user)).limit(calls).toList();
+        List<PendingAdmission> pending = Stream.generate(
+                        () -> instances.get(instance).begin(user))
+                .limit(calls)
+                .toList();
         pending.forEach(call -> await(call.decision()));
         return pending.stream()
                 .map(PendingAdmission::conclude)

@@ -1,28 +1,27 @@
 package dev.sluice.internal.redis.simulation;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.sluice.internal.engine.pipeline.PendingAdmission;
-import dev.sluice.internal.engine.pipeline.Permit;
-import dev.sluice.RateLimitExceededException;
-import dev.sluice.internal.engine.pipeline.Refusal;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static dev.sluice.internal.redis.simulation.SlotFleet.MOMENT;
 import static dev.sluice.internal.store.Micros.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.internal.redis.simulation.Network.Fault;
+import dev.sluice.RateLimitExceededException;
+import dev.sluice.internal.engine.pipeline.PendingAdmission;
+import dev.sluice.internal.engine.pipeline.Permit;
+import dev.sluice.internal.engine.pipeline.Refusal;
 import dev.sluice.internal.redis.CappedMethod;
+import dev.sluice.internal.redis.simulation.Network.Fault;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What time, a killed instance and each fault of Redis do to the slots of {@code concurrent}. */
 class SlotLeasesTest {
@@ -130,7 +129,9 @@ class SlotLeasesTest {
         assertThat(call).hasSize(1);
         fleet.set(Fault.NONE);
         fleet.time.advance(2 * SECOND);
-        assertThat(slots()).as("the call's slot, and the one that it never heard of").isEqualTo(2);
+        assertThat(slots())
+                .as("the call's slot, and the one that it never heard of")
+                .isEqualTo(2);
 
         fleet.time.advance(6 * SECOND);
         assertThat(slots()).isEqualTo(1);
