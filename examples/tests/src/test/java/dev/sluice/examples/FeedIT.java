@@ -1,12 +1,10 @@
 package dev.sluice.examples;
 
-import dev.sluice.neighbours.App;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
