@@ -96,6 +96,11 @@ public record Balance(
                 receipt);
     }
 
+    /** For a quota whose permits are not the caller's, such as the copy of a block. */
+    Balance withoutUsed() {
+        return new Balance(remaining, 0, reset, fullReset, retryAfter, mayFitSooner, turn, blockedFor, receipt);
+    }
+
     public Balance withReceipt(Receipt other) {
         return new Balance(remaining, used, reset, fullReset, retryAfter, mayFitSooner, turn, blockedFor, other);
     }
