@@ -48,7 +48,7 @@ public final class Pipeline {
             WaitingCapacity nonBlockingCapacity,
             SluiceListener listener,
             Executor workers) {
-        this.thresholds = new Thresholds(store, listener, workers);
+        this.thresholds = new Thresholds(store, scheduler, listener, workers);
         this.blocks = new KeyBlockingStore(store);
         this.store = new ConcurrencyStore(blocks);
         this.scheduler = scheduler;

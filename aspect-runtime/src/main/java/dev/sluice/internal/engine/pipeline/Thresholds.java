@@ -4,50 +4,172 @@ import dev.sluice.SluiceListener;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Cycle;
+import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Receipt;
+import dev.sluice.internal.store.Scheduler;
+import dev.sluice.internal.store.SharedStore;
 import dev.sluice.internal.store.Store;
 import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.UsageKey;
+import dev.sluice.internal.store.Verdict;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the listener when a key's usage reaches a percentage in {@code notify-at}.
  *
- * <p>Only one charge sees the usage cross a percentage. But refunds can make a fixed window cross it again, and a lowered
- * quota or an outage can hide the crossing. So there, each charge at or above it asks for the window's one
- * {@linkplain Quota#notice notice}, and the charge that gets it reports.
- *
- * @param workers runs the listener if the store answers on a thread of its own
+ * <p>Only one charge sees the usage cross a percentage. But refunds can make a fixed window cross it again, and a
+ * lowered quota can hide the crossing. So there, each charge at or above it asks for the window's one
+ * {@linkplain Quota#notice notice}, and the charge that gets it reports. A key that is charged during an outage is
+ * looked at again afterwards, since it may be used up by then and never be charged again.
  */
-public record Thresholds(Store store, SluiceListener listener, Executor workers) {
+public final class Thresholds {
+    /** Longer than another instance refuses a notice from memory. */
+    private static final long RETRY = 3 * Micros.SECOND / 2;
+
+    /** A key that is given up, or that finds no room, is reported at its next charge. */
+    private static final long MOST_RETRIES = Micros.DAY / RETRY;
+
+    private static final int MOST_POSTPONED = 10_000;
+
+    private record Charged(String name, String key, Charge charge) {
+        Quota quota() {
+            return charge.quota();
+        }
+
+        long permitsAt(int percent) {
+            return -Math.floorDiv(-quota().capacity() * percent, 100);
+        }
+    }
+
+    private final Store store;
+    private final Scheduler scheduler;
+    private final SluiceListener listener;
+    private final Executor workers;
+    private final Map<UsageKey, Charged> postponed = new ConcurrentHashMap<>();
+
+    /** @param workers runs the listener if the store answers on a thread of its own */
+    Thresholds(Store store, Scheduler scheduler, SluiceListener listener, Executor workers) {
+        this.store = store;
+        this.scheduler = scheduler;
+        this.listener = listener;
+        this.workers = workers;
+    }
 
     /** @param after the balance with the charge in it */
     public void check(Limit<?> limit, String key, Charge charge, CompletableFuture<Balance> after) {
         if (charge.cost() > 0 && !charge.quota().extras().notifyAt().isEmpty()) {
-            whenKnown(after, balance -> check(limit.name(), key, charge, balance.used()));
+            Charged charged = new Charged(limit.name(), key, charge);
+            whenKnown(after, (balance, failure) -> {
+                if (balance != null) {
+                    check(charged, balance.used());
+                }
+            });
         }
     }
 
-    private void check(String name, String key, Charge charge, long used) {
-        Quota quota = charge.quota();
-        for (int percent : quota.extras().notifyAt()) {
-            long threshold = -Math.floorDiv(-quota.capacity() * percent, 100);
-            if (used >= threshold && quota.algorithm() == Algorithm.FIXED_WINDOW) {
-                whenKnown(
-                        store.submit(StoreRequest.acquire(List.of(charge.under(quota.notice(percent), 1)))), notice -> {
-                            if (notice.allowed()) {
-                                listener.onThreshold(name, key, percent);
-                            }
-                        });
-            } else if (used >= threshold && used - charge.cost() < threshold) {
-                listener.onThreshold(name, key, percent);
+    private void check(Charged charged, long used) {
+        boolean fixed = charged.quota().algorithm() == Algorithm.FIXED_WINDOW;
+        if (fixed && isInOutage()) {
+            postpone(charged);
+            return;
+        }
+        for (int percent : charged.quota().extras().notifyAt()) {
+            long threshold = charged.permitsAt(percent);
+            if (used >= threshold && fixed) {
+                withDate(charged, dated -> claim(charged, dated.notice(percent), percent));
+            } else if (used >= threshold && used - charged.charge.cost() < threshold) {
+                listener.onThreshold(charged.name, charged.key, percent);
             }
         }
     }
 
-    private <T> void whenKnown(CompletableFuture<T> answer, Consumer<T> action) {
-        var unused = answer.isDone() ? answer.thenAccept(action) : answer.thenAcceptAsync(action, workers);
+    /** A call without a billing date counts in the key's own window, so its notice must end when that does. */
+    private void withDate(Charged charged, Consumer<Quota> action) {
+        Quota quota = charged.quota();
+        if (!quota.extras().cycle().equals(Cycle.UNKNOWN)) {
+            action.accept(quota);
+            return;
+        }
+        ask(charged, peek(charged), balance -> {
+            if (balance.receipt() instanceof Receipt.Position now) {
+                Instant end = Instant.EPOCH.plus(now.at() + balance.fullReset(), ChronoUnit.MICROS);
+                action.accept(
+                        quota.startingOn(LocalDate.ofInstant(end, quota.extras().zone())));
+            } else {
+                postpone(charged);
+            }
+        });
+    }
+
+    /** The charge may be from the window before, or from before a reset, so the usage is read again. */
+    private void claim(Charged charged, Quota notices, int percent) {
+        Charge notice = charged.charge.under(notices, 1);
+        ask(charged, StoreRequest.acquire(List.of(notice)), claim -> {
+            if (claim.fits()) {
+                ask(charged, peek(charged), usage -> {
+                    if (usage.used() >= charged.permitsAt(percent)) {
+                        listener.onThreshold(charged.name, charged.key, percent);
+                    } else {
+                        var unused = store.submit(StoreRequest.refund(notice, claim.receipt()));
+                        postpone(charged);
+                    }
+                });
+            }
+        });
+    }
+
+    private void postpone(Charged charged) {
+        UsageKey usageKey = charged.charge.usageKey();
+        if (postponed.size() < MOST_POSTPONED && postponed.put(usageKey, charged) == null) {
+            retry(usageKey, MOST_RETRIES);
+        }
+    }
+
+    private void retry(UsageKey usageKey, long retriesLeft) {
+        scheduler.after(RETRY, () -> {
+            if (isInOutage() && retriesLeft > 0) {
+                retry(usageKey, retriesLeft - 1);
+                return;
+            }
+            Charged charged = postponed.remove(usageKey);
+            if (charged != null && retriesLeft > 0) {
+                workers.execute(() -> ask(charged, peek(charged), usage -> check(charged, usage.used())));
+            }
+        });
+    }
+
+    private boolean isInOutage() {
+        return store instanceof SharedStore shared && !shared.isAvailable();
+    }
+
+    private static StoreRequest peek(Charged charged) {
+        return StoreRequest.peek(List.of(charged.charge.withCost(0)));
+    }
+
+    private void ask(Charged charged, StoreRequest request, Consumer<Balance> action) {
+        whenKnown(store.submit(request).thenApply(Verdict::first), (balance, failure) -> {
+            if (balance != null) {
+                action.accept(balance);
+            } else {
+                postpone(charged);
+            }
+        });
+    }
+
+    private void whenKnown(
+            CompletableFuture<Balance> answer, BiConsumer<@Nullable Balance, @Nullable Throwable> action) {
+        var unused = answer.isDone() ? answer.whenComplete(action) : answer.whenCompleteAsync(action, workers);
     }
 }
