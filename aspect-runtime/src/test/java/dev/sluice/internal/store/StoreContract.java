@@ -534,6 +534,89 @@ public abstract class StoreContract {
         assertThat(passed(strikes, 5)).isEqualTo(2);
     }
 
+    @Test
+    void aSlotIsHeldUntilItsFirstRelease() {
+        Quota quota = withSlots(SLIDING_WINDOW, "100/1h", 2);
+        Verdict first = enter(quota, "key");
+        assertThat(enter(quota, "key").allowed()).isTrue();
+        assertThat(enter(quota, "key").retryAfter()).isEqualTo(SECOND);
+        assertThat(enter(quota, "other").allowed()).isTrue();
+
+        clock.advance(SECOND);
+        first.releaseSlots();
+        first.releaseSlots();
+        assertThat(enter(quota, "key").allowed()).isTrue();
+        assertThat(enter(quota, "key").allowed()).isFalse();
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void aSlotAndItsPermitsAreTakenAllOrNone(Algorithm algorithm) {
+        Quota quota = withSlots(algorithm, "2/1h", 1);
+        Verdict first = enter(quota, "key");
+        assertThat(enter(quota, "key").allowed()).isFalse();
+        first.releaseSlots();
+        assertThat(remaining(quota)).isEqualTo(1);
+
+        enter(quota, "key").releaseSlots();
+        assertThat(enter(quota, "key").allowed()).isFalse();
+        submit(StoreRequest.reset(charge(quota, 1)));
+        assertThat(enter(quota, "key").allowed()).isTrue();
+    }
+
+    @Test
+    void tiersShareAKeysSlots() {
+        Quota small = withSlots(SLIDING_WINDOW, "100/1h", 1);
+        Quota large = withSlots(SLIDING_WINDOW, "100/1m", 2);
+        Verdict first = enter(small, "key");
+        Verdict second = enter(large, "key");
+        assertThat(enter(large, "key").allowed()).isFalse();
+        first.releaseSlots();
+        assertThat(enter(small, "key").allowed()).isFalse();
+        second.releaseSlots();
+        assertThat(enter(small, "key").allowed()).isTrue();
+        assertThat(enter(withSlots(SLIDING_WINDOW, "100/1h", 0), "other").retryAfter())
+                .isEqualTo(Micros.FOREVER);
+    }
+
+    @Test
+    void givesOutExactlyItsSlotsToManyThreads() throws Exception {
+        Quota quota = withSlots(TOKEN_BUCKET, "1000/1h", 7);
+        ExecutorService threads = Executors.newFixedThreadPool(16);
+        int passed = 0;
+        for (Future<Verdict> call :
+                threads.invokeAll(Collections.<Callable<Verdict>>nCopies(200, () -> enter(quota, "key")))) {
+            passed += call.get().allowed() ? 1 : 0;
+        }
+        threads.shutdown();
+        assertThat(passed).isEqualTo(7);
+        assertThat(remaining(quota)).isEqualTo(993);
+    }
+
+    @Test
+    void aRefusedCallMayFitSoonerWhileAChargeIsUnsettled() {
+        Quota quota = quota(SLIDING_WINDOW, "1/1h");
+        Charge charge = new Charge(quota, UsageKey.of(quota, "key"), 1, SECOND, false, false, true);
+        Verdict first = enter(charge);
+        assertThat(enter(charge).earliestRetry()).isZero();
+        first.releaseSlots();
+        assertThat(enter(charge).earliestRetry()).isEqualTo(3600 * SECOND);
+    }
+
+    private static Quota withSlots(Algorithm algorithm, String rate, int concurrent) {
+        return quota(algorithm, rate).with(Quota.Extras.NONE.withConcurrent(concurrent));
+    }
+
+    private Verdict enter(Quota quota, String key) {
+        return enter(new Charge(quota, UsageKey.of(quota, key), 1, Charge.UNBOUNDED_WAIT, false, true, false));
+    }
+
+    private Verdict enter(Charge charge) {
+        return new ConcurrencyStore(store)
+                .submit(StoreRequest.acquire(List.of(charge)))
+                .join();
+    }
+
     protected static List<Algorithm> algorithms() {
         return List.of(SLIDING_WINDOW, TOKEN_BUCKET, FIXED_WINDOW, LEAKY_BUCKET);
     }

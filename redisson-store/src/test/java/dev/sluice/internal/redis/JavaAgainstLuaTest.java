@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.internal.config.settings.TimeParser;
 import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Cycle;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Rate;
@@ -14,8 +15,10 @@ import dev.sluice.internal.store.Verdict;
 import dev.sluice.internal.store.algorithm.RequestEvaluator;
 import dev.sluice.internal.store.algorithm.Usage;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -86,6 +89,16 @@ class JavaAgainstLuaTest {
             if (random.nextBoolean()) {
                 addExtras();
             }
+            if (random.nextInt(3) == 0) {
+                addPlan();
+            }
+            if (random.nextInt(3) == 0) {
+                Quota slots = limits.get(0)
+                        .get(0)
+                        .with(Quota.Extras.NONE.withConcurrent(3))
+                        .slots();
+                limits.add(List.of(slots, slots));
+            }
         }
 
         /** A warming bucket, a calendar window, and the strikes of each algorithm that has them. */
@@ -112,6 +125,28 @@ class JavaAgainstLuaTest {
                     }
                 }
             }
+        }
+
+        /** One key's calls with a billing date, with another, and with none; also their strikes and notices. */
+        private void addPlan() {
+            Rate rate = TimeParser.rate(List.of("90/month", "90/3mo", "90/year").get(random.nextInt(3)));
+            Quota undated = new Quota("plan", Algorithm.FIXED_WINDOW, rate)
+                    .with(new Quota.Extras(
+                            ZoneId.of("America/Havana"),
+                            0,
+                            Micros.DAY,
+                            Quota.OnStoreFailure.LOCAL,
+                            Quota.Extras.ANY_NUMBER,
+                            Cycle.UNKNOWN,
+                            List.of(80)));
+            List<Quota> plan = Arrays.asList(
+                    undated,
+                    undated.startingOn(LocalDate.of(2024, 1, 31)),
+                    undated.startingOn(LocalDate.ofEpochDay(random.nextInt(30_000))));
+            Collections.shuffle(plan, random);
+            limits.add(plan);
+            limits.add(plan.stream().map(Quota::strikes).toList());
+            limits.add(plan.stream().map(quota -> quota.notice(80)).toList());
         }
 
         private Quota quota(Algorithm algorithm, long period, boolean window) {
@@ -166,7 +201,8 @@ class JavaAgainstLuaTest {
             Verdict verdict = RequestEvaluator.apply(request, usages, now);
             for (int i = 0; i < usages.length; i++) {
                 expected.put(charges.get(i).usageKey(), usages[i]);
-                if (request.kind() == StoreRequest.Kind.ACQUIRE && verdict.allowed()) {
+                if (request.kind() == StoreRequest.Kind.RENEW
+                        || (request.kind() == StoreRequest.Kind.ACQUIRE && verdict.allowed())) {
                     refunds.add(StoreRequest.refund(
                             charges.get(i), verdict.balances().get(i).receipt()));
                 }
@@ -181,7 +217,13 @@ class JavaAgainstLuaTest {
             Charge first = charges.get(0);
             int kind = random.nextInt(40);
             if (kind < 8 && !refunds.isEmpty()) {
-                return refunds.remove(refunds.size() - 1 - random.nextInt(Math.min(refunds.size(), 6)));
+                StoreRequest refund = refunds.remove(refunds.size() - 1 - random.nextInt(Math.min(refunds.size(), 6)));
+                Charge earlier = refund.charges().get(0);
+                if (earlier.quota().isSlots() && kind < 6) {
+                    return StoreRequest.renew(earlier, refund.receipt());
+                }
+                // An actual cost gives back part of a charge.
+                return kind == 0 ? refund.with(List.of(earlier.withCost(earlier.cost() / 2))) : refund;
             }
             return switch (kind) {
                 case 8 ->
@@ -197,7 +239,8 @@ class JavaAgainstLuaTest {
         }
 
         private Charge charge(List<Quota> settings) {
-            Quota quota = settings.get(random.nextInt(8) == 0 ? 1 : 0);
+            Quota quota =
+                    settings.get(random.nextInt(8) < settings.size() - 1 ? 1 + random.nextInt(settings.size() - 1) : 0);
             long cost = pick(0, 1, 1, 1, 1, 2, 1 + random.nextLong(1 + quota.capacity() / 3), quota.capacity() + 1);
             long maxWait = pick(Charge.UNBOUNDED_WAIT, 0, random.nextLong(quota.period()));
             return new Charge(quota, UsageKey.of(quota, random.nextInt(4) == 0 ? "b" : "a"), cost, maxWait);
