@@ -20,6 +20,7 @@ final class Account {
     record Charge(long earliest, long latest, double permits, long period) {}
 
     final Rule rule;
+    final String key;
     final List<Event> events;
     private final List<Setting> settings;
     private final List<Outage> outages;
@@ -29,6 +30,7 @@ final class Account {
 
     Account(Rule rule, String key, History history, int instances) {
         this.rule = rule;
+        this.key = key;
         this.instances = instances;
         this.outages = history.outages;
         this.events = history.events.stream()
@@ -59,7 +61,17 @@ final class Account {
     }
 
     boolean isRefunded(Event event) {
-        return rule.refunds && event.notModified && event.answer == Answer.ADMITTED;
+        return event.answer == Answer.ADMITTED && ask(event).kept() == 0;
+    }
+
+    /** Whether it got back some or all of its permits. */
+    boolean isLowered(Event event) {
+        return event.answer == Answer.ADMITTED && ask(event).kept() < ask(event).cost();
+    }
+
+    /** What stays of an admitted event's charge. A cost above the reservation is an event of its own. */
+    long kept(Event event) {
+        return Math.min(ask(event).kept(), ask(event).cost());
     }
 
     /** Whether it is a sliding window that is ever large enough to merge neighbouring charges. */
@@ -122,8 +134,8 @@ final class Account {
         return Math.max(0, level - (at - now) * slowest);
     }
 
-    private static long window(long time, long period) {
-        return (Simulation.EPOCH + time) / period;
+    long window(long time, long period) {
+        return rule.window(key, time, period);
     }
 
     private double drainFastest(double level, long from, long to, Numbers own) {

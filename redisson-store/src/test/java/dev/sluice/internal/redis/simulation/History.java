@@ -25,8 +25,20 @@ final class History {
         UNAVAILABLE
     }
 
-    /** What an event asks of one limit. */
-    record Ask(String key, long cost, Numbers numbers) {}
+    /**
+     * What an event asks of one limit.
+     *
+     * @param kept what it costs in the end if it is admitted, after {@code refundIf} and {@code actualCost}
+     * @param slots how many calls of its key may be in progress; 0 for any number
+     */
+    record Ask(String key, long cost, long kept, int slots, Numbers numbers) {
+        Ask(String key, long cost, Numbers numbers) {
+            this(key, cost, cost, 0, numbers);
+        }
+    }
+
+    /** A call of the listener's {@code onThreshold}. */
+    record Notice(long time, String limit, String key, int percent) {}
 
     static final class Event {
         final Map<Rule, Ask> asks = new LinkedHashMap<>();
@@ -37,8 +49,8 @@ final class History {
         Answer answer = Answer.NONE;
         long retryAfter;
 
-        /** Whether it ended with the status that {@code refundIf} refunds. */
-        boolean notModified;
+        /** When an admitted call stopped running. */
+        long released;
 
         boolean breakerWasOpen;
 
@@ -53,13 +65,18 @@ final class History {
                             asks.values(),
                             answer,
                             answer == Answer.OVER_LIMIT ? " for " + retryAfter / 1e3 + " ms" : "",
-                            notModified ? " 304" : "")
+                            released > 0 ? " until " + released / 1e3 + " ms" : "")
                     .replace("Ask", "");
         }
     }
 
     /** A fault, until it was first mended; and when every instance had recovered. */
-    record Outage(Fault fault, long start, long mended, long recovered) {}
+    record Outage(Fault fault, long start, long mended, long recovered) {
+        /** Whether Redis may run a request whose reply does not come in time. */
+        boolean losesReplies() {
+            return fault == Fault.SILENT || fault == Fault.SLOW;
+        }
+    }
 
     /** The numbers that a key's calls could have from this time on. */
     record Setting(long from, Rule rule, String key, List<Numbers> numbers) {}
@@ -67,6 +84,7 @@ final class History {
     final List<Event> events = new ArrayList<>();
     final List<Outage> outages = new ArrayList<>();
     final List<Setting> settings = new ArrayList<>();
+    final List<Notice> notices = new ArrayList<>();
     final List<String> notes = new ArrayList<>();
 
     /** The outage that an event had any part in, or null. */
@@ -89,7 +107,7 @@ final class History {
                                         && last.asks.get(ask.getKey()).key.equals(ask.getValue().key)))
                 .map(event -> event + (event == last ? "  <==" : ""))
                 .toList();
-        return Stream.of(notes, outages, related.subList(Math.max(0, related.size() - 40), related.size()))
+        return Stream.of(notes, outages, notices, related.subList(Math.max(0, related.size() - 40), related.size()))
                 .flatMap(List::stream)
                 .map(Object::toString)
                 .collect(Collectors.joining("\n"));

@@ -5,6 +5,7 @@ import dev.sluice.SluiceListener;
 import dev.sluice.internal.config.expression.Call;
 import dev.sluice.internal.config.expression.ExpressionScope;
 import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.config.path.PathRules;
 import dev.sluice.internal.config.plan.Declaration;
 import dev.sluice.internal.config.plan.EntryPoint;
 import dev.sluice.internal.config.plan.FallbackCauses;
@@ -13,11 +14,14 @@ import dev.sluice.internal.config.plan.PathSupport;
 import dev.sluice.internal.config.plan.Planner;
 import dev.sluice.internal.config.plan.RateOverrides;
 import dev.sluice.internal.config.settings.Origin;
+import dev.sluice.internal.config.settings.PathStage;
 import dev.sluice.internal.config.settings.Settings;
 import dev.sluice.internal.config.settings.Source;
 import dev.sluice.internal.engine.breaker.BreakerRegistry;
 import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.Guard;
 import dev.sluice.internal.engine.pipeline.PendingAdmission;
+import dev.sluice.internal.engine.pipeline.Permit;
 import dev.sluice.internal.engine.pipeline.Pipeline;
 import dev.sluice.internal.engine.waiting.WaitingCapacity;
 import dev.sluice.internal.entry.CallAdmitter;
@@ -36,6 +40,8 @@ import dev.sluice.internal.store.memory.MemoryBudget;
 import dev.sluice.internal.store.memory.MemorySharedMap;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.time.Duration;
+import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -56,8 +62,18 @@ final class Instance implements EntryPoint {
     private final CallAdmitter admitter;
     private final GuardHolder holder;
 
-    /** @param limits the names of the method's limits, whose settings are in the properties */
     Instance(Store store, TestScheduler time, List<String> limits, boolean breaker, Map<String, String> properties) {
+        this(store, time, limits, breaker, properties, DEAF);
+    }
+
+    /** @param limits the names of the method's limits, whose settings are in the properties */
+    Instance(
+            Store store,
+            TestScheduler time,
+            List<String> limits,
+            boolean breaker,
+            Map<String, String> properties,
+            SluiceListener listener) {
         this.store = store;
         RateOverrides overrides = new RateOverrides();
         SharedMap sharedMap =
@@ -65,11 +81,12 @@ final class Instance implements EntryPoint {
         breakers = new BreakerRegistry(
                 CircuitBreakerRegistry.ofDefaults(), name -> List.of(), () -> time.now() * 1000, DEAF);
         planner = new Planner(
-                settings(properties), breakers, overrides, PathSupport.NONE, new DefaultListableBeanFactory());
+                settings(properties), breakers, overrides, PathSupport.SERVLET, new DefaultListableBeanFactory());
         holder = planner.addEntryPoint(
                 this,
                 new Declaration(limits.stream().map(Instance::named).toList(), breaker ? named("backend") : null));
-        pipeline = new Pipeline(store, time, new WaitingCapacity(50), new WaitingCapacity(10_000), DEAF, Runnable::run);
+        pipeline = new Pipeline(
+                store, time, new WaitingCapacity(50), new WaitingCapacity(10_000), listener, Runnable::run);
         admitter =
                 new CallAdmitter(pipeline, new CallThreads(() -> RequestView.NONE, () -> false, Runnable::run), DEAF);
         synchronizer = new OverrideSynchronizer(sharedMap, () -> 1, overrides, breakers);
@@ -83,9 +100,30 @@ final class Instance implements EntryPoint {
         return new RedisStore(() -> client, settings, time.clock, time, MemoryBudget.ofKeys(100_000));
     }
 
-    CompletableFuture<Admission> call(String user, long cost, String tier) {
-        PendingAdmission attempt =
-                pipeline.begin(holder.guard(), new Call(new Object[] {user, cost, tier}, RequestView.NONE), false);
+    /** Passes the rules by path, as a filter does, and then the method's. Only the last admission can be a refusal. */
+    CompletableFuture<List<Admission>> call(Request request) {
+        PathRules rules = planner.plan().pathRules();
+        List<Guard<Call>> guards = new ArrayList<>();
+        if (rules != null) {
+            guards.addAll(request.charges.take(rules.matching("GET", request.path), PathStage.AFTER_SECURITY));
+        }
+        guards.add(holder.guard());
+        List<Admission> admissions = new ArrayList<>();
+        CompletableFuture<Boolean> passed = CompletableFuture.completedFuture(true);
+        for (Guard<Call> guard : guards) {
+            passed = passed.thenCompose(soFar -> !soFar
+                    ? CompletableFuture.completedFuture(false)
+                    : admit(guard, request).thenApply(admission -> {
+                        admissions.add(admission);
+                        request.charges.add(admission, admission.limits());
+                        return admission instanceof Permit;
+                    }));
+        }
+        return passed.thenApply(all -> admissions);
+    }
+
+    private CompletableFuture<Admission> admit(Guard<Call> guard, Request request) {
+        PendingAdmission attempt = pipeline.begin(guard, new Call(request.arguments(), request), false);
         return attempt.decision().handle((done, failure) -> attempt.conclude());
     }
 
@@ -136,7 +174,9 @@ final class Instance implements EntryPoint {
         return List.of(
                 new ExpressionScope.Variable("user", String.class),
                 new ExpressionScope.Variable("cost", Long.class),
-                new ExpressionScope.Variable("tier", String.class));
+                new ExpressionScope.Variable("tier", String.class),
+                new ExpressionScope.Variable("actual", Long.class),
+                new ExpressionScope.Variable("date", LocalDate.class));
     }
 
     @Override

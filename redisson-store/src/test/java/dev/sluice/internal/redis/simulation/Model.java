@@ -7,8 +7,10 @@ import dev.sluice.internal.redis.simulation.History.Answer;
 import dev.sluice.internal.redis.simulation.History.Ask;
 import dev.sluice.internal.redis.simulation.History.Event;
 import dev.sluice.internal.redis.simulation.History.Kind;
+import dev.sluice.internal.redis.simulation.History.Notice;
 import dev.sluice.internal.redis.simulation.History.Outage;
 import dev.sluice.internal.redis.simulation.Network.Fault;
+import dev.sluice.internal.redis.simulation.Rule.Numbers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +37,7 @@ final class Model {
     private final History history;
     private final int instances;
     private final boolean sharded;
+    private final Slots slots;
     private final Map<List<Object>, Account> accounts = new HashMap<>();
     private final Map<Event, Boolean> hopeless = new HashMap<>();
     private final Map<List<Object>, Boolean> mayBlock = new HashMap<>();
@@ -44,6 +47,7 @@ final class Model {
         this.history = history;
         this.instances = instances;
         this.sharded = sharded;
+        this.slots = new Slots(history, instances, sharded);
     }
 
     /** What is wrong with a call, if anything. */
@@ -59,7 +63,10 @@ final class Model {
                 switch (call.answer) {
                     case ADMITTED ->
                         enforced(call)
-                                .map(account -> excess(account, call, outage))
+                                .flatMap(account -> Stream.of(
+                                        excess(account, call, outage),
+                                        slots.excess(account, call),
+                                        missedNotice(account, call, outage)))
                                 .filter(Objects::nonNull)
                                 .findFirst()
                                 .orElse(null);
@@ -72,6 +79,84 @@ final class Model {
                                 : "it got a 503 without a cause";
                     default -> null;
                 });
+    }
+
+    /** What is wrong with a report of a threshold, if anything. */
+    Optional<String> fault(Notice notice, Rule rule) {
+        Account account = account(rule, notice.key());
+        // A fixed window is read just before the report. Any other is read when the call is charged.
+        long lag = history.outage(span(notice.time() - SECOND, notice.time())) == null ? SETTLED : SECOND;
+        Event reading = span(notice.time() - lag - (rule.isFixed() ? 0 : 2 * LONGEST_LINE), notice.time());
+        List<Charge> charges = possible(account, reading);
+        if (notice.percent() != rule.notifyAt
+                || account.events.stream()
+                        .filter(event -> event.start <= notice.time())
+                        .map(event -> account.ask(event).numbers())
+                        .distinct()
+                        .noneMatch(numbers -> Math.ceil(account.most(charges, numbers, reading.start))
+                                >= threshold(rule, numbers.count()))) {
+            return Optional.of("it was reported before the usage reached it");
+        }
+        long period = rule.plain.period();
+        return rule.isFixed()
+                        && notices(account)
+                                .anyMatch(other -> other != notice
+                                        && other.time() >= notice.time()
+                                        && account.window(other.time(), period)
+                                                == account.window(reading.start, period))
+                ? Optional.of("it was reported twice in one window")
+                : Optional.empty();
+    }
+
+    /** A fixed window that stays at its threshold is reported soon, or soon after the outage. */
+    private String missedNotice(Account account, Event call, Outage outage) {
+        Rule rule = account.rule;
+        Event soon = span(call.start, latest(call) + LONGEST_LINE);
+        if (rule.notifyAt == 0
+                || !rule.isFixed()
+                || !isCertain(account, call)
+                || history.outages.stream()
+                        .anyMatch(other -> other.start() <= soon.end
+                                && (other.losesReplies() || (other != outage && other.recovered() >= soon.start)))) {
+            return null;
+        }
+        Numbers numbers = account.ask(call).numbers();
+        // After an outage the key is looked at once, with the numbers of its last call.
+        long count = account.events.stream()
+                .filter(other -> other.start <= soon.end && latest(other) + LONGEST_LINE >= call.start)
+                .mapToLong(other -> account.ask(other).numbers().count())
+                .max()
+                .orElseThrow();
+        double used = account.least(
+                certain(account, soon, other -> other == call || other.end < call.start, other -> 1),
+                numbers,
+                soon.start,
+                soon.end);
+        long window = account.window(call.start, numbers.period());
+        return used >= threshold(rule, count)
+                        && notices(account)
+                                .noneMatch(notice -> notice.time() <= soon.end
+                                        && account.window(notice.time(), numbers.period()) == window)
+                ? "nobody reported that " + used + " of " + rule.name + " were in use"
+                : null;
+    }
+
+    private static long threshold(Rule rule, long count) {
+        return (count * rule.notifyAt + 99) / 100;
+    }
+
+    private Stream<Notice> notices(Account account) {
+        return history.notices.stream()
+                .filter(notice ->
+                        notice.limit().equals(account.rule.name) && notice.key().equals(account.key));
+    }
+
+    /** An event that asks for nothing, to find what is in use between two times. */
+    private static Event span(long start, long end) {
+        Event event = new Event();
+        event.start = start;
+        event.end = end;
+        return event;
     }
 
     private long deadline(Event call, Outage outage) {
@@ -107,13 +192,14 @@ final class Model {
                     ask.numbers(),
                     call.start,
                     call.end);
-            boolean alone = call.end - call.start <= 0 || !account.isRefunded(call);
-            double own = account.least(List.of(charge(account, call, 1)), ask.numbers(), call.start, call.end);
+            boolean alone = call.end - call.start <= 0 || !account.isLowered(call);
+            double own = account.least(
+                    List.of(charge(account, call, account.ask(call).cost())), ask.numbers(), call.start, call.end);
             return alone && used + own > capacity + ROUNDING
                     ? "it was admitted with " + used + " in use of " + account.rule.name
                     : null;
         }
-        if (!account.rule.onFailure.equals("local") || isLost(call) || account.isRefunded(call)) {
+        if (!account.rule.onFailure.equals("local") || isLost(call) || account.isLowered(call)) {
             return null;
         }
         // An instance goes on from what it knew, and takes its share of the rest.
@@ -134,8 +220,15 @@ final class Model {
     }
 
     private String wrongRefusal(Event call, Outage outage) {
-        if (enforced(call).noneMatch(account -> mayRefuse(account, call, call.start))) {
+        if (enforced(call)
+                .noneMatch(account -> mayRefuse(account, call, call.start) || slots.mayRefuse(account, call))) {
             return "it was refused though it fits";
+        }
+        // Behind an open breaker there is nothing to wait for.
+        if (outage == null
+                && !call.breakerWasOpen
+                && enforced(call).noneMatch(account -> mayStopWaiting(account, call))) {
+            return "it did not wait for the calls in progress";
         }
         if (call.retryAfter == Long.MAX_VALUE) {
             return enforced(call)
@@ -156,6 +249,14 @@ final class Model {
                 : null;
     }
 
+    /** A call that only slots or unsettled charges stand in the way of waits until the last poll before its deadline. */
+    private boolean mayStopWaiting(Account account, Event call) {
+        if (call.end + SETTLED >= call.start + account.rule.maxWait) {
+            return mayRefuse(account, call, call.start) || slots.mayRefuse(account, call);
+        }
+        return mayRefuse(account, call, call.start, possible(account, call, false));
+    }
+
     /** An instance refuses from memory for a second, and from what the front of a line was told. */
     private boolean isKnown(Event other, Event call) {
         boolean waits = call.asks.keySet().stream().anyMatch(rule -> rule.maxWait > 0);
@@ -171,9 +272,13 @@ final class Model {
     }
 
     private boolean mayRefuse(Account account, Event call, long at) {
+        return account.rule.rated && mayRefuse(account, call, at, possible(account, call));
+    }
+
+    private boolean mayRefuse(Account account, Event call, long at, List<Charge> charges) {
         Ask ask = account.ask(call);
         Rule rule = account.rule;
-        double used = account.most(possible(account, call), ask.numbers(), at);
+        double used = account.most(charges, ask.numbers(), at);
         boolean lateTurn = rule.isLeaky()
                 && rule.maxWait > 0
                 && used / account.slowest() >= rule.maxWait - (call.end - call.start);
@@ -235,13 +340,13 @@ final class Model {
                 .filter(which)
                 .filter(other -> isCertain(account, other) && !mayBeReset(account, other, call))
                 .filter(other -> !mayLoseToARefund(account, other))
-                .map(other -> charge(account, other, weight.applyAsInt(other)))
+                .map(other -> charge(account, other, account.kept(other) * weight.applyAsInt(other)))
                 .toList();
     }
 
     /** In a log that merges, the refund of a charge from before a reset may free one made just after. */
     private boolean mayLoseToARefund(Account account, Event charge) {
-        return account.rule.refunds
+        return account.rule.givesBack()
                 && account.merges()
                 && account.resets()
                         .anyMatch(reset -> charge.end >= reset.start && charge.start <= latest(reset) + LONGEST_LINE);
@@ -257,6 +362,11 @@ final class Model {
 
     /** The charges that may stand when a call is decided, or that it may have to wait behind. */
     private List<Charge> possible(Account account, Event call) {
+        return possible(account, call, true);
+    }
+
+    /** @param unsettled whether to count the permits that admitted calls are about to get back */
+    private List<Charge> possible(Account account, Event call, boolean unsettled) {
         Outage outage = history.outage(call);
         long until = outage == null ? call.end + SETTLED : latest(call);
         int weight = outage == null || account.rule.blockFor > 0 ? 1 : instances;
@@ -264,17 +374,22 @@ final class Model {
                 .filter(other -> other.start <= until
                         && (other != call || isLost(call))
                         && other.kind != Kind.RESET
-                        && !isCertainlyReset(account, other, call)
-                        && mayStand(account, other, call))
-                .map(other -> charge(account, other, history.outage(other) == null ? 1 : weight))
+                        && !isCertainlyReset(account, other, call))
+                .map(other -> charge(
+                        account,
+                        other,
+                        mayStand(account, other, call, unsettled) * (history.outage(other) == null ? 1 : weight)))
+                .filter(charge -> charge.permits() > 0)
                 .toList();
     }
 
-    private boolean mayStand(Account account, Event other, Event call) {
-        if (isLost(other) || (other.answer == Answer.ADMITTED && !account.isRefunded(other))) {
-            return true;
+    /** The most of another event's permits that a call may find. */
+    private long mayStand(Account account, Event other, Event call, boolean unsettled) {
+        boolean admitted = other.answer == Answer.ADMITTED;
+        if (isLost(other) || (admitted && !account.isLowered(other))) {
+            return account.ask(other).cost();
         }
-        boolean recent = other.end + STALE >= call.start;
+        boolean recent = other.end + STALE >= call.start && (unsettled || !admitted);
         boolean waited = other.end > other.start && other.asks.keySet().stream().anyMatch(rule -> rule.maxWait > 0);
         boolean refunded = switch (other.answer) {
             case ADMITTED -> true;
@@ -284,13 +399,14 @@ final class Model {
         // A bucket may keep part of a refunded charge, and an outage may not know of the refund.
         // So may a log in which a larger quota merged it with the next charge.
         boolean merged = account.ask(other).numbers().count() <= 100 && account.merges();
-        return (refunded
+        boolean whole = (refunded
                         && (recent
                                 || merged
                                 || account.rule.isBucket()
                                 || history.outage(other) != null
                                 || history.outage(call) != null))
                 || (waited && other.end >= call.start);
+        return whole ? account.ask(other).cost() : admitted ? account.kept(other) : 0;
     }
 
     /** Whether it had no chance from its start, and so cannot have held a permit even for a moment. */
@@ -302,14 +418,14 @@ final class Model {
                                 mustRefuse(account, call, other -> other.end < call.start, call.start, call.end)));
     }
 
-    private Charge charge(Account account, Event event, int weight) {
+    private Charge charge(Account account, Event event, long permits) {
         Ask ask = account.ask(event);
         // In an outage a refund frees the newest permit, not its own.
-        long early = history.outages.isEmpty() || !account.rule.refunds ? 0 : LONGEST_LINE;
+        long early = history.outages.isEmpty() || !account.rule.givesBack() ? 0 : LONGEST_LINE;
         return new Charge(
                 event.start - (history.outage(event) == null ? 0 : early),
                 latest(event),
-                (double) ask.cost() * weight,
+                (double) permits,
                 ask.numbers().period());
     }
 
@@ -322,9 +438,7 @@ final class Model {
     /** Whether Redis may have run it, and its reply not come in time. Such a call is not written back. */
     private boolean isLost(Event event) {
         Outage outage = history.outage(event);
-        return outage != null
-                && event.end > event.start
-                && (outage.fault() == Fault.SILENT || outage.fault() == Fault.SLOW);
+        return outage != null && event.end > event.start && outage.losesReplies();
     }
 
     private boolean mayBeReset(Account account, Event charge, Event call) {
@@ -349,8 +463,10 @@ final class Model {
     private Stream<Account> enforced(Event call) {
         return call.asks.entrySet().stream()
                 .filter(ask -> !ask.getKey().shadow)
-                .map(ask -> accounts.computeIfAbsent(
-                        List.of(ask.getKey(), ask.getValue().key()),
-                        any -> new Account(ask.getKey(), ask.getValue().key(), history, instances)));
+                .map(ask -> account(ask.getKey(), ask.getValue().key()));
+    }
+
+    private Account account(Rule rule, String key) {
+        return accounts.computeIfAbsent(List.of(rule, key), any -> new Account(rule, key, history, instances));
     }
 }

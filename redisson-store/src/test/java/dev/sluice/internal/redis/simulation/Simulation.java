@@ -7,6 +7,7 @@ import dev.sluice.CallRejectedException;
 import dev.sluice.CircuitOpenException;
 import dev.sluice.Decision;
 import dev.sluice.Limiter;
+import dev.sluice.SluiceListener;
 import dev.sluice.internal.config.plan.RateOverrides;
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.engine.breaker.Breaker;
@@ -17,6 +18,7 @@ import dev.sluice.internal.redis.simulation.History.Answer;
 import dev.sluice.internal.redis.simulation.History.Ask;
 import dev.sluice.internal.redis.simulation.History.Event;
 import dev.sluice.internal.redis.simulation.History.Kind;
+import dev.sluice.internal.redis.simulation.History.Notice;
 import dev.sluice.internal.redis.simulation.Network.Fault;
 import dev.sluice.internal.redis.simulation.Rule.Numbers;
 import dev.sluice.internal.store.Micros;
@@ -52,6 +54,24 @@ final class Simulation {
     private static final List<String> USERS = List.of("flooder", "flooder", "flooder", VIP, VIP, "ann", "bob");
     private static final long LONGEST_RECOVERY = 8 * SECOND;
 
+    /**
+     * How an admitted call ends.
+     *
+     * @param status 0 if it is cancelled
+     * @param actualCost null if it gives none
+     */
+    private record Ending(int status, Long actualCost) {
+        long kept(Rule rule, long reserved) {
+            if (rule.refunds && status == 304) {
+                return 0;
+            }
+            if (!rule.corrects || actualCost == null) {
+                return reserved;
+            }
+            return status == 0 ? Math.max(actualCost, reserved) : actualCost;
+        }
+    }
+
     private final Random random;
     private final TestScheduler time = new TestScheduler();
     private final History history = new History();
@@ -60,6 +80,7 @@ final class Simulation {
     private final Network network;
     private final boolean sharded;
     private final boolean hasBreaker;
+    private final boolean byPath;
     private boolean breakerOpen;
 
     Simulation(long seed, Servers servers) {
@@ -70,10 +91,17 @@ final class Simulation {
         String store = pick(random, "memory", "one server", "one server", "cluster", "cluster");
         sharded = store.equals("cluster");
         hasBreaker = random.nextInt(3) == 0;
+        byPath = random.nextInt(4) == 0;
         network = servers.network(time, sharded);
         network.roundTrip = pick(random, 200, 2000);
         int size = store.equals("memory") ? 1 : pick(random, 1, 2, 3);
         String namespace = UUID.randomUUID().toString();
+        SluiceListener listener = new SluiceListener() {
+            @Override
+            public void onThreshold(String name, String key, int percent) {
+                history.notices.add(new Notice(time.now(), name, key, percent));
+            }
+        };
         network.instantly(() -> {
             while (fleet.size() < size) {
                 fleet.add(new Instance(
@@ -82,12 +110,13 @@ final class Simulation {
                                 : Instance.redis(network, time, namespace, size),
                         time,
                         rules.stream().map(rule -> rule.name).toList(),
-                        hasBreaker,
-                        properties()));
+                        hasBreaker && !byPath,
+                        properties(),
+                        listener));
             }
         });
         history.notes.add(size + " instances, " + store);
-        rules.forEach(rule -> changed(rule, rule.properties().toString()));
+        rules.forEach(rule -> changed(rule, rule.properties(byPath).toString()));
     }
 
     /** What went wrong, with the history that led to it. */
@@ -109,7 +138,21 @@ final class Simulation {
         return history.events.stream()
                 .flatMap(event ->
                         model.fault(event).map(fault -> event + ": " + fault + "\n" + history.upTo(event)).stream())
-                .findFirst();
+                .findFirst()
+                .or(() -> rules.stream()
+                        .flatMap(rule -> wrongNotices(model, rule))
+                        .findFirst());
+    }
+
+    private Stream<String> wrongNotices(Model model, Rule rule) {
+        return history.notices.stream()
+                .filter(notice -> notice.limit().equals(rule.name))
+                .flatMap(notice -> model.fault(notice, rule).stream().map(fault -> {
+                    Event moment = new Event();
+                    moment.end = notice.time();
+                    moment.asks.put(rule, new Ask(notice.key(), 0, rule.plain));
+                    return notice + ": " + fault + "\n" + history.upTo(moment);
+                }));
     }
 
     private boolean outage() {
@@ -146,9 +189,9 @@ final class Simulation {
             String user = USERS.get(random.nextInt(USERS.size()));
             Rule rule = rules.get(random.nextInt(rules.size()));
             int action = random.nextInt(100);
-            if (action < 2) {
+            if (action < 2 && rule.rated) {
                 inCode(Kind.RESET, instance, rule, user, limiter -> limiter.resetAsync(rule.key(user)));
-            } else if (action < 5) {
+            } else if (action < 5 && rule.rated) {
                 inCode(Kind.ADJUST, instance, rule, user, limiter -> limiter.adjustAsync(rule.key(user), 1));
             } else if (action < 9 && withOperators) {
                 operate(rule, user);
@@ -164,18 +207,39 @@ final class Simulation {
         long cost = pick(random, 1, 1, 1, 2, 3);
         boolean vip = user.equals(VIP) && random.nextInt(8) > 0;
         long runs = random.nextLong(SECOND / 20);
+        // A stream's outcome is known long before its end. But an actual cost waits for the end.
+        long streams = rules.stream().anyMatch(rule -> rule.corrects) || random.nextInt(6) > 0
+                ? 0
+                : random.nextLong(pick(random, SECOND / 2, SECOND / 2, SECOND / 2, 12 * SECOND));
+        Ending ending = new Ending(pick(random, 200, 200, 200, 304, 304, 304, 0), pick(random, null, 0L, 1L, 2L, 4L));
+        Request request = new Request(
+                pick(random, "/api/a", "/api/a", "/other"), user, cost, vip ? VIP : null, ending.actualCost);
         Event event = event(Kind.CALL, instance);
-        event.notModified = random.nextBoolean();
         event.breakerWasOpen = breakerOpen;
-        rules.forEach(
-                rule -> event.asks.put(rule, new Ask(rule.key(user), rule.costs ? cost : 1, rule.numbers(user, vip))));
-        var unused = fleet.get(instance).call(user, cost, vip ? VIP : null).thenAccept(admission -> {
+        for (Rule rule : rules) {
+            long reserved = rule.costs ? cost : 1;
+            event.asks.put(
+                    rule,
+                    new Ask(
+                            rule.key(user),
+                            reserved,
+                            ending.kept(rule, reserved),
+                            rule.slots(vip),
+                            rule.numbers(user, vip)));
+        }
+        var unused = fleet.get(instance).call(request).thenAccept(admissions -> {
             event.end = time.now();
-            if (admission instanceof Permit permit) {
+            List<Permit> permits = admissions.stream()
+                    .filter(Permit.class::isInstance)
+                    .map(Permit.class::cast)
+                    .toList();
+            if (permits.size() == admissions.size()) {
                 event.answer = Answer.ADMITTED;
-                time.after(runs, () -> permit.settle(new Outcome(null, null, event.notModified ? 304 : 200, false)));
+                event.released = event.end + runs + streams;
+                time.after(runs, () -> end(event, permits, ending));
             } else {
-                CallRejectedException refusal = ((Refusal) admission).exception();
+                permits.forEach(Permit::cancel);
+                CallRejectedException refusal = ((Refusal) admissions.get(permits.size())).exception();
                 event.answer = refusal.status() == 429
                         ? Answer.OVER_LIMIT
                         : refusal instanceof CircuitOpenException ? Answer.BREAKER_OPEN : Answer.UNAVAILABLE;
@@ -186,14 +250,38 @@ final class Simulation {
         });
     }
 
+    private void end(Event call, List<Permit> permits, Ending ending) {
+        for (Permit permit : permits) {
+            if (call.released > time.now()) {
+                time.after(call.released - time.now(), permit.keepSlot());
+            }
+            if (ending.status == 0) {
+                permit.cancel();
+            } else {
+                permit.settle(new Outcome(null, null, ending.status, false));
+            }
+        }
+        call.asks.forEach((rule, ask) -> {
+            if (ask.kept() > ask.cost()) {
+                Event rest = event(Kind.ADJUST, call.instance);
+                rest.asks.put(rule, new Ask(ask.key(), ask.kept() - ask.cost(), ask.numbers()));
+                // Nobody sees its answer. It may have a batch before it.
+                rest.end = rest.start + 3 * network.roundTrip;
+                rest.answer = Answer.ADMITTED;
+            }
+        });
+    }
+
     private void inCode(
             Kind kind, int instance, Rule rule, String user, Function<Limiter, CompletionStage<Decision>> action) {
         Event event = event(kind, instance);
         event.asks.put(rule, new Ask(rule.key(user), 1, rule.numbers(user, false)));
-        action.apply(fleet.get(instance).limiter(rule.name)).thenRun(() -> {
-            event.end = time.now();
-            event.answer = Answer.ADMITTED;
-        });
+        Limiter limiter = fleet.get(instance).limiter(rule.name);
+        action.apply(rule.billed ? limiter.cycleStart(Rule.billingDate(user)) : limiter)
+                .thenRun(() -> {
+                    event.end = time.now();
+                    event.answer = Answer.ADMITTED;
+                });
     }
 
     private Event event(Kind kind, int instance) {
@@ -212,13 +300,14 @@ final class Simulation {
             fleet.forEach(
                     instance -> instance.breakers.all().forEach(breakerOpen ? Breaker::forceOpen : Breaker::close));
             history.notes.add(time.now() / 1e3 + " ms: the breaker " + (breakerOpen ? "opens" : "closes"));
-        } else if (action == 3) {
-            boolean overridden = rule.limitOverride != null || !rule.keyOverrides.isEmpty();
+        } else if (action == 3 && rule.rated) {
+            boolean keepsPeriod =
+                    rule.limitOverride != null || !rule.keyOverrides.isEmpty() || rule.billed || rule.notifyAt > 0;
             rule.plain = new Numbers(
-                    3 + random.nextInt(20), rule.plain.period() + (!overridden && random.nextBoolean() ? SECOND : 0));
+                    3 + random.nextInt(20), rule.plain.period() + (!keepsPeriod && random.nextBoolean() ? SECOND : 0));
             fleet.forEach(instance -> instance.refresh(properties()));
             changed(rule, "is refreshed to " + rule.plain);
-        } else {
+        } else if (rule.rated) {
             network.instantly(() -> {
                 override(rule, action == 2 && rule.keyed ? user : null);
                 fleet.forEach(Instance::readOrders);
@@ -240,7 +329,7 @@ final class Simulation {
             operator.override(
                     rule.name,
                     target,
-                    new Rate(numbers.count(), numbers.period()),
+                    new Rate(numbers.count(), numbers.period(), rule.billed ? 1 : 0),
                     rule.isBucket() ? OptionalLong.of(numbers.count()) : OptionalLong.empty(),
                     Duration.ofHours(1));
         }
@@ -264,8 +353,11 @@ final class Simulation {
 
     private Map<String, String> properties() {
         Map<String, String> all = new TreeMap<>();
-        rules.forEach(rule ->
-                rule.properties().forEach((name, value) -> all.put("sluice.limits." + rule.name + "." + name, value)));
+        rules.forEach(rule -> rule.properties(byPath)
+                .forEach((name, value) -> all.put("sluice.limits." + rule.name + "." + name, value)));
+        if (byPath && hasBreaker) {
+            all.put("sluice.breakers.backend.paths", "/**");
+        }
         return all;
     }
 }
