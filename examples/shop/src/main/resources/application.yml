@@ -11,6 +11,11 @@ sluice:
   store: memory
   # Properties override annotations. Try --sluice.limits.orders.rate=2/10s or --sluice.breakers.orders.open-for=5s
   limits:
+    quotes:
+      rate: 10/month
+      tiers.pro.rate: 100/month
+      zone: Europe/Berlin
+      notify-at: 80%
     stock:
       rate: 10/1m
       key: ip

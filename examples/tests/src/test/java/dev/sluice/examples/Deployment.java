@@ -19,6 +19,11 @@ record Deployment(App shop, App gateway, List<String> arguments) implements Auto
         return launchGateway(shop, arguments).awaitReady();
     }
 
+    /** Another instance of the shop, for the caller to close. */
+    App startSecondShop() {
+        return App.launch("shop", arguments).awaitReady();
+    }
+
     private static App launchGateway(App shop, List<String> arguments) {
         var all = new ArrayList<>(arguments);
         all.add("--shop.url=" + shop.url());
