@@ -100,10 +100,11 @@ final class Model {
         long period = rule.plain.period();
         return rule.isFixed()
                         && notices(account)
-                                .anyMatch(other -> other != notice
-                                        && other.time() >= notice.time()
-                                        && account.window(other.time(), period)
-                                                == account.window(reading.start, period))
+                                        .filter(other -> other.time() >= notice.time()
+                                                && account.window(other.time(), period)
+                                                        == account.window(reading.start, period))
+                                        .count()
+                                > 1
                 ? Optional.of("it was reported twice in one window")
                 : Optional.empty();
     }
@@ -117,7 +118,8 @@ final class Model {
                 || !isCertain(account, call)
                 || history.outages.stream()
                         .anyMatch(other -> other.start() <= soon.end
-                                && (other.losesReplies() || (other != outage && other.recovered() >= soon.start)))) {
+                                && (other.losesReplies()
+                                        || (!other.equals(outage) && other.recovered() >= soon.start)))) {
             return null;
         }
         Numbers numbers = account.ask(call).numbers();

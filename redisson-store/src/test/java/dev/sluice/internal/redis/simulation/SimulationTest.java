@@ -18,8 +18,7 @@ class SimulationTest {
     private static final int FIXED_SEEDS = 30;
 
     /** Seeds that reach rare paths, such as a slow Redis under a crowd, or a write-back that fails halfway. */
-    private static final long[] RARE_SEEDS = {88, 1234, 1819659886889575922L, 1295317106455832642L, 6871094525504782511L
-    };
+    private static final long[] RARE_SEEDS = {54, 80, 83, 95, 123};
 
     @Test
     void everyCallGetsWhatTheModelAllows() throws IOException {

@@ -86,7 +86,7 @@ class SoldPlansTest {
         for (Kind kind : Kind.values()) {
             time.clock.set(Instant.parse("2028-01-02T00:00:00Z"));
             start(kind, "rate=10/" + period, "zone=Europe/Berlin", "cycle-start=#date");
-            for (String hour : renewals.split(" +")) {
+            for (String hour : renewals.split(" +", -1)) {
                 Instant renewal = Instant.parse(hour + ":00:00Z");
                 Duration left = Duration.between(time.clock.instant(), renewal);
                 assertThat(now(plan(0, date).tryAcquireAsync(KEY, 10)))
