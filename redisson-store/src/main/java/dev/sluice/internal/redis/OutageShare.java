@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Receipt;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.algorithm.RequestEvaluator;
 import dev.sluice.internal.store.algorithm.Usage;
@@ -33,6 +34,9 @@ final class OutageShare extends UsageCache.Cell {
 
     /** Whether {@link #takeUnsent} has run. If one of its requests fails, this share still counts the permits. */
     boolean hasWrittenBack;
+
+    /** The receipt of the last call that was admitted. */
+    Receipt newest = Receipt.NONE;
 
     OutageShare(Charge charge, Usage known, int instances) {
         this.charge = charge;

@@ -149,7 +149,9 @@ final class OutageStore {
         long permits = enforced ? charge.cost() : Math.min(charge.cost(), before.remaining());
         charge(share, permits, 0, unsent, now);
         // A charge that Redis may or may not have made cannot be refunded safely.
-        return share.balance(now).passed(turn, new LocalReceipt(now, unsent ? permits : 0));
+        Receipt receipt = new LocalReceipt(now, unsent ? permits : 0);
+        share.newest = receipt;
+        return share.balance(now).passed(turn, receipt);
     }
 
     private Balance change(StoreRequest request, boolean unsent, long now) {
@@ -188,7 +190,7 @@ final class OutageStore {
         }
         Charge charge = request.charges().get(0);
         Quota quota = charge.quota();
-        if (receipt.permits() == 0 || quota.delaysCalls() || quota.isSlots()) {
+        if (receipt.permits() == 0 || quota.isSlots() || (quota.delaysCalls() && !isNewest(charge, receipt))) {
             return StoreRequest.adjust(charge.withCost(0));
         }
         Usage before = Usage.none(quota, receipt.at());
@@ -198,6 +200,13 @@ final class OutageStore {
                         .used()
                 - before.advance(quota, now).used();
         return StoreRequest.adjust(charge.withCost(-Math.max(0, held)));
+    }
+
+    /** A leaky bucket can take back only its last turn, as when a call gets one and then finds no slot. */
+    @SuppressWarnings("ReferenceEquality") // Two charges at one moment have equal receipts.
+    private synchronized boolean isNewest(Charge charge, Receipt receipt) {
+        OutageShare share = shares.find(charge.usageKey(), charge.quota(), clock.redisNow());
+        return share != null && share.newest == receipt;
     }
 
     private void queueChange(Change change, boolean unsent) {
