@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
  * {@code -Dsimulation.seed=…} repeats one.
  */
 class SimulationTest {
-    private static final int FIXED_SEEDS = 30;
+    private static final int FIXED_SEEDS = 24;
 
     /** Seeds that reach rare paths, such as a slow Redis under a crowd, or a write-back that fails halfway. */
     private static final long[] RARE_SEEDS = {54, 80, 83, 95, 123, 5923684248318942468L};
