@@ -251,7 +251,7 @@ final class Model {
                 : null;
     }
 
-    /** A call that only slots or unsettled charges stand in the way of waits until the last poll before its deadline. */
+    /** A call that only slots or unsettled charges stand in the way of waits almost until its deadline. */
     private boolean mayStopWaiting(Account account, Event call) {
         if (call.end + SETTLED >= call.start + account.rule.maxWait) {
             return mayRefuse(account, call, call.start) || slots.mayRefuse(account, call);
