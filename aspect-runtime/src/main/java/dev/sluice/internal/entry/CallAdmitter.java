@@ -4,6 +4,7 @@ import dev.sluice.SluiceListener;
 import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.engine.pipeline.Admission;
 import dev.sluice.internal.engine.pipeline.PendingAdmission;
+import dev.sluice.internal.engine.pipeline.Permit;
 import dev.sluice.internal.engine.pipeline.Pipeline;
 import dev.sluice.internal.engine.pipeline.Refusal;
 import dev.sluice.internal.entry.context.CallThreads;
@@ -15,7 +16,7 @@ public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListene
     /** Blocks this thread until the call is decided. */
     public Admission conclude(PendingAdmission pending, RequestView request) {
         Admission admission =
-                request instanceof HttpRequestView http ? http.report(pending.conclude()) : pending.conclude();
+                request instanceof HttpRequestView http ? report(pending.conclude(), http) : pending.conclude();
         if (admission instanceof Refusal refusal) {
             listener.onRefusal(refusal.exception(), refusal.key());
         }
@@ -29,5 +30,16 @@ public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListene
             throw CallThreads.wouldBlock(what);
         }
         return conclude(pending, request);
+    }
+
+    private static Admission report(Admission admission, HttpRequestView request) {
+        try {
+            return request.report(admission);
+        } catch (RuntimeException e) {
+            if (admission instanceof Permit permit) {
+                permit.cancel();
+            }
+            throw e;
+        }
     }
 }

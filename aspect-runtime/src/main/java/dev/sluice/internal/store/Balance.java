@@ -83,22 +83,8 @@ public record Balance(
         return new Balance(permits, used, reset, fullReset, retryAfter, mayFitSooner, turn, blockedFor, receipt);
     }
 
-    public Balance withUsedAtLeast(long permits) {
-        return new Balance(
-                remaining,
-                Math.max(used, permits),
-                reset,
-                fullReset,
-                retryAfter,
-                mayFitSooner,
-                turn,
-                blockedFor,
-                receipt);
-    }
-
-    /** For a quota whose permits are not the caller's, such as the copy of a block. */
-    Balance withoutUsed() {
-        return new Balance(remaining, 0, reset, fullReset, retryAfter, mayFitSooner, turn, blockedFor, receipt);
+    public Balance withUsed(long permits) {
+        return new Balance(remaining, permits, reset, fullReset, retryAfter, mayFitSooner, turn, blockedFor, receipt);
     }
 
     public Balance withReceipt(Receipt other) {

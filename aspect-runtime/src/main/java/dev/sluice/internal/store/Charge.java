@@ -6,7 +6,7 @@ package dev.sluice.internal.store;
  * @param maxWait how long the call may wait
  * @param provisional whether the charge may yet be refunded, and so must not start a block
  * @param holdsSlot whether the call takes one of the quota's {@linkplain Quota#slots slots}
- * @param marksUnsettled whether the call takes a slot that tells waiting calls that its permits may come back
+ * @param marksUnsettled whether the call marks its permits as unsettled, which waiting calls and notifications heed
  */
 public record Charge(
         Quota quota,
@@ -27,7 +27,9 @@ public record Charge(
         // Clearing the flags where they do not matter keeps charges equal, so that they are batched.
         provisional &= quota.strikes() != null;
         holdsSlot &= quota.slots() != null;
-        marksUnsettled &= maxWait > 0 && quota.hasRate() && !quota.delaysCalls();
+        marksUnsettled &= quota.hasRate()
+                && ((maxWait > 0 && !quota.delaysCalls())
+                        || !quota.extras().notifyAt().isEmpty());
     }
 
     public Charge(Quota quota, UsageKey usageKey, long cost, long maxWait) {

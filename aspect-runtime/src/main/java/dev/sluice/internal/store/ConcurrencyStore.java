@@ -9,16 +9,19 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts calls in progress, on top of any store. Beside a call's charge it asks for up to two <em>slots</em>, all or
- * none, and merges their balances:
+ * Counts calls in progress, on top of any store. Beside a call's charge it asks for up to two more, all or none, and
+ * merges their balances:
  *
  * <ul>
- *   <li>A slot of the limit's {@code concurrent}, held until the call ends.
- *   <li>A slot that marks the charge as unsettled, held until it is known how much of it stays. These never run out.
- *       They show a refused call, on any instance, that permits may still come back.
+ *   <li>A <em>slot</em> of the limit's {@code concurrent}, held until the call ends.
+ *   <li>A mark that the charge's permits are <em>unsettled</em>, held until it is known how many of them stay. It shows
+ *       any instance that permits may still come back. Stores keep marks as they keep slots, but they never run out.
  * </ul>
  */
 public record ConcurrencyStore(Store store) implements Store {
+
+    /** Small enough that the marks of 100,000 calls fit in their quota. */
+    private static final long LARGEST_MARK = Rate.MAX_COUNT / 100_000;
 
     private record Receipts(
             Receipt calls,
@@ -77,7 +80,7 @@ public record ConcurrencyStore(Store store) implements Store {
                 parts.add(charge.under(requireNonNull(charge.quota().slots()), 1));
             }
             if (charge.marksUnsettled()) {
-                parts.add(charge.under(charge.quota().unsettled(), 1));
+                parts.add(charge.under(charge.quota().unsettled(), Math.max(1, Math.min(charge.cost(), LARGEST_MARK))));
             }
         }
         return store.submit(request.with(parts)).thenApply(verdict -> merge(request, parts, verdict));

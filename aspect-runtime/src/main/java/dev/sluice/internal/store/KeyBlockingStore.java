@@ -76,7 +76,8 @@ public record KeyBlockingStore(Store store) implements Store {
                 copy(blocks.get(index), strikes, block.blockedFor());
             }
             index++;
-            Balance all = calls.and(block.blockedFor() > 0 ? strikes.and(block.withoutUsed()) : strikes);
+            // The permits in the copy of a block are not the caller's.
+            Balance all = calls.and(block.blockedFor() > 0 ? strikes.and(block.withUsed(0)) : strikes);
             merged.add(charge.provisional() ? all : all.withReceipt(new Receipts(calls.receipt(), strikes.receipt())));
         }
         return new Verdict(verdict.allowed(), merged);

@@ -304,8 +304,8 @@ public final class Quota {
         return slots;
     }
 
-    /** The quota that counts the calls whose charges may still be refunded. */
-    Quota unsettled() {
+    /** The quota that counts the permits that may still be refunded. */
+    public Quota unsettled() {
         return requireNonNull(unsettled);
     }
 

@@ -38,7 +38,7 @@ final class SlotLeases {
     private final IntSupplier instances;
 
     /** The slots held for each key. Guarded by this object's lock. */
-    private final Map<UsageKey, Integer> held = new HashMap<>();
+    private final Map<UsageKey, Long> held = new HashMap<>();
 
     private volatile boolean closed;
 
@@ -95,10 +95,11 @@ final class SlotLeases {
         boolean room = true;
         for (int i = 0; i < charges.size(); i++) {
             Charge charge = charges.get(i);
-            int own = held.getOrDefault(charge.usageKey(), 0);
+            long own = held.getOrDefault(charge.usageKey(), 0L);
             if (charge.quota().isSlots()) {
-                Balance balance = balances.get(i).withUsedAtLeast(own);
-                boolean fits = !balance.fits() || own < allowance(charge.quota(), balance.receipt());
+                Balance balance =
+                        balances.get(i).withUsed(Math.max(own, balances.get(i).used()));
+                boolean fits = !balance.fits() || own + charge.cost() <= allowance(charge.quota(), balance.receipt());
                 balances.set(
                         i, fits ? balance : balance.refusedFor(charge.quota().count() == 0 ? Micros.FOREVER : RETRY));
                 room &= fits;
@@ -107,7 +108,7 @@ final class SlotLeases {
         if (room && take) {
             charges.stream()
                     .filter(charge -> charge.quota().isSlots())
-                    .forEach(charge -> held.merge(charge.usageKey(), 1, Integer::sum));
+                    .forEach(charge -> held.merge(charge.usageKey(), charge.cost(), Long::sum));
         }
         return room;
     }
@@ -122,8 +123,8 @@ final class SlotLeases {
                 : -Math.floorDiv(-quota.capacity(), instances.getAsInt());
     }
 
-    private synchronized void uncount(UsageKey usageKey) {
-        held.computeIfPresent(usageKey, (key, count) -> count > 1 ? count - 1 : null);
+    private synchronized void uncount(Charge charge) {
+        held.computeIfPresent(charge.usageKey(), (key, count) -> count > charge.cost() ? count - charge.cost() : null);
     }
 
     /**
@@ -175,7 +176,7 @@ final class SlotLeases {
                 ended = true;
                 idle = timer;
             }
-            uncount(charge.usageKey());
+            uncount(charge);
             if (idle == null) {
                 return NOTHING_TO_REFUND;
             }

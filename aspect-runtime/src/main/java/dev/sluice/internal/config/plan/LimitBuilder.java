@@ -78,7 +78,7 @@ final class LimitBuilder {
                         ? Terms.NO_DATE
                         : CompletableFuture.completedFuture(requireNonNullElse(call.cycleStart(), constant)),
                 null,
-                false,
+                Terms.Refunds.NEVER,
                 null);
         return Guard.of(limit(name, name, tiers, counters, terms, null, false, layers).stream()
                 .toList());
@@ -125,8 +125,8 @@ final class LimitBuilder {
                         .map(test -> safe(test, new AfterCallErrors("refundIf" + where)))
                         .orElse(null),
                 layers.get(REFUND_IF)
-                        .filter(text -> !trusted.inputs(text).outcome())
-                        .isPresent(),
+                        .map(text -> trusted.inputs(text).outcome() ? Terms.Refunds.AT_END : Terms.Refunds.EARLY)
+                        .orElse(Terms.Refunds.NEVER),
                 expression(layers, ACTUAL_COST, ExpressionCompiler::actualCost)
                         .map(cost -> safe(cost, new AfterCallErrors("actualCost" + where)))
                         .orElse(null));

@@ -55,7 +55,7 @@ final class GrantedCharge<C> implements Hold {
     }
 
     void refundEarly() {
-        if (terms.refundsEarly() && !decided.get() && isRefunded(Outcome.CANCELLED)) {
+        if (terms.refunds() == Terms.Refunds.EARLY && !decided.get() && isRefunded(Outcome.CANCELLED)) {
             keep(0, false);
         }
     }

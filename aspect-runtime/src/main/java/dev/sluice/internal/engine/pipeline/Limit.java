@@ -44,7 +44,14 @@ public record Limit<C>(
     /** A limit with no optional attributes, whose call is just the key. */
     public static Limit<String> of(Quota quota, long cost) {
         Terms<String> terms = new Terms<>(
-                key -> true, key -> key, key -> cost, key -> Terms.NO_TIER, key -> Terms.NO_DATE, null, false, null);
+                key -> true,
+                key -> key,
+                key -> cost,
+                key -> Terms.NO_TIER,
+                key -> Terms.NO_DATE,
+                null,
+                Terms.Refunds.NEVER,
+                null);
         String name = quota.name();
         return new Limit<>(
                 name,

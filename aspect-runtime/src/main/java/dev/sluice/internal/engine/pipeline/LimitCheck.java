@@ -92,7 +92,7 @@ final class LimitCheck<C> {
     void resolve(boolean hasBreaker) {
         Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
         if (quota != null && (quota.hasRate() || (quota.slots() != null && limit.holdsSlots()))) {
-            boolean settlesLater = limit.terms().settlesLater();
+
             // A call that reserved nothing would pass however deep in debt its key is.
             long reserved = limit.terms().actualCost() != null ? Math.max(1, cost) : cost;
             charge = new Charge(
@@ -100,9 +100,9 @@ final class LimitCheck<C> {
                     UsageKey.of(quota, key),
                     quota.hasRate() ? reserved : 0,
                     limit.maxWait(),
-                    hasBreaker || settlesLater || tierIsLate || quota.slots() != null,
+                    hasBreaker || limit.terms().settlesLater() || tierIsLate || quota.slots() != null,
                     limit.holdsSlots(),
-                    settlesLater && !limit.shadow());
+                    limit.terms().reserves());
         }
     }
 
@@ -137,15 +137,17 @@ final class LimitCheck<C> {
     /** Keeps the charge, because the call will run, or a fallback will handle the breaker's refusal. */
     void accept(Permit permit) {
         counted = true;
-        Charge own = charge;
-        boolean isPlain = own == null
-                || !(own.provisional()
-                        || own.needsSlot()
-                        || limit.terms().settlesLater()
-                        || !own.quota().extras().notifyAt().isEmpty());
-        if (!isPlain && balance != null && balance.fits()) {
+        if (balance != null && balance.fits() && hasMoreToDo()) {
             new GrantedCharge<>(pipeline, this, balance).handTo(permit);
         }
+    }
+
+    /** False for the usual charge, which the store's verdict has dealt with for good. */
+    private boolean hasMoreToDo() {
+        return charge().provisional()
+                || charge().needsSlot()
+                || limit.terms().settlesLater()
+                || !charge().quota().extras().notifyAt().isEmpty();
     }
 
     /** Refunds the charge, because the breaker or bulkhead refused the call and no fallback handles that. */

@@ -62,7 +62,12 @@ public final class Permit implements Admission, Settlement {
 
     /** Whether a limit needs to know how, or when, the call ends. */
     public boolean holdsLimits() {
-        return holds.length > 0 && holds[holds.length - 1] instanceof GrantedCharge;
+        for (Hold hold : holds) {
+            if (hold instanceof GrantedCharge) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Moves what the limits hold to a permit of their own, which can outlast this one. Only before the call runs. */

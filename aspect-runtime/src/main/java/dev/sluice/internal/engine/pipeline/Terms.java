@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param tier completes with null if the call has no tier
  * @param cycleStart completes with null if the call has no billing date
  * @param refundIf never throws; null if no call is refunded
- * @param refundsEarly whether {@code refundIf} ignores how the call ends, so that it can be tested sooner
+ * @param refunds when the limit's own {@code refundIf} can be tested
  * @param actualCost null if every call costs what it reserved
  */
 public record Terms<C>(
@@ -28,12 +28,20 @@ public record Terms<C>(
         Function<C, CompletableFuture<@Nullable String>> tier,
         Function<C, CompletableFuture<@Nullable LocalDate>> cycleStart,
         @Nullable BiPredicate<C, Outcome> refundIf,
-        boolean refundsEarly,
+        Refunds refunds,
         @Nullable ActualCost<C> actualCost) {
 
     public static final long INVALID_COST = -1;
     public static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
     public static final CompletableFuture<@Nullable LocalDate> NO_DATE = CompletableFuture.completedFuture(null);
+
+    public enum Refunds {
+        /** The limit has no {@code refundIf}. */
+        NEVER,
+        /** It ignores how the call ends. */
+        EARLY,
+        AT_END
+    }
 
     public interface ActualCost<C> {
 
@@ -46,8 +54,13 @@ public record Terms<C>(
         return refundIf != null || actualCost != null;
     }
 
+    /** Whether that is usual. It is not if only a later stage's refusal refunds the charge. */
+    boolean reserves() {
+        return refunds != Refunds.NEVER || actualCost != null;
+    }
+
     public Terms<C> withRefundIf(BiPredicate<C, Outcome> other) {
-        return new Terms<>(condition, key, cost, tier, cycleStart, other, false, actualCost);
+        return new Terms<>(condition, key, cost, tier, cycleStart, other, refunds, actualCost);
     }
 
     /** The same terms, each evaluated on a changed view of the call. */
@@ -61,7 +74,7 @@ public record Terms<C>(
                 call -> tier.apply(view.apply(call)),
                 call -> cycleStart.apply(view.apply(call)),
                 refund == null ? null : (call, outcome) -> refund.test(view.apply(call), outcome),
-                refundsEarly,
+                refunds,
                 actual == null ? null : (call, outcome, reserved) -> actual.of(view.apply(call), outcome, reserved));
     }
 }

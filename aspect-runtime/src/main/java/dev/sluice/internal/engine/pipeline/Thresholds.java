@@ -71,7 +71,8 @@ public final class Thresholds {
     public void check(Limit<?> limit, String key, Charge charge, CompletableFuture<Balance> after) {
         if (charge.cost() > 0 && !charge.quota().extras().notifyAt().isEmpty()) {
             Charged charged = new Charged(limit.name(), key, charge);
-            whenKnown(after, (balance, failure) -> {
+            // The balance at admission is out of date by now, and includes other calls' reservations.
+            whenKnown(charge.marksUnsettled() ? settledUsage(charged) : after, (balance, failure) -> {
                 if (balance != null) {
                     check(charged, balance.used());
                 }
@@ -102,7 +103,7 @@ public final class Thresholds {
             action.accept(quota);
             return;
         }
-        ask(charged, peek(charged), balance -> {
+        ask(charged, settledUsage(charged), balance -> {
             if (balance.receipt() instanceof Receipt.Position now) {
                 Instant end = Instant.EPOCH.plus(now.at() + balance.fullReset(), ChronoUnit.MICROS);
                 action.accept(
@@ -116,9 +117,9 @@ public final class Thresholds {
     /** The charge may be from the window before, or from before a reset, so the usage is read again. */
     private void claim(Charged charged, Quota notices, int percent) {
         Charge notice = charged.charge.under(notices, 1);
-        ask(charged, StoreRequest.acquire(List.of(notice)), claim -> {
+        ask(charged, store.submit(StoreRequest.acquire(List.of(notice))).thenApply(Verdict::first), claim -> {
             if (claim.fits()) {
-                ask(charged, peek(charged), usage -> {
+                ask(charged, settledUsage(charged), usage -> {
                     if (usage.used() >= charged.permitsAt(percent)) {
                         listener.onThreshold(charged.name, charged.key, percent);
                     } else {
@@ -145,7 +146,7 @@ public final class Thresholds {
             }
             Charged charged = postponed.remove(usageKey);
             if (charged != null && retriesLeft > 0) {
-                workers.execute(() -> ask(charged, peek(charged), usage -> check(charged, usage.used())));
+                workers.execute(() -> ask(charged, settledUsage(charged), usage -> check(charged, usage.used())));
             }
         });
     }
@@ -154,12 +155,18 @@ public final class Thresholds {
         return store instanceof SharedStore shared && !shared.isAvailable();
     }
 
-    private static StoreRequest peek(Charged charged) {
-        return StoreRequest.peek(List.of(charged.charge.withCost(0)));
+    /** The key's balance now, without the permits that calls in progress have only reserved. */
+    private CompletableFuture<Balance> settledUsage(Charged charged) {
+        List<Charge> both = List.of(
+                charged.charge.withCost(0), charged.charge.under(charged.quota().unsettled(), 0));
+        return store.submit(StoreRequest.peek(both))
+                .thenApply(verdict -> verdict.first()
+                        .withUsed(verdict.first().used()
+                                - verdict.balances().get(1).used()));
     }
 
-    private void ask(Charged charged, StoreRequest request, Consumer<Balance> action) {
-        whenKnown(store.submit(request).thenApply(Verdict::first), (balance, failure) -> {
+    private void ask(Charged charged, CompletableFuture<Balance> answer, Consumer<Balance> action) {
+        whenKnown(answer, (balance, failure) -> {
             if (balance != null) {
                 action.accept(balance);
             } else {

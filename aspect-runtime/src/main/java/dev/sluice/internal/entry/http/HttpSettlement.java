@@ -64,7 +64,10 @@ public final class HttpSettlement implements Settlement {
             permit.excludeFromTime(call.upload::waited);
         }
         if (call.response != null && permit.holdsLimits()) {
-            call.response.setUser(request.principal());
+            // A server may recycle the request once its response has ended.
+            if (call.response.isOpen()) {
+                call.response.setUser(request.principal());
+            }
             if (role == Role.ROUTE || role == Role.PATH) {
                 call.response.addLimits(new RequestLimits(permit.detachLimits(), request));
             }

@@ -96,14 +96,17 @@ public abstract class ResponseTracker {
             waiting = inner;
             inner = List.of();
         }
-        for (HttpSettlement call : waiting) {
-            call.ended(delivered, null, false);
-        }
-        for (HttpSettlement call : handlers) {
-            call.ended(delivered, thrown, timed);
-        }
-        for (int i = 0; i < held.size(); i++) {
-            held.get(i).ended(delivered, thrown, this::afterLastUse);
+        try {
+            for (HttpSettlement call : waiting) {
+                call.ended(delivered, null, false);
+            }
+            for (HttpSettlement call : handlers) {
+                call.ended(delivered, thrown, timed);
+            }
+        } finally {
+            for (int i = 0; i < held.size(); i++) {
+                held.get(i).ended(delivered, thrown, this::afterLastUse);
+            }
         }
     }
 

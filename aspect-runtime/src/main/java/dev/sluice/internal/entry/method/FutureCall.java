@@ -47,7 +47,10 @@ record FutureCall(
             return;
         }
         Admission admission = admitter.conclude(pending, request);
-        if (admission instanceof Refusal refusal) {
+        if (admission instanceof Permit permit && result.isDone()) {
+            // The caller gave up meanwhile, which may have freed the call's slots.
+            permit.cancel();
+        } else if (admission instanceof Refusal refusal) {
             relay(() -> invocation.fallBack(refusal.fallback(), refusal.exception()));
         } else if (admission instanceof Permit permit && permit.needsOutcome()) {
             try {

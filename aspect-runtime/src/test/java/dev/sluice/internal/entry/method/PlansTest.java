@@ -130,6 +130,22 @@ class PlansTest {
                 });
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"fixed-window", "sliding-window"})
+    void otherCallsReservationsReportNothing(String algorithm) {
+        api.withPropertyValues("sluice.limits.rows.notify-at=80", "sluice.limits.rows.algo=" + algorithm)
+                .run(context -> {
+                    Api bean = context.getBean(Api.class);
+                    List<Integer> reported = context.getBean(Percentages.class).reported;
+                    CompletableFuture<Object> rows = new CompletableFuture<>();
+                    bean.query(70, Mono.fromFuture(rows)).subscribe();
+                    bean.query(15, Mono.just(15)).block();
+                    assertThat(reported).isEmpty();
+                    rows.complete(70);
+                    assertThat(reported).containsExactly(80);
+                });
+    }
+
     static Stream<Object> theTwentiethInTokyo() {
         return Stream.of(
                 LocalDate.parse("2025-03-20"),
