@@ -2,6 +2,7 @@ package dev.sluice.internal.entry;
 
 import dev.sluice.SluiceListener;
 import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.engine.pipeline.Admission;
 import dev.sluice.internal.engine.pipeline.PendingAdmission;
 import dev.sluice.internal.engine.pipeline.Permit;
@@ -18,6 +19,11 @@ public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListene
         Admission admission =
                 request instanceof HttpRequestView http ? report(pending.conclude(), http) : pending.conclude();
         if (admission instanceof Refusal refusal) {
+            Permit charged = refusal.charged();
+            if (charged != null && !(request instanceof HttpRequestView http && http.settlesAfterFallback(charged))) {
+                charged.settle(new Outcome(
+                        null, refusal.exception(), refusal.exception().status(), true));
+            }
             listener.onRefusal(refusal.exception(), refusal.key());
         }
         return admission;
@@ -36,7 +42,8 @@ public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListene
         try {
             return request.report(admission);
         } catch (RuntimeException e) {
-            if (admission instanceof Permit permit) {
+            Permit permit = admission instanceof Refusal refusal ? refusal.charged() : (Permit) admission;
+            if (permit != null) {
                 permit.cancel();
             }
             throw e;

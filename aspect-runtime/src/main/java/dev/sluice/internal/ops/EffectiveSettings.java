@@ -37,7 +37,7 @@ final class EffectiveSettings {
                 .effective(
                         layers,
                         LimitProperties.ON_STORE_FAILURE,
-                        TextParser.dashed(quota.extras().onStoreFailure()))
+                        TextParser.dashed(quota.options().onStoreFailure()))
                 .stated(layers, LimitProperties.ATTRIBUTES.shared())
                 .stated(layers, List.of(Attribute.ENABLED, LimitProperties.SHADOW))
                 .effective(layers.downTo(List.of(LimitProperties.RATE)), LimitProperties.BURST, quota.capacity())

@@ -29,7 +29,7 @@ public record Charge(
         holdsSlot &= quota.slots() != null;
         marksUnsettled &= quota.hasRate()
                 && ((maxWait > 0 && !quota.delaysCalls())
-                        || !quota.extras().notifyAt().isEmpty());
+                        || !quota.options().notifyAt().isEmpty());
     }
 
     public Charge(Quota quota, UsageKey usageKey, long cost, long maxWait) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.annotation.Algorithm;
 import java.time.LocalDate;
-import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -13,44 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An algorithm with its numbers, by which a store evaluates usage. It is sent with each request and never stored. */
 public final class Quota {
-
-    /**
-     * The settings that few limits use.
-     *
-     * @param zone where a fixed window's days and months begin
-     * @param warmUp how long a token bucket takes to reach its full rate; 0 for no warm-up
-     * @param blockFor how long a key that used up its quota stays refused; 0 for no block
-     * @param concurrent how many calls of one key may be in progress, or {@link #ANY_NUMBER}
-     * @param notifyAt the percentages of the capacity at which listeners are told, in ascending order
-     */
-    public record Extras(
-            ZoneId zone,
-            long warmUp,
-            long blockFor,
-            OnStoreFailure onStoreFailure,
-            int concurrent,
-            Cycle cycle,
-            List<Integer> notifyAt) {
-
-        public static final int ANY_NUMBER = Integer.MAX_VALUE;
-        public static final Extras NONE = new Extras(ZoneOffset.UTC, 0, 0);
-
-        public Extras(ZoneId zone, long warmUp, long blockFor) {
-            this(zone, warmUp, blockFor, OnStoreFailure.LOCAL);
-        }
-
-        public Extras(ZoneId zone, long warmUp, long blockFor, OnStoreFailure onStoreFailure) {
-            this(zone, warmUp, blockFor, onStoreFailure, ANY_NUMBER, Cycle.CALENDAR, List.of());
-        }
-
-        public Extras withConcurrent(int calls) {
-            return new Extras(zone, warmUp, blockFor, onStoreFailure, calls, cycle, notifyAt);
-        }
-
-        Extras withCycle(Cycle other) {
-            return new Extras(zone, warmUp, blockFor, onStoreFailure, concurrent, other, notifyAt);
-        }
-    }
 
     /** How calls are decided while a shared store is unavailable. */
     public enum OnStoreFailure {
@@ -77,7 +38,7 @@ public final class Quota {
     private final Rate rate;
     private final long capacity;
     private final long ceiling;
-    private final Extras extras;
+    private final QuotaOptions options;
     private final Role role;
     private final long pace;
     private final long retention;
@@ -97,7 +58,7 @@ public final class Quota {
     }
 
     public Quota(String name, Algorithm algorithm, Rate rate, long capacity) {
-        this(name, algorithm, rate, capacity, Extras.NONE, Role.CALLS, null);
+        this(name, algorithm, rate, capacity, QuotaOptions.NONE, Role.CALLS, null);
     }
 
     private Quota(
@@ -105,7 +66,7 @@ public final class Quota {
             Algorithm algorithm,
             Rate rate,
             long capacity,
-            Extras extras,
+            QuotaOptions options,
             Role role,
             @Nullable Quota replaced) {
         this.name = name;
@@ -118,7 +79,7 @@ public final class Quota {
                     "the burst must be at most " + Rate.MAX_COUNT + ", and refill within 100 years");
         }
         this.ceiling = this.capacity + (long) Math.min(perCentury, Rate.MAX_COUNT);
-        this.extras = extras;
+        this.options = options;
         this.role = role;
         this.replaced = replaced;
         this.retention = replaced != null && replaced.isBucket()
@@ -126,23 +87,24 @@ public final class Quota {
                 : 0;
         this.pace = warmUp() > 0 ? BucketPace.ofWarming(rate) : BucketPace.of(rate);
         this.calendar =
-                algorithm == Algorithm.FIXED_WINDOW ? CalendarWindows.of(rate, extras.zone, extras.cycle) : null;
-        Extras blocking = new Extras(extras.zone, 0, extras.blockFor, extras.onStoreFailure).withCycle(extras.cycle);
+                algorithm == Algorithm.FIXED_WINDOW ? CalendarWindows.of(rate, options.zone(), options.cycle()) : null;
+        QuotaOptions blocking = new QuotaOptions(options.zone(), 0, options.blockFor(), options.onStoreFailure())
+                .withCycle(options.cycle());
         Algorithm counting = algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm;
-        this.strikes = role == Role.CALLS && extras.blockFor > 0
+        this.strikes = role == Role.CALLS && options.blockFor() > 0
                 ? new Quota(name, counting, rate, capacity, blocking, Role.STRIKES, replaced)
                 : null;
         this.block = role == Role.STRIKES
                 ? new Quota(name, Algorithm.TOKEN_BUCKET, Rate.BOUNDLESS, Rate.MAX_COUNT, blocking, Role.BLOCK, null)
                 : null;
-        this.slots = role == Role.CALLS && extras.concurrent != Extras.ANY_NUMBER
-                ? slots(Role.SLOTS, extras.concurrent)
+        this.slots = role == Role.CALLS && options.concurrent() != QuotaOptions.ANY_NUMBER
+                ? slots(Role.SLOTS, options.concurrent())
                 : null;
         this.unsettled = role == Role.CALLS ? slots(Role.UNSETTLED, Rate.MAX_COUNT) : null;
         this.storageName = name
                 + switch (role) {
                     case CALLS -> ":" + kind();
-                    case NOTICE -> ":n" + extras.notifyAt.get(0) + kind();
+                    case NOTICE -> ":n" + options.notifyAt().get(0) + kind();
                     case STRIKES -> ":b" + kind();
                     case BLOCK -> ":block";
                     case SLOTS -> ":slots";
@@ -152,7 +114,7 @@ public final class Quota {
 
     /** Slots are a sliding window, so that each expires by itself unless it is renewed. */
     private Quota slots(Role kind, long count) {
-        Extras own = new Extras(ZoneOffset.UTC, 0, 0, extras.onStoreFailure);
+        QuotaOptions own = new QuotaOptions(ZoneOffset.UTC, 0, 0, options.onStoreFailure());
         return new Quota(name, Algorithm.SLIDING_WINDOW, new Rate(count, SLOT_LEASE), count, own, kind, null);
     }
 
@@ -160,19 +122,19 @@ public final class Quota {
         return switch (algorithm) {
             case SLIDING_WINDOW -> "s" + Micros.text(rate.period());
             case FIXED_WINDOW -> "f" + (calendar != null ? calendar : Micros.text(rate.period()));
-            case TOKEN_BUCKET -> extras.warmUp > 0 ? "w" : "t";
+            case TOKEN_BUCKET -> options.warmUp() > 0 ? "w" : "t";
             case LEAKY_BUCKET -> "l";
             case DEFAULT -> throw new IllegalArgumentException("a quota needs an algorithm");
         };
     }
 
-    public Quota with(Extras other) {
+    public Quota with(QuotaOptions other) {
         return new Quota(name, algorithm, rate, capacity, other, Role.CALLS, replaced);
     }
 
     /** This quota as a temporary override of {@code other}, whose usage must still be stored when the override ends. */
     public Quota replacing(Quota other) {
-        return new Quota(name, algorithm, rate, capacity, other.extras, Role.CALLS, other);
+        return new Quota(name, algorithm, rate, capacity, other.options, Role.CALLS, other);
     }
 
     /** This quota for a customer with this billing date. Only a fixed window of months or years depends on that. */
@@ -180,7 +142,7 @@ public final class Quota {
         return date == null || calendar == null || rate.months() == 0
                 ? this
                 : derived.computeIfAbsent(
-                        Cycle.of(date, rate.months()), cycle -> with(extras.withCycle((Cycle) cycle)));
+                        Cycle.of(date, rate.months()), cycle -> with(options.withCycle((Cycle) cycle)));
     }
 
     /** A quota of one permit in each of this quota's fixed windows. Whoever takes it reports that percentage. */
@@ -192,13 +154,13 @@ public final class Quota {
                         algorithm,
                         new Rate(1, rate.period(), rate.months()),
                         1,
-                        new Extras(
-                                extras.zone,
+                        new QuotaOptions(
+                                options.zone(),
                                 0,
                                 0,
                                 OnStoreFailure.DENY,
-                                Extras.ANY_NUMBER,
-                                extras.cycle,
+                                QuotaOptions.ANY_NUMBER,
+                                options.cycle(),
                                 List.of(percent)),
                         Role.NOTICE,
                         null));
@@ -275,8 +237,8 @@ public final class Quota {
         return retention;
     }
 
-    public Extras extras() {
-        return extras;
+    public QuotaOptions options() {
+        return options;
     }
 
     /** A fixed window's boundaries; null if they are just multiples of its period. */
@@ -285,7 +247,7 @@ public final class Quota {
     }
 
     public long warmUp() {
-        return algorithm == Algorithm.TOKEN_BUCKET ? extras.warmUp : 0;
+        return algorithm == Algorithm.TOKEN_BUCKET ? options.warmUp() : 0;
     }
 
     /** The quota that counts this quota's strikes; null without {@code blockFor}. */
@@ -321,7 +283,7 @@ public final class Quota {
 
     /** Whether each instance may enforce a share in an outage. Not with blocks: a share would block a key too early. */
     public boolean isDivisible() {
-        return extras.blockFor == 0;
+        return options.blockFor() == 0;
     }
 
     public boolean isBlock() {
@@ -330,7 +292,7 @@ public final class Quota {
 
     /** How long using up this quota blocks a key. 0 for a quota of calls, since its strikes start the block. */
     public long blockFor() {
-        return role == Role.CALLS ? 0 : extras.blockFor;
+        return role == Role.CALLS ? 0 : options.blockFor();
     }
 
     /** The name under which usage is stored. Two quotas share it exactly when each can read the other's usage. */

@@ -351,7 +351,7 @@ public abstract class StoreContract {
         "1/year, UTC, 2027-12-31T00:00:00Z, P1D"
     })
     void calendarWindowsEndAtLocalMidnight(String rate, ZoneId zone, Instant start, Duration left) {
-        Quota quota = quota(FIXED_WINDOW, rate).with(new Quota.Extras(zone, 0, 0));
+        Quota quota = quota(FIXED_WINDOW, rate).with(new QuotaOptions(zone, 0, 0));
         clock.set(start);
         assertThat(passed(quota, 2)).isEqualTo(1);
         assertThat(acquire(quota, 1).retryAfter()).isEqualTo(Micros.of(left));
@@ -391,7 +391,7 @@ public abstract class StoreContract {
         assertThat(passed(quick, 300)).isEqualTo(100);
 
         Quota slow = new Quota("slow", TOKEN_BUCKET, TimeParser.rate("6/1m"))
-                .with(new Quota.Extras(ZoneOffset.UTC, 10 * SECOND, 0));
+                .with(new QuotaOptions(ZoneOffset.UTC, 10 * SECOND, 0));
         long admitted = 0;
         for (int second = 0; second < 600; second++) {
             admitted += passed(slow, 2);
@@ -476,7 +476,7 @@ public abstract class StoreContract {
     void whatRefilledOfTheReserveDoesNotShortenALaterCallsWait(long warmUp) {
         for (long pause = 100_000; pause < 40 * SECOND; pause += 700_001) {
             Quota quota = new Quota("w" + pause, TOKEN_BUCKET, TimeParser.rate("60/1m"))
-                    .with(new Quota.Extras(ZoneOffset.UTC, warmUp * SECOND, 0));
+                    .with(new QuotaOptions(ZoneOffset.UTC, warmUp * SECOND, 0));
             assertThat(passed(quota, 2)).isEqualTo(2);
             clock.advance(pause);
             assertThat(passed(quota, 1)).isOne();
@@ -504,18 +504,18 @@ public abstract class StoreContract {
     }
 
     private static Quota warming(String rate, long seconds) {
-        return quota(TOKEN_BUCKET, rate).with(new Quota.Extras(ZoneOffset.UTC, seconds * SECOND, 0));
+        return quota(TOKEN_BUCKET, rate).with(new QuotaOptions(ZoneOffset.UTC, seconds * SECOND, 0));
     }
 
     @Test
     void aColdBucketKeepsItsUsageUnderAnotherBurstOrWarmUp() {
         Rate rate = TimeParser.rate("60/1h");
-        Quota.Extras warming = new Quota.Extras(ZoneOffset.UTC, 3600 * SECOND, 0);
+        QuotaOptions warming = new QuotaOptions(ZoneOffset.UTC, 3600 * SECOND, 0);
         assertThat(passed(new Quota("w", TOKEN_BUCKET, rate, 60).with(warming), 5))
                 .isEqualTo(5);
         assertThat(passed(new Quota("w", TOKEN_BUCKET, rate, 30).with(warming), 2))
                 .isEqualTo(2);
-        Quota.Extras longer = new Quota.Extras(ZoneOffset.UTC, 7200 * SECOND, 0);
+        QuotaOptions longer = new QuotaOptions(ZoneOffset.UTC, 7200 * SECOND, 0);
         assertThat(passed(new Quota("w", TOKEN_BUCKET, rate, 300).with(longer), 400))
                 .isEqualTo(100 - 7);
     }
@@ -523,7 +523,7 @@ public abstract class StoreContract {
     @Test
     void strikesBlockUntilTheirTimeIsUpOrAllIsCleared() {
         Quota strikes = quota(SLIDING_WINDOW, "2/1m")
-                .with(new Quota.Extras(ZoneOffset.UTC, 0, 3600 * SECOND))
+                .with(new QuotaOptions(ZoneOffset.UTC, 0, 3600 * SECOND))
                 .strikes();
         assertThat(passed(strikes, 5)).isEqualTo(2);
         clock.advance(3599 * SECOND);
@@ -604,7 +604,7 @@ public abstract class StoreContract {
     }
 
     private static Quota withSlots(Algorithm algorithm, String rate, int concurrent) {
-        return quota(algorithm, rate).with(Quota.Extras.NONE.withConcurrent(concurrent));
+        return quota(algorithm, rate).with(QuotaOptions.NONE.withConcurrent(concurrent));
     }
 
     private Verdict enter(Quota quota, String key) {

@@ -2,6 +2,8 @@ package dev.sluice.internal.gateway;
 
 import dev.sluice.internal.config.expression.Tokens;
 import dev.sluice.internal.engine.Outcome;
+import dev.sluice.internal.engine.pipeline.Permit;
+import dev.sluice.internal.entry.http.HttpSettlement;
 import dev.sluice.internal.entry.http.webflux.WebFluxAdapter;
 import dev.sluice.internal.entry.http.webflux.WebFluxRequestView;
 import dev.sluice.internal.gateway.tokens.ModelCall;
@@ -27,6 +29,15 @@ final class RouteRequestView extends WebFluxRequestView {
     protected Outcome realOutcome(Outcome response) {
         SubstituteResponse latest = SubstituteResponse.of(exchange);
         return latest != null && latest != earlier ? latest.outcome() : response;
+    }
+
+    @Override
+    public boolean settlesAfterFallback(Permit limits) {
+        if (response() == null) {
+            return false;
+        }
+        var unused = HttpSettlement.start(limits, this, HttpSettlement.Role.ROUTE);
+        return true;
     }
 
     /** Whether Sluice refused the request without forwarding it to a fallback. */

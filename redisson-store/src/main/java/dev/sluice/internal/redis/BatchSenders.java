@@ -6,6 +6,7 @@ import dev.sluice.annotation.Algorithm;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.QuotaOptions;
 import dev.sluice.internal.store.Rate;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.UsageKey;
@@ -29,7 +30,7 @@ final class BatchSenders {
     /** Its policy is DENY so that the outage store never counts a probe or writes one back. */
     private static final Quota PROBE = new Quota(
                     "_probe", Algorithm.FIXED_WINDOW, new Rate(Rate.MAX_COUNT, Micros.SECOND))
-            .with(new Quota.Extras(ZoneOffset.UTC, 0, 0, Quota.OnStoreFailure.DENY));
+            .with(new QuotaOptions(ZoneOffset.UTC, 0, 0, Quota.OnStoreFailure.DENY));
 
     private final BatchSender.Parts parts;
     private volatile List<BatchSender> all = List.of();

@@ -252,7 +252,7 @@ final class OutageStore {
     }
 
     private static OnStoreFailure policy(Charge charge) {
-        return charge.quota().extras().onStoreFailure();
+        return charge.quota().options().onStoreFailure();
     }
 
     /** Whether nothing is left to write back. May stay false until the next {@link #pendingCharges}. */

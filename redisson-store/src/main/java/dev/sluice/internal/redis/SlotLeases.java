@@ -118,7 +118,7 @@ final class SlotLeases {
         if (receipt instanceof Receipt.Position) {
             return quota.capacity();
         }
-        return quota.extras().onStoreFailure() == Quota.OnStoreFailure.ALLOW
+        return quota.options().onStoreFailure() == Quota.OnStoreFailure.ALLOW
                 ? Long.MAX_VALUE
                 : -Math.floorDiv(-quota.capacity(), instances.getAsInt());
     }

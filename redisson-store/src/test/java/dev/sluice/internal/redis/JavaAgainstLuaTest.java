@@ -8,6 +8,7 @@ import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Cycle;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.QuotaOptions;
 import dev.sluice.internal.store.Rate;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.UsageKey;
@@ -95,7 +96,7 @@ class JavaAgainstLuaTest {
             if (random.nextInt(3) == 0) {
                 Quota slots = limits.get(0)
                         .get(0)
-                        .with(Quota.Extras.NONE.withConcurrent(3))
+                        .with(QuotaOptions.NONE.withConcurrent(3))
                         .slots();
                 limits.add(List.of(slots, slots));
             }
@@ -108,7 +109,7 @@ class JavaAgainstLuaTest {
                 ZoneId zone = ZoneId.of(random.nextBoolean() ? "America/Sao_Paulo" : "Australia/Lord_Howe");
                 List<Quota> extra = plain.stream()
                         .map(quota -> quota.with(
-                                new Quota.Extras(zone, 1000 + random.nextLong(period), 1000 + random.nextLong(period))))
+                                new QuotaOptions(zone, 1000 + random.nextLong(period), 1000 + random.nextLong(period))))
                         .toList();
                 switch (plain.get(0).algorithm()) {
                     case TOKEN_BUCKET ->
@@ -121,7 +122,7 @@ class JavaAgainstLuaTest {
                                 "days",
                                 Algorithm.FIXED_WINDOW,
                                 TimeParser.rate(random.nextBoolean() ? "9/day" : "90/month"));
-                        limits.add(Collections.nCopies(2, calendar.with(new Quota.Extras(zone, 0, 0))));
+                        limits.add(Collections.nCopies(2, calendar.with(new QuotaOptions(zone, 0, 0))));
                     }
                 }
             }
@@ -131,12 +132,12 @@ class JavaAgainstLuaTest {
         private void addPlan() {
             Rate rate = TimeParser.rate(List.of("90/month", "90/3mo", "90/year").get(random.nextInt(3)));
             Quota undated = new Quota("plan", Algorithm.FIXED_WINDOW, rate)
-                    .with(new Quota.Extras(
+                    .with(new QuotaOptions(
                             ZoneId.of("America/Havana"),
                             0,
                             Micros.DAY,
                             Quota.OnStoreFailure.LOCAL,
-                            Quota.Extras.ANY_NUMBER,
+                            QuotaOptions.ANY_NUMBER,
                             Cycle.UNKNOWN,
                             List.of(80)));
             List<Quota> plan = Arrays.asList(

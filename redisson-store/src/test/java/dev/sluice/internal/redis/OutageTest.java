@@ -10,6 +10,7 @@ import dev.sluice.internal.config.settings.TimeParser;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Quota.OnStoreFailure;
+import dev.sluice.internal.store.QuotaOptions;
 import dev.sluice.internal.store.Store;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.TestClock;
@@ -230,7 +231,7 @@ class OutageTest {
 
     private static Quota quota(String rate, OnStoreFailure policy) {
         return new Quota("limit", Algorithm.SLIDING_WINDOW, TimeParser.rate(rate))
-                .with(new Quota.Extras(ZoneOffset.UTC, 0, 0, policy));
+                .with(new QuotaOptions(ZoneOffset.UTC, 0, 0, policy));
     }
 
     static StoreRequest request(Quota quota, String key) {

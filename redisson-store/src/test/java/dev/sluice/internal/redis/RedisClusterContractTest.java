@@ -8,6 +8,7 @@ import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.QuotaOptions;
 import dev.sluice.internal.store.Store;
 import dev.sluice.internal.store.StoreContract;
 import dev.sluice.internal.store.StoreRequest;
@@ -90,7 +91,7 @@ class RedisClusterContractTest extends StoreContract {
     @Test
     void aCallThatAnotherSlotRefusesStartsNoBlock() {
         Quota each =
-                quota(Algorithm.SLIDING_WINDOW, "3/1m").with(new Quota.Extras(ZoneOffset.UTC, 0, 3600 * Micros.SECOND));
+                quota(Algorithm.SLIDING_WINDOW, "3/1m").with(new QuotaOptions(ZoneOffset.UTC, 0, 3600 * Micros.SECOND));
         List<Charge> own = List.of(charge(each, 1), charge(each.strikes(), 1));
         Charge everyone = new Charge(new Quota("everyone", Algorithm.LEAKY_BUCKET, TimeParser.rate("1/1h"), 2), "", 1);
         StoreRequest call = StoreRequest.acquire(List.of(own.get(0), own.get(1), everyone));

@@ -9,6 +9,7 @@ import dev.sluice.internal.redis.client.ClientProvider;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.QuotaOptions;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.TestClock;
 import dev.sluice.internal.store.Verdict;
@@ -94,7 +95,7 @@ class RedisStoreTest {
                 slow.charges()
                         .get(0)
                         .quota()
-                        .with(new Quota.Extras(ZoneOffset.UTC, 0, Micros.DAY))
+                        .with(new QuotaOptions(ZoneOffset.UTC, 0, Micros.DAY))
                         .strikes(),
                 "k");
         RedisSettings ahead = new RedisSettings("test", Duration.ofSeconds(10), true, 1);
@@ -130,9 +131,9 @@ class RedisStoreTest {
         }
         Quota quick = new Quota("quick", Algorithm.TOKEN_BUCKET, TimeParser.rate("10/s"), 100_000);
         Quota quicker = new Quota("quick", Algorithm.TOKEN_BUCKET, TimeParser.rate("11/s"), 100_000);
-        Quota warming = quick.with(new Quota.Extras(ZoneOffset.UTC, Micros.SECOND, 0));
+        Quota warming = quick.with(new QuotaOptions(ZoneOffset.UTC, Micros.SECOND, 0));
         quotas.add(quota("1000000/10y")
-                .with(new Quota.Extras(ZoneOffset.UTC, 0, Micros.DAY))
+                .with(new QuotaOptions(ZoneOffset.UTC, 0, Micros.DAY))
                 .strikes());
 
         RedissonClient client = Redisson.create(Stores.config(server));

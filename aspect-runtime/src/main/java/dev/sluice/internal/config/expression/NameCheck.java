@@ -114,7 +114,7 @@ final class NameCheck {
             throw new IllegalArgumentException("tokens is read from a gateway route's traffic; give the limit routes"
                     + (positions.containsKey(name)
                             ? ", or write #tokens for the argument"
-                            : ", or read the result, as in #result.tokens"));
+                            : ", or read the cost from the response"));
         }
         if (!ExpressionRoot.VALUES.containsKey(name)
                 && !ExpressionRoot.isMap(name)

@@ -66,7 +66,7 @@ final class LimitBuilder {
                 .flatMap(source -> source.read(
                         CYCLE_START.name(),
                         text -> BillingDates.constant(
-                                        text, tiers.plain().extras().zone())
+                                        text, tiers.plain().options().zone())
                                 .orElse(null)))
                 .orElse(null);
         Terms<LimiterCall> terms = new Terms<>(
@@ -93,7 +93,7 @@ final class LimitBuilder {
 
     /** Empty if the limit is disabled. */
     Optional<Limit<Call>> build(RuleUse use, String label, PlannedLimit planned, SettingLayers layers) {
-        Terms<Call> terms = terms(use, layers, planned.tiers().plain().extras().zone());
+        Terms<Call> terms = terms(use, layers, planned.tiers().plain().options().zone());
         requireRequest(use.source(), layers);
         if (terms.refundIf() != null
                 || terms.actualCost() != null

@@ -1,5 +1,7 @@
 package dev.sluice.internal.config.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.internal.config.expression.Call;
 import dev.sluice.internal.config.expression.ExpressionCompiler;
 import dev.sluice.internal.config.expression.ExpressionScope;
@@ -22,12 +24,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 
 /** The part of a {@link Plan} that comes from {@code paths}: an entry point for each block of properties that has them. */
 final class PathPlan {
+
+    private static final Pattern PATH_VARIABLE = Pattern.compile("pathVar\\['([\\w-]+)']");
 
     private record Use(
             GuardHolder holder, Source block, SettingLayers layers, boolean isLimit, PathPatterns patterns) {}
@@ -79,12 +85,33 @@ final class PathPlan {
                             .filter(other ->
                                     other.holder() != use.holder && other.id().equals(id))
                             .forEach(other -> checkSharing(use, other));
+            LimitProperties.ATTRIBUTES.expressions().forEach(expression -> checkInputs(use, expression));
             if (support == PathSupport.SERVLET_BEFORE_SECURITY
                     && (stage(use) == PathStage.AFTER_SECURITY
                             || reads(use, LimitProperties.ATTRIBUTES.expressions(), Inputs::user))) {
                 throw use.block.fault(
                         Attribute.PATHS.name(),
                         "it needs a filter after Spring Security's, which an application gets only if it starts with paths; restart it");
+            }
+        }
+    }
+
+    /** Rejects what would be null for every request. */
+    private void checkInputs(Use use, Attribute<String> expression) {
+        String text = use.block.get(expression).orElse(null);
+        if (text != null && expressions.inputs(text).names().contains("#result")) {
+            throw use.block.fault(
+                    expression.name(),
+                    "paths do not see a handler's result; read status or responseHeader['…'], or annotate the handler");
+        }
+        for (Matcher variable = PATH_VARIABLE.matcher(requireNonNullElse(text, "")); variable.find(); ) {
+            if (!Pattern.compile("\\{\\*?" + variable.group(1) + "[}:]")
+                    .matcher(use.block.get(Attribute.PATHS).orElseThrow().toString())
+                    .find()) {
+                throw use.block.fault(
+                        expression.name(),
+                        "none of the paths has that variable; write one such as /tenants/{" + variable.group(1)
+                                + "}/**");
             }
         }
     }

@@ -17,6 +17,7 @@ import dev.sluice.internal.config.settings.TextParser;
 import dev.sluice.internal.store.Cycle;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.QuotaOptions;
 import dev.sluice.internal.store.Rate;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -53,7 +54,7 @@ final class QuotaReader {
                         algorithm,
                         rate,
                         relevant.sourceOf(BURST).orElse(Source.NONE))
-                .with(extras(
+                .with(options(
                         layers,
                         algorithm,
                         rate,
@@ -63,7 +64,7 @@ final class QuotaReader {
     private static Quota onlyConcurrent(String name, SettingLayers layers) {
         requireNone(layers, List.of(ALGO, BURST, WARM_UP, ZONE, LimitProperties.BLOCK_FOR, LimitProperties.NOTIFY_AT));
         return new Quota(TextParser.canonical(name), Algorithm.SLIDING_WINDOW, Rate.BOUNDLESS)
-                .with(new Quota.Extras(ZoneOffset.UTC, 0, 0, onStoreFailure(layers))
+                .with(new QuotaOptions(ZoneOffset.UTC, 0, 0, onStoreFailure(layers))
                         .withConcurrent(layers.get(CONCURRENT).orElseThrow()));
     }
 
@@ -92,7 +93,7 @@ final class QuotaReader {
                 : Algorithm.SLIDING_WINDOW;
     }
 
-    private static Quota.Extras extras(SettingLayers layers, Algorithm algorithm, Rate rate, Cycle cycle) {
+    private static QuotaOptions options(SettingLayers layers, Algorithm algorithm, Rate rate, Cycle cycle) {
         SettingLayers relevant = layers.downTo(List.of(ALGO));
         Source warming = stated(relevant, WARM_UP).orElse(null);
         if (warming != null && algorithm != Algorithm.TOKEN_BUCKET) {
@@ -104,12 +105,12 @@ final class QuotaReader {
                     ZONE.name(),
                     "it is for a fixed window of days or months; set algo to fixed-window, with a rate such as 1000/day");
         }
-        return new Quota.Extras(
+        return new QuotaOptions(
                 layers.get(ZONE).orElse(ZoneOffset.UTC),
                 layers.get(WARM_UP).map(Micros::of).orElse(0L),
                 layers.get(LimitProperties.BLOCK_FOR).map(Micros::of).orElse(0L),
                 onStoreFailure(layers),
-                layers.get(CONCURRENT).orElse(Quota.Extras.ANY_NUMBER),
+                layers.get(CONCURRENT).orElse(QuotaOptions.ANY_NUMBER),
                 cycle,
                 layers.get(LimitProperties.NOTIFY_AT).orElse(List.of()));
     }

@@ -58,8 +58,8 @@ public final class RateOverrides {
             if (!usual.hasRate()) {
                 return plain.hasRate()
                         ? replace(
-                                plain.with(plain.extras()
-                                        .withConcurrent(usual.extras().concurrent())),
+                                plain.with(plain.options()
+                                        .withConcurrent(usual.options().concurrent())),
                                 plain)
                         : usual;
             }

@@ -12,6 +12,7 @@ import dev.sluice.internal.config.settings.TextParser;
 import dev.sluice.internal.config.settings.TimeParser;
 import dev.sluice.internal.engine.pipeline.Tiers;
 import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.QuotaOptions;
 import dev.sluice.internal.store.Rate;
 import java.util.HashMap;
 import java.util.List;
@@ -45,7 +46,7 @@ public final class TierTable implements Tiers {
         Optional<Integer> concurrent = source.get(LimitProperties.CONCURRENT);
         if (source.read("rate", TextParser::isUnlimited).orElse(false)) {
             return concurrent.map(calls -> new Quota(plain.name(), Algorithm.SLIDING_WINDOW, Rate.BOUNDLESS)
-                    .with(withoutRate(plain.extras()).withConcurrent(calls)));
+                    .with(withoutRate(plain.options()).withConcurrent(calls)));
         }
         Quota numbers = source.sets(LimitProperties.RATE) || source.sets(LimitProperties.BURST)
                 ? QuotaReader.of(
@@ -55,11 +56,11 @@ public final class TierTable implements Tiers {
                         source)
                 : plain;
         return Optional.of(
-                numbers.with(concurrent.map(plain.extras()::withConcurrent).orElse(plain.extras())));
+                numbers.with(concurrent.map(plain.options()::withConcurrent).orElse(plain.options())));
     }
 
-    private static Quota.Extras withoutRate(Quota.Extras extras) {
-        return new Quota.Extras(extras.zone(), 0, 0, extras.onStoreFailure());
+    private static QuotaOptions withoutRate(QuotaOptions options) {
+        return new QuotaOptions(options.zone(), 0, 0, options.onStoreFailure());
     }
 
     @Override
@@ -99,7 +100,7 @@ public final class TierTable implements Tiers {
     }
 
     private Quota quota(Rate rate) {
-        return new Quota(plain().name(), plain().algorithm(), rate).with(plain().extras());
+        return new Quota(plain().name(), plain().algorithm(), rate).with(plain().options());
     }
 
     private Optional<Quota> read(String tier) {

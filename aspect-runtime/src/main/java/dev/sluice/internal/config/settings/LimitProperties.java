@@ -3,6 +3,7 @@ package dev.sluice.internal.config.settings;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.internal.engine.pipeline.Limit;
 import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.QuotaOptions;
 import dev.sluice.internal.store.Rate;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -81,7 +82,7 @@ public record LimitProperties(
     public static final Attribute<Integer> CONCURRENT = ATTRIBUTES.shared(
             "concurrent",
             text -> TextParser.isUnlimited(text)
-                    ? Quota.Extras.ANY_NUMBER
+                    ? QuotaOptions.ANY_NUMBER
                     : (int) TextParser.whole(text, 0, 1_000_000));
     public static final Attribute<Duration> BLOCK_FOR = ATTRIBUTES.shared("block-for", TimeParser::durationOrZero);
     public static final Attribute<ZoneId> ZONE = ATTRIBUTES.shared("zone", TimeParser::zone);

@@ -147,7 +147,7 @@ final class LimitCheck<C> {
         return charge().provisional()
                 || charge().needsSlot()
                 || limit.terms().settlesLater()
-                || !charge().quota().extras().notifyAt().isEmpty();
+                || !charge().quota().options().notifyAt().isEmpty();
     }
 
     /** Refunds the charge, because the breaker or bulkhead refused the call and no fallback handles that. */

@@ -7,7 +7,6 @@ import dev.sluice.CapacityExceededException;
 import dev.sluice.InvalidCostException;
 import dev.sluice.MissingKeyException;
 import dev.sluice.RateLimitExceededException;
-import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.engine.breaker.CircuitProtection;
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Micros;
@@ -122,8 +121,13 @@ public final class PendingAdmission {
         if (rejection == null) {
             return permit;
         }
-        permit.settle(new Outcome(null, rejection, rejection.status(), true));
-        return new Refusal(rejection, null, requireNonNull(protection).fallback(), permit.limits());
+
+        return new Refusal(
+                rejection,
+                null,
+                requireNonNull(protection).fallback(),
+                permit.limits(),
+                permit.needsOutcome() ? permit : null);
     }
 
     private Refusal overLimit(long retryAfter) {

@@ -69,7 +69,7 @@ public final class Thresholds {
 
     /** @param after the balance with the charge in it */
     public void check(Limit<?> limit, String key, Charge charge, CompletableFuture<Balance> after) {
-        if (charge.cost() > 0 && !charge.quota().extras().notifyAt().isEmpty()) {
+        if (charge.cost() > 0 && !charge.quota().options().notifyAt().isEmpty()) {
             Charged charged = new Charged(limit.name(), key, charge);
             // The balance at admission is out of date by now, and includes other calls' reservations.
             whenKnown(charge.marksUnsettled() ? settledUsage(charged) : after, (balance, failure) -> {
@@ -86,7 +86,7 @@ public final class Thresholds {
             postpone(charged);
             return;
         }
-        for (int percent : charged.quota().extras().notifyAt()) {
+        for (int percent : charged.quota().options().notifyAt()) {
             long threshold = charged.permitsAt(percent);
             if (used >= threshold && fixed) {
                 withDate(charged, dated -> claim(charged, dated.notice(percent), percent));
@@ -99,15 +99,15 @@ public final class Thresholds {
     /** A call without a billing date counts in the key's own window, so its notice must end when that does. */
     private void withDate(Charged charged, Consumer<Quota> action) {
         Quota quota = charged.quota();
-        if (!quota.extras().cycle().equals(Cycle.UNKNOWN)) {
+        if (!quota.options().cycle().equals(Cycle.UNKNOWN)) {
             action.accept(quota);
             return;
         }
         ask(charged, settledUsage(charged), balance -> {
             if (balance.receipt() instanceof Receipt.Position now) {
                 Instant end = Instant.EPOCH.plus(now.at() + balance.fullReset(), ChronoUnit.MICROS);
-                action.accept(
-                        quota.startingOn(LocalDate.ofInstant(end, quota.extras().zone())));
+                action.accept(quota.startingOn(
+                        LocalDate.ofInstant(end, quota.options().zone())));
             } else {
                 postpone(charged);
             }

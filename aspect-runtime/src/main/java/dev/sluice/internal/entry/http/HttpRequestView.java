@@ -5,6 +5,7 @@ import dev.sluice.internal.config.address.RequestOrigin;
 import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.engine.pipeline.Admission;
+import dev.sluice.internal.engine.pipeline.Permit;
 import java.lang.reflect.Method;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
@@ -108,6 +109,11 @@ public abstract class HttpRequestView implements RequestView {
     /** The real outcome if a later stage of the route sent a refusal or a fallback; otherwise {@code response}. */
     protected Outcome realOutcome(Outcome response) {
         return response;
+    }
+
+    /** Takes over a refused call's limits, if the fallback is part of the same call, as a route's is. */
+    public boolean settlesAfterFallback(Permit limits) {
+        return false;
     }
 
     /** Whether the request was mapped to this method, as opposed to other code calling the method. */

@@ -43,7 +43,7 @@ public record FixedWindowUsage(long at, long used, long since, long end) impleme
 
     @Override
     public long timeToReset(Quota quota) {
-        return used == 0 && quota.extras().cycle().equals(Cycle.UNKNOWN) ? 0 : end - at;
+        return used == 0 && quota.options().cycle().equals(Cycle.UNKNOWN) ? 0 : end - at;
     }
 
     @Override

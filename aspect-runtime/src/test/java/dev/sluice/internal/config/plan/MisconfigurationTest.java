@@ -161,6 +161,23 @@ class MisconfigurationTest {
                         .withPropertyValues("sluice." + property));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
+            actual-cost=#result.size() => paths do not see a handler's result
+            key=pathVar['tenant'] => such as /tenants/{tenant}/**
+            fallback=forward:/busy => use a RejectionRenderer
+            """)
+    void whatPathsCannotDo(String property, String message) {
+        failsWith(
+                message,
+                new WebApplicationContextRunner()
+                        .withConfiguration(Applications.SLUICE)
+                        .withPropertyValues(
+                                "sluice.limits.api.rate=1/s",
+                                "sluice.limits.api.paths=/api/{id}",
+                                "sluice.limits.api." + property));
+    }
+
     @Test
     void fallbacksForWhatTheirOwnGuardThrowsAreNoFault() {
         Applications.with(Named.class)

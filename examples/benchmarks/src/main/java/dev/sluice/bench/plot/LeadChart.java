@@ -22,13 +22,13 @@ public final class LeadChart {
         try {
             StringBuilder body = new StringBuilder();
             String heading = "";
-String secondWay = "";
+            String secondWay = "";
             int y = 30;
             for (String line : Files.readAllLines(page)) {
                 Matcher row = LEAD.matcher(line);
                 heading = line.startsWith("## ") ? line.substring(3) : heading;
                 secondWay = line.startsWith("| Measure |") ? line.split("\\|", -1)[3] : secondWay;
-if (row.matches() && !LEFT_OUT.matcher(row.group(1)).find()) {
+                if (row.matches() && !LEFT_OUT.matcher(row.group(1)).find()) {
                     if (!heading.isEmpty()) {
                         body.append(text(12, y += ROW + 6, "font-weight='bold'", heading));
                         heading = "";

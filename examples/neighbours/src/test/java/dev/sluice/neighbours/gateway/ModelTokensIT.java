@@ -9,6 +9,7 @@ import dev.sluice.Limiters;
 import dev.sluice.gateway.SluiceFilters;
 import dev.sluice.internal.redis.RedisServer;
 import dev.sluice.neighbours.App;
+import dev.sluice.neighbours.Breakers;
 import dev.sluice.neighbours.Connection;
 import dev.sluice.neighbours.gateway.MockModel.Reply;
 import dev.sluice.neighbours.gateway.MockModel.Request;
@@ -122,6 +123,13 @@ class ModelTokensIT {
         route("to-echo", model.url(), llm, ended, toEcho);
         route("to-backup", model.url(), llm, ended, filter("CircuitProtected", "fallback", "forward:/backup"));
         route("backup", model.url());
+        route(
+                "opens-to-backup",
+                model.url(),
+                llm,
+                ended,
+                filter("CircuitProtected", "consecutiveFailures", "1", "openFor", "1h", "fallback", "forward:/backup"));
+        route("opens-at-once", nobody, llm, ended, opens);
         route("impatient", model.url(), llm, ended, filter("CircuitProtected", "timeout", "200ms"));
         route("too-large", model.url(), llm, ended, filter("RequestSize", "maxSize", "10B"));
         route("nobody", nobody, llm, ended);
@@ -293,12 +301,25 @@ class ModelTokensIT {
         assertCharged("llm", 0);
     }
 
-    @Test
-    void aLaterBreakersRefusalCostsNothing() {
-        assertThat(app.post("/opens", REQUEST, "Key", "the one that opens it").body())
+    @ParameterizedTest
+    @ValueSource(strings = {"/opens", "/opens-at-once"})
+    void aBreakersRefusalCostsNothing(String path) {
+        assertThat(app.post(path, REQUEST, "Key", "the one that opens it").body())
                 .isEqualTo(REQUEST);
-        assertThat(post("/opens", REQUEST).body()).isEqualTo(REQUEST);
+        assertThat(post(path, REQUEST).body()).isEqualTo(REQUEST);
         assertCharged("llm", 0);
+    }
+
+    @Test
+    void whileABreakerIsOpenTheBackupDecidesTheCost() {
+        model.answer("the opener", json(503, "{}"), json(200, CHAT));
+        assertThat(app.post("/opens-to-backup", REQUEST, "Key", "the opener").body())
+                .isEqualTo(CHAT);
+        model.answer(key, json(200, CHAT));
+        assertThat(post("/opens-to-backup", REQUEST).body()).isEqualTo(CHAT);
+        assertThat(Breakers.of(app, "opens-to-backup").getNumberOfNotPermittedCalls())
+                .isOne();
+        assertCharged("llm", REPORTED);
     }
 
     @Test

@@ -10,6 +10,7 @@ import dev.sluice.annotation.Algorithm;
 import dev.sluice.internal.redis.RedisServer;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.QuotaOptions;
 import dev.sluice.internal.store.Rate;
 import dev.sluice.internal.store.Store;
 import dev.sluice.internal.store.StoreRequest;
@@ -62,7 +63,7 @@ class ConcurrentCallsIT {
 
         CompletableFuture<Long> slots(String user) {
             Quota slots = new Quota(limit, Algorithm.SLIDING_WINDOW, Rate.BOUNDLESS)
-                    .with(Quota.Extras.NONE.withConcurrent(2))
+                    .with(QuotaOptions.NONE.withConcurrent(2))
                     .slots();
             return app.bean(Store.class)
                     .submit(StoreRequest.peek(List.of(new Charge(slots, user, 1))))
