@@ -69,7 +69,12 @@ class ArchitectureTest extends ModuleArchitecture {
                 http + ".advice",
                 http + ".servlet",
                 http + ".webflux");
-        confine("org.springframework.http..", ".internal.config.path", http + ".advice", http + ".webflux");
+        confine(
+                "org.springframework.http..",
+                ".internal.config.path",
+                http + ".advice",
+                http + ".servlet",
+                http + ".webflux");
         confine("org.springframework.web.servlet..", http + ".servlet");
         confine("org.springframework.web.reactive..", http + ".webflux");
         confine("org.springframework.graphql..", http + ".graphql");

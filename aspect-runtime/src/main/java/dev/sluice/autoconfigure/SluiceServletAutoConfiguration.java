@@ -13,6 +13,7 @@ import dev.sluice.internal.entry.http.servlet.ServletFilters;
 import dev.sluice.internal.entry.http.servlet.ServletPathFilter;
 import dev.sluice.internal.entry.http.servlet.ServletRequestView;
 import dev.sluice.internal.entry.http.servlet.SignInListener;
+import dev.sluice.internal.entry.http.servlet.WebSocketPostProcessor;
 import dev.sluice.internal.entry.method.RouterPostProcessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -100,6 +101,20 @@ public class SluiceServletAutoConfiguration {
             @Bean
             SignInListener sluiceSignInListener() {
                 return new SignInListener();
+            }
+        }
+
+        @Configuration(proxyBeanMethods = false)
+        @ConditionalOnClass(
+                name = {
+                    "org.springframework.web.servlet.DispatcherServlet",
+                    "org.springframework.web.socket.WebSocketHandler"
+                })
+        static class WithWebSockets {
+
+            @Bean
+            static WebSocketPostProcessor sluiceWebSockets() {
+                return new WebSocketPostProcessor();
             }
         }
     }

@@ -16,6 +16,7 @@ import dev.sluice.internal.store.Store;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Connection;
+import dev.sluice.neighbours.Library;
 import dev.sluice.neighbours.Server;
 import dev.sluice.neighbours.gateway.Routes;
 import java.net.URI;
@@ -90,7 +91,9 @@ class ConcurrentCallsIT {
         redis = RedisServer.start();
         // On Boot 2.7 a stream whose client has gone can write to, and end, the next response that reuses its
         // processor.
-        mvc = start(App.on(Server.TOMCAT, Exports.Mvc.class).properties("server.tomcat.processor-cache=0"));
+        mvc = start(App.on(Server.TOMCAT, Exports.Mvc.class, ServletSockets.class)
+                .with(Library.WEBSOCKET)
+                .properties("server.tomcat.processor-cache=0"));
         gateway = start(Routes.gateway(Exports.WebFlux.class, Exports.Sockets.class));
         route("route", limit("route"));
         route("before", limit("before"), "Retry=1");
@@ -255,7 +258,65 @@ class ConcurrentCallsIT {
         }
     }
 
-    /** A servlet request ends at the 101, and the servlet API does not say when the connection closes. */
+    @ParameterizedTest
+    @ValueSource(strings = {"handler", "stomp"})
+    void aServletWebSocketKeepsItsSlotUntilTheClientLeaves(String endpoint) {
+        Target target = new Target(mvc, "paths", endpoint);
+        String user = newUser();
+        Connection first = openSocket(target, user, 101);
+        Connection second = openSocket(target, user, 101);
+        openSocket(target, user, 429).close();
+
+        first.reset();
+        target.awaitSlots(user, 1);
+        second.close();
+        target.awaitSlots(user, 0);
+    }
+
+    @Test
+    void aServletWebSocketKeepsItsSlotUntilTheServerClosesIt() {
+        Target target = new Target(mvc, "paths", "handler");
+        String user = newUser();
+        try (Connection unused = openSocket(target, user, 101)) {
+            target.awaitSlots(user, 1);
+            work(user).complete("last");
+            target.awaitSlots(user, 0);
+        }
+    }
+
+    @Test
+    void aServletWebSocketWhoseHandlerFailsFreesItsSlot() {
+        Target target = new Target(mvc, "paths", "handler");
+        String user = newUser();
+        fail(user);
+        try (Connection unused = openSocket(target, user, 101)) {
+            target.awaitSlots(user, 0);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"handler", "stomp"})
+    void aServletHandshakeThatFailsFreesItsSlot(String endpoint) {
+        Target target = new Target(mvc, "paths", endpoint);
+        String user = newUser();
+        try (Connection client = handshake(target, user, 99)) {
+            assertThat(client.status()).isEqualTo(426);
+            target.awaitSlots(user, 0);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"handler", "stomp"})
+    void aServletWebSocketStillRefusesOtherOrigins(String endpoint) {
+        Target target = new Target(mvc, "paths", endpoint);
+        String user = newUser();
+        assertThat(mvc.get("/paths/" + endpoint, USER, user, "Origin", "http://other.example")
+                        .statusCode())
+                .isEqualTo(403);
+        target.awaitSlots(user, 0);
+    }
+
+    /** Without Spring's WebSocket support, nothing says when the connection closes. */
     @Test
     void anUpgradedServletConnectionHoldsNoSlot() {
         Target target = new Target(mvc, "paths", "socket");
@@ -354,7 +415,7 @@ class ConcurrentCallsIT {
 
     private static Connection handshake(Target target, String user, int version) {
         return target.app.connect("""
-                GET /%s/socket HTTP/1.1
+                GET /%s/%s HTTP/1.1
                 Host: test
                 Connection: Upgrade
                 Upgrade: websocket
@@ -362,7 +423,7 @@ class ConcurrentCallsIT {
                 Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==
                 User: %s
 
-                """.formatted(target.limit, version, user));
+                """.formatted(target.limit, target.handler, version, user));
     }
 
     private static void fail(String user) {

@@ -6,6 +6,7 @@ import dev.sluice.internal.entry.http.ResponseTracker;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Scheduler;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.async.AsyncRequestTimeoutException;
 
@@ -28,10 +29,17 @@ final class ServletResponseTracker extends ResponseTracker {
     /** Whether a handler returned before its response began, as with a {@code DeferredResult}. */
     private volatile boolean respondsLater;
 
+    private volatile @Nullable Executor afterWebSocket;
+
     ServletResponseTracker(Object request, Object response) {
         super(null);
         this.request = request;
         this.response = response;
+    }
+
+    /** @param afterClose runs a task once the WebSocket that the request asks for has closed */
+    void upgradesTo(Executor afterClose) {
+        afterWebSocket = afterClose;
     }
 
     void returned() {
@@ -91,6 +99,16 @@ final class ServletResponseTracker extends ResponseTracker {
     @Override
     protected @Nullable String header(String name) {
         return isRecycled() ? null : ServletApi.responseHeader(response, name);
+    }
+
+    @Override
+    protected void afterLastUse(Runnable task) {
+        Executor afterClose = afterWebSocket;
+        if (afterClose != null && !isRecycled() && ServletApi.status(response) == 101) {
+            afterClose.execute(task);
+        } else {
+            task.run();
+        }
     }
 
     private boolean isRecycled() {
