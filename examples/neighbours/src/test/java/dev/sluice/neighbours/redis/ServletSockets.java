@@ -6,6 +6,9 @@ import static dev.sluice.neighbours.redis.Exports.work;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.springframework.beans.BeanUtils;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.context.annotation.Bean;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.socket.WebSocketSession;
 import org.springframework.web.socket.config.annotation.EnableWebSocket;
@@ -23,6 +26,17 @@ import org.springframework.web.socket.server.support.DefaultHandshakeHandler;
 @EnableWebSocket
 @EnableWebSocketMessageBroker
 class ServletSockets implements WebSocketConfigurer, WebSocketMessageBrokerConfigurer {
+
+    private static final String TOMCAT_CUSTOMIZER =
+            "org.springframework.boot.autoconfigure.websocket.servlet.TomcatWebSocketServletWebServerCustomizer";
+
+    /** Before Boot 4, the servers on the class path compete for this bean's name, and Tomcat loses. */
+    @Bean
+    @ConditionalOnClass(name = TOMCAT_CUSTOMIZER)
+    static WebServerFactoryCustomizer<?> websocketServletWebServerCustomizer() {
+        return BeanUtils.instantiateClass(
+                ClassUtils.resolveClassName(TOMCAT_CUSTOMIZER, null), WebServerFactoryCustomizer.class);
+    }
 
     @Override
     public void registerWebSocketHandlers(WebSocketHandlerRegistry registry) {
