@@ -39,13 +39,19 @@ class EndingsTogetherIT {
     private static final int CALLS = 400;
 
     enum Ending {
-        VALUE,
-        STREAM,
-        RETURNED_503,
-        RENDERED_404,
-        EXCEPTION,
-        BROKEN_STREAM,
-        HANG_UP
+        VALUE(200),
+        STREAM(200),
+        RETURNED_503(503),
+        RENDERED_404(404),
+        EXCEPTION(500),
+        BROKEN_STREAM(200),
+        HANG_UP(200);
+
+        final int status;
+
+        Ending(int status) {
+            this.status = status;
+        }
     }
 
     static class Unknown extends RuntimeException {}
@@ -72,8 +78,7 @@ class EndingsTogetherIT {
         public Mono<ResponseEntity<Flux<String>>> product(@PathVariable Ending ending) {
             return catalogue
                     .find(ending)
-                    .map(found -> ResponseEntity.status(found == Ending.RETURNED_503 ? 503 : 200)
-                            .body(body(found)));
+                    .map(found -> ResponseEntity.status(found.status).body(body(found)));
         }
 
         private static Flux<String> body(Ending ending) {
@@ -143,7 +148,9 @@ class EndingsTogetherIT {
     private static Connection untilAdmitted(App app, Ending ending) {
         for (int tries = 0; tries < 1000; tries++) {
             Connection client = connect(app, ending);
-            if (!client.readUntil("\r\n\r\n").contains("Sluice-Refused")) {
+            String head = client.readUntil("\r\n\r\n");
+            if (!head.contains("Sluice-Refused")) {
+                assertThat(head).as(ending.name()).startsWith("HTTP/1.1 " + ending.status);
                 client.readUntil(ending == Ending.HANG_UP ? "more5" : "the end of the connection");
                 return client;
             }
