@@ -145,13 +145,13 @@ public final class Quota {
                         Cycle.of(date, rate.months()), cycle -> with(options.withCycle((Cycle) cycle)));
     }
 
-    /** A quota of one permit in each of this quota's fixed windows. Whoever takes it reports that percentage. */
+    /** A quota of one permit in each of this quota's periods. Whoever takes it reports that percentage. */
     public Quota notice(int percent) {
         return derived.computeIfAbsent(
                 percent,
                 key -> new Quota(
                         name,
-                        algorithm,
+                        isBucket() ? Algorithm.SLIDING_WINDOW : algorithm,
                         new Rate(1, rate.period(), rate.months()),
                         1,
                         new QuotaOptions(

@@ -29,13 +29,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells the listener when a key's usage reaches a percentage in {@code notify-at}.
  *
- * <p>Only one charge sees the usage cross a percentage. But refunds can make a fixed window cross it again, and a
- * lowered quota can hide the crossing. So there, each charge at or above it asks for the window's one
- * {@linkplain Quota#notice notice}, and the charge that gets it reports. A key that is charged during an outage is
- * looked at again afterwards, since it may be used up by then and never be charged again.
+ * <p>Only one charge sees the usage cross a percentage. That is not enough for a fixed window, which must report once
+ * despite refunds and changes of quota, nor for calls that settle late, several of which may read the same usage. There,
+ * each charge at or above the percentage asks for the period's one {@linkplain Quota#notice notice}, and the charge that
+ * gets it reports. A key that is charged during an outage is looked at again afterwards, since it may be used up by then
+ * and never be charged again.
  */
 public final class Thresholds {
-    /** Longer than another instance refuses a notice from memory. */
+    /** Longer than the second for which other instances remember that a notice was refused. */
     private static final long RETRY = 3 * Micros.SECOND / 2;
 
     /** A key that is given up, or that finds no room, is reported at its next charge. */
@@ -43,7 +44,7 @@ public final class Thresholds {
 
     private static final int MOST_POSTPONED = 10_000;
 
-    private record Charged(String name, String key, Charge charge) {
+    private record ChargedKey(String name, String key, Charge charge) {
         Quota quota() {
             return charge.quota();
         }
@@ -57,7 +58,7 @@ public final class Thresholds {
     private final Scheduler scheduler;
     private final SluiceListener listener;
     private final Executor workers;
-    private final Map<UsageKey, Charged> postponed = new ConcurrentHashMap<>();
+    private final Map<UsageKey, ChargedKey> postponed = new ConcurrentHashMap<>();
 
     /** @param workers runs the listener if the store answers on a thread of its own */
     Thresholds(Store store, Scheduler scheduler, SluiceListener listener, Executor workers) {
@@ -69,8 +70,10 @@ public final class Thresholds {
 
     /** @param after the balance with the charge in it */
     public void check(Limit<?> limit, String key, Charge charge, CompletableFuture<Balance> after) {
-        if (charge.cost() > 0 && !charge.quota().options().notifyAt().isEmpty()) {
-            Charged charged = new Charged(limit.name(), key, charge);
+        // Even a full refund can raise the settled usage, if its reservation was from the window before.
+        if ((charge.cost() > 0 || charge.marksUnsettled())
+                && !charge.quota().options().notifyAt().isEmpty()) {
+            ChargedKey charged = new ChargedKey(limit.name(), key, charge);
             // The balance at admission is out of date by now, and includes other calls' reservations.
             whenKnown(charge.marksUnsettled() ? settledUsage(charged) : after, (balance, failure) -> {
                 if (balance != null) {
@@ -80,24 +83,26 @@ public final class Thresholds {
         }
     }
 
-    private void check(Charged charged, long used) {
-        boolean fixed = charged.quota().algorithm() == Algorithm.FIXED_WINDOW;
-        if (fixed && isInOutage()) {
+    private void check(ChargedKey charged, long used) {
+        boolean needsNotice = charged.quota().algorithm() == Algorithm.FIXED_WINDOW || charged.charge.marksUnsettled();
+        if (needsNotice && isInOutage()) {
             postpone(charged);
             return;
         }
         for (int percent : charged.quota().options().notifyAt()) {
             long threshold = charged.permitsAt(percent);
-            if (used >= threshold && fixed) {
+            if (used >= threshold && needsNotice) {
                 withDate(charged, dated -> claim(charged, dated.notice(percent), percent));
             } else if (used >= threshold && used - charged.charge.cost() < threshold) {
+                // Take the notice too, so that a call that settles late does not report the same rise.
+                var unused = takeNotice(charged.charge.under(charged.quota().notice(percent), 1));
                 listener.onThreshold(charged.name, charged.key, percent);
             }
         }
     }
 
     /** A call without a billing date counts in the key's own window, so its notice must end when that does. */
-    private void withDate(Charged charged, Consumer<Quota> action) {
+    private void withDate(ChargedKey charged, Consumer<Quota> action) {
         Quota quota = charged.quota();
         if (!quota.options().cycle().equals(Cycle.UNKNOWN)) {
             action.accept(quota);
@@ -115,9 +120,9 @@ public final class Thresholds {
     }
 
     /** The charge may be from the window before, or from before a reset, so the usage is read again. */
-    private void claim(Charged charged, Quota notices, int percent) {
+    private void claim(ChargedKey charged, Quota notices, int percent) {
         Charge notice = charged.charge.under(notices, 1);
-        ask(charged, store.submit(StoreRequest.acquire(List.of(notice))).thenApply(Verdict::first), claim -> {
+        ask(charged, takeNotice(notice), claim -> {
             if (claim.fits()) {
                 ask(charged, settledUsage(charged), usage -> {
                     if (usage.used() >= charged.permitsAt(percent)) {
@@ -131,7 +136,11 @@ public final class Thresholds {
         });
     }
 
-    private void postpone(Charged charged) {
+    private CompletableFuture<Balance> takeNotice(Charge notice) {
+        return store.submit(StoreRequest.acquire(List.of(notice))).thenApply(Verdict::first);
+    }
+
+    private void postpone(ChargedKey charged) {
         UsageKey usageKey = charged.charge.usageKey();
         if (postponed.size() < MOST_POSTPONED && postponed.put(usageKey, charged) == null) {
             retry(usageKey, MOST_RETRIES);
@@ -144,7 +153,7 @@ public final class Thresholds {
                 retry(usageKey, retriesLeft - 1);
                 return;
             }
-            Charged charged = postponed.remove(usageKey);
+            ChargedKey charged = postponed.remove(usageKey);
             if (charged != null && retriesLeft > 0) {
                 workers.execute(() -> ask(charged, settledUsage(charged), usage -> check(charged, usage.used())));
             }
@@ -156,7 +165,7 @@ public final class Thresholds {
     }
 
     /** The key's balance now, without the permits that calls in progress have only reserved. */
-    private CompletableFuture<Balance> settledUsage(Charged charged) {
+    private CompletableFuture<Balance> settledUsage(ChargedKey charged) {
         List<Charge> both = List.of(
                 charged.charge.withCost(0), charged.charge.under(charged.quota().unsettled(), 0));
         return store.submit(StoreRequest.peek(both))
@@ -165,7 +174,7 @@ public final class Thresholds {
                                 - verdict.balances().get(1).used()));
     }
 
-    private void ask(Charged charged, CompletableFuture<Balance> answer, Consumer<Balance> action) {
+    private void ask(ChargedKey charged, CompletableFuture<Balance> answer, Consumer<Balance> action) {
         whenKnown(answer, (balance, failure) -> {
             if (balance != null) {
                 action.accept(balance);

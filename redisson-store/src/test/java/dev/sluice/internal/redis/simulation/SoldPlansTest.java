@@ -186,14 +186,56 @@ class SoldPlansTest {
     @EnumSource
     void aCallThatEndsInTheNextWindowLeavesItsReportAlone(Kind kind) {
         start(kind, "rate=10/1h", "algo=fixed-window", "cost=#cost", "refund-if=status == 304", "notify-at=80%");
-        Permit permit = (Permit)
-                now(fleet.get(0).call(new Request("/", KEY, 9, null, null))).get(0);
+        Permit permit = begin(0, 9);
         time.clock.advance(ofHours(1));
         permit.settle(new Outcome(null, null, 200, false));
         time.advance(5 * SECOND);
         assertThat(reported).isEmpty();
         charge(1, 8);
         assertThat(reported).containsExactly(80);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sliding-window, 65", "sliding-window, 70", "token-bucket, 65", "token-bucket, 70", "fixed-window, 70"})
+    void callsThatEndTogetherReportAThresholdOnce(String algorithm, int before) {
+        for (Kind kind : Kind.values()) {
+            start(kind, "rate=100/1h", "algo=" + algorithm, "cost=#cost", "refund-if=status == 304", "notify-at=80%");
+            charge(0, before);
+            List<Permit> calls = List.of(begin(0, 10), begin(1, 10));
+            network.roundTrip = 1000;
+            calls.forEach(call -> call.settle(new Outcome(null, null, 200, false)));
+            time.advance(5 * SECOND);
+
+            assertThat(reported).as("%s", kind).containsExactly(80);
+            reported.clear();
+            stopInstances();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRiseThatALimiterHasReportedIsNotReportedByTheNextCall(Kind kind) {
+        start(kind, "rate=100/1h", "cost=#cost", "refund-if=status == 304", "notify-at=80%");
+        charge(0, 80);
+        begin(1, 10).settle(new Outcome(null, null, 200, false));
+        time.advance(5 * SECOND);
+
+        assertThat(reported).containsExactly(80);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aReservationFromTheWindowBeforeHidesNoThreshold(Kind kind) {
+        start(kind, "rate=10/1h", "algo=fixed-window", "cost=#cost", "refund-if=status == 304", "notify-at=100%");
+        time.clock.set(Instant.parse("2028-01-20T00:59:59Z"));
+        Permit earlier = begin(0, 2);
+        time.advance(2 * SECOND);
+        begin(1, 10).settle(new Outcome(null, null, 200, false));
+        time.advance(SECOND);
+        earlier.settle(new Outcome(null, null, 304, false));
+        time.advance(5 * SECOND);
+
+        assertThat(reported).containsExactly(100);
     }
 
     @ParameterizedTest
@@ -277,6 +319,11 @@ class SoldPlansTest {
 
     private Limiter plan(int instance, LocalDate date) {
         return plan(instance).cycleStart(date);
+    }
+
+    private Permit begin(int instance, int cost) {
+        return (Permit) now(fleet.get(instance).call(new Request("/", KEY, cost, null, null)))
+                .get(0);
     }
 
     private void charge(int instance, long permits) {
