@@ -84,13 +84,13 @@ public record KeyBlockingStore(Store store) implements Store {
     }
 
     private CompletableFuture<Verdict> change(StoreRequest request, Charge charge) {
-        if (request.kind() != StoreRequest.Kind.REFUND) {
-            return changeBoth(request, request.with(List.of(strikesOf(charge))));
+        if (charge.provisional()) {
+            return store.submit(request);
         }
         return request.receipt() instanceof Receipts both
                 ? changeBoth(
                         StoreRequest.refund(charge, both.calls), StoreRequest.refund(strikesOf(charge), both.strikes))
-                : store.submit(request);
+                : changeBoth(request, request.with(List.of(strikesOf(charge))));
     }
 
     private CompletableFuture<Verdict> changeBoth(StoreRequest calls, StoreRequest strikes) {

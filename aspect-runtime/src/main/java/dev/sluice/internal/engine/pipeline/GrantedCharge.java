@@ -109,8 +109,7 @@ final class GrantedCharge<C> implements Hold {
                                         : StoreRequest.refund(charge.withCost(-more), balance.receipt()))
                         .thenApply(Verdict::first);
         if (strikes && !check.tierIsLate() && permits > 0) {
-            // An adjustment has counted its own strikes.
-            pipeline.confirm(more > 0 ? charge : kept);
+            pipeline.confirm(kept);
         }
         ConcurrencyStore.releaseUnsettled(balance.receipt());
         pipeline.thresholds().check(check.limit, check.key, kept, after);

@@ -12,6 +12,7 @@ import dev.sluice.SluiceListener;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.internal.store.TestClock;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
@@ -42,6 +43,11 @@ class PlansTest {
         @RateLimited(name = "priced", rate = "100/1h", cost = "10", actualCost = "responseHeader['x-cost']")
         ResponseEntity<Void> priced(String cost) {
             return ResponseEntity.ok().header("X-Cost", cost).build();
+        }
+
+        @RateLimited(name = "tiered", rate = "100/1h", tier = "#tier", actualCost = "150")
+        Mono<String> tiered(Mono<String> tier) {
+            return Mono.just("ok");
         }
 
         @RateLimited(name = "plan", rate = "10/month", zone = "Asia/Tokyo", cycleStart = "#date")
@@ -94,6 +100,20 @@ class PlansTest {
                     assertThat(usage(context, "rows").used()).isEqualTo(30);
                     assertThat(usage(context, "priced").used()).isEqualTo(3);
                 });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, false", "true, true"})
+    void anActualCostStartsABlockUnlessTheTierCameLate(boolean late, boolean allowedLater) {
+        api.withPropertyValues("sluice.limits.tiered.block-for=1d").run(context -> {
+            context.getBean(Api.class)
+                    .tiered(late ? Mono.never() : Mono.empty())
+                    .block();
+            assertThat(usage(context, "tiered").used()).isEqualTo(150);
+
+            clock.advance(Duration.ofHours(2));
+            assertThat(usage(context, "tiered").allowed()).isEqualTo(allowedLater);
+        });
     }
 
     @Test
