@@ -13,4 +13,9 @@ public record Call(@Nullable Object[] arguments, RequestView request, UnaryOpera
     public Call(@Nullable Object[] arguments, RequestView request) {
         this(arguments, request, UnaryOperator.identity());
     }
+
+    /** This call, for expressions that may run after its request has ended. */
+    public Call retained() {
+        return new Call(arguments, request.retained(), inContext);
+    }
 }

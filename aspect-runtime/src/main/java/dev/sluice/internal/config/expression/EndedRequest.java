@@ -19,7 +19,7 @@ final class EndedRequest extends RequestViewDecorator {
         @Nullable Object[] variables = Arrays.copyOf(call.arguments(), parameters + 2);
         variables[parameters] = outcome.result();
         variables[parameters + 1] = outcome.exception();
-        return new Call(variables, new EndedRequest(call.request(), outcome));
+        return new Call(variables, new EndedRequest(call.request().liveIfPossible(), outcome));
     }
 
     @Override

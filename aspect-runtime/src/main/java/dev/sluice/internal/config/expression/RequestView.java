@@ -56,4 +56,14 @@ public interface RequestView {
     default @Nullable Tokens tokens() {
         return null;
     }
+
+    /** A view that stays valid after the request has ended. */
+    default RequestView retained() {
+        return this;
+    }
+
+    /** A snapshot returns the original request if this thread is still serving it. */
+    default RequestView liveIfPossible() {
+        return this;
+    }
 }

@@ -37,6 +37,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 
@@ -79,7 +81,8 @@ final class LimitBuilder {
                         : CompletableFuture.completedFuture(requireNonNullElse(call.cycleStart(), constant)),
                 null,
                 Terms.Refunds.NEVER,
-                null);
+                null,
+                UnaryOperator.identity());
         return Guard.of(limit(name, name, tiers, counters, terms, null, false, layers).stream()
                 .toList());
     }
@@ -95,9 +98,8 @@ final class LimitBuilder {
     Optional<Limit<Call>> build(RuleUse use, String label, PlannedLimit planned, SettingLayers layers) {
         Terms<Call> terms = terms(use, layers, planned.tiers().plain().options().zone());
         requireRequest(use.source(), layers);
-        if (terms.refundIf() != null
-                || terms.actualCost() != null
-                || planned.tiers().hasSlots()) {
+        boolean holdsSlots = planned.tiers().hasSlots();
+        if (terms.refundIf() != null || terms.actualCost() != null || holdsSlots) {
             entryPoint.requireOutcome(
                     terms.refundIf() != null ? "refundIf" : terms.actualCost() != null ? "actualCost" : "concurrent");
         }
@@ -105,7 +107,7 @@ final class LimitBuilder {
             QuotaReader.requireNone(layers, List.of(COST, ACTUAL_COST, REFUND_IF, CYCLE_START));
         }
         String fallback = new UseSettings(entryPoint, layers).fallback(FallbackCauses.OF_A_LIMIT);
-        return limit(use.name(), label, planned.tiers(), planned.counters(), terms, fallback, true, layers);
+        return limit(use.name(), label, planned.tiers(), planned.counters(), terms, fallback, holdsSlots, layers);
     }
 
     Guard.Needs needs() {
@@ -129,7 +131,14 @@ final class LimitBuilder {
                         .orElse(Terms.Refunds.NEVER),
                 expression(layers, ACTUAL_COST, ExpressionCompiler::actualCost)
                         .map(cost -> safe(cost, new AfterCallErrors("actualCost" + where)))
-                        .orElse(null));
+                        .orElse(null),
+                readsRequestAfterCall(layers) ? Call::retained : UnaryOperator.identity());
+    }
+
+    private boolean readsRequestAfterCall(SettingLayers layers) {
+        return Stream.of(REFUND_IF, ACTUAL_COST)
+                .flatMap(attribute -> layers.get(attribute).stream())
+                .anyMatch(text -> trusted.inputs(text).request());
     }
 
     private static BiPredicate<Call, Outcome> safe(BiPredicate<Call, Outcome> refundIf, AfterCallErrors errors) {

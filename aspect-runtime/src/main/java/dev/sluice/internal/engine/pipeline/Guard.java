@@ -27,6 +27,16 @@ public record Guard<C>(List<Limit<C>> limits, @Nullable CircuitProtection protec
         }
     }
 
+    /** Whether a call that the store has charged may still be refused: by the breaker, or for a slot in an outage. */
+    boolean mayRefuseAfterCharging() {
+        for (int i = 0; i < limits.size(); i++) {
+            if (limits.get(i).holdsSlots()) {
+                return true;
+            }
+        }
+        return protection != null;
+    }
+
     public static <C> Guard<C> of(List<Limit<C>> limits) {
         return new Guard<>(limits, null, Needs.NOTHING);
     }

@@ -3,6 +3,7 @@ package dev.sluice.internal.engine.pipeline;
 import dev.sluice.internal.store.Quota;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param label the name shown to clients, escaped
  * @param maxWait how long a call may wait, in microseconds
  * @param shadow whether the limit only counts calls, and never refuses one
- * @param holdsSlots false where nobody sees a call end, so that {@code concurrent} cannot apply
+ * @param holdsSlots whether some tier has {@code concurrent}; false where nobody sees a call end, so that it cannot apply
  */
 public record Limit<C>(
         String name,
@@ -51,7 +52,8 @@ public record Limit<C>(
                 key -> Terms.NO_DATE,
                 null,
                 Terms.Refunds.NEVER,
-                null);
+                null,
+                UnaryOperator.identity());
         String name = quota.name();
         return new Limit<>(
                 name,

@@ -44,7 +44,7 @@ final class LimitCheck<C> {
         this.limit = limit;
         this.key = key;
         this.cost = cost;
-        this.call = call;
+        this.call = limit.terms().retain().apply(call);
         this.pipeline = pipeline;
         this.tier = limit.terms().tier().apply(call);
         this.cycleStart = limit.terms().cycleStart().apply(call);
@@ -89,7 +89,7 @@ final class LimitCheck<C> {
     }
 
     /** Creates the charge, once the lookups are done. An unlimited tier gets no charge. */
-    void resolve(boolean hasBreaker) {
+    void resolve(boolean mayBeRefusedLater) {
         Quota quota = limit.tiers().of(tier.join(), key).orElse(null);
         if (quota != null && (quota.hasRate() || (quota.slots() != null && limit.holdsSlots()))) {
 
@@ -100,7 +100,7 @@ final class LimitCheck<C> {
                     UsageKey.of(quota, key),
                     quota.hasRate() ? reserved : 0,
                     limit.maxWait(),
-                    hasBreaker || limit.terms().settlesLater() || tierIsLate || quota.slots() != null,
+                    mayBeRefusedLater || limit.terms().settlesLater() || tierIsLate,
                     limit.holdsSlots(),
                     limit.terms().reserves());
         }

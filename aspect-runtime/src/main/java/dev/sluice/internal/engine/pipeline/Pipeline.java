@@ -146,8 +146,9 @@ public final class Pipeline {
         List<Charge> charges = List.of();
 
         boolean shadows = false;
+        boolean mayBeRefusedLater = guard.mayRefuseAfterCharging();
         for (LimitCheck<?> check = first; check != null; check = check.next) {
-            check.resolve(guard.protection() != null);
+            check.resolve(mayBeRefusedLater);
             charges = check.isEnforced() ? append(charges, check.charge()) : charges;
             shadows |= check.isShadow();
         }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param refundIf never throws; null if no call is refunded
  * @param refunds when the limit's own {@code refundIf} can be tested
  * @param actualCost null if every call costs what it reserved
+ * @param retain gives the call in a form that {@code refundIf} and {@code actualCost} can still read when it has ended
  */
 public record Terms<C>(
         Predicate<C> condition,
@@ -29,7 +30,8 @@ public record Terms<C>(
         Function<C, CompletableFuture<@Nullable LocalDate>> cycleStart,
         @Nullable BiPredicate<C, Outcome> refundIf,
         Refunds refunds,
-        @Nullable ActualCost<C> actualCost) {
+        @Nullable ActualCost<C> actualCost,
+        UnaryOperator<C> retain) {
 
     public static final long INVALID_COST = -1;
     public static final CompletableFuture<@Nullable String> NO_TIER = CompletableFuture.completedFuture(null);
@@ -54,13 +56,13 @@ public record Terms<C>(
         return refundIf != null || actualCost != null;
     }
 
-    /** Whether that is usual. It is not if only a later stage's refusal refunds the charge. */
+    /** Whether the limit's own {@code refundIf} or {@code actualCost} can change it, and not just a later refusal. */
     boolean reserves() {
         return refunds != Refunds.NEVER || actualCost != null;
     }
 
     public Terms<C> withRefundIf(BiPredicate<C, Outcome> other) {
-        return new Terms<>(condition, key, cost, tier, cycleStart, other, refunds, actualCost);
+        return new Terms<>(condition, key, cost, tier, cycleStart, other, refunds, actualCost, retain);
     }
 
     /** The same terms, each evaluated on a changed view of the call. */
@@ -75,6 +77,7 @@ public record Terms<C>(
                 call -> cycleStart.apply(view.apply(call)),
                 refund == null ? null : (call, outcome) -> refund.test(view.apply(call), outcome),
                 refunds,
-                actual == null ? null : (call, outcome, reserved) -> actual.of(view.apply(call), outcome, reserved));
+                actual == null ? null : (call, outcome, reserved) -> actual.of(view.apply(call), outcome, reserved),
+                retain);
     }
 }

@@ -1,7 +1,6 @@
 package dev.sluice.internal.entry.context;
 
 import dev.sluice.internal.config.expression.RequestView;
-import dev.sluice.internal.entry.http.HttpRequestView;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -23,7 +22,7 @@ public record CallThreads(Requests requests, EventLoops eventLoops, Executor wor
     /** The request that this thread works for: one carried over from another thread, or else the server's. */
     public RequestView request() {
         RequestView held = RequestViewHolder.get();
-        return held == null ? requests.current() : held instanceof HttpRequestView copy ? copy.liveIfPossible() : held;
+        return held == null ? requests.current() : held.liveIfPossible();
     }
 
     /**

@@ -121,11 +121,6 @@ public abstract class HttpRequestView implements RequestView {
         return false;
     }
 
-    /** A snapshot returns the original request if this thread is still serving it. */
-    public RequestView liveIfPossible() {
-        return this;
-    }
-
     protected boolean isBeingServed() {
         return false;
     }

@@ -199,6 +199,18 @@ class SlotLeasesTest {
     }
 
     @Test
+    void aCallThatAnOutageRefusesASlotStartsNoBlockOfAnotherLimit() {
+        start(false, 1, "limits.tries.rate=2/15m", "limits.tries.block-for=1h");
+        fleet.set(Fault.AWAY);
+        fleet.time.advance(2 * SECOND);
+        List<Permit> running = admit(0, 1);
+        assertThat(admit(0, 1)).isEmpty();
+
+        fleet.end(running);
+        assertThat(admit(0, 1)).hasSize(1);
+    }
+
+    @Test
     void aCallThatAnOutageRefusesASlotIsNotChargedItsRate() {
         start(false, 2, "limits.exports.rate=30/1h");
         fleet.set(Fault.AWAY);

@@ -130,11 +130,17 @@ public final class ServletRequestView extends HttpRequestView {
                                 mapped));
     }
 
+    /** The container reuses its request objects, so only a copy lasts. */
+    @Override
+    public RequestView retained() {
+        return copy();
+    }
+
     /** An admission can finish after its request, when the container has reused the response for another. */
     @Override
     protected boolean isBeingServed() {
         try {
-            return attribute(RequestCharges.ATTRIBUTE) != null;
+            return charges.equals(attribute(RequestCharges.ATTRIBUTE));
         } catch (IllegalStateException requestIsOver) {
             return false;
         }
