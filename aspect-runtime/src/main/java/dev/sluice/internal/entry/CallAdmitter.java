@@ -19,7 +19,7 @@ public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListene
         Admission admission =
                 request instanceof HttpRequestView http ? report(pending.conclude(), http) : pending.conclude();
         if (admission instanceof Refusal refusal) {
-            Permit charged = refusal.charged();
+            Permit charged = refusal.limitsToSettle();
             if (charged != null && !(request instanceof HttpRequestView http && http.settlesAfterFallback(charged))) {
                 charged.settle(new Outcome(
                         null, refusal.exception(), refusal.exception().status(), true));
@@ -42,7 +42,7 @@ public record CallAdmitter(Pipeline pipeline, CallThreads threads, SluiceListene
         try {
             return request.report(admission);
         } catch (RuntimeException e) {
-            Permit permit = admission instanceof Refusal refusal ? refusal.charged() : (Permit) admission;
+            Permit permit = admission instanceof Refusal refusal ? refusal.limitsToSettle() : (Permit) admission;
             if (permit != null) {
                 permit.cancel();
             }

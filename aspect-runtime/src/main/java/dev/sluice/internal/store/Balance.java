@@ -33,6 +33,11 @@ public record Balance(
         return retryAfter == 0;
     }
 
+    /** The slot and the mark that came with the charge, if any. */
+    public HeldSlots held() {
+        return receipt instanceof HeldSlots held ? held : HeldSlots.NONE;
+    }
+
     /** The least time until the charge may fit. */
     public long earliestRetry() {
         return mayFitSooner ? 0 : retryAfter;

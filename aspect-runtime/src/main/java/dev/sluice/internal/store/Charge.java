@@ -49,7 +49,7 @@ public record Charge(
         return new Charge(derived, new UsageKey(derived.storageName(), usageKey.key()), permits, 0);
     }
 
-    public boolean needsSlot() {
+    public boolean needsSlotOrMark() {
         return holdsSlot || marksUnsettled;
     }
 

@@ -23,11 +23,6 @@ public record ConcurrencyStore(Store store) implements Store {
     /** Small enough that the marks of 100,000 calls fit in their quota. */
     private static final long LARGEST_MARK = Rate.MAX_COUNT / 100_000;
 
-    private record Receipts(
-            Receipt calls,
-            @Nullable HeldSlot running,
-            @Nullable HeldSlot unsettled) implements Receipt {}
-
     @Override
     public CompletableFuture<Verdict> submit(StoreRequest request) {
         List<Charge> charges = request.charges();
@@ -35,29 +30,11 @@ public record ConcurrencyStore(Store store) implements Store {
             return change(request);
         }
         for (int i = 0; i < charges.size(); i++) {
-            if (charges.get(i).needsSlot()) {
+            if (charges.get(i).needsSlotOrMark()) {
                 return decide(request);
             }
         }
         return store.submit(request);
-    }
-
-    /** Frees every slot that came with this receipt. */
-    public static void release(Receipt receipt) {
-        releaseRunning(receipt);
-        releaseUnsettled(receipt);
-    }
-
-    public static void releaseRunning(Receipt receipt) {
-        if (receipt instanceof Receipts all && all.running != null) {
-            all.running.release();
-        }
-    }
-
-    public static void releaseUnsettled(Receipt receipt) {
-        if (receipt instanceof Receipts all && all.unsettled != null) {
-            all.unsettled.release();
-        }
     }
 
     /** A refund returns permits only. Its slots are released separately. */
@@ -67,7 +44,7 @@ public record ConcurrencyStore(Store store) implements Store {
             return CompletableFuture.completedFuture(new Verdict(true, List.of(Balance.UNLIMITED)));
         }
         return store.submit(
-                request.receipt() instanceof Receipts all ? StoreRequest.refund(charge, all.calls) : request);
+                request.receipt() instanceof HeldSlots held ? StoreRequest.refund(charge, held.permits) : request);
     }
 
     private CompletableFuture<Verdict> decide(StoreRequest request) {
@@ -89,26 +66,29 @@ public record ConcurrencyStore(Store store) implements Store {
     private Verdict merge(StoreRequest request, List<Charge> parts, Verdict verdict) {
         boolean taken = verdict.allowed() && request.kind() == StoreRequest.Kind.ACQUIRE;
         List<Balance> balances = verdict.balances();
-        IntFunction<@Nullable HeldSlot> slotAt = part ->
-                taken ? new HeldSlot(store, parts.get(part), balances.get(part).receipt()) : null;
+        IntFunction<@Nullable StoreRequest> refundOf = part -> taken && part >= 0
+                ? StoreRequest.refund(parts.get(part), balances.get(part).receipt())
+                : null;
         List<Balance> merged = new ArrayList<>();
         int next = 0;
         for (Charge charge : request.charges()) {
             Balance balance = charge.quota().hasRate() ? balances.get(next++) : Balance.UNLIMITED;
-            int running = charge.holdsSlot() ? next++ : -1;
-            int unsettled = charge.marksUnsettled() ? next++ : -1;
-            if (unsettled >= 0 && balances.get(unsettled).used() > 0) {
+            int slot = charge.holdsSlot() ? next++ : -1;
+            int mark = charge.marksUnsettled() ? next++ : -1;
+            if (mark >= 0 && balances.get(mark).used() > 0) {
                 balance = balance.thatMayFitSooner();
             }
-            if (running >= 0 && !balances.get(running).fits()) {
-                balance = balance.withoutSlot(balances.get(running));
+            if (slot >= 0 && !balances.get(slot).fits()) {
+                balance = balance.withoutSlot(balances.get(slot));
             }
-            merged.add(balance.withReceipt(new Receipts(
-                    balance.receipt(),
-                    running < 0 ? null : slotAt.apply(running),
-                    unsettled < 0 ? null : slotAt.apply(unsettled))));
+            merged.add(balance.withReceipt(
+                    new HeldSlots(this::release, balance.receipt(), refundOf.apply(slot), refundOf.apply(mark))));
         }
         return new Verdict(verdict.allowed(), merged);
+    }
+
+    private void release(StoreRequest refund) {
+        var unused = store.submit(refund);
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.sluice.internal.store;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.annotation.Algorithm;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -20,16 +18,6 @@ public final class Quota {
         DENY
     }
 
-    /** What the quota counts. See {@link KeyBlockingStore}, {@link ConcurrencyStore} and {@link #notice}. */
-    private enum Role {
-        CALLS,
-        STRIKES,
-        BLOCK,
-        SLOTS,
-        UNSETTLED,
-        NOTICE
-    }
-
     /** How long a shared store keeps a slot that is not renewed, as after its instance was killed. */
     public static final long SLOT_LEASE = 8 * Micros.SECOND;
 
@@ -39,7 +27,7 @@ public final class Quota {
     private final long capacity;
     private final long ceiling;
     private final QuotaOptions options;
-    private final Role role;
+    private final QuotaRole role;
     private final long pace;
     private final long retention;
     private final @Nullable Quota replaced;
@@ -47,10 +35,9 @@ public final class Quota {
     private final @Nullable Quota strikes;
     private final @Nullable Quota block;
     private final @Nullable Quota slots;
-    private final @Nullable Quota unsettled;
     private final String storageName;
 
-    /** By cycle or by percentage. Cached, since calls are batched together only if they share one instance. */
+    /** By cycle, percentage or role. Cached, since calls are batched together only if they share one instance. */
     private final Map<Object, Quota> derived = new ConcurrentHashMap<>(0);
 
     public Quota(String name, Algorithm algorithm, Rate rate) {
@@ -58,7 +45,7 @@ public final class Quota {
     }
 
     public Quota(String name, Algorithm algorithm, Rate rate, long capacity) {
-        this(name, algorithm, rate, capacity, QuotaOptions.NONE, Role.CALLS, null);
+        this(name, algorithm, rate, capacity, QuotaOptions.NONE, QuotaRole.CALLS, null);
     }
 
     private Quota(
@@ -67,7 +54,7 @@ public final class Quota {
             Rate rate,
             long capacity,
             QuotaOptions options,
-            Role role,
+            QuotaRole role,
             @Nullable Quota replaced) {
         this.name = name;
         this.algorithm = algorithm;
@@ -91,16 +78,16 @@ public final class Quota {
         QuotaOptions blocking = new QuotaOptions(options.zone(), 0, options.blockFor(), options.onStoreFailure())
                 .withCycle(options.cycle());
         Algorithm counting = algorithm == Algorithm.LEAKY_BUCKET ? Algorithm.TOKEN_BUCKET : algorithm;
-        this.strikes = role == Role.CALLS && options.blockFor() > 0
-                ? new Quota(name, counting, rate, capacity, blocking, Role.STRIKES, replaced)
+        this.strikes = role == QuotaRole.CALLS && options.blockFor() > 0
+                ? new Quota(name, counting, rate, capacity, blocking, QuotaRole.STRIKES, replaced)
                 : null;
-        this.block = role == Role.STRIKES
-                ? new Quota(name, Algorithm.TOKEN_BUCKET, Rate.BOUNDLESS, Rate.MAX_COUNT, blocking, Role.BLOCK, null)
+        this.block = role == QuotaRole.STRIKES
+                ? new Quota(
+                        name, Algorithm.TOKEN_BUCKET, Rate.BOUNDLESS, Rate.MAX_COUNT, blocking, QuotaRole.BLOCK, null)
                 : null;
-        this.slots = role == Role.CALLS && options.concurrent() != QuotaOptions.ANY_NUMBER
-                ? slots(Role.SLOTS, options.concurrent())
+        this.slots = role == QuotaRole.CALLS && options.concurrent() != QuotaOptions.ANY_NUMBER
+                ? slots(QuotaRole.SLOTS, options.concurrent())
                 : null;
-        this.unsettled = role == Role.CALLS ? slots(Role.UNSETTLED, Rate.MAX_COUNT) : null;
         this.storageName = name
                 + switch (role) {
                     case CALLS -> ":" + kind();
@@ -113,7 +100,7 @@ public final class Quota {
     }
 
     /** Slots are a sliding window, so that each expires by itself unless it is renewed. */
-    private Quota slots(Role kind, long count) {
+    private Quota slots(QuotaRole kind, long count) {
         QuotaOptions own = new QuotaOptions(ZoneOffset.UTC, 0, 0, options.onStoreFailure());
         return new Quota(name, Algorithm.SLIDING_WINDOW, new Rate(count, SLOT_LEASE), count, own, kind, null);
     }
@@ -129,12 +116,12 @@ public final class Quota {
     }
 
     public Quota with(QuotaOptions other) {
-        return new Quota(name, algorithm, rate, capacity, other, Role.CALLS, replaced);
+        return new Quota(name, algorithm, rate, capacity, other, QuotaRole.CALLS, replaced);
     }
 
     /** This quota as a temporary override of {@code other}, whose usage must still be stored when the override ends. */
     public Quota replacing(Quota other) {
-        return new Quota(name, algorithm, rate, capacity, other.options, Role.CALLS, other);
+        return new Quota(name, algorithm, rate, capacity, other.options, QuotaRole.CALLS, other);
     }
 
     /** This quota for a customer with this billing date. Only a fixed window of months or years depends on that. */
@@ -162,7 +149,7 @@ public final class Quota {
                                 QuotaOptions.ANY_NUMBER,
                                 options.cycle(),
                                 List.of(percent)),
-                        Role.NOTICE,
+                        QuotaRole.NOTICE,
                         null));
     }
 
@@ -206,7 +193,7 @@ public final class Quota {
     /** False for a limit or tier that only has {@code concurrent}. */
     @SuppressWarnings("ReferenceEquality") // The same numbers, written in a setting, are an ordinary rate.
     public boolean hasRate() {
-        return rate != Rate.BOUNDLESS || role != Role.CALLS;
+        return rate != Rate.BOUNDLESS || role != QuotaRole.CALLS;
     }
 
     public long count() {
@@ -268,12 +255,12 @@ public final class Quota {
 
     /** The quota that counts the permits that may still be refunded. */
     public Quota unsettled() {
-        return requireNonNull(unsettled);
+        return derived.computeIfAbsent(QuotaRole.UNSETTLED, key -> slots(QuotaRole.UNSETTLED, Rate.MAX_COUNT));
     }
 
-    /** Whether a permit of this quota is a slot, which a call holds until it gives it back. */
-    public boolean isSlots() {
-        return role == Role.SLOTS || role == Role.UNSETTLED;
+    /** Whether a permit of this quota is a slot or a mark, which a call holds until it gives it back. */
+    public boolean isHeldUntilReleased() {
+        return role == QuotaRole.SLOTS || role == QuotaRole.UNSETTLED;
     }
 
     /** False for strikes, since a refund cannot end a block that they have started. */
@@ -287,12 +274,12 @@ public final class Quota {
     }
 
     public boolean isBlock() {
-        return role == Role.BLOCK;
+        return role == QuotaRole.BLOCK;
     }
 
     /** How long using up this quota blocks a key. 0 for a quota of calls, since its strikes start the block. */
     public long blockFor() {
-        return role == Role.CALLS ? 0 : options.blockFor();
+        return role == QuotaRole.CALLS ? 0 : options.blockFor();
     }
 
     /** The name under which usage is stored. Two quotas share it exactly when each can read the other's usage. */

@@ -27,7 +27,7 @@ public record Verdict(boolean allowed, List<Balance> balances) {
 
     /** Frees the slots of a call that was allowed, but will not run. */
     public void releaseSlots() {
-        balances.forEach(balance -> ConcurrencyStore.release(balance.receipt()));
+        balances.forEach(balance -> balance.held().releaseAll());
     }
 
     private long longest(ToLongFunction<Balance> time) {

@@ -66,7 +66,8 @@ final class LastKnownUsage {
     private void learn(String name, Batch.Entry entry, long now) {
         Quota quota = entry.charge.quota();
         // Usage that expires within a second is not worth the memory.
-        boolean lasts = entry.usage != null && !quota.isSlots() && entry.usage.timeToIdle(quota) > Micros.SECOND;
+        boolean lasts =
+                entry.usage != null && !quota.isHeldUntilReleased() && entry.usage.timeToIdle(quota) > Micros.SECOND;
         if (!lasts && !limitsEverKept.contains(quota.name())) {
             return;
         }

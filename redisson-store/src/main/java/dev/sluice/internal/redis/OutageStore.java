@@ -122,7 +122,7 @@ final class OutageStore {
         Balance balance = share.balance(now);
         if (balance.fits()
                 || policy(share.charge) == OnStoreFailure.ALLOW
-                || share.charge.quota().isSlots()) {
+                || share.charge.quota().isHeldUntilReleased()) {
             return balance.passed(0, UNCHARGED);
         }
         if (!share.isDivided()) {
@@ -190,7 +190,9 @@ final class OutageStore {
         }
         Charge charge = request.charges().get(0);
         Quota quota = charge.quota();
-        if (receipt.permits() == 0 || quota.isSlots() || (quota.delaysCalls() && !isNewest(charge, receipt))) {
+        if (receipt.permits() == 0
+                || quota.isHeldUntilReleased()
+                || (quota.delaysCalls() && !isNewest(charge, receipt))) {
             return StoreRequest.adjust(charge.withCost(0));
         }
         Usage before = Usage.none(quota, receipt.at());
@@ -223,7 +225,7 @@ final class OutageStore {
 
     private void charge(OutageShare share, long permits, long age, boolean unsent, long now) {
         // SlotLeases counts slots, and records them when Redis returns.
-        if (permits != 0 && !share.charge.quota().isSlots()) {
+        if (permits != 0 && !share.charge.quota().isHeldUntilReleased()) {
             share.charge(permits, age, unsent, now);
             keep(share, false, now);
         }

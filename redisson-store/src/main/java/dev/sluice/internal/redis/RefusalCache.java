@@ -126,7 +126,7 @@ final class RefusalCache {
     void learn(Batch batch, long sentAt) {
         for (Batch.Entry entry : batch.entries()) {
             // A slot can be freed at any moment, by any instance.
-            boolean hasSlotsInUse = entry.charge.quota().isSlots()
+            boolean hasSlotsInUse = entry.charge.quota().isHeldUntilReleased()
                     && entry.usage != null
                     && entry.usage
                                     .advance(entry.charge.quota(), batch.redisTime)

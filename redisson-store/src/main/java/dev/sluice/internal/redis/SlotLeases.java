@@ -50,7 +50,7 @@ final class SlotLeases {
 
     static boolean areIn(StoreRequest request) {
         for (int i = 0; i < request.charges().size(); i++) {
-            if (request.charges().get(i).quota().isSlots()) {
+            if (request.charges().get(i).quota().isHeldUntilReleased()) {
                 return true;
             }
         }
@@ -83,7 +83,7 @@ final class SlotLeases {
                         balance.withRemaining(Math.min(
                                 balance.remaining() + charge.cost(),
                                 charge.quota().capacity())));
-            } else if (charge.quota().isSlots()) {
+            } else if (charge.quota().isHeldUntilReleased()) {
                 balances.set(i, balance.withReceipt(new Lease(charge).keep(balance.receipt())));
             }
         }
@@ -96,7 +96,7 @@ final class SlotLeases {
         for (int i = 0; i < charges.size(); i++) {
             Charge charge = charges.get(i);
             long own = held.getOrDefault(charge.usageKey(), 0L);
-            if (charge.quota().isSlots()) {
+            if (charge.quota().isHeldUntilReleased()) {
                 Balance balance =
                         balances.get(i).withUsed(Math.max(own, balances.get(i).used()));
                 boolean fits = !balance.fits() || own + charge.cost() <= allowance(charge.quota(), balance.receipt());
@@ -107,7 +107,7 @@ final class SlotLeases {
         }
         if (room && take) {
             charges.stream()
-                    .filter(charge -> charge.quota().isSlots())
+                    .filter(charge -> charge.quota().isHeldUntilReleased())
                     .forEach(charge -> held.merge(charge.usageKey(), charge.cost(), Long::sum));
         }
         return room;

@@ -220,7 +220,7 @@ class JavaAgainstLuaTest {
             if (kind < 8 && !refunds.isEmpty()) {
                 StoreRequest refund = refunds.remove(refunds.size() - 1 - random.nextInt(Math.min(refunds.size(), 6)));
                 Charge earlier = refund.charges().get(0);
-                if (earlier.quota().isSlots() && kind < 6) {
+                if (earlier.quota().isHeldUntilReleased() && kind < 6) {
                     return StoreRequest.renew(earlier, refund.receipt());
                 }
                 // An actual cost gives back part of a charge.

@@ -6,7 +6,6 @@ import dev.sluice.internal.engine.Hold;
 import dev.sluice.internal.engine.Outcome;
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
-import dev.sluice.internal.store.ConcurrencyStore;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.Verdict;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +26,7 @@ final class GrantedCharge<C> implements Hold {
     private final Charge charge;
     private final Balance balance;
     private final AtomicBoolean decided = new AtomicBoolean();
-    private final AtomicBoolean halfEnded = new AtomicBoolean();
+    private final AtomicBoolean settledOrReleased = new AtomicBoolean();
     private volatile Outcome outcome = Outcome.CANCELLED;
 
     GrantedCharge(Pipeline pipeline, LimitCheck<C> check, Balance balance) {
@@ -41,22 +40,22 @@ final class GrantedCharge<C> implements Hold {
     /** Makes the charge final now if nothing can change it, and has the permit hold whatever lasts longer. */
     void handTo(Permit permit) {
         if (!terms.settlesLater()) {
-            keep(charge.cost(), true);
+            finalizeCost(charge.cost(), true);
         }
-        if (charge.needsSlot() || (terms.settlesLater() && (charge.cost() > 0 || terms.actualCost() != null))) {
+        if (charge.needsSlotOrMark() || (terms.settlesLater() && (charge.cost() > 0 || terms.actualCost() != null))) {
             permit.hold(this);
         }
     }
 
     /** Gives everything back, as the call will not run. */
     void cancel() {
-        keep(0, false);
-        ConcurrencyStore.releaseRunning(balance.receipt());
+        finalizeCost(0, false);
+        balance.held().releaseSlot();
     }
 
     void refundEarly() {
         if (terms.refunds() == Terms.Refunds.EARLY && !decided.get() && isRefunded(Outcome.CANCELLED)) {
-            keep(0, false);
+            finalizeCost(0, false);
         }
     }
 
@@ -64,16 +63,16 @@ final class GrantedCharge<C> implements Hold {
     public void settle(@Nullable Outcome ended, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
         outcome = requireNonNullElse(ended, Outcome.CANCELLED);
         if (ended != null && !decided.get() && isRefunded(ended)) {
-            keep(0, false);
+            finalizeCost(0, false);
         } else if (terms.actualCost() == null) {
-            keep(charge.cost(), ended == null || !ended.refused());
+            finalizeCost(charge.cost(), ended == null || !ended.refused());
         }
         correctIfEnded();
     }
 
     @Override
     public void release() {
-        ConcurrencyStore.releaseRunning(balance.receipt());
+        balance.held().releaseSlot();
         correctIfEnded();
     }
 
@@ -84,8 +83,9 @@ final class GrantedCharge<C> implements Hold {
     @SuppressWarnings("ReferenceEquality")
     private void correctIfEnded() {
         Terms.ActualCost<C> actualCost = terms.actualCost();
-        if (actualCost != null && halfEnded.getAndSet(true) && !decided.get()) {
-            keep(actualCost.of(check.call, outcome, check.cost), outcome == Outcome.CANCELLED || !outcome.refused());
+        if (actualCost != null && settledOrReleased.getAndSet(true) && !decided.get()) {
+            finalizeCost(
+                    actualCost.of(check.call, outcome, check.cost), outcome == Outcome.CANCELLED || !outcome.refused());
         }
     }
 
@@ -94,7 +94,7 @@ final class GrantedCharge<C> implements Hold {
      *
      * @param strikes whether the permits count towards a block, which those of a call that Sluice refused do not
      */
-    private void keep(long permits, boolean strikes) {
+    private void finalizeCost(long permits, boolean strikes) {
         if (decided.getAndSet(true)) {
             return;
         }
@@ -111,7 +111,7 @@ final class GrantedCharge<C> implements Hold {
         if (strikes && !check.tierIsLate() && permits > 0) {
             pipeline.confirm(kept);
         }
-        ConcurrencyStore.releaseUnsettled(balance.receipt());
+        balance.held().releaseMark();
         pipeline.thresholds().check(check.limit, check.key, kept, after);
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
-import dev.sluice.internal.store.ConcurrencyStore;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.UsageKey;
 import java.time.LocalDate;
@@ -145,7 +144,7 @@ final class LimitCheck<C> {
     /** False for the usual charge, which the store's verdict has dealt with for good. */
     private boolean hasMoreToDo() {
         return charge().provisional()
-                || charge().needsSlot()
+                || charge().needsSlotOrMark()
                 || limit.terms().settlesLater()
                 || !charge().quota().options().notifyAt().isEmpty();
     }
@@ -161,7 +160,7 @@ final class LimitCheck<C> {
 
     void releaseSlots() {
         if (balance != null) {
-            ConcurrencyStore.release(balance.receipt());
+            balance.held().releaseAll();
         }
     }
 }

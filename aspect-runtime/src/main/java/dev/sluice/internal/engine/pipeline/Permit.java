@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Lets a call run. Keeps the call's {@linkplain Hold holds}, and times the call for its breaker.
  *
  * <p>The state is three flags, which any thread may set atomically. SETTLED is set by the first {@link #settle} or
- * {@link #cancel}; later ones do nothing. FREED is set with SETTLED, or earlier by {@link #freeSlot}. WORKING is set
+ * {@link #cancel}; later ones do nothing. FREED is set with SETTLED, or earlier by {@link #releaseHolds}. WORKING is set
  * while a future runs, which can outlast its timeout. The thread that makes the permit FREED and not WORKING releases
  * the holds. {@code holds} and {@code excluded} are written only before the call runs.
  */
@@ -141,14 +141,14 @@ public final class Permit implements Admission, Settlement {
     }
 
     /** Stops counting the call as in flight, although the permit is not settled yet. */
-    public void freeSlot() {
+    public void releaseHolds() {
         if (set(FREED) == 0) {
             release();
         }
     }
 
     /** Keeps the call counted as in flight, even after the permit is settled, until the returned task has run. */
-    public Runnable keepSlot() {
+    public Runnable deferRelease() {
         return (set(WORKING) & FREED) != 0 ? () -> {} : this::onWorkEnded;
     }
 
@@ -192,7 +192,7 @@ public final class Permit implements Admission, Settlement {
         settleHolds(null, responding || slow ? Outcome.Kind.SUCCESS : Outcome.Kind.IGNORED, null, nanos);
     }
 
-    /** False if the permit was settled already. A slot is the first hold, so it is free before any listener runs. */
+    /** False if the permit was settled already. The bulkhead's hold is first, so it is free before listeners run. */
     private boolean settleHolds(@Nullable Outcome outcome, Outcome.Kind kind, @Nullable Throwable cause, long nanos) {
         int before = set(SETTLED | FREED);
         if ((before & SETTLED) != 0) {

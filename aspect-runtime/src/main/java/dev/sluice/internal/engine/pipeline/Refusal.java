@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
  * The decision that a call must not run. The fallback, if there is one, runs instead.
  *
  * @param key the key that exceeded a limit; null for other refusals, and for a limit without a key
- * @param charged what the limits hold for a call whose breaker refused it, if its fallback is to run; to be settled
+ * @param limitsToSettle what the limits hold for a call whose breaker refused it, if its fallback is to run
  */
 public record Refusal(
         CallRejectedException exception,
         @Nullable String key,
         @Nullable String fallback,
         List<LimitStatus> limits,
-        @Nullable Permit charged)
+        @Nullable Permit limitsToSettle)
         implements Admission {
 
     Refusal(
@@ -27,6 +27,6 @@ public record Refusal(
     }
 
     public Refusal with(CallRejectedException other) {
-        return new Refusal(other, key, fallback, limits, charged);
+        return new Refusal(other, key, fallback, limits, limitsToSettle);
     }
 }

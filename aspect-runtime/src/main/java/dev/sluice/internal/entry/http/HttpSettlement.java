@@ -130,7 +130,7 @@ public final class HttpSettlement implements Settlement {
 
     private @Nullable FallbackCall awaitResponse(Outcome outcome) {
         if (outcome.exception() != null) {
-            permit.freeSlot();
+            permit.releaseHolds();
         } else if (role == Role.ROUTE) {
             permit.onResponse();
         }

@@ -19,7 +19,7 @@ final class RequestLimits {
     RequestLimits(Permit permit, HttpRequestView request) {
         this.permit = permit;
         this.request = request;
-        this.releaseSlots = permit.keepSlot();
+        this.releaseSlots = permit.deferRelease();
     }
 
     /** An error is settled before the client sees it, so that the client's next attempt finds the refund or block. */

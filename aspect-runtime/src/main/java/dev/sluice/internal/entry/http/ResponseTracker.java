@@ -26,7 +26,10 @@ public abstract class ResponseTracker {
     private volatile @Nullable Throwable thrown;
     private volatile @Nullable Throwable escaped;
     private volatile boolean ended;
+    /** Whether a limit will read the user, and the request has not passed Spring Security yet. */
     private volatile boolean awaitsSignIn;
+
+    /** The request's user, kept because Spring Security forgets it before the response ends. */
     volatile @Nullable Principal user;
 
     volatile @Nullable Function<Throwable, OptionalInt> classifier;

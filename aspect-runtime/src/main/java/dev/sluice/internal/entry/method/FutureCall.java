@@ -70,7 +70,7 @@ record FutureCall(
         Scheduler.Task timer = permit.timeout()
                 .map(timeout -> startTimer(timeout, permit, settlement, over))
                 .orElse(() -> {});
-        Runnable workEnded = permit.keepSlot();
+        Runnable workEnded = permit.deferRelease();
         CompletionStage<?> call = stage(invocation::proceed);
         ThreadContext context =
                 permit.hasFallback() && !call.toCompletableFuture().isDone()

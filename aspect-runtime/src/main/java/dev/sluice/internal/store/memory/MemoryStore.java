@@ -94,7 +94,7 @@ public final class MemoryStore implements Store {
     }
 
     private Cell find(Charge charge, long now) {
-        if (charge.quota().isSlots()) {
+        if (charge.quota().isHeldUntilReleased()) {
             Cell count = inProgress.computeIfAbsent(charge.usageKey(), key -> new Cell());
             count.usage = requireNonNullElse(count.usage, FixedWindowUsage.ENDLESS);
             return count;
@@ -113,7 +113,7 @@ public final class MemoryStore implements Store {
 
     private void keep(Charge charge, Cell cell, @Nullable Usage usage, boolean wasRefused, long now) {
         cell.usage = usage;
-        if (!charge.quota().isSlots()) {
+        if (!charge.quota().isHeldUntilReleased()) {
             cache.keep(charge.usageKey(), cell, charge.quota(), wasRefused, now);
         } else if (usage == null || usage.used() == 0) {
             inProgress.remove(charge.usageKey());

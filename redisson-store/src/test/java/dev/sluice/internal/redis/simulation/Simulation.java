@@ -253,7 +253,7 @@ final class Simulation {
     private void end(Event call, List<Permit> permits, Ending ending) {
         for (Permit permit : permits) {
             if (call.released > time.now()) {
-                time.after(call.released - time.now(), permit.keepSlot());
+                time.after(call.released - time.now(), permit.deferRelease());
             }
             if (ending.status == 0) {
                 permit.cancel();

@@ -157,7 +157,7 @@ class SlotEndingsTest {
             case FAILED -> () -> permit.settle(FAILURE);
             case CANCELLED -> permit::cancel;
             case TIMED_OUT -> {
-                Runnable workEnded = permit.keepSlot();
+                Runnable workEnded = permit.deferRelease();
                 permit.settle(new Outcome(null, permit.timedOut(), 504, false));
                 yield workEnded;
             }

@@ -24,7 +24,7 @@ public final class WebSocketPostProcessor implements InstantiationAwareBeanPostP
 
     private static final String ATTRIBUTE = Socket.class.getName();
 
-    /** Any later would be too late, since a mapping registers its handlers as soon as it is given the context. */
+    /** Runs before the mapping is initialised, since that is when it registers its handlers. */
     @Override
     public boolean postProcessAfterInstantiation(Object bean, String name) {
         if (bean instanceof WebSocketHandlerMapping mapping) {
