@@ -1,12 +1,16 @@
 package dev.sluice.neighbours.responses;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.Limiters;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.neighbours.App;
 import dev.sluice.neighbours.Connection;
 import dev.sluice.neighbours.Server;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -14,7 +18,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** A call that outlasts its request still reads that request, although the server has reused it for another. */
+/** Calls that end after their servlet request has left its thread, or has even been reused for another. */
 class AfterTheRequestIT {
 
     static class Jobs {
@@ -33,13 +37,20 @@ class AfterTheRequestIT {
         Jobs jobs;
 
         @GetMapping("/start")
-        String start() {
+        public String start() {
             var unused = jobs.start(work);
             return "started";
         }
 
+        @GetMapping("/by-hand")
+        @RateLimited(name = "byHand", rate = "100/1h", cost = "10", actualCost = "3")
+        public void byHand(HttpServletRequest request, HttpServletResponse response) {
+            AsyncContext async = request.startAsync();
+            async.start(async::complete);
+        }
+
         @GetMapping("/finish")
-        String finish() {
+        public String finish() {
             work.complete("done");
             return "finished";
         }
@@ -56,6 +67,17 @@ class AfterTheRequestIT {
             Limiters limiters = app.bean(Limiters.class);
             assertThat(limiters.get("units").peek("").used()).isEqualTo(7);
             assertThat(limiters.get("trials").peek("").used()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.sluice.neighbours.Server#servlet")
+    void aResponseThatIsCompletedWithoutAFlushIsNoHangUp(Server server) {
+        try (App app = App.on(server, Jobs.class, Api.class).start()) {
+            assertThat(app.get("/by-hand").statusCode()).isEqualTo(200);
+            await().untilAsserted(() -> assertThat(
+                            app.bean(Limiters.class).get("byHand").peek("").used())
+                    .isEqualTo(3));
         }
     }
 }

@@ -68,7 +68,7 @@ final class ServletResponseTracker extends ResponseTracker {
         ServletApi.addAsyncListener(
                 request,
                 Map.of(
-                        "onComplete", () -> ended(isOpenAndCommitted() ? delivered() : null, true),
+                        "onComplete", () -> ended(isOpen() ? delivered() : null, true),
                         // An error status here is the container's report of the broken connection, not the handler's.
                         "onError",
                                 () -> ended(
