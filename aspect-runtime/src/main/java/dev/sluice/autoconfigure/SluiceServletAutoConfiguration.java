@@ -7,6 +7,7 @@ import dev.sluice.internal.entry.context.CallThreads;
 import dev.sluice.internal.entry.http.RejectionResponses;
 import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
 import dev.sluice.internal.entry.http.servlet.ExposeHeadersInterceptor;
+import dev.sluice.internal.entry.http.servlet.MissingFiltersWarning;
 import dev.sluice.internal.entry.http.servlet.MvcRouterFilter;
 import dev.sluice.internal.entry.http.servlet.ServletCors;
 import dev.sluice.internal.entry.http.servlet.ServletFilters;
@@ -91,6 +92,12 @@ public class SluiceServletAutoConfiguration {
             @Bean
             MappedInterceptor sluiceExposeHeadersInterceptor() {
                 return new MappedInterceptor(null, new ExposeHeadersInterceptor());
+            }
+
+            @Bean
+            @ConditionalOnClass(name = "org.springframework.test.web.servlet.MockMvc")
+            MappedInterceptor sluiceMissingFiltersWarning() {
+                return new MappedInterceptor(null, new MissingFiltersWarning());
             }
         }
 

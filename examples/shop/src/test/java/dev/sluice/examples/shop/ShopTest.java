@@ -15,13 +15,14 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Import;
 import org.springframework.test.web.servlet.MockMvc;
 import org.springframework.test.web.servlet.RequestBuilder;
 import org.springframework.test.web.servlet.setup.MockMvcBuilders;
 import org.springframework.web.context.WebApplicationContext;
 
-/** How an application tests its limits without sleeping. docs/testing.md quotes this class. */
+/** How an application tests its limits without sleeping. docs/testing.md explains it. */
 @SpringBootTest(properties = "sluice.store=memory")
 @Import(TestClock.class)
 class ShopTest {
@@ -37,7 +38,12 @@ class ShopTest {
     @BeforeEach
     void startAfresh(WebApplicationContext context) {
         limiters.resetAll();
-        mvc = MockMvcBuilders.webAppContextSetup(context).build();
+        // @AutoConfigureMockMvc does the same, but its package depends on the version of Spring Boot.
+        var builder = MockMvcBuilders.webAppContextSetup(context);
+        context.getBeanProvider(FilterRegistrationBean.class)
+                .orderedStream()
+                .forEach(filter -> builder.addFilters(filter.getFilter()));
+        mvc = builder.build();
     }
 
     @Test
