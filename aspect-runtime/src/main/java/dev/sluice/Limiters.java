@@ -10,6 +10,6 @@ public interface Limiters {
      */
     Limiter get(String name);
 
-    /** Clears all usage (on Redis, for every instance) and closes this instance's breakers. Useful between tests. */
+    /** Clears all usage (on Redis, for every instance), forgets this instance's calls in progress and closes its breakers. Useful between tests. */
     void resetAll();
 }

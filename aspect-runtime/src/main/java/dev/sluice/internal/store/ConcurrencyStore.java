@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Counts calls in progress, on top of any store. Beside a call's charge it asks for up to two more, all or none, and
@@ -18,10 +19,17 @@ import org.jspecify.annotations.Nullable;
  *       any instance that permits may still come back. Stores keep marks as they keep slots, but they never run out.
  * </ul>
  */
-public record ConcurrencyStore(Store store) implements Store {
+public final class ConcurrencyStore implements Store {
 
     /** Small enough that the marks of 100,000 calls fit in their quota. */
     private static final long LARGEST_MARK = Rate.MAX_COUNT / 100_000;
+
+    private final Store store;
+    private final Set<Release> held = ConcurrentHashMap.newKeySet();
+
+    public ConcurrencyStore(Store store) {
+        this.store = store;
+    }
 
     @Override
     public CompletableFuture<Verdict> submit(StoreRequest request) {
@@ -44,7 +52,7 @@ public record ConcurrencyStore(Store store) implements Store {
             return CompletableFuture.completedFuture(new Verdict(true, List.of(Balance.UNLIMITED)));
         }
         return store.submit(
-                request.receipt() instanceof HeldSlots held ? StoreRequest.refund(charge, held.permits) : request);
+                request.receipt() instanceof HeldSlots all ? StoreRequest.refund(charge, all.permits) : request);
     }
 
     private CompletableFuture<Verdict> decide(StoreRequest request) {
@@ -66,9 +74,8 @@ public record ConcurrencyStore(Store store) implements Store {
     private Verdict merge(StoreRequest request, List<Charge> parts, Verdict verdict) {
         boolean taken = verdict.allowed() && request.kind() == StoreRequest.Kind.ACQUIRE;
         List<Balance> balances = verdict.balances();
-        IntFunction<@Nullable StoreRequest> refundOf = part -> taken && part >= 0
-                ? StoreRequest.refund(parts.get(part), balances.get(part).receipt())
-                : null;
+        IntFunction<Runnable> releaseOf = part ->
+                taken && part >= 0 ? hold(parts.get(part), balances.get(part).receipt()) : HeldSlots.NOT_HELD;
         List<Balance> merged = new ArrayList<>();
         int next = 0;
         for (Charge charge : request.charges()) {
@@ -82,17 +89,37 @@ public record ConcurrencyStore(Store store) implements Store {
                 balance = balance.withoutSlot(balances.get(slot));
             }
             merged.add(balance.withReceipt(
-                    new HeldSlots(this::release, balance.receipt(), refundOf.apply(slot), refundOf.apply(mark))));
+                    new HeldSlots(balance.receipt(), releaseOf.apply(slot), releaseOf.apply(mark))));
         }
         return new Verdict(verdict.allowed(), merged);
     }
 
-    private void release(StoreRequest refund) {
-        var unused = store.submit(refund);
+    private Release hold(Charge part, Receipt receipt) {
+        Release release = new Release(StoreRequest.refund(part, receipt));
+        held.add(release);
+        return release;
     }
 
+    /** Also frees what this instance's calls hold. In a test, a call may never end. */
     @Override
     public void clear() {
+        held.forEach(Release::run);
         store.clear();
+    }
+
+    /** Frees one slot or mark, once. It does not wait, since the store applies requests in order. */
+    private final class Release implements Runnable {
+        private final StoreRequest refund;
+
+        Release(StoreRequest refund) {
+            this.refund = refund;
+        }
+
+        @Override
+        public void run() {
+            if (held.remove(this)) {
+                var unused = store.submit(refund);
+            }
+        }
     }
 }

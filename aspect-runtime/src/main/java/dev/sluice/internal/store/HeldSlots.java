@@ -1,49 +1,34 @@
 package dev.sluice.internal.store;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-
-/**
- * The receipt of a charge that came with a slot, a mark or both; see {@link ConcurrencyStore}. Each is released at most
- * once, from any thread. A release does not wait, since the store applies requests in order.
- */
+/** The receipt of a charge that may have come with a slot and a mark; see {@link ConcurrencyStore}. */
 public final class HeldSlots implements Receipt {
 
-    static final HeldSlots NONE = new HeldSlots(request -> {}, Receipt.NONE, null, null);
+    static final Runnable NOT_HELD = () -> {};
+    static final HeldSlots NONE = new HeldSlots(Receipt.NONE, NOT_HELD, NOT_HELD);
 
     /** The receipt for the charge's own permits. */
     final Receipt permits;
 
-    private final Consumer<StoreRequest> store;
-    private final AtomicReference<@Nullable StoreRequest> slot;
-    private final AtomicReference<@Nullable StoreRequest> mark;
+    private final Runnable releaseSlot;
+    private final Runnable releaseMark;
 
-    /** {@code slot} and {@code mark} are the refunds that release them, or null for what the charge does not hold. */
-    HeldSlots(Consumer<StoreRequest> store, Receipt permits, @Nullable StoreRequest slot, @Nullable StoreRequest mark) {
-        this.store = store;
+    /** Any thread may run a release, and only its first run has an effect. */
+    HeldSlots(Receipt permits, Runnable releaseSlot, Runnable releaseMark) {
         this.permits = permits;
-        this.slot = new AtomicReference<>(slot);
-        this.mark = new AtomicReference<>(mark);
+        this.releaseSlot = releaseSlot;
+        this.releaseMark = releaseMark;
     }
 
     public void releaseSlot() {
-        release(slot);
+        releaseSlot.run();
     }
 
     public void releaseMark() {
-        release(mark);
+        releaseMark.run();
     }
 
     public void releaseAll() {
         releaseSlot();
         releaseMark();
-    }
-
-    private void release(AtomicReference<@Nullable StoreRequest> held) {
-        StoreRequest refund = held.get();
-        if (refund != null && held.compareAndSet(refund, null)) {
-            store.accept(refund);
-        }
     }
 }

@@ -6,6 +6,7 @@ import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -78,6 +79,9 @@ public final class BreakerRegistry {
     }
 
     public void reset() {
-        all().forEach(Breaker::close);
+        for (Breaker breaker : all()) {
+            breaker.close();
+            Optional.ofNullable(breaker.bulkhead()).ifPresent(Bulkhead::clear);
+        }
     }
 }

@@ -27,7 +27,7 @@ public final class Bulkhead {
 
     private final BreakerSettings.Concurrency concurrency;
     private final LongSupplier clock;
-    private final AtomicInteger inFlight = new AtomicInteger();
+    private volatile AtomicInteger inFlight = new AtomicInteger();
     private volatile int cap;
     private volatile boolean hasRefused;
 
@@ -53,18 +53,29 @@ public final class Bulkhead {
 
     /** A slot, or null if all are taken. */
     public @Nullable Hold tryEnter() {
-        for (int calls = inFlight.get(); calls < cap; calls = inFlight.get()) {
-            if (inFlight.compareAndSet(calls, calls + 1)) {
-                return new Slot();
+        AtomicInteger count = inFlight;
+        for (int calls = count.get(); calls < cap; calls = count.get()) {
+            if (count.compareAndSet(calls, calls + 1)) {
+                return new Slot(count);
             }
         }
         hasRefused = true;
         return null;
     }
 
+    /** Forgets the calls in flight. In a test, a call may never end. */
+    void clear() {
+        inFlight = new AtomicInteger();
+    }
+
     private final class Slot implements Hold {
 
         private final long start = concurrency.adaptive() ? clock.getAsLong() : 0;
+        private final AtomicInteger count;
+
+        Slot(AtomicInteger count) {
+            this.count = count;
+        }
 
         /** Only successes and timeouts are samples. Other failures are often quick, and say nothing of load. */
         @Override
@@ -76,7 +87,7 @@ public final class Bulkhead {
 
         @Override
         public void release() {
-            inFlight.decrementAndGet();
+            count.decrementAndGet();
         }
     }
 

@@ -3,6 +3,7 @@ package dev.sluice.neighbours.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
 import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.header;
+import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.request;
 import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.status;
 
 import dev.sluice.Limiters;
@@ -10,10 +11,14 @@ import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.test.AutoConfigureSluice;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.webmvc.test.autoconfigure.WebMvcTest;
 import org.springframework.http.ResponseEntity;
 import org.springframework.test.context.ContextConfiguration;
@@ -24,7 +29,8 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.WebApplicationContext;
 
-@WebMvcTest
+@WebMvcTest(properties = {"sluice.limits.later.paths=/orders/later", "sluice.limits.later.concurrent=1"})
+@ExtendWith(OutputCaptureExtension.class)
 @AutoConfigureSluice
 @ContextConfiguration(classes = {Greetings.Application.class, WebMvcSliceIT.Orders.class})
 class WebMvcSliceIT {
@@ -46,6 +52,12 @@ class WebMvcSliceIT {
             throw new Unknown();
         }
 
+        @GetMapping("/orders/later")
+        @CircuitProtected(maxConcurrent = 1)
+        public Callable<String> later() {
+            return () -> "done";
+        }
+
         @ExceptionHandler
         ResponseEntity<String> notFound(Unknown unknown) {
             return ResponseEntity.notFound().build();
@@ -65,12 +77,21 @@ class WebMvcSliceIT {
         assertThat(limiters.get("orders").peek("127.0.0.1").allowed()).isFalse();
     }
 
+    /** Without an asyncDispatch, MockMvc never ends the request. */
+    @RepeatedTest(2)
+    void eachTestStartsWithFreeSlots() throws Exception {
+        mvc.perform(get("/orders/later")).andExpect(request().asyncResult("done"));
+        mvc.perform(get("/orders/later")).andExpect(status().isTooManyRequests());
+    }
+
     @Test
-    void aBreakerGoesByTheAdviceWithFiltersAndWithout(WebApplicationContext context) throws Exception {
+    void aBreakerGoesByTheAdviceWithFiltersAndWithout(WebApplicationContext context, CapturedOutput log)
+            throws Exception {
         for (MockMvc each :
                 List.of(mvc, MockMvcBuilders.webAppContextSetup(context).build())) {
             each.perform(get("/orders/unknown")).andExpect(status().isNotFound());
             each.perform(get("/orders/unknown")).andExpect(status().isNotFound());
         }
+        assertThat(log.getAll()).containsOnlyOnce("did not pass Sluice's filters");
     }
 }
