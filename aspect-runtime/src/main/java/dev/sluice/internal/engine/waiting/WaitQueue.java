@@ -43,6 +43,9 @@ final class WaitQueue {
     /** The quota's remaining permits in the last verdict. */
     long permitsLeft;
 
+    /** A verdict does not say how many slots are free, so this grows with each call that fits, until one does not. */
+    int slotsToTry = 1;
+
     /** Triggers the next retry. Null while the first call awaits a verdict. */
     Scheduler.@Nullable Task timer;
 
@@ -57,14 +60,14 @@ final class WaitQueue {
         return waiters.isEmpty() ? null : waiters.iterator().next();
     }
 
-    /** The calls to retry together: the first, and as many more as the remaining permits cover. Slots go singly. */
+    /** The calls to retry together: the first, and as many more as the permits and slots may cover. */
     List<WaitingCall> front() {
         List<WaitingCall> front = new ArrayList<>();
         long permits = 0;
         for (WaitingCall waiter : waiters) {
             Charge charge = waiter.charges.get(chargeIndex(waiter));
             permits += charge.cost();
-            if (!front.isEmpty() && (permits > permitsLeft || charge.holdsSlot())) {
+            if (!front.isEmpty() && (permits > permitsLeft || (charge.holdsSlot() && front.size() >= slotsToTry))) {
                 break;
             }
             front.add(waiter);

@@ -290,6 +290,7 @@ public final class WaitQueues {
     private static void recordVerdict(WaitQueue queue, WaitingCall waiter, Verdict verdict, long now) {
         Balance balance = verdict.balances().get(queue.chargeIndex(waiter));
         queue.permitsLeft = balance.remaining();
+        queue.slotsToTry = balance.fits() ? Math.min(queue.slotsToTry + 1, queue.waiters.size()) : 1;
         // Nobody waits for a block to end, so the other calls retry at once, and are refused in turn.
         boolean retryNow = balance.fits() || balance.blockedFor() > 0;
         long longest = balance.mayFitSooner()
