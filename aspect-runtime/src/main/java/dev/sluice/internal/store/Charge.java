@@ -5,7 +5,6 @@ package dev.sluice.internal.store;
  *
  * @param maxWait how long the call may wait
  * @param provisional whether the charge may yet be refunded, and so must not start a block
- * @param holdsSlot whether the call takes one of the quota's {@linkplain Quota#slots slots}
  * @param marksUnsettled whether the call marks its permits as unsettled, which waiting calls and notifications heed
  */
 public record Charge(
@@ -14,7 +13,7 @@ public record Charge(
         long cost,
         long maxWait,
         boolean provisional,
-        boolean holdsSlot,
+        SlotUse slotUse,
         boolean marksUnsettled) {
 
     /** Longer than any wait in a leaky bucket, and still exact in a double. */
@@ -26,14 +25,14 @@ public record Charge(
         maxWait = Math.min(maxWait, UNBOUNDED_WAIT);
         // Clearing the flags where they do not matter keeps charges equal, so that they are batched.
         provisional &= quota.strikes() != null;
-        holdsSlot &= quota.slots() != null;
+        slotUse = quota.slots() == null ? SlotUse.NONE : slotUse;
         marksUnsettled &= quota.hasRate()
                 && ((maxWait > 0 && !quota.delaysCalls())
                         || !quota.options().notifyAt().isEmpty());
     }
 
     public Charge(Quota quota, UsageKey usageKey, long cost, long maxWait) {
-        this(quota, usageKey, cost, maxWait, false, false, false);
+        this(quota, usageKey, cost, maxWait, false, SlotUse.NONE, false);
     }
 
     public Charge(Quota quota, String key, long cost) {
@@ -41,7 +40,7 @@ public record Charge(
     }
 
     public Charge withCost(long permits) {
-        return new Charge(quota, usageKey, permits, maxWait, provisional, holdsSlot, marksUnsettled);
+        return new Charge(quota, usageKey, permits, maxWait, provisional, slotUse, marksUnsettled);
     }
 
     /** A charge for the same key under a quota that is derived from this one, such as its strikes or its slots. */
@@ -49,8 +48,12 @@ public record Charge(
         return new Charge(derived, new UsageKey(derived.storageName(), usageKey.key()), permits, 0);
     }
 
+    public boolean holdsSlot() {
+        return slotUse != SlotUse.NONE;
+    }
+
     public boolean needsSlotOrMark() {
-        return holdsSlot || marksUnsettled;
+        return holdsSlot() || marksUnsettled;
     }
 
     /** Whether the charge is made at once and its call may then be delayed, as in a leaky bucket. */
@@ -60,13 +63,13 @@ public record Charge(
 
     /** Whether the call may wait uncharged, until there is room. A leaky bucket's default wait is only for its turn. */
     public boolean mayQueue() {
-        return maxWait > 0 && (holdsSlot ? maxWait < UNBOUNDED_WAIT : cost > 0 && !quota.delaysCalls());
+        return maxWait > 0 && (holdsSlot() ? maxWait < UNBOUNDED_WAIT : cost > 0 && !quota.delaysCalls());
     }
 
     /** Takes the time already waited off the max wait, if the quota delays calls. */
     public Charge afterWaiting(long time) {
         return mayBeDelayed()
-                ? new Charge(quota, usageKey, cost, Math.max(0, maxWait - time), provisional, holdsSlot, marksUnsettled)
+                ? new Charge(quota, usageKey, cost, Math.max(0, maxWait - time), provisional, slotUse, marksUnsettled)
                 : this;
     }
 }

@@ -596,7 +596,7 @@ public abstract class StoreContract {
     @Test
     void aRefusedCallMayFitSoonerWhileAChargeIsUnsettled() {
         Quota quota = quota(SLIDING_WINDOW, "1/1h");
-        Charge charge = new Charge(quota, UsageKey.of(quota, "key"), 1, SECOND, false, false, true);
+        Charge charge = new Charge(quota, UsageKey.of(quota, "key"), 1, SECOND, false, SlotUse.NONE, true);
         Verdict first = enter(charge);
         assertThat(enter(charge).earliestRetry()).isZero();
         first.releaseSlots();
@@ -608,7 +608,7 @@ public abstract class StoreContract {
     }
 
     private Verdict enter(Quota quota, String key) {
-        return enter(new Charge(quota, UsageKey.of(quota, key), 1, Charge.UNBOUNDED_WAIT, false, true, false));
+        return enter(new Charge(quota, UsageKey.of(quota, key), 1, Charge.UNBOUNDED_WAIT, false, SlotUse.TAKE, false));
     }
 
     private Verdict enter(Charge charge) {

@@ -32,7 +32,7 @@ import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.mock.env.MockEnvironment;
 
-/** One instance's method {@code call(user)} behind the real pipeline. It has every rule that the properties name. */
+/** One instance's handler {@code call(user)} behind the real pipeline. It has every rule that the properties name. */
 public final class CappedMethod implements EntryPoint, AutoCloseable {
 
     private static final SluiceListener DEAF = new SluiceListener() {};
@@ -119,6 +119,11 @@ public final class CappedMethod implements EntryPoint, AutoCloseable {
     @Override
     public List<ExpressionScope.Variable> parameters() {
         return List.of(new ExpressionScope.Variable("user", String.class));
+    }
+
+    @Override
+    public boolean sendsResponses() {
+        return true;
     }
 
     @Override

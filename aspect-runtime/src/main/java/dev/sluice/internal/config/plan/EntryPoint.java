@@ -34,6 +34,11 @@ public interface EntryPoint {
         return false;
     }
 
+    /** Whether a call here lasts until its response has been sent, so that the client can see it end before Sluice does. */
+    default boolean sendsResponses() {
+        return guardsRequests();
+    }
+
     /** Whether a model's tokens can be counted here, from the bodies that pass. */
     default boolean seesTokens() {
         return false;

@@ -29,6 +29,7 @@ import dev.sluice.internal.engine.pipeline.Tiers;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.KeyFormatter;
 import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.SlotUse;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
@@ -83,7 +84,7 @@ final class LimitBuilder {
                 Terms.Refunds.NEVER,
                 null,
                 UnaryOperator.identity());
-        return Guard.of(limit(name, name, tiers, counters, terms, null, false, layers).stream()
+        return Guard.of(limit(name, name, tiers, counters, terms, null, SlotUse.NONE, layers).stream()
                 .toList());
     }
 
@@ -107,7 +108,24 @@ final class LimitBuilder {
             QuotaReader.requireNone(layers, List.of(COST, ACTUAL_COST, REFUND_IF, CYCLE_START));
         }
         String fallback = new UseSettings(entryPoint, layers).fallback(FallbackCauses.OF_A_LIMIT);
-        return limit(use.name(), label, planned.tiers(), planned.counters(), terms, fallback, holdsSlots, layers);
+        return limit(
+                use.name(),
+                label,
+                planned.tiers(),
+                planned.counters(),
+                terms,
+                fallback,
+                holdsSlots ? slotUse(layers) : SlotUse.NONE,
+                layers);
+    }
+
+    /** A stated {@code maxWait}, even 0, replaces the retries. A shadow limit must delay nothing. */
+    private SlotUse slotUse(SettingLayers layers) {
+        return entryPoint.sendsResponses()
+                        && layers.get(MAX_WAIT).isEmpty()
+                        && !layers.get(SHADOW).orElse(false)
+                ? SlotUse.TAKE_WITH_RETRIES
+                : SlotUse.TAKE;
     }
 
     Guard.Needs needs() {
@@ -167,7 +185,7 @@ final class LimitBuilder {
             LimitCounters counters,
             Terms<C> terms,
             @Nullable String fallback,
-            boolean holdsSlots,
+            SlotUse slotUse,
             SettingLayers layers) {
         Limit<C> limit = new Limit<>(
                 name,
@@ -179,7 +197,7 @@ final class LimitBuilder {
                 layers.get(MAX_WAIT).map(Micros::of).orElse(tiers.plain().delaysCalls() ? Charge.UNBOUNDED_WAIT : 0),
                 fallback,
                 layers.get(SHADOW).orElse(false),
-                holdsSlots);
+                slotUse);
         return layers.get(Attribute.ENABLED).orElse(true) ? Optional.of(limit) : Optional.empty();
     }
 

@@ -1,6 +1,7 @@
 package dev.sluice.internal.engine.pipeline;
 
 import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.SlotUse;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param label the name shown to clients, escaped
  * @param maxWait how long a call may wait, in microseconds
  * @param shadow whether the limit only counts calls, and never refuses one
- * @param holdsSlots whether some tier has {@code concurrent}; false where nobody sees a call end, so that it cannot apply
+ * @param slotUse {@code NONE} if no tier has {@code concurrent}, or if nobody sees a call end
  */
 public record Limit<C>(
         String name,
@@ -25,7 +26,7 @@ public record Limit<C>(
         long maxWait,
         @Nullable String fallback,
         boolean shadow,
-        boolean holdsSlots) {
+        SlotUse slotUse) {
 
     public enum OnMissingKey {
         SHARED,
@@ -34,7 +35,11 @@ public record Limit<C>(
     }
 
     public Limit<C> with(Terms<C> other) {
-        return new Limit<>(name, label, tiers, counters, other, onMissingKey, maxWait, fallback, shadow, holdsSlots);
+        return new Limit<>(name, label, tiers, counters, other, onMissingKey, maxWait, fallback, shadow, slotUse);
+    }
+
+    boolean holdsSlots() {
+        return slotUse != SlotUse.NONE;
     }
 
     /** Identifies the limit in the store. All uses of one name have the same id. */
@@ -65,7 +70,7 @@ public record Limit<C>(
                 0,
                 null,
                 false,
-                false);
+                SlotUse.NONE);
     }
 
     private record Untiered(Quota plain) implements Tiers {

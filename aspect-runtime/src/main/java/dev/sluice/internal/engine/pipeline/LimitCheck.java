@@ -100,7 +100,7 @@ final class LimitCheck<C> {
                     quota.hasRate() ? reserved : 0,
                     limit.maxWait(),
                     mayBeRefusedLater || limit.terms().settlesLater() || tierIsLate,
-                    limit.holdsSlots(),
+                    limit.slotUse(),
                     limit.terms().reserves());
         }
     }

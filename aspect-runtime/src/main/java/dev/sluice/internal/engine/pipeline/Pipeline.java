@@ -15,6 +15,7 @@ import dev.sluice.internal.store.ConcurrencyStore;
 import dev.sluice.internal.store.KeyBlockingStore;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Scheduler;
+import dev.sluice.internal.store.SlotRetryStore;
 import dev.sluice.internal.store.Store;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.Verdict;
@@ -50,7 +51,7 @@ public final class Pipeline {
             Executor workers) {
         this.thresholds = new Thresholds(store, scheduler, listener, workers);
         this.blocks = new KeyBlockingStore(store);
-        this.store = new ConcurrencyStore(blocks);
+        this.store = new SlotRetryStore(new ConcurrencyStore(blocks), scheduler);
         this.scheduler = scheduler;
         this.waitQueues = new WaitQueues(this.store, scheduler);
         this.blockingCapacity = blockingCapacity;

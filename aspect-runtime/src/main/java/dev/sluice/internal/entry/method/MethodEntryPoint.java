@@ -112,6 +112,11 @@ class MethodEntryPoint implements EntryPoint {
     }
 
     @Override
+    public boolean sendsResponses() {
+        return handler;
+    }
+
+    @Override
     public boolean canTimeOut() {
         return !blocking;
     }

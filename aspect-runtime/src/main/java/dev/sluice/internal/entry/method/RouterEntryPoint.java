@@ -35,6 +35,11 @@ final class RouterEntryPoint extends MethodEntryPoint {
     }
 
     @Override
+    public boolean sendsResponses() {
+        return true;
+    }
+
+    @Override
     public String checkFallback(String fallback, FallbackCauses causes) {
         if (fallback.contains(":")) {
             throw new IllegalArgumentException("a RouterFunction cannot forward; name a method of "

@@ -169,9 +169,16 @@ class ConcurrentCallsIT {
     void aThirdCallIsRefusedUntilTheLastByte(Target target) {
         String user = newUser();
         try (Connection first = begin(target, user, 1);
-                Connection second = begin(target, user, 2);
-                Connection third = target.call(user)) {
-            assertThat(third.readUntil("\r\n\r\n")).startsWith("HTTP/1.1 429").contains("\r\nRetry-After: 1\r\n");
+                Connection second = begin(target, user, 2)) {
+            long start = System.nanoTime();
+            try (Connection third = target.call(user)) {
+                assertThat(third.readUntil("\r\n\r\n"))
+                        .startsWith("HTTP/1.1 429")
+                        .contains("\r\nRetry-After: 1\r\n");
+            }
+            assertThat(Duration.ofNanos(System.nanoTime() - start))
+                    .as("the time in which a slot could still come free")
+                    .isGreaterThanOrEqualTo(Duration.ofMillis(25));
             assertThat(target.slots(user).join()).isEqualTo(2);
 
             work(user).complete("last");

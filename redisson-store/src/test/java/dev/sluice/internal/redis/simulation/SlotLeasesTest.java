@@ -65,6 +65,40 @@ class SlotLeasesTest {
     }
 
     @ParameterizedTest
+    @ValueSource(ints = {1000, 20_000})
+    void aRequestThatOvertakesTheReleaseOfItsSlotPasses(int micros) {
+        start(false, 1);
+        List<Permit> ending = admit(0, 1);
+        PendingAdmission next = fleet.instances.get(1).begin(ANN);
+        PendingAdmission oneTooMany = fleet.instances.get(1).begin(ANN);
+        fleet.time.advance(micros);
+        fleet.end(ending);
+
+        fleet.await(next.decision());
+        assertThat(next.conclude()).isInstanceOf(Permit.class);
+        assertThat(oneTooMany.conclude()).isInstanceOf(Refusal.class);
+    }
+
+    /** Of ten requests that find both slots taken. */
+    @ParameterizedTest
+    @CsvSource({"enabled=true, 2", "max-wait=0s, 0", "shadow=true, 0", "rate=2/1h, 0"})
+    void onlyRequestsThatAReleaseCouldHelpAreRetried(String setting, int retried) {
+        start(false, 2, "limits.exports." + setting);
+        admit(0, 2);
+        for (int flood = 0; flood < 2; flood++) {
+            List<PendingAdmission> calls = Stream.generate(
+                            () -> fleet.instances.get(1).begin(ANN))
+                    .limit(10)
+                    .toList();
+            fleet.time.advance(MOMENT);
+            assertThat(calls).filteredOn(call -> !call.isDecided()).hasSize(retried);
+
+            fleet.time.advance(2 * MOMENT);
+            assertThat(calls).allMatch(PendingAdmission::isDecided);
+        }
+    }
+
+    @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aLongCallKeepsItsSlotThroughManyRenewals(boolean sharded) {
         start(sharded, 2);
@@ -96,7 +130,7 @@ class SlotLeasesTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aKilledInstancesSlotsAreBackEightSecondsAfterTheirLastRenewal(boolean sharded) {
-        start(sharded, 2);
+        start(sharded, 2, "limits.exports.max-wait=0s");
         admit(0, 2);
         fleet.time.advance(2 * SECOND + MOMENT);
         kill(0);
@@ -242,6 +276,23 @@ class SlotLeasesTest {
         fleet.time.advance(2 * MOMENT);
         assertThat(second.isDecided()).isTrue();
         assertThat(((Refusal) second.conclude()).exception().retryAfter()).isEqualTo(Duration.ofSeconds(1));
+    }
+
+    @Test
+    void aQueueTakesManyFreedSlotsInAFewRoundTrips() {
+        start(false, 200, "limits.exports.max-wait=10s");
+        List<Permit> running = admit(0, 200);
+        List<PendingAdmission> waiting = Stream.generate(
+                        () -> fleet.instances.get(1).begin(ANN))
+                .limit(201)
+                .toList();
+        fleet.time.advance(MOMENT);
+        fleet.networks.get(1).roundTrip = 4000;
+
+        fleet.end(running);
+        fleet.time.advance(SECOND / 10);
+        assertThat(waiting.subList(0, 200)).allMatch(call -> call.isDecided() && call.conclude() instanceof Permit);
+        assertThat(waiting.get(200).isDecided()).isFalse();
     }
 
     /** From 100 slots on, Redis keeps those of about the same age in one entry. */
