@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ApplicationContext;
 
 /** An outage loses no usage and invents no punishment. Redis comes back with the data that it had. */
+@Tag("slow")
 class UsageInOutagesTest {
     @AutoClose
     private final RedisServer server = RedisServer.start();
@@ -161,7 +162,6 @@ class UsageInOutagesTest {
     }
 
     @Test
-    @Tag("slow")
     void aFloodOfKeysStaysWithinItsPartOfTheHeap() throws IOException {
         server.kill();
         assertThat(SmallHeap.flood("spring.data.redis.url=" + server.url(), "sluice.redis.clock=client"))
