@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  * Asks again, briefly, for a slot that was refused. A response's slot is freed only after its last byte has left, so
  * a client that sends its next request at once can arrive before the release.
  *
- * <p>No more calls retry for a key than it has slots, since no more can be ending. So a flood is still refused at once.
+ * <p>Only a few calls retry for a key at a time, so that a flood is still refused at once and holds no threads.
  */
 public final class SlotRetryStore implements Store {
 
     /** The pause before each retry. The second outlasts a busy machine's delay in scheduling the releasing thread. */
     private static final long[] PAUSES = {5_000, 20_000};
+
+    private static final int MOST_RETRYING = 16;
 
     private final Store store;
     private final Scheduler scheduler;
@@ -47,7 +49,7 @@ public final class SlotRetryStore implements Store {
         }
         UsageKey key = refused.usageKey();
         long slots = requireNonNull(refused.quota().slots()).capacity();
-        CompletableFuture<Verdict> last = retrying.merge(key, 1L, Long::sum) <= slots
+        CompletableFuture<Verdict> last = retrying.merge(key, 1L, Long::sum) <= Math.min(slots, MOST_RETRYING)
                 ? retry(request, verdict, 0)
                 : CompletableFuture.completedFuture(verdict);
         return last.whenComplete(
@@ -63,14 +65,18 @@ public final class SlotRetryStore implements Store {
         return paused.thenCompose(done -> store.submit(request)).thenCompose(next -> retry(request, next, retries + 1));
     }
 
-    /** One of the refused charges. Null if there is none, or if the end of another call would not help them all. */
+    /** A charge that lacks only its slot. Null if there is none, or if another refused charge cannot wait. */
     private static @Nullable Charge lackingOnlyASlot(StoreRequest request, Verdict verdict) {
         Charge refused = null;
         for (int i = 0; i < request.charges().size(); i++) {
             Balance balance = verdict.balances().get(i);
             if (!balance.fits()) {
-                refused = request.charges().get(i);
-                if (refused.slotUse() != SlotUse.TAKE_WITH_RETRIES || !balance.mayFitSooner()) {
+                Charge charge = request.charges().get(i);
+                if (charge.slotUse() == SlotUse.TAKE_WITH_RETRIES
+                        && balance.mayFitSooner()
+                        && balance.remaining() >= charge.cost()) {
+                    refused = charge;
+                } else if (!charge.mayQueue()) {
                     return null;
                 }
             }

@@ -79,9 +79,33 @@ class SlotLeasesTest {
         assertThat(oneTooMany.conclude()).isInstanceOf(Refusal.class);
     }
 
+    @Test
+    void itAlsoPassesBesideALimitThatWaits() {
+        start(false, 1, "limits.all.concurrent=1", "limits.all.max-wait=1s");
+        List<Permit> ending = admit(0, 1);
+        PendingAdmission next = fleet.instances.get(1).begin(ANN);
+        fleet.time.advance(1000);
+        fleet.end(ending);
+
+        fleet.await(next.decision());
+        assertThat(next.conclude()).isInstanceOf(Permit.class);
+    }
+
+    @Test
+    void aFloodAgainstALargeCapIsRefusedAtOnce() {
+        start(false, 100);
+        admit(0, 100);
+        List<PendingAdmission> calls = Stream.generate(
+                        () -> fleet.instances.get(1).begin(ANN))
+                .limit(100)
+                .toList();
+        fleet.time.advance(MOMENT);
+        assertThat(calls).filteredOn(call -> !call.isDecided()).hasSize(16);
+    }
+
     /** Of ten requests that find both slots taken. */
     @ParameterizedTest
-    @CsvSource({"enabled=true, 2", "max-wait=0s, 0", "shadow=true, 0", "rate=2/1h, 0"})
+    @CsvSource({"enabled=true, 2", "max-wait=0s, 0", "shadow=true, 0", "rate=2/1h, 0", "rate=2/s, 0"})
     void onlyRequestsThatAReleaseCouldHelpAreRetried(String setting, int retried) {
         start(false, 2, "limits.exports." + setting);
         admit(0, 2);
