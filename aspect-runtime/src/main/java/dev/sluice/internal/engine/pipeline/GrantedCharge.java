@@ -23,6 +23,7 @@ final class GrantedCharge<C> implements Hold {
     private final Pipeline pipeline;
     private final LimitCheck<C> check;
     private final Terms<C> terms;
+    private final C call;
     private final Charge charge;
     private final Balance balance;
     private final AtomicBoolean decided = new AtomicBoolean();
@@ -33,6 +34,7 @@ final class GrantedCharge<C> implements Hold {
         this.pipeline = pipeline;
         this.check = check;
         this.terms = check.limit.terms();
+        this.call = terms.retain().apply(check.call);
         this.charge = check.charge();
         this.balance = balance;
     }
@@ -77,15 +79,14 @@ final class GrantedCharge<C> implements Hold {
     }
 
     private boolean isRefunded(Outcome ended) {
-        return terms.refundIf() != null && terms.refundIf().test(check.call, ended);
+        return terms.refundIf() != null && terms.refundIf().test(call, ended);
     }
 
     @SuppressWarnings("ReferenceEquality")
     private void correctIfEnded() {
         Terms.ActualCost<C> actualCost = terms.actualCost();
         if (actualCost != null && settledOrReleased.getAndSet(true) && !decided.get()) {
-            finalizeCost(
-                    actualCost.of(check.call, outcome, check.cost), outcome == Outcome.CANCELLED || !outcome.refused());
+            finalizeCost(actualCost.of(call, outcome, check.cost), outcome == Outcome.CANCELLED || !outcome.refused());
         }
     }
 

@@ -43,7 +43,7 @@ final class LimitCheck<C> {
         this.limit = limit;
         this.key = key;
         this.cost = cost;
-        this.call = limit.terms().retain().apply(call);
+        this.call = call;
         this.pipeline = pipeline;
         this.tier = limit.terms().tier().apply(call);
         this.cycleStart = limit.terms().cycleStart().apply(call);

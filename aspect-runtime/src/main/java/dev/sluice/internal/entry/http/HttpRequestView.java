@@ -127,7 +127,12 @@ public abstract class HttpRequestView implements RequestView {
 
     /** A snapshot that stays valid after the request has ended. It writes no headers. */
     public RequestView copy() {
-        return new RequestSnapshot(this, addresses);
+        return new RequestSnapshot(this, addresses, false);
+    }
+
+    /** A snapshot that passes admissions on to this request, for its headers. */
+    protected final RequestView reportingCopy() {
+        return new RequestSnapshot(this, addresses, true);
     }
 
     @Override

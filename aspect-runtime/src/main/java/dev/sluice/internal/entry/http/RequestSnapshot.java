@@ -3,6 +3,7 @@ package dev.sluice.internal.entry.http;
 import dev.sluice.internal.config.address.ClientAddressResolver;
 import dev.sluice.internal.config.address.RequestOrigin;
 import dev.sluice.internal.config.expression.RequestView;
+import dev.sluice.internal.engine.pipeline.Admission;
 import java.security.Principal;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ final class RequestSnapshot extends HttpRequestView {
 
     private final HttpRequestView original;
     private final Thread thread = Thread.currentThread();
+    private final boolean reports;
     private final RequestOrigin origin;
     private final @Nullable Principal user;
     private final String method;
@@ -23,8 +25,10 @@ final class RequestSnapshot extends HttpRequestView {
     private final @Nullable Object route;
     private final @Nullable Object pathVariables;
 
-    RequestSnapshot(HttpRequestView request, ClientAddressResolver addresses) {
+    /** @param reports whether the calls that read this copy still count for the response's headers */
+    RequestSnapshot(HttpRequestView request, ClientAddressResolver addresses, boolean reports) {
         super(addresses);
+        this.reports = reports;
         original = request;
         origin = request.origin(addresses.header());
         user = request.user();
@@ -39,6 +43,11 @@ final class RequestSnapshot extends HttpRequestView {
     @Override
     public RequestView copy() {
         return this;
+    }
+
+    @Override
+    public Admission report(Admission admission) {
+        return reports ? original.report(admission) : admission;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.sluice.internal.config.expression.Call;
 import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.engine.pipeline.Guard;
 import dev.sluice.internal.entry.http.HttpRequestView;
+import dev.sluice.internal.entry.http.HttpSettlement;
 import dev.sluice.internal.entry.method.CallRunner;
 import dev.sluice.internal.entry.method.MethodCall;
 import java.lang.reflect.Method;
@@ -47,8 +48,13 @@ public final class ReactiveCallRunner implements CallRunner {
         RequestView known = pipeline.admitter().threads().request();
         // Waiting on a servlet request's own thread keeps its security context and MDC.
         Thread own = invocation.mayBlock(known) ? Thread.currentThread() : null;
-        Function<ContextView, Mono<RequestView>> lookup =
-                context -> known instanceof HttpRequestView ? Mono.just(known) : requestLookup.in(context, guard);
+        // The server subscribes to a handler's result at once. Any other may be subscribed after the request has ended.
+        RequestView lasting = guard.limits().isEmpty() || invocation.role(known) == HttpSettlement.Role.HANDLER
+                ? known
+                : known.retained();
+        Function<ContextView, Mono<RequestView>> lookup = context -> known instanceof HttpRequestView
+                ? Mono.just(lasting.liveIfPossible())
+                : requestLookup.in(context, guard);
         BiFunction<ContextView, RequestView, Publisher<?>> run = (context, request) -> pipeline.run(
                 guard,
                 ReactivePipeline.inContext(invocation.toCall(request), context),

@@ -3,6 +3,7 @@ package dev.sluice.neighbours.responses;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.Limiter;
 import dev.sluice.Limiters;
 import dev.sluice.annotation.RateLimited;
 import dev.sluice.neighbours.App;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Mono;
 
 /** Calls that end after their servlet request has left its thread, or has even been reused for another. */
 class AfterTheRequestIT {
@@ -26,6 +28,11 @@ class AfterTheRequestIT {
         @RateLimited(name = "trials", rate = "100/1h", refundIf = "query['trial'] != null")
         public CompletableFuture<String> start(CompletableFuture<String> work) {
             return work;
+        }
+
+        @RateLimited(name = "tenants", rate = "100/1h", key = "header['X-Tenant']", actualCost = "header['X-Units']")
+        public Mono<String> later() {
+            return Mono.just("done");
         }
     }
 
@@ -39,6 +46,12 @@ class AfterTheRequestIT {
         @GetMapping("/start")
         public String start() {
             var unused = jobs.start(work);
+            return "started";
+        }
+
+        @GetMapping("/later")
+        public String later() {
+            Mono.fromFuture(work).then(jobs.later()).subscribe();
             return "started";
         }
 
@@ -78,6 +91,21 @@ class AfterTheRequestIT {
             await().untilAsserted(() -> assertThat(
                             app.bean(Limiters.class).get("byHand").peek("").used())
                     .isEqualTo(3));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.sluice.neighbours.Server#servlet")
+    void aMonoThatIsSubscribedLaterReadsItsOwnRequest(Server server) {
+        try (App app = App.on(server, Jobs.class, Api.class).start();
+                Connection client = app.connect("GET /later HTTP/1.1\nHost: test\nX-Tenant: ann\nX-Units: 7\n\n")) {
+            client.readUntil("started");
+            client.send("GET /finish HTTP/1.1\nHost: test\nX-Tenant: bob\nX-Units: 50\n\n")
+                    .readUntil("finished");
+
+            Limiter tenants = app.bean(Limiters.class).get("tenants");
+            await().untilAsserted(() -> assertThat(tenants.peek("ann").used()).isEqualTo(7));
+            assertThat(tenants.peek("bob").used()).isZero();
         }
     }
 }

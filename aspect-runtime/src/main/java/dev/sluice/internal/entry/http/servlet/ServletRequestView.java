@@ -133,7 +133,7 @@ public final class ServletRequestView extends HttpRequestView {
     /** The container reuses its request objects, so only a copy lasts. */
     @Override
     public RequestView retained() {
-        return copy();
+        return reportingCopy();
     }
 
     /** An admission can finish after its request, when the container has reused the response for another. */
