@@ -1,7 +1,10 @@
 package dev.sluice.internal.redis;
 
+import static org.hamcrest.Matchers.containsString;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
@@ -9,7 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -17,6 +22,13 @@ import org.springframework.util.FileSystemUtils;
 
 /** A real {@code redis-server} on a free loopback port. */
 public final class RedisServer implements AutoCloseable {
+
+    /** Below the ports that systems give to outgoing connections. */
+    private static final int FIRST_PORT = 12_000;
+
+    private static final int PORTS = 20_000;
+    private static final AtomicInteger nextPort =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt(PORTS));
 
     private final int port;
     private final Path directory;
@@ -58,9 +70,17 @@ public final class RedisServer implements AutoCloseable {
         Awaitility.await().until(() -> cli("CLUSTER", "INFO").contains("cluster_state:ok"));
     }
 
+    /** Not the system's choice, which it may give out again, or to a connection, before the server has bound it. */
     public static int freePort() throws IOException {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
+        for (int attempt = 1; ; attempt++) {
+            int port = FIRST_PORT + nextPort.getAndIncrement() % PORTS;
+            try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
+            } catch (BindException e) {
+                if (attempt == PORTS) {
+                    throw e;
+                }
+            }
         }
     }
 
@@ -87,9 +107,9 @@ public final class RedisServer implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException("The tests need redis-server on the PATH; bin/test installs it", e);
         }
-        Awaitility.await("redis-server, logging to " + log)
+        Awaitility.await("the log of redis-server")
                 .pollInterval(10, TimeUnit.MILLISECONDS)
-                .until(() -> Files.readString(log).contains("Ready to accept"));
+                .until(() -> Files.readString(log), containsString("Ready to accept"));
     }
 
     public void kill() {
