@@ -17,8 +17,11 @@ public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, lon
         REFUND,
         ADJUST,
         RESET,
-        RENEW;
+        RENEW,
+        LEASE,
+        RETURN;
 
+        /** Whether it decides a call. */
         public boolean canBeRefused() {
             return this == ACQUIRE || this == PEEK;
         }
@@ -70,6 +73,21 @@ public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, lon
     /** A reset backdated by {@code age}. A sliding window's later charges, and a later block, are kept. */
     public static StoreRequest reset(Charge charge, long age) {
         return new StoreRequest(Kind.RESET, List.of(charge), Receipt.NONE, age);
+    }
+
+    /**
+     * Takes permits in advance, and lists the lease in a ledger, if that leaves a quarter of each quota free.
+     *
+     * @param check a charge of nothing, under a quota that must have that room too
+     * @param ahead how far ahead to date the permits; more than 0 only for a sliding window
+     */
+    public static StoreRequest lease(Charge permits, Charge ledger, Charge check, long ahead) {
+        return new StoreRequest(Kind.LEASE, List.of(permits, ledger, check), Receipt.NONE, -ahead);
+    }
+
+    /** Takes a lease off its ledger, and refunds these permits unless the ledger shows that the key was reset. */
+    public static StoreRequest endLease(Charge permits, Charge ledger, Receipt.Grant receipt) {
+        return new StoreRequest(Kind.RETURN, List.of(permits, ledger), receipt, 0);
     }
 
     public boolean isIdempotent() {

@@ -1,5 +1,7 @@
 package dev.sluice.bench;
 
+import static java.util.Map.entry;
+
 import dev.sluice.bench.harness.Machine;
 import dev.sluice.bench.harness.Schedule;
 import dev.sluice.bench.http.GatewayRace;
@@ -25,27 +27,20 @@ import java.util.function.Function;
 public final class Bench {
 
     /** Each race returns its report, in Markdown. */
-    private static final Map<String, Function<Schedule, String>> RACES = Map.of(
-            "store",
-            described(StoreRace::run),
-            "methods",
-            described(MethodRace::run),
-            "gateway",
-            described(GatewayRace::run),
-            "paths",
-            described(PathRace::run),
-            "routes",
-            described(RouteRace::run),
-            "mvc",
-            described(MvcRace::run),
-            "width",
-            described(WidthRace::run),
-            "start-up",
-            described(StartUpRace::run),
-            "chart",
-            schedule -> LeadChart.write(Path.of("docs/performance.md"), Path.of("docs/performance.svg")),
-            "algorithms",
-            schedule -> AlgorithmPlot.write(Path.of("docs/algorithms.svg")));
+    private static final Map<String, Function<Schedule, String>> RACES = Map.ofEntries(
+            entry("hot-keys", described(StoreRace::hotKeys)),
+            entry("cold-keys", described(StoreRace::coldKeys)),
+            entry("methods", described(MethodRace::run)),
+            entry("gateway", described(GatewayRace::run)),
+            entry("paths", described(PathRace::run)),
+            entry("routes", described(RouteRace::run)),
+            entry("mvc", described(MvcRace::run)),
+            entry("width", described(WidthRace::run)),
+            entry("start-up", described(StartUpRace::run)),
+            entry(
+                    "chart",
+                    schedule -> LeadChart.write(Path.of("docs/performance.md"), Path.of("docs/performance.svg"))),
+            entry("algorithms", schedule -> AlgorithmPlot.write(Path.of("docs/algorithms.svg"))));
 
     private Bench() {}
 

@@ -109,6 +109,7 @@ public class SluiceRedisAutoConfiguration {
                 properties.redis().timeoutDuration(),
                 properties.redis().clock() == SluiceProperties.TimeSource.CLIENT,
                 properties.redis().instanceCount(),
+                properties.redis().leases(),
                 StringUtils.hasText(name) ? null : applicationClass(beans));
     }
 

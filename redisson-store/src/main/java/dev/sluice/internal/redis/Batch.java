@@ -11,6 +11,7 @@ import dev.sluice.internal.store.algorithm.Usage;
 import java.nio.DoubleBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,7 @@ final class Batch {
     private final RedisKeys keys;
     int charges;
     int calls;
+    private boolean followsAll;
     long earliestTick = Long.MAX_VALUE;
 
     /** Set by {@link #replay}. */
@@ -54,7 +56,12 @@ final class Batch {
         return charges <= 8;
     }
 
+    boolean mustFollow(Batch earlier) {
+        return followsAll || !Collections.disjoint(entries.keySet(), earlier.entries.keySet());
+    }
+
     void add(PendingRequest call) {
+        followsAll |= call.followsAll;
         calls++;
         earliestTick = Math.min(earliestTick, call.startTick);
         StoreRequest request = call.redisRequest;
@@ -111,6 +118,12 @@ final class Batch {
         return (long) summary.get();
     }
 
+    /** Whether the batch has this key, and left nothing in use there. */
+    boolean showsIdle(UsageKey usageKey) {
+        Entry entry = entries.get(usageKey);
+        return entry != null && entry.usedAt(redisTime) == 0;
+    }
+
     Collection<Entry> entries() {
         return entries.values();
     }
@@ -145,6 +158,10 @@ final class Batch {
         Entry(int index, Charge charge) {
             this.index = index;
             this.charge = charge;
+        }
+
+        long usedAt(long time) {
+            return usage == null ? 0 : usage.advance(charge.quota(), time).used();
         }
     }
 
@@ -186,7 +203,9 @@ final class Batch {
                 entries[i].mayRefuse = exhausted || request.kind() == StoreRequest.Kind.PEEK;
                 entries[i].wasReset |= request.kind() == StoreRequest.Kind.RESET && !calls.get(0).writesBack;
             }
-            return request.kind() == StoreRequest.Kind.ACQUIRE ? allowed : 0;
+            return request.kind() == StoreRequest.Kind.ACQUIRE || request.kind() == StoreRequest.Kind.LEASE
+                    ? allowed
+                    : 0;
         }
     }
 }

@@ -25,7 +25,7 @@ final class BatchEncoder {
     /** The script echoes {@code serial}. It uses {@code now} if {@code clientClock} is set, else Redis's time. */
     static byte[] of(Batch batch, long serial, long now, boolean clientClock) {
         ByteBuffer out = ByteBuffer.allocate(
-                        32 + 104 * batch.quotas.size() + 21 * batch.groups.size() + 20 * batch.charges)
+                        32 + 104 * batch.quotas.size() + 29 * batch.groups.size() + 20 * batch.charges)
                 .order(ByteOrder.LITTLE_ENDIAN);
         // Keys outlive their usage by this margin: Redis expires them by its own clock, which may be ahead of ours.
         long spare = clientClock ? 60 * Micros.SECOND : Micros.SECOND;
@@ -83,7 +83,11 @@ final class BatchEncoder {
                     .putDouble((double) charge.cost())
                     .putDouble((double) charge.maxWait());
         }
-        if (request.kind().hasReceipt()) {
+        if (request.receipt() instanceof Receipt.Grant lease) {
+            out.putDouble((double) lease.position().at())
+                    .putDouble((double) lease.position().mark())
+                    .putDouble((double) lease.listedAt());
+        } else if (request.kind().hasReceipt()) {
             Receipt.Position receipt = (Receipt.Position) request.receipt();
             out.putDouble((double) receipt.at()).putDouble((double) receipt.mark());
         } else if (!request.kind().canBeRefused()) {

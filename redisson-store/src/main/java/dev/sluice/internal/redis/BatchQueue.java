@@ -45,9 +45,13 @@ final class BatchQueue {
     }
 
     @Nullable
-    Batch next() {
-        Batch first = batches.poll();
-        calls.setOpaque(size() - (first == null ? 0 : first.calls));
+    Batch first() {
+        return batches.peek();
+    }
+
+    Batch removeFirst() {
+        Batch first = batches.remove();
+        calls.setOpaque(size() - first.calls);
         return first;
     }
 

@@ -30,6 +30,7 @@ final class BatchScript {
                     "blockable",
                     "warming-bucket",
                     "rewind",
+                    "leases",
                     "apply")
             .map(ScriptRunner::source)
             .collect(Collectors.joining("\n"));

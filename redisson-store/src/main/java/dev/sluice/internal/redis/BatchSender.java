@@ -1,6 +1,7 @@
 package dev.sluice.internal.redis;
 
 import dev.sluice.internal.redis.SenderHealth.State;
+import dev.sluice.internal.redis.SentBatches.Sent;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Scheduler;
 import dev.sluice.internal.store.StoreRequest;
@@ -13,12 +14,11 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends requests to Redis, one batch at a time. Requests that arrive meanwhile form the next batch, so a lone call
+ * Sends requests to Redis in batches. Requests that arrive while {@link SentBatches} has no room form the next, so a lone call
  * never waits and a busy instance runs few scripts. While the {@link SenderHealth} is not UP, the {@link OutageStore}
  * decides; afterwards, a key's usage from the outage is sent ahead of the key's next call.
  *
- * <p>A sender is idle, has a send scheduled (after a submit), or has a batch in flight (until its reply, failure or
- * timeout). Its own lock guards that state, the queue and the health. Futures are completed outside the lock. Timeouts
+ * <p>A batch waits, or is in flight until its reply, failure or timeout. The sender's own lock guards that state, the queue and the health. Futures are completed outside the lock. Timeouts
  * are counted in timer ticks, not by the clock, so that a pause of this JVM is not blamed on Redis.
  */
 final class BatchSender {
@@ -45,7 +45,7 @@ final class BatchSender {
     private final BatchDelay delay;
     private final SenderHealth health;
 
-    private @Nullable SentBatch inFlight;
+    private final SentBatches inFlight = new SentBatches();
     private boolean sendScheduled;
 
     private volatile long ticks;
@@ -62,21 +62,22 @@ final class BatchSender {
 
     /** @param waited the ticks that the call has already spent in other senders */
     PendingRequest submit(StoreRequest request, long waited) {
-        PendingRequest call = new PendingRequest(request);
-        SentBatch overloaded = null;
+        return submit(new PendingRequest(request), waited);
+    }
+
+    private PendingRequest submit(PendingRequest call, long waited) {
+        boolean overloaded;
         boolean queued;
         boolean idle;
         synchronized (this) {
             // Leave this sender time for a quick reply, however long other senders took.
             call.startTick = ticks - Math.min(waited, MAX_WAIT_TICKS - SenderHealth.QUICK_TICKS);
-            if (waiting.isFull()) {
-                overloaded = inFlight;
-            }
-            queued = !waiting.isFull() && enqueue(call);
+            overloaded = waiting.isFull();
+            queued = !overloaded && enqueue(call);
             idle = queued && scheduleSend();
         }
-        if (overloaded != null) {
-            overload(overloaded);
+        if (overloaded) {
+            overload();
         }
         if (idle) {
             ioThread.dispatch(this::sendNext);
@@ -135,34 +136,38 @@ final class BatchSender {
     }
 
     private boolean scheduleSend() {
-        boolean idle = inFlight == null && !sendScheduled;
-        sendScheduled |= idle;
-        return idle;
+        boolean schedules = !sendScheduled && canSend();
+        sendScheduled |= schedules;
+        return schedules;
+    }
+
+    private boolean canSend() {
+        Batch next = waiting.first();
+        return next != null && inFlight.hasRoomFor(next);
     }
 
     /** Called {@link #TICKS_PER_TIMEOUT} times in each timeout. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only under the lock.
     void tick() {
-        SentBatch late = null;
-        SentBatch overloaded = null;
+        boolean late;
+        boolean overloaded;
         boolean probes;
         synchronized (this) {
-            if ((inFlight != null || health.isProbing()) && ioThread.isResponsive()) {
+            Sent oldest = inFlight.oldest();
+            if ((oldest != null || health.isProbing()) && ioThread.isResponsive()) {
                 ticks++;
             }
-            if (inFlight != null && ticks - inFlight.sentTick > TICKS_PER_TIMEOUT) {
-                late = inFlight;
-            } else if (inFlight != null
-                    && ticks - Math.min(inFlight.batch.earliestTick, waiting.earliestTick()) > MAX_WAIT_TICKS) {
-                overloaded = inFlight;
-            }
+            late = oldest != null && ticks - oldest.tick > TICKS_PER_TIMEOUT;
+            overloaded = oldest != null
+                    && !late
+                    && ticks - Math.min(inFlight.earliestTick(), waiting.earliestTick()) > MAX_WAIT_TICKS;
             probes = health.startProbe();
         }
-        if (late != null) {
-            fail(late, new TimeoutException("no answer within sluice.redis.timeout"));
+        if (late) {
+            failAll(new TimeoutException("no answer within sluice.redis.timeout"));
         }
-        if (overloaded != null) {
-            overload(overloaded);
+        if (overloaded) {
+            overload();
         }
         if (probes) {
             probe();
@@ -170,7 +175,9 @@ final class BatchSender {
     }
 
     void awaitEarlierRequests() {
-        submit(StoreRequest.peek(List.of(probe)), 0).join();
+        PendingRequest last = new PendingRequest(StoreRequest.peek(List.of(probe)));
+        last.followsAll = true;
+        submit(last, 0).join();
     }
 
     /** Sends a probe charge as an ordinary request, so that an idle sender notices an outage. */
@@ -190,18 +197,16 @@ final class BatchSender {
 
     /** Hands the queued and in-flight requests to the outage store. */
     void shutDown() {
-        SentBatch last;
         synchronized (this) {
-            last = inFlight != null ? inFlight : new SentBatch(new Batch(script.keys), ticks);
-            inFlight = last;
+            inFlight.add(sent(new Batch(script.keys)));
         }
-        fail(last, new CancellationException("shut down"));
+        failAll(new CancellationException("shut down"));
     }
 
     private void probe() {
         Batch batch = new Batch(script.keys);
         batch.add(new PendingRequest(StoreRequest.acquire(List.of(probe))));
-        SentBatch sent = new SentBatch(batch, ticks);
+        Sent sent = sent(batch);
         long sentAt = parts.clock.nowInBackground();
 
         var unused = CompletableFuture.completedFuture(batch)
@@ -213,9 +218,9 @@ final class BatchSender {
                 .whenComplete((done, failure) -> probed(sent, failure));
     }
 
-    private void probed(SentBatch sent, @Nullable Throwable failure) {
+    private void probed(Sent sent, @Nullable Throwable failure) {
         synchronized (this) {
-            health.probed(ticks - sent.sentTick, failure);
+            health.probed(ticks - sent.tick, failure);
         }
 
         if (failure != null) {
@@ -228,24 +233,30 @@ final class BatchSender {
 
     private void sendNext() {
         delay.yieldIfBusy();
-        SentBatch next;
-        synchronized (this) {
-            sendScheduled = false;
-            next = inFlight == null ? takeNext() : null;
-        }
-        send(next);
+        sendWaiting();
     }
 
-    private @Nullable SentBatch takeNext() {
-        Batch batch = waiting.next();
-        inFlight = batch == null ? null : new SentBatch(batch, ticks);
-        return inFlight;
+    private void sendWaiting() {
+        for (Sent next = takeNext(); next != null; next = takeNext()) {
+            send(next);
+        }
     }
 
-    private void send(@Nullable SentBatch next) {
-        if (next == null) {
-            return;
+    private synchronized @Nullable Sent takeNext() {
+        sendScheduled = false;
+        if (!canSend()) {
+            return null;
         }
+        Sent next = sent(waiting.removeFirst());
+        inFlight.add(next);
+        return next;
+    }
+
+    private Sent sent(Batch batch) {
+        return new Sent(batch, ticks, parts.scheduler.now());
+    }
+
+    private void send(Sent next) {
         long sentAt = parts.clock.now();
         try {
             var unused = script.send(next.batch, sentAt, false).whenComplete((values, failure) -> {
@@ -260,13 +271,13 @@ final class BatchSender {
         }
     }
 
-    private void replay(SentBatch answered, List<byte[]> values, long sentAt) {
-        parts.status.watcher.answered(answered.batch.calls, System.nanoTime() - answered.sentNanos);
+    private void replay(Sent answered, List<byte[]> values, long sentAt) {
+        parts.status.watcher.answered(answered.batch.calls, 1000 * (parts.scheduler.now() - answered.time));
         parts.status.foundCorrupt(answered.batch.replay(values));
         parts.clock.recordRedisTime(answered.batch.redisTime, sentAt);
     }
 
-    private void deliver(SentBatch answered, List<byte[]> values, long sentAt) {
+    private void deliver(Sent answered, List<byte[]> values, long sentAt) {
         try {
             replay(answered, values, sentAt);
             // Cache refusals only while Redis decides: the outage store may hold a reset, or allow every call.
@@ -282,14 +293,12 @@ final class BatchSender {
                 complete(answered.batch);
                 delay.awaitReturningCallers();
             }
-            SentBatch next;
             synchronized (this) {
-                if (inFlight != answered) {
+                if (!inFlight.answered(answered, parts.scheduler.now())) {
                     return;
                 }
-                next = takeNext();
             }
-            send(next);
+            sendWaiting();
             if (!light) {
                 complete(answered.batch);
             }
@@ -310,31 +319,36 @@ final class BatchSender {
         }
     }
 
-    private void overload(SentBatch current) {
+    private void overload() {
         synchronized (this) {
             health.overloaded();
         }
-        fail(
-                current,
-                new TimeoutException("it is too slow for this load; calls would wait over twice sluice.redis.timeout"));
+        failAll(new TimeoutException("it is too slow for this load; calls would wait over twice sluice.redis.timeout"));
     }
 
-    private void fail(SentBatch lost, Throwable failure) {
+    private void failAll(Throwable failure) {
+        List<Sent> lost;
+        synchronized (this) {
+            lost = inFlight.all();
+        }
+        lost.forEach(sent -> fail(sent, failure));
+    }
+
+    private void fail(Sent lost, Throwable failure) {
         ScriptFailure kind = ScriptFailure.of(failure);
         List<PendingRequest> sent = new ArrayList<>(lost.batch.calls());
         List<PendingRequest> unsent;
         boolean idle;
         synchronized (this) {
-            if (inFlight != lost) {
+            if (!inFlight.failed(lost)) {
                 return;
             }
-            inFlight = null;
             health.failed(kind == ScriptFailure.CANNOT_WRITE && sent.stream().noneMatch(PendingRequest::onlyPeeks));
 
             unsent = new ArrayList<>(waiting.drain());
             sent.removeIf(call -> !call.writesBack && enqueue(call));
             unsent.removeIf(call -> !call.writesBack && enqueue(call));
-            idle = waiting.size() > 0 && scheduleSend();
+            idle = scheduleSend();
         }
         sent.forEach(call -> call.decideLocally(parts.outageStore, kind == ScriptFailure.MAY_HAVE_RUN));
         unsent.forEach(call -> call.decideLocally(parts.outageStore, false));
@@ -343,16 +357,5 @@ final class BatchSender {
         }
         parts.status.watcher.failed();
         parts.status.markDown(this, failure);
-    }
-
-    private static final class SentBatch {
-        final Batch batch;
-        final long sentTick;
-        final long sentNanos = System.nanoTime();
-
-        SentBatch(Batch batch, long sentTick) {
-            this.batch = batch;
-            this.sentTick = sentTick;
-        }
     }
 }

@@ -60,6 +60,9 @@ final class OutageStore {
 
     /** @param unsent false if Redis may have applied the request, which must then not be written back */
     synchronized CompletableFuture<Verdict> submit(StoreRequest request, boolean unsent) {
+        if (request.kind() == StoreRequest.Kind.LEASE) {
+            return CompletableFuture.completedFuture(new Verdict(false, List.of()));
+        }
         long now = clock.redisNow();
         try {
             return CompletableFuture.completedFuture(
@@ -164,6 +167,9 @@ final class OutageStore {
             shares.remove(charge.usageKey());
         } else if (request.kind() == StoreRequest.Kind.REFUND) {
             queueChange(new Change(request, now, true), unsent);
+        } else if (request.receipt() instanceof Receipt.Grant lease) {
+            queueChange(
+                    new Change(StoreRequest.refund(charge, lease.position()), now, true), unsent && charge.cost() > 0);
         } else if (request.kind() == StoreRequest.Kind.ADJUST) {
             OutageShare share = share(charge, now);
             // Permits freed beyond this instance's unsent charges must come off the usage in Redis.

@@ -17,6 +17,9 @@ final class PendingRequest extends CompletableFuture<Verdict> {
     /** Whether the request writes back usage from an outage, rather than serving a call. */
     boolean writesBack;
 
+    /** Whether it must reach Redis after every earlier request, and not only after those for its keys. */
+    boolean followsAll;
+
     /** The sender's tick at which the call began to wait. */
     long startTick;
 

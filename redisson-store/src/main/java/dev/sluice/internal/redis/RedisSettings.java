@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeout how long Redis may take to respond
  * @param clientClock whether time comes from this instance instead of from Redis
  * @param instances the number of instances to assume until heartbeats have counted them
+ * @param leases whether busy keys take permits in advance
  * @param owner identifies an unnamed application among others with the same namespace; null if it has a name
  */
 public record RedisSettings(
@@ -17,9 +18,10 @@ public record RedisSettings(
         Duration timeout,
         boolean clientClock,
         int instances,
+        boolean leases,
         @Nullable String owner) {
 
     public RedisSettings(String namespace, Duration timeout, boolean clientClock, int instances) {
-        this(namespace, timeout, clientClock, instances, null);
+        this(namespace, timeout, clientClock, instances, true, null);
     }
 }

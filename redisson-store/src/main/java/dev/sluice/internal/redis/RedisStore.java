@@ -3,6 +3,7 @@ package dev.sluice.internal.redis;
 import dev.sluice.CapacityExceededException;
 import dev.sluice.internal.config.settings.MisconfigurationException;
 import dev.sluice.internal.redis.client.ClientProvider;
+import dev.sluice.internal.redis.lease.PermitLeases;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Scheduler;
 import dev.sluice.internal.store.SharedMap;
@@ -43,7 +44,8 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     private volatile boolean closed;
 
     private final BatchSenders senders;
-    private final SlotLeases leases;
+    private final PermitLeases permitLeases;
+    private final SlotLeases slotLeases;
 
     /** Waits a few seconds for Redis, then goes on without it and keeps trying. */
     public RedisStore(
@@ -57,12 +59,13 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         this.sharedMap = new RedisSharedMap(clock, status);
         this.scheduler = scheduler;
         this.monotonicClock = new MonotonicClock(clock);
-        this.refusals = new RefusalCache(monotonicClock, budget.tenths(1));
+        this.refusals = new RefusalCache(monotonicClock, budget.tenths(1), settings.leases());
         this.known = new LastKnownUsage(new RedisKeys(settings.namespace()), budget.tenths(3), Micros.now(clock));
         this.outageStore = new OutageStore(monotonicClock, known, instanceCounter::size, budget.tenths(6));
         this.senders = new BatchSenders(new BatchSender.Parts(
                 outageStore, refusals, known, monotonicClock, scheduler, status, instanceCounter::size));
-        this.leases = new SlotLeases(this::send, scheduler, instanceCounter::size);
+        this.permitLeases = new PermitLeases(this::send, refusals::find, refusals::knows, clock, scheduler);
+        this.slotLeases = new SlotLeases(this::decide, scheduler, instanceCounter::size);
         connector.setDaemon(true);
         connector.start();
 
@@ -77,16 +80,20 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
     @Override
     public CompletableFuture<Verdict> submit(StoreRequest request) {
-        return SlotLeases.areIn(request) ? leases.submit(request) : send(request);
+        return SlotLeases.areIn(request) ? slotLeases.submit(request) : decide(request);
+    }
+
+    private CompletableFuture<Verdict> decide(StoreRequest request) {
+        if (settings.leases()) {
+            return permitLeases.submit(request);
+        }
+        CompletableFuture<Verdict> refusal =
+                request.kind() == StoreRequest.Kind.ACQUIRE ? refusals.find(request) : null;
+        return refusal != null ? refusal : send(request);
     }
 
     private CompletableFuture<Verdict> send(StoreRequest request) {
-        if (request.kind() == StoreRequest.Kind.ACQUIRE) {
-            CompletableFuture<Verdict> refusal = refusals.find(request);
-            return refusal != null ? refusal : senders.submit(request);
-        }
-
-        return request.kind() == StoreRequest.Kind.PEEK
+        return request.kind().canBeRefused()
                 ? senders.submit(request)
                 : refusals.bypassDuring(
                         request.charges().get(0).usageKey(), () -> senders.submit(outageStore.translate(request)));
@@ -94,6 +101,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
     @Override
     public void clear() {
+        permitLeases.clear();
         // Refunds and strikes are sent without waiting, and must not reach Redis after the deletion.
         senders.forEach(BatchSender::awaitEarlierRequests);
         if (!senders.areAllUp()) {
@@ -221,8 +229,9 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     @Override
     public void close() {
         status.shutDown();
+        permitLeases.close();
         closed = true;
-        leases.close();
+        slotLeases.close();
         connector.interrupt();
         senders.forEach(BatchSender::shutDown);
         source.close();

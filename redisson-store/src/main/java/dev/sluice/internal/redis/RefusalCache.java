@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.internal.redis.lease.LeaseTerms;
+import dev.sluice.internal.redis.lease.Ledger;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.StoreRequest;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Refuses calls without asking Redis while the usage that Redis last reported leaves no room. It caches usage, not
  * verdicts, so it is right for any cost and settings. Other instances can only have added to that usage, except by a
- * refund or reset, which goes unnoticed for a second at most.
+ * refund or reset, which goes unnoticed for a second at most. Usage that may include leases refuses nothing.
  *
  * <p>A key is unknown, cached (by a reply), or bypassed (while this instance changes it). There is no lock: the maps
  * are concurrent, and each update increments {@code changes}, which invalidates every {@link Repeat}.
@@ -33,7 +35,7 @@ final class RefusalCache {
     private static final int ENTRY_BYTES = 256;
     private static final int REPEATS = 256;
 
-    private record Seen(@Nullable Usage usage, long slowestPace, long redisTime, long localTime) {
+    private record Seen(@Nullable Usage usage, long slowestPace, long redisTime, long localTime, boolean mayBeLeased) {
 
         /** Redis must see a bucket's new rate: a faster one applies at once, and a slower one extends the expiry. */
         boolean isNewRate(Charge charge) {
@@ -51,12 +53,15 @@ final class RefusalCache {
 
     private final AtomicLong changes = new AtomicLong();
     private final MonotonicClock clock;
+    private final boolean leases;
     private final Cache<UsageKey, Seen> seen;
 
     /** The number of refunds, adjustments and resets in flight for each key. */
     private final Map<UsageKey, Integer> changing = new ConcurrentHashMap<>();
 
-    RefusalCache(MonotonicClock clock, MemoryBudget budget) {
+    /** @param leases whether limits are leased at all */
+    RefusalCache(MonotonicClock clock, MemoryBudget budget, boolean leases) {
+        this.leases = leases;
         this.clock = clock;
         this.seen = Caffeine.newBuilder()
                 .executor(Runnable::run)
@@ -104,7 +109,7 @@ final class RefusalCache {
                     ? null
                     : seen.getIfPresent(usageKey);
 
-            if (entry == null || entry.isNewRate(charges.get(i))) {
+            if (entry == null || entry.mayBeLeased || entry.isNewRate(charges.get(i))) {
                 return null;
             }
             if (usages == null) {
@@ -126,19 +131,24 @@ final class RefusalCache {
     void learn(Batch batch, long sentAt) {
         for (Batch.Entry entry : batch.entries()) {
             // A slot can be freed at any moment, by any instance.
-            boolean hasSlotsInUse = entry.charge.quota().isHeldUntilReleased()
-                    && entry.usage != null
-                    && entry.usage
-                                    .advance(entry.charge.quota(), batch.redisTime)
-                                    .used()
-                            > 0;
+            boolean hasSlotsInUse = entry.charge.quota().isHeldUntilReleased() && entry.usedAt(batch.redisTime) > 0;
             if (entry.mayRefuse && !hasSlotsInUse) {
-                seen.put(entry.charge.usageKey(), new Seen(entry.usage, entry.slowestPace, batch.redisTime, sentAt));
+                boolean mayBeLeased = leases
+                        && LeaseTerms.isLeasable(entry.charge.quota())
+                        && !batch.showsIdle(Ledger.keyOf(entry.charge));
+                seen.put(
+                        entry.charge.usageKey(),
+                        new Seen(entry.usage, entry.slowestPace, batch.redisTime, sentAt, mayBeLeased));
                 changes.incrementAndGet();
             } else {
                 forget(entry.charge.usageKey());
             }
         }
+    }
+
+    /** Whether Redis last reported the key at or near its limit. */
+    boolean knows(UsageKey usageKey) {
+        return seen.asMap().containsKey(usageKey);
     }
 
     private void forget(UsageKey usageKey) {

@@ -67,9 +67,21 @@ while cursor < #input do
     if kind == ACQUIRE then calls = fitting(u, q, cost, maxWait, calls) end
   end
   local at, mark, age
-  if kind == REFUND or kind == RENEW then at, mark, cursor = read('<dd', input, cursor) end
-  if kind == ADJUST or kind == RESET then age, cursor = read('<d', input, cursor) end
-  if kind == ACQUIRE then granted = granted + calls end
+  if kind == ACQUIRE then
+    granted = granted + calls
+  elseif kind == REFUND or kind == RENEW then
+    at, mark, cursor = read('<dd', input, cursor)
+  elseif kind == ADJUST or kind == RESET then
+    age, cursor = read('<d', input, cursor)
+  elseif kind == LEASE then
+    age, cursor = read('<d', input, cursor)
+    calls = beginLease(usages, values[usages[1].key], now - age)
+    granted = granted + calls
+  elseif kind == RETURN then
+    local listedAt
+    at, mark, listedAt, cursor = read('<ddd', input, cursor)
+    endLease(usages, listedAt)
+  end
 
   for i = 1, charges do
     local u = usages[i]
@@ -82,8 +94,10 @@ while cursor < #input do
         values[key], lives[key] = value, life + u.at - now + q.retention
       end
     elseif kind ~= PEEK and calls > 0 and cost ~= 0 and q.count > 0 then
-      if kind == ACQUIRE then
+      if kind == ACQUIRE or kind == LEASE then
         algorithm.take(u, q, cost * calls, 0)
+      elseif kind == RETURN then
+        if i == 1 then algorithm.refund(u, q, cost, at, mark) end
       elseif kind == REFUND or kind == RENEW then
         algorithm.refund(u, q, cost, at, mark)
         if kind == RENEW then algorithm.take(u, q, cost, 0) end

@@ -2,7 +2,7 @@
 -- Every number is an integer below 2^53, or a bucket's fraction, and is encoded as a little-endian double.
 
 local call, pack, read, floor, min, max = redis.call, struct.pack, struct.unpack, math.floor, math.min, math.max
-local ACQUIRE, PEEK, REFUND, ADJUST, RESET, RENEW = 0, 1, 2, 3, 4, 5
+local ACQUIRE, PEEK, REFUND, ADJUST, RESET, RENEW, LEASE, RETURN = 0, 1, 2, 3, 4, 5, 6, 7
 local WRAP, UNBOUNDED_WAIT, DAY, UNKNOWN_PACE = 2 ^ 52, 2 ^ 52, 86400e6, 2 ^ 41
 
 local input = ARGV[1]

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.internal.config.settings.TimeParser;
+import dev.sluice.internal.redis.lease.LeaseTerms;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Cycle;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.QuotaOptions;
 import dev.sluice.internal.store.Rate;
+import dev.sluice.internal.store.Receipt;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.UsageKey;
 import dev.sluice.internal.store.Verdict;
@@ -202,7 +204,10 @@ class JavaAgainstLuaTest {
             Verdict verdict = RequestEvaluator.apply(request, usages, now);
             for (int i = 0; i < usages.length; i++) {
                 expected.put(charges.get(i).usageKey(), usages[i]);
-                if (request.kind() == StoreRequest.Kind.RENEW
+                if (i == 0 && verdict.first().receipt() instanceof Receipt.Grant lease) {
+                    Charge unused = charges.get(0).withCost(random.nextLong(lease.permits() + 1));
+                    refunds.add(StoreRequest.endLease(unused, charges.get(1), lease));
+                } else if (request.kind() == StoreRequest.Kind.RENEW
                         || (request.kind() == StoreRequest.Kind.ACQUIRE && verdict.allowed())) {
                     refunds.add(StoreRequest.refund(
                             charges.get(i), verdict.balances().get(i).receipt()));
@@ -224,7 +229,9 @@ class JavaAgainstLuaTest {
                     return StoreRequest.renew(earlier, refund.receipt());
                 }
                 // An actual cost gives back part of a charge.
-                return kind == 0 ? refund.with(List.of(earlier.withCost(earlier.cost() / 2))) : refund;
+                return kind == 0 && refund.kind() == StoreRequest.Kind.REFUND
+                        ? refund.with(List.of(earlier.withCost(earlier.cost() / 2)))
+                        : refund;
             }
             return switch (kind) {
                 case 8 ->
@@ -235,7 +242,24 @@ class JavaAgainstLuaTest {
                     StoreRequest.adjust(
                             new Charge(first.quota(), first.usageKey().key(), first.cost() * pick(-3, -1, 1, 5)),
                             pick(0, 1, 2) * random.nextLong(first.quota().period()));
+                case 14, 15, 16, 17, 18, 19 ->
+                    LeaseTerms.isLeasable(first.quota()) ? lease(first) : StoreRequest.acquire(charges);
                 default -> StoreRequest.acquire(charges);
+            };
+        }
+
+        /** A lease, or now and then what stops one or makes it void. */
+        private StoreRequest lease(Charge permits) {
+            Quota quota = permits.quota();
+            Rate listing = new Rate(4, quota.period());
+            Charge ledger =
+                    permits.under(new Quota(permits.usageKey().storageName(), Algorithm.SLIDING_WINDOW, listing), 1);
+            Charge check = permits.under(new Quota("check", Algorithm.SLIDING_WINDOW, new Rate(1, 1000)), 0);
+            long ahead = quota.algorithm() == Algorithm.SLIDING_WINDOW ? Math.min(quota.period() / 40, 50_000) : 0;
+            return switch (random.nextInt(12)) {
+                case 0 -> StoreRequest.adjust(check.withCost(1));
+                case 1 -> StoreRequest.reset(permits).with(List.of(permits, ledger));
+                default -> StoreRequest.lease(permits.withCost(Math.max(1, permits.cost())), ledger, check, ahead);
             };
         }
 

@@ -130,11 +130,13 @@ public record SluiceProperties(
      * @param timeout How long Redis may take to respond before limits are decided without it.
      * @param clock Which clock limits use: server (Redis's), or client (each instance's) if Redis refuses TIME.
      * @param instances How many instances share the limits. Used until this instance has reached Redis to count them.
+     * @param leases Whether an instance takes permits in advance for a busy key, and decides its calls in memory.
      */
     public record Redis(
             @DefaultValue("250ms") String timeout,
             @DefaultValue("server") TimeSource clock,
-            @DefaultValue("1") String instances) {
+            @DefaultValue("1") String instances,
+            @DefaultValue("true") boolean leases) {
 
         public int instanceCount() {
             return read(this, "sluice.redis", "instances", TextParser::positive);

@@ -24,6 +24,12 @@ public final class RequestEvaluator {
             boolean allowed = fits(request, charges.get(0), current);
             return new Verdict(allowed, List.of(carryOut(request, 0, allowed, current, usages, now)));
         }
+        if (request.kind() == StoreRequest.Kind.LEASE) {
+            return LeaseEvaluator.grant(request, usages, now);
+        }
+        if (request.kind() == StoreRequest.Kind.RETURN) {
+            return LeaseEvaluator.end(request, usages, now);
+        }
         Usage[] current = new Usage[usages.length];
         boolean allowed = true;
         for (int i = 0; i < current.length; i++) {
@@ -82,7 +88,7 @@ public final class RequestEvaluator {
         return Math.max(0, ahead) + current.timeToIdle(quota) + quota.retention();
     }
 
-    private static Usage advance(Quota quota, @Nullable Usage usage, long now) {
+    static Usage advance(Quota quota, @Nullable Usage usage, long now) {
         return usage == null ? Usage.none(quota, now) : usage.advance(quota, now);
     }
 
@@ -119,7 +125,7 @@ public final class RequestEvaluator {
         return charge.quota().delaysCalls() ? usage.timeToIdle(charge.quota()) : 0;
     }
 
-    private static Balance balance(Charge charge, Usage usage, long retryAfter, long turn) {
+    static Balance balance(Charge charge, Usage usage, long retryAfter, long turn) {
         Quota quota = charge.quota();
         long used = usage.used();
         long room = quota.capacity() - used;

@@ -3,8 +3,11 @@ package dev.sluice.bench.store;
 import dev.sluice.bench.harness.Load.Call;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.distributed.AsyncBucketProxy;
+import io.github.bucket4j.distributed.BucketProxy;
 import io.github.bucket4j.distributed.ExpirationAfterWriteStrategy;
 import io.github.bucket4j.distributed.proxy.RemoteAsyncBucketBuilder;
+import io.github.bucket4j.distributed.proxy.RemoteBucketBuilder;
+import io.github.bucket4j.distributed.proxy.optimization.DelayParameters;
 import io.github.bucket4j.distributed.proxy.optimization.Optimization;
 import io.github.bucket4j.distributed.proxy.optimization.Optimizations;
 import io.github.bucket4j.redis.lettuce.Bucket4jLettuce;
@@ -16,56 +19,52 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/**
- * Bucket4j's asynchronous API on Lettuce, with one proxy kept for each key, which batching needs. Its other
- * optimizations admit calls without asking Redis, so they do not keep a shared limit exactly.
- */
+/** Bucket4j on Lettuce, with one proxy kept for each key, which its optimizations need. */
 final class Bucket4jLimiter implements Limiter {
 
-    private final String name;
     private final AbstractRedisClient client;
+    private final RemoteBucketBuilder<byte[]> blocking;
     private final RemoteAsyncBucketBuilder<byte[]> buckets;
 
-    private Bucket4jLimiter(String name, AbstractRedisClient client, Optimization optimization) {
-        this.name = name;
-        this.client = client;
+    private Bucket4jLimiter(String url, boolean onCluster, Optimization optimization) {
+        this.client = onCluster ? RedisClusterClient.create(url) : RedisClient.create(url);
         var builder = client instanceof RedisClusterClient cluster
                 ? Bucket4jLettuce.casBasedBuilder(cluster)
                 : Bucket4jLettuce.casBasedBuilder((RedisClient) client);
-        this.buckets = builder.expirationAfterWrite(
-                        ExpirationAfterWriteStrategy.basedOnTimeForRefillingBucketUpToMax(Duration.ofMinutes(1)))
-                .build()
-                .asAsync()
-                .builder()
-                .withOptimization(optimization);
+        var proxies = builder.expirationAfterWrite(
+                        ExpirationAfterWriteStrategy.basedOnTimeForRefillingBucketUpToMax(Duration.ofHours(1)))
+                .build();
+        this.blocking = proxies.builder().withOptimization(optimization);
+        this.buckets = proxies.asAsync().builder().withOptimization(optimization);
     }
 
-    static Limiter plain(String url) {
-        return new Bucket4jLimiter("Bucket4j", RedisClient.create(url), Optimization.NONE_OPTIMIZED);
+    static Limiter plain(String url, boolean cluster) {
+        return new Bucket4jLimiter(url, cluster, Optimization.NONE_OPTIMIZED);
     }
 
-    static Limiter batching(String url) {
-        return new Bucket4jLimiter("Bucket4j, batching", RedisClient.create(url), Optimizations.batching());
+    static Limiter batching(String url, boolean cluster) {
+        return new Bucket4jLimiter(url, cluster, Optimizations.batching());
     }
 
-    static Limiter onCluster(String url) {
-        return new Bucket4jLimiter("Bucket4j, batching", RedisClusterClient.create(url), Optimizations.batching());
-    }
-
-    @Override
-    public String name() {
-        return name;
+    /** Admits calls before Redis hears of them, so it is not exact. It may go longer without Redis than a lease may. */
+    static Limiter delaying(String url, boolean cluster) {
+        return new Bucket4jLimiter(
+                url, cluster, Optimizations.delaying(new DelayParameters(Workload.AMPLE / 16, Duration.ofMillis(100))));
     }
 
     @Override
     public Function<String, Call> limit(String name, Workload workload) {
         int perSecond = workload.perSecond();
-        var configuration = CompletableFuture.completedFuture(BucketConfiguration.builder()
+        BucketConfiguration configuration = BucketConfiguration.builder()
                 .addLimit(limit -> limit.capacity(perSecond).refillGreedy(perSecond, Duration.ofSeconds(1)))
-                .build());
+                .build();
         return key -> {
-            AsyncBucketProxy bucket =
-                    buckets.build((name + ":" + key).getBytes(StandardCharsets.UTF_8), () -> configuration);
+            byte[] id = (name + ":" + key).getBytes(StandardCharsets.UTF_8);
+            if (workload.callers().blocking()) {
+                BucketProxy bucket = blocking.build(id, () -> configuration);
+                return () -> CompletableFuture.completedFuture(bucket.tryConsume(1));
+            }
+            AsyncBucketProxy bucket = buckets.build(id, () -> CompletableFuture.completedFuture(configuration));
             return () -> bucket.tryConsume(1);
         };
     }

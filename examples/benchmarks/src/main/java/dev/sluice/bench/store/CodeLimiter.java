@@ -4,36 +4,46 @@ import dev.sluice.Decision;
 import dev.sluice.Limiters;
 import dev.sluice.bench.harness.Apps;
 import dev.sluice.bench.harness.Load;
+import java.net.URI;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** Sluice as plain code calls it: the whole pipeline, with each asynchronous answer handed to a thread that is fit for callbacks. */
+/** Sluice with its default settings, through {@code Limiter}. Stacked limits take an annotated method. */
 final class CodeLimiter implements Limiter {
 
     private final ConfigurableApplicationContext context;
 
-    CodeLimiter(String url) {
+    CodeLimiter(String url, boolean cluster) {
         context = Apps.start(
                 WebApplicationType.NONE,
-                List.of(Apps.SLUICE),
-                List.of(),
-                "spring.data.redis.url=" + url,
+                List.of(Apps.AOP, Apps.SLUICE),
+                List.of(Service.class),
+                cluster
+                        ? "spring.data.redis.cluster.nodes=" + URI.create(url).getAuthority()
+                        : "spring.data.redis.url=" + url,
+                "sluice.limits.one.algo=token-bucket",
+                "sluice.limits.one.rate=" + Workload.AMPLE + "/s",
+                "sluice.limits.one.tiers.vip.rate=" + Workload.AMPLE + "/s",
+                "sluice.limits.sliding.rate=1/s",
                 "sluice.limits.code.algo=token-bucket",
                 "sluice.limits.code.rate=1/s");
     }
 
     @Override
-    public String name() {
-        return "Sluice's `Limiter`";
+    public Function<String, Load.Call> limit(String name, Workload workload) {
+        var limiter = context.getBean(Limiters.class)
+                .get(workload.shape() == Workload.Shape.SLIDING_WINDOW ? "sliding" : "code")
+                .tier(workload.perSecond() + "/s");
+        return key -> new Asking(limiter, name + key);
     }
 
     @Override
-    public Function<String, Load.Call> limit(String name, Workload workload) {
-        var limiter = context.getBean(Limiters.class).get("code").tier(workload.perSecond() + "/s");
-        return key -> new Asking(limiter, name + key);
+    public Function<String, Load.Call> limitWithGlobal(String name, Workload workload) {
+        Service service = context.getBean(Service.class);
+        return key -> () -> service.withGlobal(key);
     }
 
     private record Asking(dev.sluice.Limiter limiter, String key) implements Load.Call {

@@ -1,11 +1,13 @@
 package dev.sluice.bench.store;
 
 import dev.sluice.bench.harness.Load.Call;
+import java.net.URI;
 import java.util.List;
 import java.util.function.Function;
 import org.springframework.cloud.gateway.filter.ratelimit.RateLimiter.Response;
 import org.springframework.cloud.gateway.filter.ratelimit.RedisRateLimiter;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.ReactiveStringRedisTemplate;
 import org.springframework.data.redis.core.script.RedisScript;
@@ -16,8 +18,11 @@ final class GatewayLimiter implements Limiter {
     private final LettuceConnectionFactory connections;
     private final RedisRateLimiter limiter;
 
-    GatewayLimiter(String url) {
-        connections = new LettuceConnectionFactory(LettuceConnectionFactory.createRedisConfiguration(url));
+    GatewayLimiter(String url, boolean cluster) {
+        connections = new LettuceConnectionFactory(
+                cluster
+                        ? new RedisClusterConfiguration(List.of(URI.create(url).getAuthority()))
+                        : LettuceConnectionFactory.createRedisConfiguration(url));
         connections.start();
         // The configuration service only binds route definitions, and there are none.
         limiter = new RedisRateLimiter(new ReactiveStringRedisTemplate(connections), script(), null);
@@ -27,11 +32,6 @@ final class GatewayLimiter implements Limiter {
     private static RedisScript<List<Long>> script() {
         var source = new ClassPathResource("META-INF/scripts/request_rate_limiter.lua");
         return (RedisScript<List<Long>>) (RedisScript<?>) RedisScript.of(source, List.class);
-    }
-
-    @Override
-    public String name() {
-        return "Gateway `RedisRateLimiter`";
     }
 
     @Override

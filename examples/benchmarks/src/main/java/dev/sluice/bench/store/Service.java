@@ -5,7 +5,7 @@ import dev.sluice.annotation.RateLimited;
 import java.util.concurrent.CompletableFuture;
 import reactor.core.publisher.Mono;
 
-/** The annotated methods of {@link WidthRace}. Their numbers are in properties. */
+/** The annotated methods of the races on Redis. Their numbers are in properties. */
 public class Service {
 
     @RateLimited(name = "one", key = "#key")
@@ -25,6 +25,12 @@ public class Service {
 
     @RateLimited(name = "one", key = "#key", tier = "'vip'")
     public CompletableFuture<Boolean> tiered(String key) {
+        return CompletableFuture.completedFuture(true);
+    }
+
+    @RateLimited(name = "one", key = "#key")
+    @RateLimited(name = "everyone", algo = Algorithm.TOKEN_BUCKET, rate = "1000000000/s")
+    public CompletableFuture<Boolean> withGlobal(String key) {
         return CompletableFuture.completedFuture(true);
     }
 

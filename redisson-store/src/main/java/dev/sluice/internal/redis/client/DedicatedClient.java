@@ -24,7 +24,7 @@ import org.redisson.connection.MasterSlaveEntry;
  */
 final class DedicatedClient implements ClientProvider {
 
-    /** The most writes that share a system call. A Cluster has this many senders, each with one batch in flight. */
+    /** The most writes that share a system call. A Cluster has this many senders. */
     private static final int FLUSHES_JOINED = 32;
 
     private final Redisson client;

@@ -1,0 +1,69 @@
+package dev.sluice.internal.store.algorithm;
+
+import static dev.sluice.internal.store.algorithm.RequestEvaluator.advance;
+import static dev.sluice.internal.store.algorithm.RequestEvaluator.balance;
+
+import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Quota;
+import dev.sluice.internal.store.Receipt;
+import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.Verdict;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the requests that begin and end a lease. Their verdicts have only the balance of the leased permits. */
+final class LeaseEvaluator {
+
+    private LeaseEvaluator() {}
+
+    /**
+     * Dating permits ahead moves a window's log forward, which frees older permits early. The lease is charged those
+     * too, and gives them back at its end. It is declined if they are many, since its holder may die with them.
+     */
+    static Verdict grant(StoreRequest request, @Nullable Usage[] usages, long now) {
+        List<Charge> charges = request.charges();
+        Charge permits = charges.get(0);
+        Quota quota = permits.quota();
+        Usage current = advance(quota, usages[0], now);
+        Usage ahead = advance(quota, usages[0], now - request.age());
+        long freedEarly = current.used() - ahead.used();
+
+        boolean granted = 16 * freedEarly <= quota.capacity();
+        for (int i = 0; i < charges.size(); i++) {
+            Charge charge = charges.get(i);
+            long after = advance(charge.quota(), usages[i], now).used() + charge.cost();
+            granted &= 4 * after <= 3 * charge.quota().capacity();
+        }
+        if (!granted) {
+            return new Verdict(false, List.of(balance(permits, current, 0, 0)));
+        }
+
+        Charge ledger = charges.get(1);
+        Usage charged = ahead.take(quota, permits.cost() + freedEarly);
+        Usage listed = advance(ledger.quota(), usages[1], now).take(ledger.quota(), ledger.cost());
+        usages[0] = charged;
+        usages[1] = listed;
+        Receipt receipt =
+                new Receipt.Grant((Receipt.Position) charged.receipt(), listed.at(), permits.cost() + freedEarly);
+        return new Verdict(true, List.of(balance(permits, charged, 0, 0).withReceipt(receipt)));
+    }
+
+    /** A reset clears the ledger too. Refunding a lease from before it would free the permits of later calls. */
+    static Verdict end(StoreRequest request, @Nullable Usage[] usages, long now) {
+        Receipt.Grant lease = (Receipt.Grant) request.receipt();
+        Charge permits = request.charges().get(0);
+        Charge ledger = request.charges().get(1);
+        Usage listed = advance(ledger.quota(), usages[1], now);
+        Usage unlisted = listed.refund(ledger.quota(), ledger.cost(), new Receipt.Position(lease.listedAt(), 0));
+        usages[1] = unlisted;
+        boolean wasReset = unlisted.used() == listed.used()
+                && lease.listedAt() + ledger.quota().period() > listed.at();
+
+        Usage usage = advance(permits.quota(), usages[0], now);
+        if (!wasReset && permits.cost() > 0) {
+            usage = usage.refund(permits.quota(), permits.cost(), lease.position());
+            usages[0] = usage;
+        }
+        return new Verdict(true, List.of(balance(permits, usage, 0, 0)));
+    }
+}
