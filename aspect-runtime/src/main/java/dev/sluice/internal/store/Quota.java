@@ -263,6 +263,15 @@ public final class Quota {
         return role == QuotaRole.SLOTS || role == QuotaRole.UNSETTLED;
     }
 
+    /** Whether a charge is all there is to a call: it gets no turn, and leads to no block or notice. */
+    public boolean isPlain() {
+        return hasRate()
+                && !delaysCalls()
+                && !isHeldUntilReleased()
+                && options.blockFor() == 0
+                && options.notifyAt().isEmpty();
+    }
+
     /** False for strikes, since a refund cannot end a block that they have started. */
     public boolean isRefundable() {
         return blockFor() == 0;

@@ -2,6 +2,7 @@ package dev.sluice.internal.store;
 
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the usage of every key, and applies charges to it. */
 public interface Store {
@@ -11,6 +12,14 @@ public interface Store {
      * complete on one of the store's threads, where application code must not run.
      */
     CompletableFuture<Verdict> submit(StoreRequest request);
+
+    /**
+     * Takes a charge of at least 1, under a {@linkplain Quota#isPlain plain} quota, if the store can tell from memory
+     * that it fits. Otherwise it takes nothing and returns null, and the caller must {@link #submit} the charge.
+     */
+    default @Nullable Balance acquireAtOnce(Charge charge) {
+        return null;
+    }
 
     /** Forgets all usage, and returns when that is done. */
     void clear();

@@ -52,10 +52,6 @@ final class Batch {
         return charges >= MAX_CHARGES || calls >= MAX_CALLS;
     }
 
-    boolean isLight() {
-        return charges <= 8;
-    }
-
     boolean mustFollow(Batch earlier) {
         return followsAll || !Collections.disjoint(entries.keySet(), earlier.entries.keySet());
     }

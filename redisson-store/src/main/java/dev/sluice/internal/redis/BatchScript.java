@@ -5,7 +5,10 @@ import dev.sluice.internal.redis.client.ClientProvider;
 import dev.sluice.internal.redis.client.RedisErrors;
 import dev.sluice.internal.store.UsageKey;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -22,18 +25,11 @@ import org.redisson.client.RedisResponseTimeoutException;
 /** Runs the Lua script that applies a batch. Never retries a batch that Redis may have run. */
 final class BatchScript {
 
-    private static final String SOURCE = Stream.of(
-                    "prelude",
-                    "bucket",
-                    "fixed-window",
-                    "sliding-log",
-                    "blockable",
-                    "warming-bucket",
-                    "rewind",
-                    "leases",
-                    "apply")
-            .map(ScriptRunner::source)
-            .collect(Collectors.joining("\n"));
+    private static final String SOURCE = ScriptRunner.source("prelude")
+            + Stream.of("bucket", "sliding-log", "fixed-window", "leases", "blockable", "warming-bucket", "rewind")
+                    .map(name -> "if name == '" + name + "' then\n" + ScriptRunner.source(name) + "\nend\n")
+                    .collect(Collectors.joining("", "\nlocal function module(name, inner)\n", "end\n"))
+            + ScriptRunner.source("apply");
 
     private static final DirectEvalsha DIRECT = new DirectEvalsha(SOURCE);
 
@@ -46,6 +42,7 @@ final class BatchScript {
     final ScriptRunner background;
 
     private final AtomicLong serials = new AtomicLong();
+    private final Map<RedisConnection, ConnectionWindow> windows = Collections.synchronizedMap(new WeakHashMap<>());
     private final ClientProvider source;
     private final RedissonClient client;
     private final ScriptRunner calls;
@@ -119,6 +116,14 @@ final class BatchScript {
     Executor thread(UsageKey usageKey) {
         RedisConnection connection = source.connectionFor(keys.of(usageKey));
         return connection == null ? Runnable::run : connection.getChannel().eventLoop();
+    }
+
+    /** The window of this key's connection, or one of its own if the connection is not accessible. */
+    ConnectionWindow window(UsageKey usageKey) {
+        RedisConnection connection = source.connectionFor(keys.of(usageKey));
+        return connection == null
+                ? new ConnectionWindow()
+                : windows.computeIfAbsent(connection, same -> new ConnectionWindow());
     }
 
     boolean isClustered() {

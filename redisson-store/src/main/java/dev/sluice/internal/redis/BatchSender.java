@@ -1,7 +1,7 @@
 package dev.sluice.internal.redis;
 
+import dev.sluice.internal.redis.BatchQueue.Sent;
 import dev.sluice.internal.redis.SenderHealth.State;
-import dev.sluice.internal.redis.SentBatches.Sent;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Scheduler;
 import dev.sluice.internal.store.StoreRequest;
@@ -14,12 +14,12 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends requests to Redis in batches. Requests that arrive while {@link SentBatches} has no room form the next, so a lone call
- * never waits and a busy instance runs few scripts. While the {@link SenderHealth} is not UP, the {@link OutageStore}
- * decides; afterwards, a key's usage from the outage is sent ahead of the key's next call.
+ * Sends requests to Redis in batches. Requests that arrive while no batch may leave form the next, so a lone call never
+ * waits and a busy instance runs few scripts. While the {@link SenderHealth} is not UP, the {@link OutageStore} decides;
+ * afterwards, a key's usage from the outage is sent ahead of the key's next call.
  *
- * <p>A batch waits, or is in flight until its reply, failure or timeout. The sender's own lock guards that state, the queue and the health. Futures are completed outside the lock. Timeouts
- * are counted in timer ticks, not by the clock, so that a pause of this JVM is not blamed on Redis.
+ * <p>The sender's own lock guards its queue and its health. Futures are completed outside the lock. Timeouts are counted
+ * in timer ticks, not by the clock, so that a pause of this JVM is not blamed on Redis.
  */
 final class BatchSender {
     static final int TICKS_PER_TIMEOUT = 10;
@@ -41,12 +41,15 @@ final class BatchSender {
     private final Parts parts;
     private final Charge probe;
     private final IoThread ioThread = new IoThread();
-    private final BatchQueue waiting;
-    private final BatchDelay delay;
+    private final BatchQueue queue;
     private final SenderHealth health;
 
-    private final SentBatches inFlight = new SentBatches();
+    private volatile ConnectionWindow window = new ConnectionWindow();
+
     private boolean sendScheduled;
+
+    /** Whether the next batch waits for room in the window. */
+    private boolean inLine;
 
     private volatile long ticks;
 
@@ -55,8 +58,7 @@ final class BatchSender {
         this.script = script;
         this.parts = parts;
         this.probe = probe;
-        this.waiting = new BatchQueue(script.keys);
-        this.delay = new BatchDelay(waiting);
+        this.queue = new BatchQueue(script.keys);
         this.health = new SenderHealth(parts.scheduler, parts.instances);
     }
 
@@ -72,7 +74,7 @@ final class BatchSender {
         synchronized (this) {
             // Leave this sender time for a quick reply, however long other senders took.
             call.startTick = ticks - Math.min(waited, MAX_WAIT_TICKS - SenderHealth.QUICK_TICKS);
-            overloaded = waiting.isFull();
+            overloaded = queue.isFull();
             queued = !overloaded && enqueue(call);
             idle = queued && scheduleSend();
         }
@@ -80,7 +82,7 @@ final class BatchSender {
             overload();
         }
         if (idle) {
-            ioThread.dispatch(this::sendNext);
+            ioThread.dispatch(this::sendWaiting);
         }
         if (!queued) {
             call.decideLocally(parts.outageStore, false);
@@ -105,7 +107,7 @@ final class BatchSender {
             }
             call.request.charges().forEach(charge -> enqueueUnsent(charge, true));
         }
-        waiting.add(call);
+        queue.add(call);
         return true;
     }
 
@@ -118,7 +120,7 @@ final class BatchSender {
             idle = !sent.isEmpty() && scheduleSend();
         }
         if (idle) {
-            ioThread.dispatch(this::sendNext);
+            ioThread.dispatch(this::sendWaiting);
         }
         return sent;
     }
@@ -130,20 +132,15 @@ final class BatchSender {
         for (PendingRequest call : unsent) {
             call.writesBack = true;
             call.startTick = ticks;
-            waiting.add(call);
+            queue.add(call);
         }
         return unsent;
     }
 
     private boolean scheduleSend() {
-        boolean schedules = !sendScheduled && canSend();
+        boolean schedules = !sendScheduled && !inLine && queue.hasBatchToSend(window);
         sendScheduled |= schedules;
         return schedules;
-    }
-
-    private boolean canSend() {
-        Batch next = waiting.first();
-        return next != null && inFlight.hasRoomFor(next);
     }
 
     /** Called {@link #TICKS_PER_TIMEOUT} times in each timeout. */
@@ -152,16 +149,20 @@ final class BatchSender {
         boolean late;
         boolean overloaded;
         boolean probes;
+        boolean overdue;
         synchronized (this) {
-            Sent oldest = inFlight.oldest();
+            Sent oldest = queue.oldestInFlight();
             if ((oldest != null || health.isProbing()) && ioThread.isResponsive()) {
                 ticks++;
             }
-            late = oldest != null && ticks - oldest.tick > TICKS_PER_TIMEOUT;
-            overloaded = oldest != null
-                    && !late
-                    && ticks - Math.min(inFlight.earliestTick(), waiting.earliestTick()) > MAX_WAIT_TICKS;
+            late = oldest != null && ticks - oldest.tick() > TICKS_PER_TIMEOUT;
+            overloaded = oldest != null && !late && ticks - queue.earliestTick() > MAX_WAIT_TICKS;
             probes = health.startProbe();
+            overdue = inLine;
+        }
+        if (overdue) {
+            // Behind a Redis that hangs, each sender in the line would otherwise add a timeout to the next one's wait.
+            ioThread.dispatch(this::takeTurn);
         }
         if (late) {
             failAll(new TimeoutException("no answer within sluice.redis.timeout"));
@@ -198,7 +199,8 @@ final class BatchSender {
     /** Hands the queued and in-flight requests to the outage store. */
     void shutDown() {
         synchronized (this) {
-            inFlight.add(sent(new Batch(script.keys)));
+            // An empty batch in flight, so that there is one to fail.
+            var unused = queue.send(new Batch(script.keys), window, ticks, 0);
         }
         failAll(new CancellationException("shut down"));
     }
@@ -206,13 +208,14 @@ final class BatchSender {
     private void probe() {
         Batch batch = new Batch(script.keys);
         batch.add(new PendingRequest(StoreRequest.acquire(List.of(probe))));
-        Sent sent = sent(batch);
+        Sent sent = new Sent(batch, window, ticks, parts.scheduler.now());
         long sentAt = parts.clock.nowInBackground();
 
         var unused = CompletableFuture.completedFuture(batch)
                 .thenCompose(ready -> script.send(ready, sentAt, true))
                 .thenAccept(values -> {
                     ioThread.moveTo(script.thread(probe.usageKey()));
+                    window = script.window(probe.usageKey());
                     replay(sent, values, sentAt);
                 })
                 .whenComplete((done, failure) -> probed(sent, failure));
@@ -220,7 +223,7 @@ final class BatchSender {
 
     private void probed(Sent sent, @Nullable Throwable failure) {
         synchronized (this) {
-            health.probed(ticks - sent.tick, failure);
+            health.probed(ticks - sent.tick(), failure);
         }
 
         if (failure != null) {
@@ -231,35 +234,34 @@ final class BatchSender {
         }
     }
 
-    private void sendNext() {
-        delay.yieldIfBusy();
-        sendWaiting();
-    }
-
     private void sendWaiting() {
-        for (Sent next = takeNext(); next != null; next = takeNext()) {
+        for (Sent next = takeNext(false); next != null; next = takeNext(false)) {
             send(next);
         }
     }
 
-    private synchronized @Nullable Sent takeNext() {
-        sendScheduled = false;
-        if (!canSend()) {
-            return null;
+    private void takeTurn() {
+        Sent next = takeNext(true);
+        if (next != null) {
+            send(next);
+            sendWaiting();
         }
-        Sent next = sent(waiting.removeFirst());
-        inFlight.add(next);
-        return next;
     }
 
-    private Sent sent(Batch batch) {
-        return new Sent(batch, ticks, parts.scheduler.now());
+    private synchronized @Nullable Sent takeNext(boolean hasTurn) {
+        sendScheduled = false;
+        inLine &= !hasTurn;
+        if (inLine || !queue.hasBatchToSend(window)) {
+            return null;
+        }
+        inLine = !hasTurn && !window.hasRoom(this::takeTurn);
+        return inLine ? null : queue.send(queue.removeFirst(), window, ticks, parts.scheduler.now());
     }
 
     private void send(Sent next) {
         long sentAt = parts.clock.now();
         try {
-            var unused = script.send(next.batch, sentAt, false).whenComplete((values, failure) -> {
+            var unused = script.send(next.batch(), sentAt, false).whenComplete((values, failure) -> {
                 if (failure == null) {
                     ioThread.deliver(() -> deliver(next, values, sentAt));
                 } else {
@@ -272,9 +274,9 @@ final class BatchSender {
     }
 
     private void replay(Sent answered, List<byte[]> values, long sentAt) {
-        parts.status.watcher.answered(answered.batch.calls, 1000 * (parts.scheduler.now() - answered.time));
-        parts.status.foundCorrupt(answered.batch.replay(values));
-        parts.clock.recordRedisTime(answered.batch.redisTime, sentAt);
+        parts.status.watcher.answered(answered.batch().calls, 1000 * (parts.scheduler.now() - answered.time()));
+        parts.status.foundCorrupt(answered.batch().replay(values));
+        parts.clock.recordRedisTime(answered.batch().redisTime, sentAt);
     }
 
     private void deliver(Sent answered, List<byte[]> values, long sentAt) {
@@ -282,29 +284,22 @@ final class BatchSender {
             replay(answered, values, sentAt);
             // Cache refusals only while Redis decides: the outage store may hold a reset, or allow every call.
             if (isUp()) {
-                parts.refusals.learn(answered.batch, sentAt);
+                parts.refusals.learn(answered.batch(), sentAt);
             }
-            parts.known.learn(answered.batch);
-            // A light batch costs little but its round trip, so complete it first and let its threads join the next.
-            // After a heavy batch, send the next first, so that Redis works while this thread completes the calls.
-            boolean light = answered.batch.isLight();
-            delay.recordBatchSize(answered.batch.calls);
-            if (light) {
-                complete(answered.batch);
-                delay.awaitReturningCallers();
-            }
+            parts.known.learn(answered.batch());
             synchronized (this) {
-                if (!inFlight.answered(answered, parts.scheduler.now())) {
+                if (!queue.finish(answered)) {
                     return;
                 }
             }
-            sendWaiting();
-            if (!light) {
-                complete(answered.batch);
-            }
         } catch (RuntimeException e) {
             fail(answered, e);
+            return;
         }
+        // Send first, so that Redis works while this thread completes the calls.
+        answered.window().leave(parts.scheduler.now() - answered.time());
+        sendWaiting();
+        complete(answered.batch());
     }
 
     private void complete(Batch batch) {
@@ -329,31 +324,32 @@ final class BatchSender {
     private void failAll(Throwable failure) {
         List<Sent> lost;
         synchronized (this) {
-            lost = inFlight.all();
+            lost = queue.inFlight();
         }
         lost.forEach(sent -> fail(sent, failure));
     }
 
     private void fail(Sent lost, Throwable failure) {
         ScriptFailure kind = ScriptFailure.of(failure);
-        List<PendingRequest> sent = new ArrayList<>(lost.batch.calls());
+        List<PendingRequest> sent = new ArrayList<>(lost.batch().calls());
         List<PendingRequest> unsent;
         boolean idle;
         synchronized (this) {
-            if (!inFlight.failed(lost)) {
+            if (!queue.finish(lost)) {
                 return;
             }
             health.failed(kind == ScriptFailure.CANNOT_WRITE && sent.stream().noneMatch(PendingRequest::onlyPeeks));
 
-            unsent = new ArrayList<>(waiting.drain());
+            unsent = new ArrayList<>(queue.drainWaiting());
             sent.removeIf(call -> !call.writesBack && enqueue(call));
             unsent.removeIf(call -> !call.writesBack && enqueue(call));
             idle = scheduleSend();
         }
+        lost.window().leave(-1);
         sent.forEach(call -> call.decideLocally(parts.outageStore, kind == ScriptFailure.MAY_HAVE_RUN));
         unsent.forEach(call -> call.decideLocally(parts.outageStore, false));
         if (idle) {
-            ioThread.dispatch(this::sendNext);
+            ioThread.dispatch(this::sendWaiting);
         }
         parts.status.watcher.failed();
         parts.status.markDown(this, failure);

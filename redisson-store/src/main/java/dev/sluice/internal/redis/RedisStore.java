@@ -4,6 +4,8 @@ import dev.sluice.CapacityExceededException;
 import dev.sluice.internal.config.settings.MisconfigurationException;
 import dev.sluice.internal.redis.client.ClientProvider;
 import dev.sluice.internal.redis.lease.PermitLeases;
+import dev.sluice.internal.store.Balance;
+import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Scheduler;
 import dev.sluice.internal.store.SharedMap;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps usage in Redis. While Redis is unavailable, each limit's {@code on-store-failure} decides. */
 public final class RedisStore implements SharedStore, AutoCloseable {
@@ -81,6 +84,11 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     @Override
     public CompletableFuture<Verdict> submit(StoreRequest request) {
         return SlotLeases.areIn(request) ? slotLeases.submit(request) : decide(request);
+    }
+
+    @Override
+    public @Nullable Balance acquireAtOnce(Charge charge) {
+        return permitLeases.spend(charge);
     }
 
     private CompletableFuture<Verdict> decide(StoreRequest request) {

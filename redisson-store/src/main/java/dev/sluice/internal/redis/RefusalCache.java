@@ -18,8 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,12 +29,12 @@ import org.jspecify.annotations.Nullable;
  * refund or reset, which goes unnoticed for a second at most. Usage that may include leases refuses nothing.
  *
  * <p>A key is unknown, cached (by a reply), or bypassed (while this instance changes it). There is no lock: the maps
- * are concurrent, and each update increments {@code changes}, which invalidates every {@link Repeat}.
+ * are concurrent, and each update increments its key's {@code changes}, which invalidates the key's {@link Repeat}s.
  */
 final class RefusalCache {
 
     private static final int ENTRY_BYTES = 256;
-    private static final int REPEATS = 256;
+    private static final int REPEATS = 4096;
 
     private record Seen(@Nullable Usage usage, long slowestPace, long redisTime, long localTime, boolean mayBeLeased) {
 
@@ -51,7 +52,7 @@ final class RefusalCache {
     /** Unsynchronized, since its entries are immutable and losing one costs only time. */
     private final @Nullable Repeat[] repeats = new Repeat[REPEATS];
 
-    private final AtomicLong changes = new AtomicLong();
+    private final AtomicLongArray changes = new AtomicLongArray(REPEATS);
     private final MonotonicClock clock;
     private final boolean leases;
     private final Cache<UsageKey, Seen> seen;
@@ -76,7 +77,7 @@ final class RefusalCache {
     CompletableFuture<Verdict> find(StoreRequest request) {
         Repeat repeat = repeats[request.hashCode() & (REPEATS - 1)];
         if (repeat != null
-                && repeat.changes == changes.get()
+                && repeat.changes == changesOf(request)
                 && repeat.request.equals(request)
                 && repeat.millis == clock.millis()) {
             return repeat.refusal;
@@ -84,8 +85,20 @@ final class RefusalCache {
         return decide(request);
     }
 
+    private long changesOf(StoreRequest request) {
+        long sum = 0;
+        for (int i = 0; i < request.charges().size(); i++) {
+            sum += changes.get(request.charges().get(i).usageKey().hashCode() & (REPEATS - 1));
+        }
+        return sum;
+    }
+
+    private void changed(UsageKey usageKey) {
+        changes.incrementAndGet(usageKey.hashCode() & (REPEATS - 1));
+    }
+
     private @Nullable CompletableFuture<Verdict> decide(StoreRequest request) {
-        long changesBefore = changes.get();
+        long changesBefore = changesOf(request);
         Verdict verdict = refusal(request);
         if (verdict == null) {
             return null;
@@ -139,7 +152,7 @@ final class RefusalCache {
                 seen.put(
                         entry.charge.usageKey(),
                         new Seen(entry.usage, entry.slowestPace, batch.redisTime, sentAt, mayBeLeased));
-                changes.incrementAndGet();
+                changed(entry.charge.usageKey());
             } else {
                 forget(entry.charge.usageKey());
             }
@@ -154,14 +167,14 @@ final class RefusalCache {
     private void forget(UsageKey usageKey) {
         if (seen.asMap().containsKey(usageKey)) {
             seen.invalidate(usageKey);
-            changes.incrementAndGet();
+            changed(usageKey);
         }
     }
 
     CompletableFuture<Verdict> bypassDuring(UsageKey usageKey, Supplier<CompletableFuture<Verdict>> change) {
         changing.merge(usageKey, 1, Integer::sum);
         seen.invalidate(usageKey);
-        changes.incrementAndGet();
+        changed(usageKey);
         return change.get()
                 .whenComplete(
                         (verdict, failure) -> changing.computeIfPresent(usageKey, (key, n) -> n > 1 ? n - 1 : null));
@@ -169,6 +182,6 @@ final class RefusalCache {
 
     void clear() {
         seen.invalidateAll();
-        changes.incrementAndGet();
+        IntStream.range(0, REPEATS).forEach(changes::incrementAndGet);
     }
 }

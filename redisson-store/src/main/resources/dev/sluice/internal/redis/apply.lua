@@ -19,11 +19,12 @@ for i = 1, quotaCount do
   local kind, count, period, capacity, ceiling, warmUp, blockFor, pace, retention, start, first, second, third, after =
     read('<ddddddddddddd', input, cursor)
   local q = {
-    algorithm = (kind == 1 and slidingLog or kind == 3 and fixedWindow or buckets)(), drains = kind % 2 == 0, leaky = kind == 4,
+    algorithm = module(kind == 1 and 'sliding-log' or kind == 3 and 'fixed-window' or 'bucket'),
+    drains = kind % 2 == 0, leaky = kind == 4,
     fixed = kind == 3, count = count, period = period, capacity = capacity, ceiling = ceiling, pace = pace, retention = retention,
   }
-  if warmUp > 0 then q.algorithm, q.warmUp = warming(q.algorithm), warmUp end
-  if blockFor > 0 then q.algorithm, q.blockFor = blockable(q.algorithm), blockFor end
+  if warmUp > 0 then q.algorithm, q.warmUp = module('warming-bucket', q.algorithm), warmUp end
+  if blockFor > 0 then q.algorithm, q.blockFor = module('blockable', q.algorithm), blockFor end
   if third > 0 then q.ends, q.dated = { start, first, second, third }, start ~= 0 end
   cursor, quotas[i] = after, q
 end
@@ -60,7 +61,7 @@ while cursor < #input do
       q.algorithm.load(u, q, false, now)
     elseif u.at > now + 1e6 and redisClock and q.count > 0 then
       -- Redis's clock was set back. Shift the stored times too, or no permit would be freed until it caught up.
-      local value = rewind(q, values[key], u.at - now)
+      local value = module('rewind')(q, values[key], u.at - now)
       q.algorithm.load(u, q, value, now)
       reply[key], values[key], lives[key] = value, value, select(2, q.algorithm.save(u, q)) + q.retention
     end
@@ -75,12 +76,12 @@ while cursor < #input do
     age, cursor = read('<d', input, cursor)
   elseif kind == LEASE then
     age, cursor = read('<d', input, cursor)
-    calls = beginLease(usages, values[usages[1].key], now - age)
+    calls = module('leases').begin(usages, values[usages[1].key], now - age)
     granted = granted + calls
   elseif kind == RETURN then
     local listedAt
     at, mark, listedAt, cursor = read('<ddd', input, cursor)
-    endLease(usages, listedAt)
+    module('leases').finish(usages, listedAt)
   end
 
   for i = 1, charges do

@@ -1,7 +1,8 @@
 -- The two ends of a lease; see LeaseEvaluator. The usages are those of the permits, the ledger and, to begin, a check.
+local lease = {}
 
 -- Returns 1 if the lease is granted, having moved the permits' usage to their date and added to their cost. Else 0.
-local function beginLease(usages, value, date)
+function lease.begin(usages, value, date)
   for i = 1, 3 do
     local u = usages[i]
     if 4 * (u.used + u.cost) > 3 * u.quota.capacity then return 0 end
@@ -14,9 +15,11 @@ local function beginLease(usages, value, date)
 end
 
 -- Takes the lease off its ledger. If the key was reset meanwhile, nothing is left to refund.
-local function endLease(usages, listedAt)
+function lease.finish(usages, listedAt)
   local u = usages[2]
   local q, listed = u.quota, u.used
   q.algorithm.refund(u, q, u.cost, listedAt)
   if u.used == listed and listedAt + q.period > u.at then usages[1].cost = 0 end
 end
+
+return lease

@@ -1,4 +1,4 @@
--- BatchScript joins this file, the algorithms, rewind.lua and apply.lua into one script. This file has what they share.
+-- BatchScript joins this file, the modules and apply.lua into one script. This file has what they share.
 -- Every number is an integer below 2^53, or a bucket's fraction, and is encoded as a little-endian double.
 
 local call, pack, read, floor, min, max = redis.call, struct.pack, struct.unpack, math.floor, math.min, math.max
@@ -45,5 +45,6 @@ end
 -- keepAfter. load reads a stored value (false for none), advances it to now, and returns false if it is corrupt. It may
 -- set u.keptUntil, the time until which the key is known to live. save returns the value and its time to live.
 --
--- Redis runs this whole script for each batch, so an algorithm's functions are created only if the batch needs them.
+-- Redis runs this whole script for each batch, so a module's file runs only if the batch needs it: module(name, inner)
+-- returns what the file does. inner is the algorithm that it wraps, if any.
 -- Tables are created at full size, with placeholder fields, since growing a table costs more than a call does.

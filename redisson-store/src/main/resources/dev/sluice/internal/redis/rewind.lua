@@ -1,5 +1,5 @@
 -- Moves the times in a valid stored value back by step, after Redis's clock was set back.
-local function rewind(q, value, step)
+return function(q, value, step)
   local numbers = { read('<' .. ('d'):rep(#value / 8), value) }
   numbers[#numbers] = nil
   local function back(i, time) numbers[i] = max(0, numbers[i] - (time or step)) end

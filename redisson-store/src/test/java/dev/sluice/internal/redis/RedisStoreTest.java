@@ -137,7 +137,7 @@ class RedisStoreTest {
                 .strikes());
 
         RedissonClient client = Redisson.create(Stores.config(server));
-        try (RedisStore patient = Stores.patient(server)) {
+        try (RedisStore patient = Stores.withoutLeases(server)) {
             long end = System.nanoTime() + Duration.ofSeconds(2).toNanos();
             for (long charges = 1; System.nanoTime() - end < 0; charges++) {
                 for (Quota quota : quotas) {

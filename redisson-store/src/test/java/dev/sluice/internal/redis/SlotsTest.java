@@ -119,6 +119,8 @@ class SlotsTest {
                 .isNotEqualTo(RedisKeys.tag(UsageKey.of(first.quota("exports"), "ann")));
         fleet.forEach(instance -> instance.slots("all", "").join());
         assertThat(first.slots("all", "").join()).isZero();
-        assertThat(first.used(first.quota("all"), "").join()).isEqualTo(THREADS * CALLS_EACH);
+        // The other instances' leases are still going back.
+        await().untilAsserted(() ->
+                assertThat(first.used(first.quota("all"), "").join()).isEqualTo(THREADS * CALLS_EACH));
     }
 }

@@ -43,6 +43,12 @@ final class Stores {
         return store(ClientProvider.of(config(server)), settings, Clock.systemUTC());
     }
 
+    /** As patient, and each charge is in Redis when it is answered. */
+    static RedisStore withoutLeases(RedisServer server) {
+        RedisSettings settings = new RedisSettings("test", Duration.ofSeconds(10), false, 1, false, null);
+        return store(ClientProvider.of(config(server)), settings, Clock.systemUTC());
+    }
+
     static RedisStore store(ClientProvider source, RedisSettings settings, Clock clock) {
         return new RedisStore(source, settings, clock, Scheduler.SYSTEM, MemoryBudget.ofKeys(100_000));
     }

@@ -138,7 +138,7 @@ public final class Planner {
     /** Supplies the named limit's guard from the current plan. Throws at once if there is no such limit. */
     public Supplier<Guard<LimiterCall>> forLimiter(String name) {
         String id = TextParser.canonical(name);
-        Supplier<Guard<LimiterCall>> guard = () -> plan().limit(id, name).forLimiter();
+        Supplier<Guard<LimiterCall>> guard = new LimiterGuard(this, id, name);
         if (plan().limit(id, name).tiers().all().isEmpty()) {
             throw new IllegalArgumentException("The limit " + name
                     + " has only concurrent, and a Limiter cannot see a call end; put @RateLimited(name = \"" + name

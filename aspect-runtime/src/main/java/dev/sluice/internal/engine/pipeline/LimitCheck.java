@@ -7,7 +7,6 @@ import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.UsageKey;
 import java.time.LocalDate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -54,10 +53,11 @@ final class LimitCheck<C> {
     }
 
     static List<LimitStatus> statuses(@Nullable LimitCheck<?> first) {
-        List<LimitStatus> all = new ArrayList<>(2);
+        List<LimitStatus> all = List.of();
         for (LimitCheck<?> check = first; check != null; check = check.next) {
             if (check.balance != null) {
-                all.add(new LimitStatus(check.limit, check.charge().quota(), check.balance, check.counted));
+                all = Pipeline.append(
+                        all, new LimitStatus(check.limit, check.charge().quota(), check.balance, check.counted));
             }
         }
         return all;

@@ -11,7 +11,6 @@ import dev.sluice.internal.engine.breaker.CircuitProtection;
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Verdict;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -131,14 +130,14 @@ public final class PendingAdmission {
     }
 
     private Refusal overLimit(long retryAfter) {
-        List<String> violated = new ArrayList<>(guard.limits().size());
+        List<String> violated = List.of();
         LimitCheck<?> slowest = null;
         for (LimitCheck<?> check = first; check != null; check = check.next) {
             Balance balance = check.balance();
             if (balance != null && !balance.fits()) {
                 slowest = slowest == null && balance.retryAfter() == retryAfter ? check : slowest;
                 check.limit.counters().count(LimitCounters.Result.REFUSED);
-                violated.add(check.limit.label());
+                violated = Pipeline.append(violated, check.limit.label());
             }
         }
         LimitCheck<?> cause = requireNonNull(slowest);

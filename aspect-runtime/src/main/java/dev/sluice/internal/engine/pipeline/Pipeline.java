@@ -10,14 +10,17 @@ import dev.sluice.SluiceListener;
 import dev.sluice.internal.engine.breaker.CircuitProtection;
 import dev.sluice.internal.engine.waiting.WaitQueues;
 import dev.sluice.internal.engine.waiting.WaitingCapacity;
+import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.ConcurrencyStore;
 import dev.sluice.internal.store.KeyBlockingStore;
 import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Scheduler;
 import dev.sluice.internal.store.SlotRetryStore;
 import dev.sluice.internal.store.Store;
 import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.UsageKey;
 import dev.sluice.internal.store.Verdict;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,6 +72,21 @@ public final class Pipeline {
     /** Makes a provisional charge final. */
     void confirm(Charge charge) {
         blocks.confirm(charge);
+    }
+
+    /**
+     * Admits a call that has one limit and holds nothing, if the store can do so from memory. Otherwise it returns null
+     * and the caller must {@link #begin}. The steps that this leaves out would take twice as long as the decision.
+     */
+    public @Nullable Balance admitAtOnce(Limit<?> limit, Quota quota, String key, long cost) {
+        if (cost <= 0 || limit.maxWait() > 0 || !quota.isPlain()) {
+            return null;
+        }
+        Balance balance = blocks.store().acquireAtOnce(new Charge(quota, UsageKey.of(quota, key), cost, 0));
+        if (balance != null) {
+            limit.counters().count(LimitCounters.Result.ALLOWED);
+        }
+        return balance;
     }
 
     /**
@@ -180,13 +198,13 @@ public final class Pipeline {
         return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);
     }
 
-    /** Avoids allocating an {@code ArrayList} for the usual call, which has one charge. */
-    private static List<Charge> append(List<Charge> earlier, Charge charge) {
+    /** Avoids allocating an {@code ArrayList} for the usual call, which has one limit. */
+    static <T> List<T> append(List<T> earlier, T next) {
         if (earlier.isEmpty()) {
-            return List.of(charge);
+            return List.of(next);
         }
-        List<Charge> charges = earlier.size() > 1 ? earlier : new ArrayList<>(earlier);
-        charges.add(charge);
-        return charges;
+        List<T> all = earlier.size() > 1 ? earlier : new ArrayList<>(earlier);
+        all.add(next);
+        return all;
     }
 }

@@ -26,6 +26,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -58,17 +59,34 @@ public record DefaultLimiter(
 
     @Override
     public Decision tryAcquire(String key, long cost) {
-        return decision(admitter.await(begin(key, cost, true), RequestView.NONE, "Limiter.tryAcquire"));
+        Decision admitted = admitAtOnce(key, cost);
+        return admitted != null
+                ? admitted
+                : decision(admitter.await(begin(key, cost, true), RequestView.NONE, "Limiter.tryAcquire"));
     }
 
     @Override
     public CompletionStage<Decision> tryAcquireAsync(String key, long cost) {
-        PendingAdmission pending = begin(key, cost, false);
-        BiFunction<@Nullable Object, @Nullable Throwable, Decision> conclude =
-                (done, failure) -> decision(admitter.conclude(pending, RequestView.NONE));
-        return pending.isDecided()
-                ? pending.decision().handle(conclude)
-                : pending.decision().handleAsync(conclude, admitter.threads().workersInContext());
+        Decision admitted = admitAtOnce(key, cost);
+        return admitted != null ? CompletableFuture.completedFuture(admitted) : whenDecided(begin(key, cost, false));
+    }
+
+    private CompletionStage<Decision> whenDecided(PendingAdmission pending) {
+        if (!pending.isDecided()) {
+            return pending.decision()
+                    .handleAsync(
+                            (done, failure) -> conclude(pending),
+                            admitter.threads().workersInContext());
+        }
+        try {
+            return CompletableFuture.completedFuture(conclude(pending));
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(new CompletionException(e));
+        }
+    }
+
+    private Decision conclude(PendingAdmission pending) {
+        return decision(admitter.conclude(pending, RequestView.NONE));
     }
 
     @Override
@@ -99,6 +117,21 @@ public record DefaultLimiter(
     @Override
     public CompletionStage<Decision> resetAsync(String key) {
         return completeOnWorker(resetting(key));
+    }
+
+    /** Null if the call needs the whole pipeline, as for a missing key or a billing date. */
+    private @Nullable Decision admitAtOnce(String key, long cost) {
+        List<Limit<LimiterCall>> limits = guard.get().limits();
+        if (limits.isEmpty() || KeyFormatter.of(key) == null) {
+            return null;
+        }
+        Limit<LimiterCall> limit = limits.get(0);
+        Quota quota = limit.tiers().of(tier, key).orElse(null);
+        if (quota == null || quota.rate().months() > 0) {
+            return null;
+        }
+        Balance balance = admitter.pipeline().admitAtOnce(limit, quota, key, cost);
+        return balance == null ? null : decision(true, Duration.ZERO, quota, balance);
     }
 
     private PendingAdmission begin(String key, long cost, boolean blocking) {

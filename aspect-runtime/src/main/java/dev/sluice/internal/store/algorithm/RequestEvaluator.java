@@ -43,6 +43,12 @@ public final class RequestEvaluator {
         return new Verdict(allowed, List.of(balances));
     }
 
+    /** The usage after a charge of at least 1 that delays no call; null if it does not fit. */
+    public static @Nullable Usage takeIfItFits(Charge charge, @Nullable Usage usage, long now) {
+        Usage current = advance(charge.quota(), usage, now);
+        return retryAfter(charge, current) == 0 ? current.take(charge.quota(), charge.cost()) : null;
+    }
+
     private static boolean fits(StoreRequest request, Charge charge, Usage usage) {
         return !request.kind().canBeRefused() || retryAfter(charge, usage) == 0;
     }
@@ -125,7 +131,7 @@ public final class RequestEvaluator {
         return charge.quota().delaysCalls() ? usage.timeToIdle(charge.quota()) : 0;
     }
 
-    static Balance balance(Charge charge, Usage usage, long retryAfter, long turn) {
+    public static Balance balance(Charge charge, Usage usage, long retryAfter, long turn) {
         Quota quota = charge.quota();
         long used = usage.used();
         long room = quota.capacity() - used;

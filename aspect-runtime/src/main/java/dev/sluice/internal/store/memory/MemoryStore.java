@@ -2,6 +2,7 @@ package dev.sluice.internal.store.memory;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Micros;
 import dev.sluice.internal.store.Store;
@@ -41,9 +42,27 @@ public final class MemoryStore implements Store {
     public CompletableFuture<Verdict> submit(StoreRequest request) {
         long stripes = 0;
         for (int i = 0; i < request.charges().size(); i++) {
-            stripes |= 1L << Math.floorMod(request.charges().get(i).usageKey().hashCode(), STRIPES);
+            stripes |= 1L << stripe(request.charges().get(i));
         }
         return CompletableFuture.completedFuture(lockAndApply(stripes, request));
+    }
+
+    @Override
+    public @Nullable Balance acquireAtOnce(Charge charge) {
+        synchronized (locks[stripe(charge)]) {
+            long now = Micros.now(clock);
+            Cell cell = find(charge, now);
+            Usage charged = RequestEvaluator.takeIfItFits(charge, cell.usage, now);
+            if (charged == null) {
+                return null;
+            }
+            keep(charge, cell, charged, false, now);
+            return RequestEvaluator.balance(charge, charged, 0, 0);
+        }
+    }
+
+    private static int stripe(Charge charge) {
+        return Math.floorMod(charge.usageKey().hashCode(), STRIPES);
     }
 
     @Override

@@ -28,7 +28,10 @@ public record Schedule(Duration warmUp, Duration heat, int rounds) {
             System.err.println(warming ? "Warming up" : "Round " + round + " of " + rounds);
             for (W workload : workloads) {
                 for (C contender : order) {
-                    List<Score> scores = heat.run(workload, contender, warming ? warmUp : this.heat);
+                    List<Score> scores = heat.run(
+                            workload,
+                            contender,
+                            warming ? warmUp.plusSeconds(Long.getLong("warm", 0)) /* DEV */ : this.heat);
                     if (!scores.isEmpty()) {
                         // Nobody pays for another's garbage.
                         System.gc();

@@ -27,16 +27,17 @@ final class CodeLimiter implements Limiter {
                 "sluice.limits.one.algo=token-bucket",
                 "sluice.limits.one.rate=" + Workload.AMPLE + "/s",
                 "sluice.limits.one.tiers.vip.rate=" + Workload.AMPLE + "/s",
-                "sluice.limits.sliding.rate=1/s",
+                "sluice.limits.sliding.rate=" + Workload.AMPLE + "/s",
+                "sluice.limits.small.algo=token-bucket",
+                "sluice.limits.small.rate=" + Workload.SMALL + "/s",
                 "sluice.limits.code.algo=token-bucket",
-                "sluice.limits.code.rate=1/s");
+                "sluice.limits.code.rate=" + Workload.AMPLE + "/s");
     }
 
     @Override
     public Function<String, Load.Call> limit(String name, Workload workload) {
-        var limiter = context.getBean(Limiters.class)
-                .get(workload.shape() == Workload.Shape.SLIDING_WINDOW ? "sliding" : "code")
-                .tier(workload.perSecond() + "/s");
+        String ample = workload.shape() == Workload.Shape.SLIDING_WINDOW ? "sliding" : "code";
+        var limiter = context.getBean(Limiters.class).get(workload.perSecond() == Workload.SMALL ? "small" : ample);
         return key -> new Asking(limiter, name + key);
     }
 

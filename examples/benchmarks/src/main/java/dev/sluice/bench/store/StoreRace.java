@@ -35,7 +35,7 @@ public final class StoreRace implements AutoCloseable {
 
     private static final List<Workload> OTHER_BUSY_KEYS = List.of(
             new Workload("One hot key, sliding window", uniform(1), CROWD).as(Shape.SLIDING_WINDOW),
-            new Workload("A flood of refusals on 100 keys", uniform(100), CROWD).against(10),
+            new Workload("A flood of refusals on 100 keys", uniform(100), CROWD).against(Workload.SMALL),
             new Workload("Skewed keys and a global limit", Workload.skewed(1_000_000), CROWD)
                     .as(Shape.WITH_GLOBAL_LIMIT));
 
@@ -115,6 +115,12 @@ public final class StoreRace implements AutoCloseable {
 
     @Override
     public void close() {
+        Stream.of(redis, cluster.nodes.get(0))
+                .forEach(r -> (r.cli("INFO", "commandstats") + "\n" + r.cli("INFO", "cpu") + "\n"
+                                + r.cli("INFO", "stats"))
+                        .lines()
+                        .filter(l -> l.matches("cmdstat_(evalsha|set):.*"))
+                        .forEach(l -> System.out.println("| " + l))); // DEV
         exact.forEach(Entrant::close);
         delaying.close();
         oneMs.close();

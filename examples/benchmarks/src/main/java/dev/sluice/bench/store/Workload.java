@@ -16,6 +16,8 @@ record Workload(String title, List<String> keys, Callers callers, int perSecond,
     /** A rate that nobody reaches, so every call is admitted and charged. */
     static final int AMPLE = 100_000_000;
 
+    static final int SMALL = 10;
+
     /** @param arrivals calls a second, made whether or not earlier ones were answered; 0 for as many as possible */
     record Callers(int inFlight, boolean blocking, int arrivals) {
         static final Callers CROWD = new Callers(64, false, 0);

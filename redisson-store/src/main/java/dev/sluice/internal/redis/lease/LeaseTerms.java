@@ -16,11 +16,8 @@ public final class LeaseTerms {
     /** False if the quota is small, or needs each call's own moment or exact count. */
     public static boolean isLeasable(Quota quota) {
         return Math.min(quota.count(), quota.capacity()) > LARGEST_UNLEASED
-                && !quota.delaysCalls()
-                && !quota.isHeldUntilReleased()
+                && quota.isPlain()
                 && quota.warmUp() == 0
-                && quota.options().blockFor() == 0
-                && quota.options().notifyAt().isEmpty()
                 && millis(quota) >= SHORTEST_MILLIS;
     }
 

@@ -66,7 +66,8 @@ public final class PermitLeases {
         };
     }
 
-    private @Nullable Balance spend(Charge charge) {
+    /** Pays the charge from a lease, or returns null. */
+    public @Nullable Balance spend(Charge charge) {
         LeasedKey key = leased.get(charge.usageKey());
         return key == null ? null : key.spend(charge);
     }

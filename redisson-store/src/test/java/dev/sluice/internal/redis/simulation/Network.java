@@ -7,6 +7,7 @@ import java.lang.reflect.Proxy;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.redisson.api.RScript;
 import org.redisson.api.RedissonClient;
@@ -35,6 +36,9 @@ final class Network {
     private Fault fault = Fault.NONE;
     private volatile boolean instant = true;
     long roundTrip = 1000;
+
+    /** Runs the delivery of each reply. */
+    Executor receiver = Runnable::run;
 
     Network(TestScheduler time, RedisServer server, RedissonClient redis) {
         this.time = time;
@@ -83,11 +87,13 @@ final class Network {
         boolean lost = fault == Fault.SILENT;
         time.after(oneWay, () -> {
             CompletableFuture<Object> ran = run(call);
-            time.after(lost ? 1_250_000 : oneWay, () -> {
-                var unused = ran.handle((value, failure) -> lost
-                        ? reply.completeExceptionally(new RedisResponseTimeoutException("No reply"))
-                        : failure != null ? reply.completeExceptionally(failure) : reply.complete(value));
-            });
+            time.after(
+                    lost ? 1_250_000 : oneWay,
+                    () -> receiver.execute(() -> {
+                        var unused = ran.handle((value, failure) -> lost
+                                ? reply.completeExceptionally(new RedisResponseTimeoutException("No reply"))
+                                : failure != null ? reply.completeExceptionally(failure) : reply.complete(value));
+                    }));
         });
         return reply;
     }

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
  */
 class SimulationTest {
     private static final int FIXED_SEEDS = 24;
+    private static final int LEASE_SEEDS = 12;
 
     /** Seeds that reach rare paths, such as a slow Redis under a crowd, or a write-back that fails halfway. */
     private static final long[] RARE_SEEDS = {54, 80, 83, 95, 123, 5923684248318942468L};
@@ -41,6 +42,25 @@ class SimulationTest {
             }
         }
         System.out.println("The simulation found nothing in " + runs + " runs");
+    }
+
+    @Test
+    void leasesAdmitNoMoreAndNoFewer() throws IOException {
+        Long only = Long.getLong("simulation.seed");
+        Instant end = Instant.now().plus(Duration.ofMinutes(Long.getLong("simulation.minutes", 0)));
+        long leasedCalls = 0;
+        long seed = only != null ? only : 0;
+        try (Servers servers = new Servers()) {
+            do {
+                LeaseSimulation simulation = new LeaseSimulation(seed, servers);
+                assertThat(simulation.run())
+                        .as("With -Dsimulation.seed=" + seed)
+                        .isEmpty();
+                leasedCalls += simulation.leasedCalls;
+            } while (only == null && (++seed < LEASE_SEEDS || Instant.now().isBefore(end)));
+        }
+        System.out.println("Up to seed " + seed + ", leases paid for " + leasedCalls + " calls");
+        assertThat(leasedCalls).isPositive();
     }
 
     private static void check(long seed, Servers servers) {
