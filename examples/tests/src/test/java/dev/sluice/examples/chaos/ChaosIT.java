@@ -12,8 +12,11 @@ import dev.sluice.internal.redis.RedisSentinel;
 import dev.sluice.internal.redis.RedisServer;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -191,6 +194,92 @@ class ChaosIT {
                     .as("admitted in %s", result)
                     .isBetween(result.allowed() - 3, result.allowed());
         }
+    }
+
+    @Test
+    void aHotKeyGetsItsQuotaOnce() {
+        try (RedisServer redis = RedisServer.start();
+                Gateways gateways = start(List.of(Route.HOT_WINDOW, Route.HOT_BUCKET), at(redis.port()))) {
+            await().untilAsserted(() ->
+                    assertThat(gateways.meter("sluice_store_instances")).containsOnly(3.0));
+            List<App> even = callers(gateways, 4, 4, 4);
+
+            assertWholeQuota(
+                    gateways,
+                    redis,
+                    "A hot key, nearly all on one gateway",
+                    Route.HOT_WINDOW,
+                    callers(gateways, 8, 1, 0));
+            assertWholeQuota(gateways, redis, "A hot key's bucket, on all gateways", Route.HOT_BUCKET, even);
+
+            // An instance cannot know what others took since it last asked, and a reply may be lost with a lease in it.
+            assertThat(playHot("A hot key, frozen", gateways, even, redis::freeze, redis::thaw)
+                            .admitted())
+                    .isBetween(Gateways.HOT_QUOTA * 13L / 16, Gateways.HOT_QUOTA * 17L / 16);
+            if (LONG) {
+                assertThat(playHot(
+                                        "A hot key, `SCRIPT FLUSH`",
+                                        gateways,
+                                        even,
+                                        () -> redis.cli("SCRIPT", "FLUSH"),
+                                        () -> {})
+                                .admitted())
+                        .isEqualTo(Gateways.HOT_QUOTA);
+                assertThat(playHot("A hot key, a gateway killed", gateways, even, gateways.apps.get(0)::close, () -> {})
+                                .admitted())
+                        .isBetween(Gateways.HOT_QUOTA * 14L / 16, (long) Gateways.HOT_QUOTA);
+            }
+            assertEveryKeyExpires(redis);
+        }
+    }
+
+    private static List<App> callers(Gateways gateways, int... onEach) {
+        return IntStream.range(0, onEach.length)
+                .boxed()
+                .flatMap(i -> Collections.nCopies(onEach[i], gateways.apps.get(i)).stream())
+                .toList();
+    }
+
+    private static void assertWholeQuota(
+            Gateways gateways, RedisServer redis, String name, Route route, List<App> callers) {
+        Traffic traffic = Traffic.none(gateways);
+        traffic.hot(callers, route, "ann", Gateways.HOT_QUOTA / 2).join();
+        assertThat(redis.cli("KEYS", "*:leases:*")).as("ledgers of leases").contains(route.id().replace("-", ""));
+        traffic.hot(callers, route, "ann", Gateways.HOT_QUOTA / 2).join();
+        for (App gateway : gateways.apps) {
+            assertThat(traffic.call(gateway, route, "ann")).isEqualTo(429);
+        }
+
+        assertThat(REPORT.add(new Result(name, traffic.drain(), 0, route)).admitted())
+                .isEqualTo(Gateways.HOT_QUOTA);
+    }
+
+    /** The fault begins while leases are out. Afterwards, the callers ask for more than is left. */
+    private static Result playHot(String name, Gateways gateways, List<App> callers, Runnable fault, Runnable repair) {
+        String key = UUID.randomUUID().toString();
+        Traffic traffic = Traffic.none(gateways);
+        traffic.hot(callers, Route.HOT_WINDOW, key, Gateways.HOT_QUOTA / 10).join();
+        CompletableFuture<Void> meanwhile = traffic.hot(callers, Route.HOT_WINDOW, key, Gateways.HOT_QUOTA * 4 / 10);
+        fault.run();
+        meanwhile.join();
+        repair.run();
+        List<App> alive = callers.stream()
+                .filter(gateway -> traffic.call(gateway, Route.HOT_WINDOW, key) != 0)
+                .toList();
+        for (App gateway : alive) {
+            await().until(() ->
+                    gateway.get("/actuator/prometheus").send().body().contains("sluice_store_available 1"));
+        }
+        traffic.hot(alive, Route.HOT_WINDOW, key, Gateways.HOT_QUOTA * (alive.equals(callers) ? 6 : 10) / 10)
+                .join();
+
+        Result result = REPORT.add(new Result(name, traffic.drain(), 0, Route.HOT_WINDOW)
+                .only(call -> call.status() != 0 || alive.contains(call.gateway())));
+        assertThat(result.errors()).as("errors in %s", result).isZero();
+        assertThat(result.slowestMillis())
+                .as("slowest in %s", result)
+                .isLessThanOrEqualTo(2L * TIMEOUT_MILLIS + HTTP_MILLIS);
+        return result;
     }
 
     /** One caller asks for more than the quota, on each gateway in turn. */

@@ -12,6 +12,7 @@ final class Gateways implements AutoCloseable {
 
     static final int PER_SECOND = 100;
     static final int PER_DAY = 300;
+    static final int HOT_QUOTA = 10_000;
 
     /** The routes. Each has a limit of its own name. */
     enum Route {
@@ -20,6 +21,8 @@ final class Gateways implements AutoCloseable {
         /** Gets a new key on each call, and answers 503 whenever Redis did not decide. */
         WITNESS("rate=10/1m", "key=query['key']", "on-store-failure=deny"),
         DAILY("rate=" + PER_DAY + "/day", "key=query['key']"),
+        HOT_WINDOW("rate=" + HOT_QUOTA + "/30d", "key=query['key']"),
+        HOT_BUCKET("rate=" + HOT_QUOTA + "/3650d", "algo=token-bucket", "key=query['key']"),
         /** Has many limits, so that Redis gets thousands of keys a second from less HTTP than keeps two cores busy. */
         MANY_KEYS("rate=10/1m", "key=query['key']");
 

@@ -33,6 +33,9 @@ record Result(String fault, List<Call> calls, double mended, Route counted) {
         if (counted == Route.DAILY) {
             return Gateways.PER_DAY;
         }
+        if (counted == Route.HOT_WINDOW || counted == Route.HOT_BUCKET) {
+            return Gateways.HOT_QUOTA;
+        }
         double first = on(Route.LOCAL).mapToDouble(Call::sent).min().orElseThrow();
         double last = on(Route.LOCAL).mapToDouble(Call::answered).max().orElseThrow();
         return Gateways.PER_SECOND * (long) Math.ceil(last - first);

@@ -14,6 +14,7 @@ import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
@@ -38,6 +39,11 @@ final class Traffic implements AutoCloseable {
         return new Traffic(gateways, 7, Duration.ZERO);
     }
 
+    /** No callers, until some are added. */
+    static Traffic none(Gateways gateways) {
+        return new Traffic(gateways, 0, Duration.ZERO);
+    }
+
     private Traffic(Gateways gateways, int callersPerRoute, Duration pause) {
         for (App gateway : gateways.apps) {
             for (Route route : Route.USUAL) {
@@ -59,6 +65,20 @@ final class Traffic implements AutoCloseable {
             });
         }
         return this;
+    }
+
+    /** Adds callers who ask for one key as fast as they can, until they have made so many calls between them. */
+    CompletableFuture<Void> hot(List<App> callers, Route route, String key, int calls) {
+        AtomicInteger left = new AtomicInteger(calls);
+        return CompletableFuture.allOf(callers.stream()
+                .map(gateway -> CompletableFuture.runAsync(
+                        () -> {
+                            while (!stopped && left.getAndDecrement() > 0) {
+                                call(gateway, route, key);
+                            }
+                        },
+                        task -> new Thread(task).start()))
+                .toArray(CompletableFuture<?>[]::new));
     }
 
     private void start(Runnable caller) {

@@ -55,7 +55,7 @@ final class LeaseSimulation {
         for (int i = 0, size = pick(random, 1, 1, 2); i < size; i++) {
             LeaseModel model = new LeaseModel(
                     algos.get(i == 0 ? (int) (seed % 3) : random.nextInt(3)),
-                    400 + random.nextInt(800),
+                    (400 + random.nextLong(800)) * pick(random, 1, 8),
                     SECOND * pick(random, 1, 1, 1, 2, 3600),
                     roundTrip * (sharded ? 8 : 4));
             add(new Limit("limit" + i, i > 0 || random.nextBoolean(), model));
@@ -92,6 +92,7 @@ final class LeaseSimulation {
                     pauseOrKill();
                 }
                 if (random.nextInt(3) == 0) {
+                    spendLate();
                     flood();
                 }
                 time.advance(random.nextLong(pick(random, 1000L, 40_000L, SECOND)));
@@ -112,22 +113,34 @@ final class LeaseSimulation {
         int only = random.nextBoolean() ? random.nextInt(fleet.size()) : -1;
         long gap = pick(random, 300, 800, 1600);
         for (int left = 40 + random.nextInt(200); left > 0; left--) {
-            call(only >= 0 ? only : random.nextInt(fleet.size()), pick(random, 1, 1, 1, 1, 1, 1, 1, 2, 3));
+            call(
+                    only >= 0 ? only : random.nextInt(fleet.size()),
+                    USERS.get(random.nextInt(USERS.size())),
+                    pick(random, 1, 1, 1, 1, 1, 1, 1, 2, 3));
             time.advance(random.nextLong(gap));
         }
+    }
+
+    /** Spends what is left of each lease, at some moment before it ends. */
+    private void spendLate() {
+        time.advance(random.nextLong(25_000));
+        for (int i = 0; i < 20 * fleet.size(); i++) {
+            call(i % fleet.size(), "a", 3);
+        }
+        time.advance(random.nextLong(pick(random, 1, 10_000)));
     }
 
     /** Uses up a limit while leases are out: with many calls, or with a few dear ones. It then keeps the limit so. */
     private void flood() {
         int instance = random.nextInt(fleet.size());
         long count = limits.get(0).model.count();
-        long cost = pick(random, 4L, 20L, count / 3);
+        long cost = pick(random, count / 200, count / 40, count / 3);
         for (long asked = 0; asked < count; asked += cost) {
-            call(instance, cost);
+            call(instance, "a", cost);
         }
         for (int left = pick(random, 0, 30, 300); left > 0; left--) {
             time.advance(4000);
-            call(instance, 1 + count / 100);
+            call(instance, "a", 1 + count / 100);
         }
     }
 
@@ -142,11 +155,11 @@ final class LeaseSimulation {
         }
     }
 
-    private void call(int preferred, long cost) {
+    private void call(int preferred, String user, long cost) {
         LeasingInstance instance = fleet.get(fleet.get(preferred).isPaused() ? 0 : preferred);
         Call call = new Call();
         call.start = time.now();
-        call.user = USERS.get(random.nextInt(USERS.size()));
+        call.user = user;
         call.cost = cost;
         boolean refunded = givesBack && random.nextInt(6) == 0;
         long actual = givesBack && random.nextInt(4) == 0 ? cost - 1 : cost;

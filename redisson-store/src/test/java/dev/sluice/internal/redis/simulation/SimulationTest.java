@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
  */
 class SimulationTest {
     private static final int FIXED_SEEDS = 24;
-    private static final int LEASE_SEEDS = 12;
+    private static final int LEASE_SEEDS = 30;
 
     /** Seeds that reach rare paths, such as a slow Redis under a crowd, or a write-back that fails halfway. */
     private static final long[] RARE_SEEDS = {54, 80, 83, 95, 123, 5923684248318942468L};

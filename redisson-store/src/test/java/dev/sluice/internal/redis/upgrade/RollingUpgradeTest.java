@@ -11,6 +11,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -49,6 +50,61 @@ class RollingUpgradeTest {
             // More than the plain rate holds, so that an instance which forgot the tier would lose some.
             takeTurns(kind, Kind.VIP, "vip", api(context).tier("vip"), 15);
         });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TOKEN", "SLIDING", "FIXED", "DAY", "MONTH"})
+    void anOldInstanceCountsAndKeepsWhatIsLeased(Kind kind) {
+        application(kind).run(context -> {
+            Limiter today = api(context).tier("vip");
+            OldInstance old = old(kind, Kind.VIP, Duration.ZERO, "vip");
+            int passed = 0;
+            for (int turn = 0; turn < 120; turn++) {
+                passed += today.tryAcquire("vip").allowed() ? 1 : 0;
+                passed += turn % 4 == 0 && old.tryAcquire(1) ? 1 : 0;
+                clock.advance(Duration.ofMillis(1));
+            }
+            assertThat(passed).isEqualTo(150);
+            assertThat(REDIS.server.cli("KEYS", "*:leases:*")).isNotEmpty();
+
+            passed += old.takeAll();
+            while (today.tryAcquire("vip").allowed()) {
+                passed++;
+            }
+
+            assertThat(passed).isEqualTo(Kind.VIP);
+            assertThat(old.tryAcquire(1)).isFalse();
+        });
+    }
+
+    @Test
+    void leasesCanBeTurnedOff() {
+        application(Kind.SLIDING)
+                .withPropertyValues("sluice.redis.leases=false")
+                .run(context -> {
+                    for (int call = 0; call < 100; call++) {
+                        assertThat(api(context).tier("vip").tryAcquire("vip").allowed())
+                                .isTrue();
+                        clock.advance(Duration.ofMillis(1));
+                    }
+
+                    assertThat(REDIS.server.cli("KEYS", "*:leases:*")).isEmpty();
+                    assertThat(old(Kind.SLIDING, Kind.VIP, Duration.ZERO, "vip").takeAll())
+                            .isEqualTo(200);
+                });
+    }
+
+    @Test
+    void anInstanceThatShutsDownGivesItsLeasesBack() throws Exception {
+        application(Kind.SLIDING).run(context -> {
+            for (int call = 0; call < 20; call++) {
+                assertThat(api(context).tier("vip").tryAcquire("vip").allowed()).isTrue();
+                clock.advance(Duration.ofMillis(1));
+            }
+        });
+
+        assertThat(REDIS.server.cli("KEYS", "*:leases:*")).isNotEmpty();
+        assertThat(old(Kind.SLIDING, Kind.VIP, Duration.ZERO, "vip").takeAll()).isEqualTo(280);
     }
 
     private void takeTurns(Kind kind, int count, String key, Limiter today, int cost) throws Exception {
