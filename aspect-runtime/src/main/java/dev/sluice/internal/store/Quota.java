@@ -19,7 +19,7 @@ public final class Quota {
     }
 
     /** How long a shared store keeps a slot that is not renewed, as after its instance was killed. */
-    public static final long SLOT_LEASE = 8 * Micros.SECOND;
+    public static final long SLOT_LIFE = 8 * Micros.SECOND;
 
     private final String name;
     private final Algorithm algorithm;
@@ -102,7 +102,7 @@ public final class Quota {
     /** Slots are a sliding window, so that each expires by itself unless it is renewed. */
     private Quota slots(QuotaRole kind, long count) {
         QuotaOptions own = new QuotaOptions(ZoneOffset.UTC, 0, 0, options.onStoreFailure());
-        return new Quota(name, Algorithm.SLIDING_WINDOW, new Rate(count, SLOT_LEASE), count, own, kind, null);
+        return new Quota(name, Algorithm.SLIDING_WINDOW, new Rate(count, SLOT_LIFE), count, own, kind, null);
     }
 
     private String kind() {
@@ -156,6 +156,11 @@ public final class Quota {
     /** The quota for adjusting usage: the replaced one if an override's count is 0, since that records nothing. */
     public Quota forAdjustments() {
         return replaced != null && count() == 0 ? replaced : this;
+    }
+
+    /** The quota that this one overrides, or else this one. */
+    public Quota beforeOverride() {
+        return replaced != null ? replaced : this;
     }
 
     private static long defaultCapacity(Algorithm algorithm, Rate rate) {

@@ -3,11 +3,16 @@ package dev.sluice.internal.store;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One atomic operation on the usage of some charges, which must all have different usage keys. */
-public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, long age, int hash) {
+/**
+ * One atomic operation on the usage of some charges, which must all have different usage keys.
+ *
+ * @param age how far the operation is dated back, or if negative, ahead
+ * @param mayLease whether a shared store may pay it from a lease, or make it wait for one to end
+ */
+public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, long age, boolean mayLease, int hash) {
 
     private StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, long age) {
-        this(kind, charges, receipt, age, charges.get(0).usageKey().hashCode());
+        this(kind, charges, receipt, age, true, charges.get(0).usageKey().hashCode());
     }
 
     /** Do not reorder: the Redis script identifies a kind by its ordinal. */
@@ -76,18 +81,23 @@ public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, lon
     }
 
     /**
-     * Takes permits in advance, and lists the lease in a ledger, if that leaves a quarter of each quota free.
+     * Takes permits in advance, and lists the lease in a ledger, if that leaves a quarter of both quotas free.
      *
-     * @param check a charge of nothing, under a quota that must have that room too
+     * @param recall a charge of nothing, whose key must be unused
      * @param ahead how far ahead to date the permits; more than 0 only for a sliding window
      */
-    public static StoreRequest lease(Charge permits, Charge ledger, Charge check, long ahead) {
-        return new StoreRequest(Kind.LEASE, List.of(permits, ledger, check), Receipt.NONE, -ahead);
+    public static StoreRequest lease(Charge permits, Charge ledger, Charge recall, long ahead) {
+        return new StoreRequest(Kind.LEASE, List.of(permits, ledger, recall), Receipt.NONE, -ahead);
     }
 
     /** Takes a lease off its ledger, and refunds these permits unless the ledger shows that the key was reset. */
-    public static StoreRequest endLease(Charge permits, Charge ledger, Receipt.Grant receipt) {
+    public static StoreRequest returnLease(Charge permits, Charge ledger, Receipt.Grant receipt) {
         return new StoreRequest(Kind.RETURN, List.of(permits, ledger), receipt, 0);
+    }
+
+    /** An adjustment that is refused while the ledger lists a lease. */
+    public static StoreRequest adjustUnlessLeased(Charge charge, Charge ledger) {
+        return new StoreRequest(Kind.ADJUST, List.of(charge, ledger), Receipt.NONE, 0);
     }
 
     public boolean isIdempotent() {
@@ -96,7 +106,12 @@ public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, lon
     }
 
     public StoreRequest with(List<Charge> others) {
-        return new StoreRequest(kind, others, receipt, age);
+        return new StoreRequest(
+                kind, others, receipt, age, mayLease, others.get(0).usageKey().hashCode());
+    }
+
+    public StoreRequest withoutLeases() {
+        return new StoreRequest(kind, charges, receipt, age, false, hash);
     }
 
     /** Hand-written, since {@code List.equals} allocates iterators, and under a flood every request is compared. */

@@ -340,7 +340,8 @@ final class BatchSender {
             }
             health.failed(kind == ScriptFailure.CANNOT_WRITE && sent.stream().noneMatch(PendingRequest::onlyPeeks));
 
-            unsent = new ArrayList<>(queue.drainWaiting());
+            // Waiting requests follow those in flight, to the outage store too.
+            unsent = new ArrayList<>(queue.oldestInFlight() == null ? queue.drainWaiting() : List.of());
             sent.removeIf(call -> !call.writesBack && enqueue(call));
             unsent.removeIf(call -> !call.writesBack && enqueue(call));
             idle = scheduleSend();

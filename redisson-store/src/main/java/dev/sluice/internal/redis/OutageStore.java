@@ -168,8 +168,8 @@ final class OutageStore {
         } else if (request.kind() == StoreRequest.Kind.REFUND) {
             queueChange(new Change(request, now, true), unsent);
         } else if (request.receipt() instanceof Receipt.Grant lease) {
-            queueChange(
-                    new Change(StoreRequest.refund(charge, lease.position()), now, true), unsent && charge.cost() > 0);
+            boolean owed = unsent && charge.cost() > 0 && changes.pendingReset(charge.usageKey()) == null;
+            queueChange(new Change(StoreRequest.refund(charge, lease.position()), now, true), owed);
         } else if (request.kind() == StoreRequest.Kind.ADJUST) {
             OutageShare share = share(charge, now);
             // Permits freed beyond this instance's unsent charges must come off the usage in Redis.
@@ -230,7 +230,7 @@ final class OutageStore {
     }
 
     private void charge(OutageShare share, long permits, long age, boolean unsent, long now) {
-        // SlotLeases counts slots, and records them when Redis returns.
+        // SlotRenewals counts slots, and records them when Redis returns.
         if (permits != 0 && !share.charge.quota().isHeldUntilReleased()) {
             share.charge(permits, age, unsent, now);
             keep(share, false, now);

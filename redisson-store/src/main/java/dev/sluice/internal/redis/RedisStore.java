@@ -3,6 +3,7 @@ package dev.sluice.internal.redis;
 import dev.sluice.CapacityExceededException;
 import dev.sluice.internal.config.settings.MisconfigurationException;
 import dev.sluice.internal.redis.client.ClientProvider;
+import dev.sluice.internal.redis.lease.LeasedLimits;
 import dev.sluice.internal.redis.lease.PermitLeases;
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
@@ -48,7 +49,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
     private final BatchSenders senders;
     private final PermitLeases permitLeases;
-    private final SlotLeases slotLeases;
+    private final SlotRenewals slotRenewals;
 
     /** Waits a few seconds for Redis, then goes on without it and keeps trying. */
     public RedisStore(
@@ -62,13 +63,14 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         this.sharedMap = new RedisSharedMap(clock, status);
         this.scheduler = scheduler;
         this.monotonicClock = new MonotonicClock(clock);
-        this.refusals = new RefusalCache(monotonicClock, budget.tenths(1), settings.leases());
+        LeasedLimits leased = new LeasedLimits(settings.leases());
+        this.refusals = new RefusalCache(monotonicClock, budget.tenths(1), leased);
         this.known = new LastKnownUsage(new RedisKeys(settings.namespace()), budget.tenths(3), Micros.now(clock));
         this.outageStore = new OutageStore(monotonicClock, known, instanceCounter::size, budget.tenths(6));
         this.senders = new BatchSenders(new BatchSender.Parts(
                 outageStore, refusals, known, monotonicClock, scheduler, status, instanceCounter::size));
-        this.permitLeases = new PermitLeases(this::send, refusals::find, refusals::knows, clock, scheduler);
-        this.slotLeases = new SlotLeases(this::decide, scheduler, instanceCounter::size);
+        this.permitLeases = new PermitLeases(this::send, refusals, leased, clock, scheduler);
+        this.slotRenewals = new SlotRenewals(permitLeases::submit, scheduler, instanceCounter::size);
         connector.setDaemon(true);
         connector.start();
 
@@ -83,21 +85,12 @@ public final class RedisStore implements SharedStore, AutoCloseable {
 
     @Override
     public CompletableFuture<Verdict> submit(StoreRequest request) {
-        return SlotLeases.areIn(request) ? slotLeases.submit(request) : decide(request);
+        return SlotRenewals.areIn(request) ? slotRenewals.submit(request) : permitLeases.submit(request);
     }
 
     @Override
     public @Nullable Balance acquireAtOnce(Charge charge) {
         return permitLeases.spend(charge);
-    }
-
-    private CompletableFuture<Verdict> decide(StoreRequest request) {
-        if (settings.leases()) {
-            return permitLeases.submit(request);
-        }
-        CompletableFuture<Verdict> refusal =
-                request.kind() == StoreRequest.Kind.ACQUIRE ? refusals.find(request) : null;
-        return refusal != null ? refusal : send(request);
     }
 
     private CompletableFuture<Verdict> send(StoreRequest request) {
@@ -239,7 +232,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
         status.shutDown();
         permitLeases.close();
         closed = true;
-        slotLeases.close();
+        slotRenewals.close();
         connector.interrupt();
         senders.forEach(BatchSender::shutDown);
         source.close();

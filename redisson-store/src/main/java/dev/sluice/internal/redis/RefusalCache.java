@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.sluice.internal.redis.lease.LeaseTerms;
+import dev.sluice.internal.redis.lease.KnownRefusals;
+import dev.sluice.internal.redis.lease.LeasedLimits;
 import dev.sluice.internal.redis.lease.Ledger;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Micros;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A key is unknown, cached (by a reply), or bypassed (while this instance changes it). There is no lock: the maps
  * are concurrent, and each update increments its key's {@code changes}, which invalidates the key's {@link Repeat}s.
  */
-final class RefusalCache {
+final class RefusalCache implements KnownRefusals {
 
     private static final int ENTRY_BYTES = 256;
     private static final int REPEATS = 4096;
@@ -54,14 +55,13 @@ final class RefusalCache {
 
     private final AtomicLongArray changes = new AtomicLongArray(REPEATS);
     private final MonotonicClock clock;
-    private final boolean leases;
+    private final LeasedLimits leases;
     private final Cache<UsageKey, Seen> seen;
 
     /** The number of refunds, adjustments and resets in flight for each key. */
     private final Map<UsageKey, Integer> changing = new ConcurrentHashMap<>();
 
-    /** @param leases whether limits are leased at all */
-    RefusalCache(MonotonicClock clock, MemoryBudget budget, boolean leases) {
+    RefusalCache(MonotonicClock clock, MemoryBudget budget, LeasedLimits leases) {
         this.leases = leases;
         this.clock = clock;
         this.seen = Caffeine.newBuilder()
@@ -73,8 +73,8 @@ final class RefusalCache {
     }
 
     /** Returns a refusal if all the request's keys were cached within a second and it does not fit, else null. */
-    @Nullable
-    CompletableFuture<Verdict> find(StoreRequest request) {
+    @Override
+    public @Nullable CompletableFuture<Verdict> find(StoreRequest request) {
         Repeat repeat = repeats[request.hashCode() & (REPEATS - 1)];
         if (repeat != null
                 && repeat.changes == changesOf(request)
@@ -115,6 +115,7 @@ final class RefusalCache {
         @Nullable Usage[] usages = null;
         long localTime = 0;
         long redisTime = 0;
+        boolean[] mayBeLeased = null;
         for (int i = 0; i < charges.size(); i++) {
             UsageKey usageKey = charges.get(i).usageKey();
             // Read the entry after checking "changing": a change updates the entry before it leaves that map.
@@ -122,7 +123,7 @@ final class RefusalCache {
                     ? null
                     : seen.getIfPresent(usageKey);
 
-            if (entry == null || entry.mayBeLeased || entry.isNewRate(charges.get(i))) {
+            if (entry == null || entry.isNewRate(charges.get(i))) {
                 return null;
             }
             if (usages == null) {
@@ -133,10 +134,19 @@ final class RefusalCache {
             if (age < 0 || age >= Micros.SECOND) {
                 return null;
             }
+            if (entry.mayBeLeased) {
+                mayBeLeased = mayBeLeased != null ? mayBeLeased : new boolean[charges.size()];
+                mayBeLeased[i] = true;
+            }
             usages[i] = entry.usage;
             redisTime = Math.max(redisTime, entry.redisTime + age);
         }
         Verdict verdict = RequestEvaluator.apply(request, requireNonNull(usages), redisTime);
+        for (int i = 0; mayBeLeased != null && i < charges.size(); i++) {
+            if (mayBeLeased[i] && !verdict.balances().get(i).fits()) {
+                return null;
+            }
+        }
         return verdict.allowed() ? null : verdict;
     }
 
@@ -146,9 +156,8 @@ final class RefusalCache {
             // A slot can be freed at any moment, by any instance.
             boolean hasSlotsInUse = entry.charge.quota().isHeldUntilReleased() && entry.usedAt(batch.redisTime) > 0;
             if (entry.mayRefuse && !hasSlotsInUse) {
-                boolean mayBeLeased = leases
-                        && LeaseTerms.isLeasable(entry.charge.quota())
-                        && !batch.showsIdle(Ledger.keyOf(entry.charge));
+                boolean mayBeLeased = leases.mayHaveLeases(entry.charge)
+                        && !batch.showsIdle(Ledger.read(entry.charge).usageKey());
                 seen.put(
                         entry.charge.usageKey(),
                         new Seen(entry.usage, entry.slowestPace, batch.redisTime, sentAt, mayBeLeased));
@@ -159,8 +168,8 @@ final class RefusalCache {
         }
     }
 
-    /** Whether Redis last reported the key at or near its limit. */
-    boolean knows(UsageKey usageKey) {
+    @Override
+    public boolean isNearLimit(UsageKey usageKey) {
         return seen.asMap().containsKey(usageKey);
     }
 

@@ -74,14 +74,16 @@ while cursor < #input do
     at, mark, cursor = read('<dd', input, cursor)
   elseif kind == ADJUST or kind == RESET then
     age, cursor = read('<d', input, cursor)
+    -- A second charge is a ledger, and an adjustment must wait while that lists a lease.
+    if kind == ADJUST and charges == 2 and usages[2].used > 0 then calls = 0 end
   elseif kind == LEASE then
     age, cursor = read('<d', input, cursor)
-    calls = module('leases').begin(usages, values[usages[1].key], now - age)
+    calls = module('leases').lease(usages, values[usages[1].key], now - age)
     granted = granted + calls
   elseif kind == RETURN then
     local listedAt
     at, mark, listedAt, cursor = read('<ddd', input, cursor)
-    module('leases').finish(usages, listedAt)
+    module('leases').returnLease(usages, listedAt)
   end
 
   for i = 1, charges do

@@ -1,9 +1,10 @@
--- The two ends of a lease; see LeaseEvaluator. The usages are those of the permits, the ledger and, to begin, a check.
-local lease = {}
+-- The two ends of a lease; see LeaseEvaluator. The usages are those of the permits, the ledger and, to lease, the recall.
+local leases = {}
 
 -- Returns 1 if the lease is granted, having moved the permits' usage to their date and added to their cost. Else 0.
-function lease.begin(usages, value, date)
-  for i = 1, 3 do
+function leases.lease(usages, value, date)
+  if usages[3].used > 0 then return 0 end
+  for i = 1, 2 do
     local u = usages[i]
     if 4 * (u.used + u.cost) > 3 * u.quota.capacity then return 0 end
   end
@@ -15,11 +16,11 @@ function lease.begin(usages, value, date)
 end
 
 -- Takes the lease off its ledger. If the key was reset meanwhile, nothing is left to refund.
-function lease.finish(usages, listedAt)
+function leases.returnLease(usages, listedAt)
   local u = usages[2]
   local q, listed = u.quota, u.used
   q.algorithm.refund(u, q, u.cost, listedAt)
   if u.used == listed and listedAt + q.period > u.at then usages[1].cost = 0 end
 end
 
-return lease
+return leases

@@ -206,7 +206,7 @@ class JavaAgainstLuaTest {
                 expected.put(charges.get(i).usageKey(), usages[i]);
                 if (i == 0 && verdict.first().receipt() instanceof Receipt.Grant lease) {
                     Charge unused = charges.get(0).withCost(random.nextLong(lease.permits() + 1));
-                    refunds.add(StoreRequest.endLease(unused, charges.get(1), lease));
+                    refunds.add(StoreRequest.returnLease(unused, charges.get(1), lease));
                 } else if (request.kind() == StoreRequest.Kind.RENEW
                         || (request.kind() == StoreRequest.Kind.ACQUIRE && verdict.allowed())) {
                     refunds.add(StoreRequest.refund(
@@ -258,6 +258,7 @@ class JavaAgainstLuaTest {
             long ahead = quota.algorithm() == Algorithm.SLIDING_WINDOW ? Math.min(quota.period() / 40, 50_000) : 0;
             return switch (random.nextInt(12)) {
                 case 0 -> StoreRequest.adjust(check.withCost(1));
+                case 2, 3 -> StoreRequest.adjustUnlessLeased(permits.withCost(-permits.cost()), ledger.withCost(0));
                 case 1 -> StoreRequest.reset(permits).with(List.of(permits, ledger));
                 default -> StoreRequest.lease(permits.withCost(Math.max(1, permits.cost())), ledger, check, ahead);
             };

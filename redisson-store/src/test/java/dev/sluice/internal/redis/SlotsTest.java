@@ -27,7 +27,7 @@ import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
 /**
- * Real threads on three instances compete for two slots. The simulation's {@code SlotLeasesTest} adds time and faults.
+ * Real threads on three instances compete for two slots. The simulation's {@code SlotRenewalsTest} adds time and faults.
  */
 @Tag("slow")
 class SlotsTest {

@@ -188,11 +188,13 @@ public final class Pipeline {
         return shadows && !onlyPeeks ? verdict.thenCompose(result -> chargeShadows(first, result)) : verdict;
     }
 
-    /** Charges each shadow limit separately, after the enforced limits, so that it cannot make another charge fail. */
+    /** Charges each shadow limit separately, after the enforced limits, so that it cannot make another charge fail. It
+     * waits for no lease, since it must not delay the call. */
     private CompletableFuture<Verdict> chargeShadows(@Nullable LimitCheck<?> first, Verdict verdict) {
         CompletableFuture<?>[] counts = LimitCheck.from(first)
                 .filter(check -> check.isShadow() && verdict.allowed())
-                .map(check -> store.submit(StoreRequest.acquire(List.of(check.charge())))
+                .map(check -> store.submit(
+                                StoreRequest.acquire(List.of(check.charge())).withoutLeases())
                         .thenAccept(counted -> check.setBalance(counted.first())))
                 .toArray(CompletableFuture<?>[]::new);
         return CompletableFuture.allOf(counts).handle((counted, failure) -> verdict);

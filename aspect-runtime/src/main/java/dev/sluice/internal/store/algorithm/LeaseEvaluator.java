@@ -20,7 +20,7 @@ final class LeaseEvaluator {
      * Dating permits ahead moves a window's log forward, which frees older permits early. The lease is charged those
      * too, and gives them back at its end. It is declined if they are many, since its holder may die with them.
      */
-    static Verdict grant(StoreRequest request, @Nullable Usage[] usages, long now) {
+    static Verdict lease(StoreRequest request, @Nullable Usage[] usages, long now) {
         List<Charge> charges = request.charges();
         Charge permits = charges.get(0);
         Quota quota = permits.quota();
@@ -28,19 +28,18 @@ final class LeaseEvaluator {
         Usage ahead = advance(quota, usages[0], now - request.age());
         long freedEarly = current.used() - ahead.used();
 
-        boolean granted = 16 * freedEarly <= quota.capacity();
-        for (int i = 0; i < charges.size(); i++) {
-            Charge charge = charges.get(i);
-            long after = advance(charge.quota(), usages[i], now).used() + charge.cost();
-            granted &= 4 * after <= 3 * charge.quota().capacity();
-        }
+        Charge ledger = charges.get(1);
+        Usage leases = advance(ledger.quota(), usages[1], now);
+        boolean granted = 16 * freedEarly <= quota.capacity()
+                && leavesAQuarter(permits, current)
+                && leavesAQuarter(ledger, leases)
+                && advance(charges.get(2).quota(), usages[2], now).used() == 0;
         if (!granted) {
             return new Verdict(false, List.of(balance(permits, current, 0, 0)));
         }
 
-        Charge ledger = charges.get(1);
         Usage charged = ahead.take(quota, permits.cost() + freedEarly);
-        Usage listed = advance(ledger.quota(), usages[1], now).take(ledger.quota(), ledger.cost());
+        Usage listed = leases.take(ledger.quota(), ledger.cost());
         usages[0] = charged;
         usages[1] = listed;
         Receipt receipt =
@@ -48,8 +47,12 @@ final class LeaseEvaluator {
         return new Verdict(true, List.of(balance(permits, charged, 0, 0).withReceipt(receipt)));
     }
 
+    private static boolean leavesAQuarter(Charge charge, Usage usage) {
+        return 4 * (usage.used() + charge.cost()) <= 3 * charge.quota().capacity();
+    }
+
     /** A reset clears the ledger too. Refunding a lease from before it would free the permits of later calls. */
-    static Verdict end(StoreRequest request, @Nullable Usage[] usages, long now) {
+    static Verdict returnLease(StoreRequest request, @Nullable Usage[] usages, long now) {
         Receipt.Grant lease = (Receipt.Grant) request.receipt();
         Charge permits = request.charges().get(0);
         Charge ledger = request.charges().get(1);

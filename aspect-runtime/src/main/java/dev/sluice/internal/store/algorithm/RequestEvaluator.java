@@ -25,10 +25,10 @@ public final class RequestEvaluator {
             return new Verdict(allowed, List.of(carryOut(request, 0, allowed, current, usages, now)));
         }
         if (request.kind() == StoreRequest.Kind.LEASE) {
-            return LeaseEvaluator.grant(request, usages, now);
+            return LeaseEvaluator.lease(request, usages, now);
         }
         if (request.kind() == StoreRequest.Kind.RETURN) {
-            return LeaseEvaluator.end(request, usages, now);
+            return LeaseEvaluator.returnLease(request, usages, now);
         }
         Usage[] current = new Usage[usages.length];
         boolean allowed = true;
@@ -36,6 +36,7 @@ public final class RequestEvaluator {
             current[i] = advance(charges.get(i).quota(), usages[i], now);
             allowed &= fits(request, charges.get(i), current[i]);
         }
+        allowed &= request.kind() != StoreRequest.Kind.ADJUST || current[1].used() == 0;
         Balance[] balances = new Balance[usages.length];
         for (int i = 0; i < current.length; i++) {
             balances[i] = carryOut(request, i, allowed, current[i], usages, now);

@@ -244,7 +244,9 @@ class ChaosIT {
             Gateways gateways, RedisServer redis, String name, Route route, List<App> callers) {
         Traffic traffic = Traffic.none(gateways);
         traffic.hot(callers, route, "ann", Gateways.HOT_QUOTA / 2).join();
-        assertThat(redis.cli("KEYS", "*:leases:*")).as("ledgers of leases").contains(route.id().replace("-", ""));
+        assertThat(redis.cli("KEYS", "*:leases:*"))
+                .as("ledgers of leases")
+                .contains(route.id().replace("-", ""));
         traffic.hot(callers, route, "ann", Gateways.HOT_QUOTA / 2).join();
         for (App gateway : gateways.apps) {
             assertThat(traffic.call(gateway, route, "ann")).isEqualTo(429);

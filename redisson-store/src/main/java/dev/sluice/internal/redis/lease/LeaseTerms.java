@@ -47,7 +47,7 @@ public final class LeaseTerms {
     }
 
     /** How long a lease may be spent whose balance has this {@code fullReset}. It ends with its fixed window. */
-    static long millis(Quota quota, long fullReset) {
+    static long spendableMillis(Quota quota, long fullReset) {
         return quota.algorithm() == Algorithm.FIXED_WINDOW ? Math.min(millis(quota), fullReset / 1000) : millis(quota);
     }
 }

@@ -23,65 +23,94 @@ final class LeaseWaits {
     private static final long POLL_INTERVAL = 5_000;
 
     private final Function<StoreRequest, CompletableFuture<Verdict>> redis;
+    private final KnownRefusals refusals;
+    private final LeasedLimits limits;
     private final Scheduler scheduler;
 
     /** Completes when a key's leases are back. All the calls that wait for the key share it. */
     private final Map<UsageKey, CompletableFuture<Void>> recalls = new ConcurrentHashMap<>();
 
-    LeaseWaits(Function<StoreRequest, CompletableFuture<Verdict>> redis, Scheduler scheduler) {
+    LeaseWaits(
+            Function<StoreRequest, CompletableFuture<Verdict>> redis,
+            KnownRefusals refusals,
+            LeasedLimits limits,
+            Scheduler scheduler) {
         this.redis = redis;
+        this.refusals = refusals;
+        this.limits = limits;
         this.scheduler = scheduler;
     }
 
+    /** Decides an acquisition or a peek. It reads the ledgers at once if a refusal is likely, and else after one. */
+    CompletableFuture<Verdict> decide(StoreRequest request) {
+        boolean mayHaveLeases = false;
+        for (int i = 0; i < request.charges().size(); i++) {
+            Charge charge = request.charges().get(i);
+            if (limits.mayHaveLeases(charge)) {
+                if (refusals.isNearLimit(charge.usageKey())) {
+                    return decideWithLedgers(request);
+                }
+                mayHaveLeases = true;
+            }
+        }
+        CompletableFuture<Verdict> answer = redis.apply(request);
+        return !mayHaveLeases || !request.mayLease()
+                ? answer
+                : answer.thenCompose(
+                        verdict -> mayBeDueToLeases(request, verdict) ? decideWithLedgers(request) : answer);
+    }
+
     /** Whether every charge that the verdict refuses might fit if permits came back from leases. */
-    static boolean mayBeDueToLeases(StoreRequest request, Verdict verdict) {
+    boolean mayBeDueToLeases(StoreRequest request, Verdict verdict) {
         for (int i = 0; !verdict.allowed() && i < request.charges().size(); i++) {
             Balance balance = verdict.balances().get(i);
             if (!balance.fits()
                     && (balance.retryAfter() == Micros.FOREVER
-                            || !LeaseTerms.isLeasable(request.charges().get(i).quota()))) {
+                            || !limits.mayHaveLeases(request.charges().get(i)))) {
                 return false;
             }
         }
         return !verdict.allowed();
     }
 
-    CompletableFuture<Verdict> decide(StoreRequest request) {
-        return decide(request, request.charges().size());
+    CompletableFuture<Verdict> decideWithLedgers(StoreRequest request) {
+        return decideWithLedgers(request, request.mayLease() ? request.charges().size() : 0);
+    }
+
+    /** Frees permits once no lease is out. Before that, it could free those of a lease, which no call has used yet. */
+    CompletableFuture<Verdict> credit(Charge charge) {
+        return redis.apply(StoreRequest.adjustUnlessLeased(charge, Ledger.read(charge)))
+                .thenCompose(verdict -> verdict.allowed()
+                        ? CompletableFuture.completedFuture(new Verdict(true, List.of(verdict.first())))
+                        : recall(charge).thenCompose(back -> redis.apply(StoreRequest.adjust(charge))));
     }
 
     /** @param waitsLeft one for each charge, since waiting for one key's leases does not stop another's */
-    private CompletableFuture<Verdict> decide(StoreRequest request, int waitsLeft) {
+    private CompletableFuture<Verdict> decideWithLedgers(StoreRequest request, int waitsLeft) {
         List<Charge> charges = request.charges();
         List<Charge> withLedgers = new ArrayList<>(charges);
-        for (Charge charge : charges) {
-            if (LeaseTerms.isLeasable(charge.quota())) {
-                withLedgers.add(Ledger.leases(charge, 0));
-            }
-        }
+        charges.stream().filter(limits::mayHaveLeases).map(Ledger::read).forEach(withLedgers::add);
         return redis.apply(request.with(withLedgers)).thenCompose(all -> {
             Verdict verdict = new Verdict(all.allowed(), all.balances().subList(0, charges.size()));
             List<Charge> leased =
-                    waitsLeft > 0 && mayBeDueToLeases(request, verdict) ? leasedOut(charges, all) : List.of();
+                    waitsLeft > 0 && mayBeDueToLeases(request, verdict) ? leasedOut(withLedgers, all) : List.of();
             return leased.isEmpty()
                     ? CompletableFuture.completedFuture(verdict)
                     : CompletableFuture.allOf(leased.stream().map(this::recall).toArray(CompletableFuture<?>[]::new))
-                            .thenCompose(back -> decide(request, waitsLeft - 1));
+                            .thenCompose(back -> decideWithLedgers(request, waitsLeft - 1));
         });
     }
 
-    /** The refused charges, if each has leases out; otherwise none. The verdict ends with the ledgers' balances. */
-    private static List<Charge> leasedOut(List<Charge> charges, Verdict verdict) {
+    /** The refused charges, if the ledger of each lists a lease; otherwise none. */
+    private static List<Charge> leasedOut(List<Charge> withLedgers, Verdict verdict) {
         List<Charge> leased = new ArrayList<>();
-        int ledger = charges.size();
-        for (int i = 0; i < charges.size(); i++) {
-            boolean hasLeases = LeaseTerms.isLeasable(charges.get(i).quota())
-                    && verdict.balances().get(ledger++).used() > 0;
+        for (int i = 0; i < withLedgers.size(); i++) {
             if (!verdict.balances().get(i).fits()) {
-                if (!hasLeases) {
+                int ledger = withLedgers.indexOf(Ledger.read(withLedgers.get(i)));
+                if (ledger < 0 || verdict.balances().get(ledger).used() == 0) {
                     return List.of();
                 }
-                leased.add(charges.get(i));
+                leased.add(withLedgers.get(i));
             }
         }
         return leased;
@@ -93,13 +122,13 @@ final class LeaseWaits {
         if (earlier != null) {
             return earlier;
         }
-        var unused = redis.apply(StoreRequest.adjust(Ledger.recall(leased, 1)));
+        var unused = redis.apply(StoreRequest.adjust(Ledger.recall(leased)));
         poll(leased, scheduler.now() + Ledger.LIFE, back);
         return back;
     }
 
     private void poll(Charge leased, long deadline, CompletableFuture<Void> back) {
-        var unused = redis.apply(StoreRequest.peek(List.of(Ledger.leases(leased, 0))))
+        var unused = redis.apply(StoreRequest.peek(List.of(Ledger.read(leased))))
                 .whenComplete((verdict, failure) -> {
                     if (failure == null && verdict.first().used() > 0 && scheduler.now() - deadline < 0) {
                         scheduler.after(POLL_INTERVAL, () -> poll(leased, deadline, back));

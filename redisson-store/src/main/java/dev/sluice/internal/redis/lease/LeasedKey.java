@@ -37,7 +37,7 @@ final class LeasedKey {
     private final Clock clock;
     private final Scheduler scheduler;
 
-    /** The leases with permits left to spend, oldest first. */
+    /** The leases whose time is not up, oldest first. */
     private final List<Lease> open = new ArrayList<>();
 
     /** The leases that Redis still counts, and how many of their permits no call has used. */
@@ -107,9 +107,9 @@ final class LeasedKey {
     private @Nullable Lease leaseFor(long cost, long now) {
         for (int i = 0; i < open.size(); i++) {
             Lease lease = open.get(i);
-            if (lease.left == 0 || now >= lease.until || now < lease.from) {
+            if (now >= lease.until) {
                 open.remove(i--);
-            } else if (lease.left >= cost) {
+            } else if (lease.left >= cost && now >= lease.from) {
                 return lease;
             }
         }
@@ -140,8 +140,8 @@ final class LeasedKey {
         long from = clock.millis();
         var unusedResult = redis.apply(StoreRequest.lease(
                         key.withCost(size + LeaseTerms.padding(quota)),
-                        Ledger.leases(key, 1),
-                        Ledger.recall(key, 0),
+                        Ledger.entry(key),
+                        Ledger.recall(key).withCost(0),
                         LeaseTerms.datedAhead(quota)))
                 .whenComplete((verdict, failure) -> {
                     boolean granted = failure == null && verdict.allowed();
@@ -163,7 +163,7 @@ final class LeasedKey {
             unused += lease.receipt.permits();
             latest = balance;
         }
-        scheduler.after(1000 * millis, () -> giveBack(lease));
+        scheduler.after(1000 * (lease.until - lease.from), () -> giveBack(lease));
     }
 
     private void finishAsking() {
@@ -185,9 +185,9 @@ final class LeasedKey {
         // To a bucket the spent permits are then a later charge, which a refund never counts as refilled.
         Receipt.Position beforeSpent =
                 new Receipt.Position(receipt.position().at(), receipt.position().mark() - spent);
-        var unusedResult = redis.apply(StoreRequest.endLease(
+        var unusedResult = redis.apply(StoreRequest.returnLease(
                         key.withCost(rest),
-                        Ledger.leases(key, 1),
+                        Ledger.entry(key),
                         new Receipt.Grant(beforeSpent, receipt.listedAt(), rest)))
                 .whenComplete((verdict, failure) -> {
                     synchronized (this) {
@@ -243,7 +243,7 @@ final class LeasedKey {
             this.size = size;
             this.left = size;
             this.from = from;
-            this.until = from + LeaseTerms.millis(quota, granted.fullReset());
+            this.until = from + LeaseTerms.spendableMillis(quota, granted.fullReset());
         }
 
         /** Refunds a call's permits to the lease, or to Redis if the lease has gone back. */

@@ -8,9 +8,9 @@ import dev.sluice.internal.store.Rate;
 import dev.sluice.internal.store.UsageKey;
 
 /**
- * Two short-lived keys beside a leased key in Redis. The <em>ledger</em> lists the leases that are out, and a
- * <em>recall</em> stops new ones. The leased permits themselves are ordinary usage, so an instance that knows nothing of
- * leases counts them.
+ * The charges for two short-lived keys beside a leased key in Redis. The <em>ledger</em> lists the leases that are out,
+ * and a <em>recall</em> stops new ones. The leased permits themselves are ordinary usage, so an instance that knows
+ * nothing of leases counts them.
  */
 public final class Ledger {
 
@@ -24,21 +24,21 @@ public final class Ledger {
 
     private Ledger() {}
 
-    public static UsageKey keyOf(Charge leased) {
-        return beside(leased, ":leases");
+    /** Reads the ledger: the balance's {@code used} is the number of leases that are out. */
+    public static Charge read(Charge leased) {
+        return beside(leased, ":leases", LEASES, 0);
     }
 
-    /** @param count 1 for a lease, or 0 only to read the ledger */
-    static Charge leases(Charge leased, long count) {
-        return new Charge(LEASES, keyOf(leased), count, 0);
+    static Charge entry(Charge leased) {
+        return beside(leased, ":leases", LEASES, 1);
     }
 
-    static Charge recall(Charge leased, long count) {
-        return new Charge(RECALL, beside(leased, ":recall"), count, 0);
+    static Charge recall(Charge leased) {
+        return beside(leased, ":recall", RECALL, 1);
     }
 
-    private static UsageKey beside(Charge leased, String suffix) {
-        return new UsageKey(
-                leased.usageKey().storageName() + suffix, leased.usageKey().key());
+    private static Charge beside(Charge leased, String suffix, Quota quota, long cost) {
+        UsageKey key = leased.usageKey();
+        return new Charge(quota, new UsageKey(key.storageName() + suffix, key.key()), cost, 0);
     }
 }

@@ -12,11 +12,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +26,8 @@ public final class PermitLeases {
     private static final int MOST_KEYS = 4096;
 
     private final Function<StoreRequest, CompletableFuture<Verdict>> redis;
-    private final Function<StoreRequest, @Nullable CompletableFuture<Verdict>> knownRefusal;
-    private final Predicate<UsageKey> isNearLimit;
+    private final KnownRefusals refusals;
+    private final LeasedLimits limits;
     private final Clock clock;
     private final Scheduler scheduler;
     private final LeaseWaits waits;
@@ -37,29 +35,25 @@ public final class PermitLeases {
     private final Map<UsageKey, LeasedKey> leased = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
-    /**
-     * @param knownRefusal refuses an acquisition without asking Redis, or returns null
-     * @param isNearLimit whether a refusal is likely, so that the key's ledger is best read at once
-     */
     public PermitLeases(
             Function<StoreRequest, CompletableFuture<Verdict>> redis,
-            Function<StoreRequest, @Nullable CompletableFuture<Verdict>> knownRefusal,
-            Predicate<UsageKey> isNearLimit,
+            KnownRefusals refusals,
+            LeasedLimits limits,
             Clock clock,
             Scheduler scheduler) {
         this.redis = redis;
-        this.knownRefusal = knownRefusal;
-        this.isNearLimit = isNearLimit;
+        this.refusals = refusals;
+        this.limits = limits;
         this.clock = clock;
         this.scheduler = scheduler;
-        this.waits = new LeaseWaits(redis, scheduler);
+        this.waits = new LeaseWaits(redis, refusals, limits, scheduler);
     }
 
     public CompletableFuture<Verdict> submit(StoreRequest request) {
         Charge first = request.charges().get(0);
         return switch (request.kind()) {
             case ACQUIRE -> request.charges().size() == 1 ? acquireOne(request, first) : acquireAll(request);
-            case PEEK -> decide(request);
+            case PEEK -> learning(request, waits.decide(request));
             case ADJUST -> adjust(request, first);
             case RESET -> reset(request, first);
             default -> request.receipt() instanceof LeasedKey.Lease lease ? lease.refund(first) : redis.apply(request);
@@ -77,11 +71,19 @@ public final class PermitLeases {
     }
 
     private CompletableFuture<Verdict> acquireOne(StoreRequest request, Charge charge) {
-        Balance paid = spend(charge);
-        return paid != null ? allowed(List.of(paid)) : decide(request);
+        Balance paid = request.mayLease() ? spend(charge) : null;
+        return paid != null ? allowed(List.of(paid)) : acquireInRedis(request);
     }
 
-    /** Pays what it can from leases first, and puts that back if Redis refuses the rest. */
+    private CompletableFuture<Verdict> acquireInRedis(StoreRequest request) {
+        CompletableFuture<Verdict> refusal = refusals.find(request);
+        return refusal != null ? refusal : learning(request, waits.decide(request));
+    }
+
+    /**
+     * Pays what it can from leases first, and puts that back if Redis refuses the rest. It holds no leased permit while
+     * it waits for another key's leases, since the permit would then be spent after its lease's end.
+     */
     private CompletableFuture<Verdict> acquireAll(StoreRequest request) {
         List<Charge> charges = request.charges();
         @Nullable Balance[] paid = new Balance[charges.size()];
@@ -93,17 +95,24 @@ public final class PermitLeases {
             }
         }
         if (rest.size() == paid.length) {
-            return decide(request);
+            return acquireInRedis(request);
         }
-        return (rest.isEmpty() ? allowed(List.of()) : decide(request.with(rest))).handle((verdict, failure) -> {
-            if (failure != null || !verdict.allowed()) {
-                putBack(charges, paid);
-            }
-            if (failure != null) {
-                throw failure instanceof CompletionException wrapped ? wrapped : new CompletionException(failure);
-            }
-            return merge(paid, verdict);
-        });
+        if (rest.isEmpty()) {
+            return allowed(merge(paid, List.of()));
+        }
+        StoreRequest others = request.with(rest);
+        CompletableFuture<Verdict> refusal = refusals.find(others);
+        return (refusal != null ? refusal : redis.apply(others))
+                .whenComplete((verdict, failure) -> {
+                    if (failure != null || !verdict.allowed()) {
+                        putBack(charges, paid);
+                    }
+                })
+                .thenCompose(verdict -> refusal == null && waits.mayBeDueToLeases(others, verdict)
+                        ? learning(request, waits.decideWithLedgers(request))
+                        : CompletableFuture.completedFuture(new Verdict(
+                                verdict.allowed(),
+                                merge(paid, learn(others, verdict).balances()))));
     }
 
     private static void putBack(List<Charge> charges, @Nullable Balance[] paid) {
@@ -118,41 +127,17 @@ public final class PermitLeases {
         }
     }
 
-    private static Verdict merge(@Nullable Balance[] paid, Verdict rest) {
-        Iterator<Balance> others = rest.balances().iterator();
+    private static List<Balance> merge(@Nullable Balance[] paid, List<Balance> rest) {
+        Iterator<Balance> others = rest.iterator();
         List<Balance> all = new ArrayList<>(paid.length);
         for (Balance balance : paid) {
             all.add(balance != null ? balance : others.next());
         }
-        return new Verdict(rest.allowed(), all);
+        return all;
     }
 
-    private CompletableFuture<Verdict> decide(StoreRequest request) {
-        CompletableFuture<Verdict> refusal =
-                request.kind() == StoreRequest.Kind.ACQUIRE ? knownRefusal.apply(request) : null;
-        if (refusal != null) {
-            return refusal;
-        }
-        boolean leasable = false;
-        for (int i = 0; i < request.charges().size(); i++) {
-            Charge charge = request.charges().get(i);
-            if (LeaseTerms.isLeasable(charge.quota())) {
-                if (isNearLimit.test(charge.usageKey())) {
-                    return decideWithLedgers(request);
-                }
-                leasable = true;
-            }
-        }
-        CompletableFuture<Verdict> answer = redis.apply(request);
-        return !leasable
-                ? answer
-                : answer.thenCompose(verdict -> LeaseWaits.mayBeDueToLeases(request, verdict)
-                        ? decideWithLedgers(request)
-                        : CompletableFuture.completedFuture(learn(request, verdict)));
-    }
-
-    private CompletableFuture<Verdict> decideWithLedgers(StoreRequest request) {
-        return waits.decide(request).thenApply(verdict -> learn(request, verdict));
+    private CompletableFuture<Verdict> learning(StoreRequest request, CompletableFuture<Verdict> answer) {
+        return answer.thenApply(verdict -> learn(request, verdict));
     }
 
     /** Counts an answered call towards a lease, and takes this instance's unused permits out of its figures. */
@@ -162,10 +147,13 @@ public final class PermitLeases {
             Charge charge = request.charges().get(i);
             Balance balance = verdict.balances().get(i);
             LeasedKey key = leased.get(charge.usageKey());
-            if (key != null && balance.fits() && LeaseTerms.isLeasable(charge.quota())) {
+            if (key != null && balance.fits() && charge.quota().isPlain()) {
                 corrected = corrected != null ? corrected : new ArrayList<>(verdict.balances());
                 corrected.set(i, key.correct(balance, charge.quota()));
-            } else if (key == null && verdict.allowed() && request.kind() == StoreRequest.Kind.ACQUIRE) {
+            } else if (key == null
+                    && verdict.allowed()
+                    && request.kind() == StoreRequest.Kind.ACQUIRE
+                    && request.mayLease()) {
                 leaseIfHot(charge, balance);
             }
         }
@@ -175,7 +163,8 @@ public final class PermitLeases {
     private void leaseIfHot(Charge charge, Balance balance) {
         if (!LeaseTerms.isLeasable(charge.quota())
                 || !LeaseTerms.isWorthLeasing(charge)
-                || 2 * balance.remaining() < balance.used()) {
+                || 2 * balance.remaining() < balance.used()
+                || !limits.mayHaveLeases(charge)) {
             return;
         }
         long calls = detector.count(charge, clock.millis());
@@ -199,7 +188,9 @@ public final class PermitLeases {
             }
             key.stop();
         }
-        return redis.apply(request).thenApply(verdict -> learn(request, verdict));
+        return learning(
+                request,
+                charge.cost() < 0 && limits.mayHaveLeases(charge) ? waits.credit(charge) : redis.apply(request));
     }
 
     private CompletableFuture<Verdict> reset(StoreRequest request, Charge charge) {
@@ -207,8 +198,8 @@ public final class PermitLeases {
         if (key != null) {
             key.stop();
         }
-        return LeaseTerms.isLeasable(charge.quota())
-                ? redis.apply(request.with(List.of(charge, Ledger.leases(charge, 0))))
+        return limits.mayHaveLeases(charge)
+                ? redis.apply(request.with(List.of(charge, Ledger.read(charge))))
                         .thenApply(verdict -> new Verdict(true, List.of(verdict.first())))
                 : redis.apply(request);
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.Decision;
 import dev.sluice.Limiter;
 import dev.sluice.internal.engine.pipeline.Permit;
+import dev.sluice.internal.engine.pipeline.Refusal;
 import dev.sluice.internal.store.TestScheduler;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -118,6 +119,78 @@ class LeasesTest {
         time.advance(SECOND);
 
         assertThat(used(0)).isEqualTo(5001);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sliding-window", "token-bucket", "fixed-window"})
+    void aCreditFreesOnlyWhatCallsUsed(String algo) {
+        start("api.algo=" + algo, "api.rate=10000/365d");
+        assertThat(acquire(1, 1000).allowed()).isTrue();
+        time.advance(SECOND);
+        heat(100);
+        await(limiter(1).adjustAsync("k", -600));
+        time.advance(SECOND);
+        assertThat(used(1)).isEqualTo(500);
+
+        heat(100);
+        await(limiter(1).adjustAsync("k", -5000));
+        heat(10);
+        time.advance(SECOND);
+        assertThat(used(1)).isEqualTo(10);
+    }
+
+    @Test
+    void aSmallTierWaitsForTheLeasesOfALargeOne() {
+        start("api.rate=10000/1d", "api.tiers.free.rate=100/1d");
+        assertThat(acquire(1, 1).allowed()).isTrue();
+        heat(30);
+        assertThat(used(1)).isGreaterThan(100);
+
+        assertThat(await(limiter(1).tier("free").tryAcquireAsync("k")).remaining())
+                .isEqualTo(68);
+    }
+
+    @Test
+    void aShadowLimitWaitsForNoLease() {
+        start("api.rate=10000/1d", "api.shadow=true");
+        heat(100);
+        assertThat(used(1)).isEqualTo(100);
+        long start = time.now();
+
+        assertThat(acquire(1, 9950).allowed()).isTrue();
+        assertThat(time.now() - start).isEqualTo(200);
+    }
+
+    @Test
+    void aCallHoldsNoLeasedPermitWhileItWaitsForAnotherKey() {
+        start("api.rate=10000/1d", "other.rate=10000/1d");
+        for (int call = 0; call < 30; call++) {
+            await(fleet.get(1).app.limiter("other").tryAcquireAsync("k"));
+        }
+        await(fleet.get(0).app.limiter("other").adjustAsync("k", 9960));
+        fleet.get(1).pause();
+        heat(30);
+
+        var waiting = fleet.get(0).app.call(new Request("/", "k", 1, null, null));
+        time.advance(SECOND / 10);
+
+        assertThat(waiting).isNotDone();
+        assertThat(used(0)).isEqualTo(30);
+        fleet.get(1).resume();
+        assertThat(await(waiting).get(0)).isInstanceOf(Permit.class);
+        assertThat(used(0)).isEqualTo(31);
+    }
+
+    @Test
+    void aFloodOnASmallLimitIsRefusedInMemoryBesideALeasedOne() {
+        start("api.rate=10000/1d", "small.rate=1/1d");
+        heat(100);
+        for (int call = 0; call < 3; call++) {
+            await(fleet.get(1).app.call(new Request("/", "k", 1, null, null)));
+        }
+
+        assertThat(fleet.get(1).app.call(new Request("/", "k", 1, null, null)))
+                .isCompletedWithValueMatching(admissions -> admissions.get(0) instanceof Refusal);
     }
 
     @Test

@@ -116,7 +116,7 @@ class SlotEndingsTest {
             fleet.time.advance(STEP);
         }
         // Only a slot whose reply was lost has to expire, since nobody has its receipt.
-        fleet.time.advance(fault == Fault.SILENT ? Quota.SLOT_LEASE + 2 * SECOND : 4 * SECOND);
+        fleet.time.advance(fault == Fault.SILENT ? Quota.SLOT_LIFE + 2 * SECOND : 4 * SECOND);
         assertThat(running.values()).containsOnly(0);
         LIMITS.forEach(limit -> fleet.assertNoneHeld(limit, users(limit)));
     }

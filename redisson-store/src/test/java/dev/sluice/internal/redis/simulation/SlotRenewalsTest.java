@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What time, a killed instance and each fault of Redis do to the slots of {@code concurrent}. */
 @Tag("slow")
-class SlotLeasesTest {
+class SlotRenewalsTest {
 
     private static final String ANN = "ann";
     private static Servers servers;

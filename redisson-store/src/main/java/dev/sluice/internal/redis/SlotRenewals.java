@@ -19,16 +19,16 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps this instance's slots alive in Redis. A slot there is a charge that expires after {@link Quota#SLOT_LEASE}, so
+ * Keeps this instance's slots alive in Redis. A slot there is a charge that expires after {@link Quota#SLOT_LIFE}, so
  * those of a killed instance, or whose release was lost, free themselves. Each is renewed until its call ends.
  *
  * <p>It also counts the slots that this instance holds. While Redis is unavailable the {@link OutageStore} passes every
  * slot without recording it, and that count is checked against the instance's share. A renewal then records the slot
  * as soon as Redis is back.
  */
-final class SlotLeases {
+final class SlotRenewals {
 
-    private static final long RENEWAL = Quota.SLOT_LEASE / 4;
+    private static final long RENEWAL = Quota.SLOT_LIFE / 4;
     private static final long RETRY = Micros.SECOND / 5;
     private static final CompletableFuture<Verdict> NOTHING_TO_REFUND =
             CompletableFuture.completedFuture(new Verdict(true, List.of(Balance.UNLIMITED)));
@@ -42,7 +42,7 @@ final class SlotLeases {
 
     private volatile boolean closed;
 
-    SlotLeases(Function<StoreRequest, CompletableFuture<Verdict>> redis, Scheduler scheduler, IntSupplier instances) {
+    SlotRenewals(Function<StoreRequest, CompletableFuture<Verdict>> redis, Scheduler scheduler, IntSupplier instances) {
         this.redis = redis;
         this.scheduler = scheduler;
         this.instances = instances;
@@ -58,8 +58,8 @@ final class SlotLeases {
     }
 
     CompletableFuture<Verdict> submit(StoreRequest request) {
-        return request.receipt() instanceof Lease lease
-                ? lease.end()
+        return request.receipt() instanceof Slot slot
+                ? slot.end()
                 : redis.apply(request).thenApply(verdict -> check(request, verdict));
     }
 
@@ -67,7 +67,7 @@ final class SlotLeases {
         closed = true;
     }
 
-    /** Gives the call its leases. If this instance has no room for them, undoes all the charges and refuses it. */
+    /** Gives the call its slots. If this instance has no room for them, undoes all the charges and refuses it. */
     private Verdict check(StoreRequest request, Verdict verdict) {
         List<Charge> charges = request.charges();
         List<Balance> balances = new ArrayList<>(verdict.balances());
@@ -84,7 +84,7 @@ final class SlotLeases {
                                 balance.remaining() + charge.cost(),
                                 charge.quota().capacity())));
             } else if (charge.quota().isHeldUntilReleased()) {
-                balances.set(i, balance.withReceipt(new Lease(charge).keep(balance.receipt())));
+                balances.set(i, balance.withReceipt(new Slot(charge).keep(balance.receipt())));
             }
         }
         return new Verdict(allowed, balances);
@@ -129,21 +129,21 @@ final class SlotLeases {
 
     /**
      * One slot. It is idle (a timer is set), being renewed (no timer), or ended. Whichever of {@link #end} and a renewal
-     * finishes last refunds the latest charge, so no receipt is used twice. The lease's own lock guards its state.
+     * finishes last refunds the latest charge, so no receipt is used twice. The slot's own lock guards its state.
      */
-    private final class Lease implements Receipt {
+    private final class Slot implements Receipt {
 
         private final Charge charge;
         private Receipt inRedis = Receipt.NONE;
         private Scheduler.@Nullable Task timer;
         private boolean ended;
 
-        Lease(Charge charge) {
+        Slot(Charge charge) {
             this.charge = charge;
         }
 
         /** @param receipt the latest answer, which is the earlier receipt again if a renewal did not reach Redis */
-        Lease keep(Receipt receipt) {
+        Slot keep(Receipt receipt) {
             synchronized (this) {
                 boolean recorded = receipt instanceof Receipt.Position && !receipt.equals(inRedis);
                 inRedis = receipt instanceof Receipt.Position ? receipt : Receipt.NONE;
