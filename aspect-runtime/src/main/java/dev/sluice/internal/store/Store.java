@@ -14,10 +14,10 @@ public interface Store {
     CompletableFuture<Verdict> submit(StoreRequest request);
 
     /**
-     * Takes a charge of at least 1, under a {@linkplain Quota#isPlain plain} quota, if the store can tell from memory
-     * that it fits. Otherwise it takes nothing and returns null, and the caller must {@link #submit} the charge.
+     * Takes or refuses a cost of at least 1, under a {@linkplain Quota#isPlain plain} quota, if the store can decide that
+     * from memory. Otherwise it returns null, and the caller must {@link #submit} a request.
      */
-    default @Nullable Balance acquireAtOnce(Charge charge) {
+    default @Nullable Balance acquireAtOnce(Quota quota, UsageKey usageKey, long cost) {
         return null;
     }
 

@@ -90,14 +90,14 @@ public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, lon
         return new StoreRequest(Kind.LEASE, List.of(permits, ledger, recall), Receipt.NONE, -ahead);
     }
 
-    /** Takes a lease off its ledger, and refunds these permits unless the ledger shows that the key was reset. */
+    /** Takes a lease off its ledger, and refunds these permits unless the ledger shows that the key was deleted. */
     public static StoreRequest returnLease(Charge permits, Charge ledger, Receipt.Grant receipt) {
         return new StoreRequest(Kind.RETURN, List.of(permits, ledger), receipt, 0);
     }
 
-    /** An adjustment that is refused while the ledger lists a lease. */
-    public static StoreRequest adjustUnlessLeased(Charge charge, Charge ledger) {
-        return new StoreRequest(Kind.ADJUST, List.of(charge, ledger), Receipt.NONE, 0);
+    /** This adjustment or reset, refused while the ledger lists a lease. */
+    public StoreRequest unlessLeased(Charge ledger) {
+        return with(List.of(charges.get(0), ledger));
     }
 
     public boolean isIdempotent() {

@@ -8,10 +8,12 @@ import dev.sluice.bench.http.GatewayRace;
 import dev.sluice.bench.http.MvcRace;
 import dev.sluice.bench.http.PathRace;
 import dev.sluice.bench.http.RouteRace;
+import dev.sluice.bench.methods.LimiterRace;
 import dev.sluice.bench.methods.MethodRace;
 import dev.sluice.bench.plot.AlgorithmPlot;
 import dev.sluice.bench.plot.LeadChart;
 import dev.sluice.bench.startup.StartUpRace;
+import dev.sluice.bench.store.QuotaRace;
 import dev.sluice.bench.store.StoreRace;
 import dev.sluice.bench.store.WidthRace;
 import dev.sluice.bench.tokens.TokenRace;
@@ -30,6 +32,8 @@ public final class Bench {
     private static final Map<String, Function<Schedule, String>> RACES = Map.ofEntries(
             entry("hot-keys", described(StoreRace::hotKeys)),
             entry("cold-keys", described(StoreRace::coldKeys)),
+            entry("quota", described(QuotaRace::run)),
+            entry("limiter", described(LimiterRace::run)),
             entry("methods", described(MethodRace::run)),
             entry("gateway", described(GatewayRace::run)),
             entry("paths", described(PathRace::run)),

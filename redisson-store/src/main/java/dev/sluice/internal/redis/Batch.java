@@ -197,7 +197,8 @@ final class Batch {
                 entries[i].usage = usages[i];
                 entries[i].exhausted = exhausted;
                 entries[i].mayRefuse = exhausted || request.kind() == StoreRequest.Kind.PEEK;
-                entries[i].wasReset |= request.kind() == StoreRequest.Kind.RESET && !calls.get(0).writesBack;
+                entries[i].wasReset |=
+                        request.kind() == StoreRequest.Kind.RESET && allowed > 0 && !calls.get(0).writesBack;
             }
             return request.kind() == StoreRequest.Kind.ACQUIRE || request.kind() == StoreRequest.Kind.LEASE
                     ? allowed

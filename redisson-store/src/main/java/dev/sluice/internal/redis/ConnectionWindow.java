@@ -50,7 +50,7 @@ final class ConnectionWindow {
             if (micros != 0 && (roundTrip == 0 || micros < roundTrip)) {
                 roundTrip = Math.max(0, micros);
             }
-            if (2 * --inFlight >= size()) {
+            if (2L * --inFlight >= size()) {
                 return;
             }
         }

@@ -8,15 +8,18 @@ import dev.sluice.internal.redis.lease.PermitLeases;
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Scheduler;
 import dev.sluice.internal.store.SharedMap;
 import dev.sluice.internal.store.SharedStore;
 import dev.sluice.internal.store.StoreRequest;
+import dev.sluice.internal.store.UsageKey;
 import dev.sluice.internal.store.Verdict;
 import dev.sluice.internal.store.memory.MemoryBudget;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
@@ -89,8 +92,14 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     }
 
     @Override
-    public @Nullable Balance acquireAtOnce(Charge charge) {
-        return permitLeases.spend(charge);
+    public @Nullable Balance acquireAtOnce(Quota quota, UsageKey usageKey, long cost) {
+        Balance paid = permitLeases.spend(quota, usageKey, cost);
+        if (paid != null || !refusals.isNearLimit(usageKey)) {
+            return paid;
+        }
+        CompletableFuture<Verdict> refusal =
+                refusals.find(StoreRequest.acquire(List.of(new Charge(quota, usageKey, cost, 0))));
+        return refusal == null ? null : refusal.join().first();
     }
 
     private CompletableFuture<Verdict> send(StoreRequest request) {

@@ -74,8 +74,8 @@ while cursor < #input do
     at, mark, cursor = read('<dd', input, cursor)
   elseif kind == ADJUST or kind == RESET then
     age, cursor = read('<d', input, cursor)
-    -- A second charge is a ledger, and an adjustment must wait while that lists a lease.
-    if kind == ADJUST and charges == 2 and usages[2].used > 0 then calls = 0 end
+    -- A second charge is a ledger, and the change must wait while that lists a lease.
+    if charges == 2 and usages[2].used > 0 then calls = 0 end
   elseif kind == LEASE then
     age, cursor = read('<d', input, cursor)
     calls = module('leases').lease(usages, values[usages[1].key], now - age)
@@ -90,7 +90,7 @@ while cursor < #input do
     local u = usages[i]
     local key, q, cost = u.key, u.quota, u.cost
     local algorithm = q.algorithm
-    if kind == RESET then
+    if kind == RESET and calls > 0 then
       values[key], lives[key] = false, 0
       if age > 0 and q.count > 0 and algorithm.keepAfter and algorithm.keepAfter(u, q, now - age) then
         local value, life = algorithm.save(u, q)

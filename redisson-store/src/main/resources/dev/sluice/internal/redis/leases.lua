@@ -15,7 +15,7 @@ function leases.lease(usages, value, date)
   return 16 * (used - u.used) <= q.capacity and 1 or 0
 end
 
--- Takes the lease off its ledger. If the key was reset meanwhile, nothing is left to refund.
+-- Takes the lease off its ledger. If the key was deleted meanwhile, nothing is left to refund.
 function leases.returnLease(usages, listedAt)
   local u = usages[2]
   local q, listed = u.quota, u.used

@@ -258,8 +258,10 @@ class JavaAgainstLuaTest {
             long ahead = quota.algorithm() == Algorithm.SLIDING_WINDOW ? Math.min(quota.period() / 40, 50_000) : 0;
             return switch (random.nextInt(12)) {
                 case 0 -> StoreRequest.adjust(check.withCost(1));
-                case 2, 3 -> StoreRequest.adjustUnlessLeased(permits.withCost(-permits.cost()), ledger.withCost(0));
-                case 1 -> StoreRequest.reset(permits).with(List.of(permits, ledger));
+                case 2, 3 ->
+                    StoreRequest.adjust(permits.withCost(-permits.cost())).unlessLeased(ledger.withCost(0));
+                case 1 -> StoreRequest.reset(permits).unlessLeased(ledger.withCost(0));
+                case 4 -> StoreRequest.reset(ledger);
                 default -> StoreRequest.lease(permits.withCost(Math.max(1, permits.cost())), ledger, check, ahead);
             };
         }

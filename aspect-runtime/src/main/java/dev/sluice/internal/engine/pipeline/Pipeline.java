@@ -75,16 +75,16 @@ public final class Pipeline {
     }
 
     /**
-     * Admits a call that has one limit and holds nothing, if the store can do so from memory. Otherwise it returns null
+     * Decides a call that has one limit and holds nothing, if the store can do so from memory. Otherwise it returns null
      * and the caller must {@link #begin}. The steps that this leaves out would take twice as long as the decision.
      */
-    public @Nullable Balance admitAtOnce(Limit<?> limit, Quota quota, String key, long cost) {
-        if (cost <= 0 || limit.maxWait() > 0 || !quota.isPlain()) {
+    public @Nullable Balance decideAtOnce(Limit<?> limit, Quota quota, String key, long cost) {
+        if (cost <= 0 || limit.maxWait() > 0 || limit.shadow() || !quota.isPlain()) {
             return null;
         }
-        Balance balance = blocks.store().acquireAtOnce(new Charge(quota, UsageKey.of(quota, key), cost, 0));
+        Balance balance = blocks.store().acquireAtOnce(quota, UsageKey.of(quota, key), cost);
         if (balance != null) {
-            limit.counters().count(LimitCounters.Result.ALLOWED);
+            limit.counters().count(balance.fits() ? LimitCounters.Result.ALLOWED : LimitCounters.Result.REFUSED);
         }
         return balance;
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.Decision;
 import dev.sluice.Limiter;
+import dev.sluice.RateLimitExceededException;
 import dev.sluice.internal.config.expression.RequestView;
 import dev.sluice.internal.config.plan.LimiterCall;
 import dev.sluice.internal.engine.pipeline.Admission;
@@ -59,16 +60,16 @@ public record DefaultLimiter(
 
     @Override
     public Decision tryAcquire(String key, long cost) {
-        Decision admitted = admitAtOnce(key, cost);
-        return admitted != null
-                ? admitted
+        Decision decided = decideAtOnce(key, cost);
+        return decided != null
+                ? decided
                 : decision(admitter.await(begin(key, cost, true), RequestView.NONE, "Limiter.tryAcquire"));
     }
 
     @Override
     public CompletionStage<Decision> tryAcquireAsync(String key, long cost) {
-        Decision admitted = admitAtOnce(key, cost);
-        return admitted != null ? CompletableFuture.completedFuture(admitted) : whenDecided(begin(key, cost, false));
+        Decision decided = decideAtOnce(key, cost);
+        return decided != null ? CompletableFuture.completedFuture(decided) : whenDecided(begin(key, cost, false));
     }
 
     private CompletionStage<Decision> whenDecided(PendingAdmission pending) {
@@ -120,7 +121,7 @@ public record DefaultLimiter(
     }
 
     /** Null if the call needs the whole pipeline, as for a missing key or a billing date. */
-    private @Nullable Decision admitAtOnce(String key, long cost) {
+    private @Nullable Decision decideAtOnce(String key, long cost) {
         List<Limit<LimiterCall>> limits = guard.get().limits();
         if (limits.isEmpty() || KeyFormatter.of(key) == null) {
             return null;
@@ -130,8 +131,16 @@ public record DefaultLimiter(
         if (quota == null || quota.rate().months() > 0) {
             return null;
         }
-        Balance balance = admitter.pipeline().admitAtOnce(limit, quota, key, cost);
-        return balance == null ? null : decision(true, Duration.ZERO, quota, balance);
+        Balance balance = admitter.pipeline().decideAtOnce(limit, quota, key, cost);
+        if (balance == null) {
+            return null;
+        }
+        Duration retryAfter = Micros.toDuration(balance.retryAfter());
+        if (!balance.fits()) {
+            admitter.listener()
+                    .onRefusal(new RateLimitExceededException(limit.name(), retryAfter, List.of(limit.label())), key);
+        }
+        return decision(balance.fits(), retryAfter, quota, balance);
     }
 
     private PendingAdmission begin(String key, long cost, boolean blocking) {

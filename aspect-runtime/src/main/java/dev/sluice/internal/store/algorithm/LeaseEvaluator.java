@@ -51,7 +51,7 @@ final class LeaseEvaluator {
         return 4 * (usage.used() + charge.cost()) <= 3 * charge.quota().capacity();
     }
 
-    /** A reset clears the ledger too. Refunding a lease from before it would free the permits of later calls. */
+    /** If Redis has lost the ledger, it has lost the lease too, and a refund would free the permits of later calls. */
     static Verdict returnLease(StoreRequest request, @Nullable Usage[] usages, long now) {
         Receipt.Grant lease = (Receipt.Grant) request.receipt();
         Charge permits = request.charges().get(0);
@@ -59,11 +59,11 @@ final class LeaseEvaluator {
         Usage listed = advance(ledger.quota(), usages[1], now);
         Usage unlisted = listed.refund(ledger.quota(), ledger.cost(), new Receipt.Position(lease.listedAt(), 0));
         usages[1] = unlisted;
-        boolean wasReset = unlisted.used() == listed.used()
+        boolean wasDeleted = unlisted.used() == listed.used()
                 && lease.listedAt() + ledger.quota().period() > listed.at();
 
         Usage usage = advance(permits.quota(), usages[0], now);
-        if (!wasReset && permits.cost() > 0) {
+        if (!wasDeleted && permits.cost() > 0) {
             usage = usage.refund(permits.quota(), permits.cost(), lease.position());
             usages[0] = usage;
         }

@@ -36,7 +36,8 @@ public final class RequestEvaluator {
             current[i] = advance(charges.get(i).quota(), usages[i], now);
             allowed &= fits(request, charges.get(i), current[i]);
         }
-        allowed &= request.kind() != StoreRequest.Kind.ADJUST || current[1].used() == 0;
+        // The second charge of an adjustment or a reset is a ledger of leases.
+        allowed &= request.kind().canBeRefused() || current[1].used() == 0;
         Balance[] balances = new Balance[usages.length];
         for (int i = 0; i < current.length; i++) {
             balances[i] = carryOut(request, i, allowed, current[i], usages, now);
@@ -57,7 +58,7 @@ public final class RequestEvaluator {
     private static Balance carryOut(
             StoreRequest request, int index, boolean allowed, Usage before, @Nullable Usage[] usages, long now) {
         Charge charge = request.charges().get(index);
-        if (request.kind() == StoreRequest.Kind.RESET) {
+        if (request.kind() == StoreRequest.Kind.RESET && allowed) {
             usages[index] = afterReset(charge.quota(), before, request.age(), now);
             return balance(charge, advance(charge.quota(), usages[index], now), 0, 0);
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Micros;
+import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Store;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.UsageKey;
@@ -18,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +29,11 @@ public final class MemoryStore implements Store {
     private static final int STRIPES = Long.SIZE;
 
     private final Clock clock;
-    private final Object[] locks = Stream.generate(Object::new).limit(STRIPES).toArray();
+
+    /** Not monitors, which are slower when many threads want one key. */
+    private final Lock[] locks =
+            Stream.generate(ReentrantLock::new).limit(STRIPES).toArray(Lock[]::new);
+
     private final EvictionCounter evictions = new EvictionCounter();
     private final UsageCache<UsageKey, Cell> cache;
 
@@ -48,17 +55,24 @@ public final class MemoryStore implements Store {
     }
 
     @Override
-    public @Nullable Balance acquireAtOnce(Charge charge) {
-        synchronized (locks[stripe(charge)]) {
+    public @Nullable Balance acquireAtOnce(Quota quota, UsageKey usageKey, long cost) {
+        Charge charge = new Charge(quota, usageKey, cost, 0);
+        Lock lock = locks[stripe(charge)];
+        Usage charged;
+        lock.lock();
+        try {
             long now = Micros.now(clock);
             Cell cell = find(charge, now);
-            Usage charged = RequestEvaluator.takeIfItFits(charge, cell.usage, now);
+            charged = RequestEvaluator.takeIfItFits(charge, cell.usage, now);
             if (charged == null) {
-                return null;
+                return applyOne(StoreRequest.acquire(List.of(charge)), cell, now)
+                        .first();
             }
             keep(charge, cell, charged, false, now);
-            return RequestEvaluator.balance(charge, charged, 0, 0);
+        } finally {
+            lock.unlock();
         }
+        return RequestEvaluator.balance(charge, charged, 0, 0);
     }
 
     private static int stripe(Charge charge) {
@@ -82,9 +96,13 @@ public final class MemoryStore implements Store {
 
     /** Locks in ascending order, so that requests for several keys cannot deadlock. */
     private Verdict lockAndApply(long stripes, StoreRequest request) {
-        synchronized (locks[Long.numberOfTrailingZeros(stripes)]) {
+        Lock lock = locks[Long.numberOfTrailingZeros(stripes)];
+        lock.lock();
+        try {
             long rest = stripes & (stripes - 1);
             return rest == 0 ? apply(request) : lockAndApply(rest, request);
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -92,12 +110,7 @@ public final class MemoryStore implements Store {
         long now = Micros.now(clock);
         List<Charge> charges = request.charges();
         if (charges.size() == 1) {
-            // Most requests have one charge, and allocating an array would cost as much as the lookup.
-            Cell cell = find(charges.get(0), now);
-            @Nullable Usage[] usage = {cell.usage};
-            Verdict verdict = RequestEvaluator.apply(request, usage, now);
-            keep(charges.get(0), cell, usage[0], !verdict.allowed(), now);
-            return verdict;
+            return applyOne(request, find(charges.get(0), now), now);
         }
         Cell[] cells = new Cell[charges.size()];
         @Nullable Usage[] usages = new Usage[cells.length];
@@ -109,6 +122,14 @@ public final class MemoryStore implements Store {
         for (int i = 0; i < cells.length; i++) {
             keep(charges.get(i), cells[i], usages[i], !verdict.balances().get(i).fits(), now);
         }
+        return verdict;
+    }
+
+    /** Most requests have one charge, and allocating arrays would cost as much as the lookup. */
+    private Verdict applyOne(StoreRequest request, Cell cell, long now) {
+        @Nullable Usage[] usage = {cell.usage};
+        Verdict verdict = RequestEvaluator.apply(request, usage, now);
+        keep(request.charges().get(0), cell, usage[0], !verdict.allowed(), now);
         return verdict;
     }
 

@@ -41,6 +41,8 @@ final class Sample {
         }
         double range = sorted.get(sorted.size() - 1) - sorted.get(0);
         return round(median())
-                + (sorted.size() > 1 ? " ±" + Math.round(100 * range / 2 / Math.abs(median())) + "%" : "");
+                + (sorted.size() > 1 && (range > 0 || median() != 0)
+                        ? " ±" + Math.round(100 * range / 2 / Math.abs(median())) + "%"
+                        : "");
     }
 }

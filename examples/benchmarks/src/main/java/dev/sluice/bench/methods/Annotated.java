@@ -13,6 +13,7 @@ record Annotated(String name, ConfigurableApplicationContext context, Map<String
         implements Contender {
 
     static final String KEYED = "Keyed limit";
+    static final String EXPRESSION = "Keyed by an expression";
     static final String BOTH = "Limit and breaker";
     static final String MONO = "Limit and breaker, `Mono`";
     static final String STAGE = "Limit and breaker, `CompletionStage`";

@@ -36,11 +36,17 @@ public class MethodBenchmark {
     }
 
     static List<Score> run(String title, Function<String, Object> method, Duration length) {
+        return run(title, method, 1, length);
+    }
+
+    /** With several threads, the time is the machine's for each call, not one thread's. */
+    static List<Score> run(String title, Function<String, Object> method, int threads, Duration length) {
         next = method;
         try {
             RunResult result = new Runner(new OptionsBuilder()
                             .include(MethodBenchmark.class.getName())
                             .forks(0)
+                            .threads(threads)
                             .warmupIterations(0)
                             .measurementIterations(1)
                             .measurementTime(TimeValue.milliseconds(length.toMillis()))

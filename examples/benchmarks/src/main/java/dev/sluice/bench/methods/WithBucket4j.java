@@ -37,11 +37,20 @@ public class WithBucket4j {
                         .flatMap(List::stream)
                         .toArray(String[]::new));
         WithBucket4j bean = context.getBean(WithBucket4j.class);
-        return new Annotated("Bucket4j starter", context, Map.of(Annotated.KEYED, bean::keyed)).checked(bean::strict);
+        return new Annotated(
+                        "Bucket4j starter",
+                        context,
+                        Map.of(Annotated.KEYED, bean::keyed, Annotated.EXPRESSION, bean::byExpression))
+                .checked(bean::strict);
     }
 
     @RateLimiting(name = "strict", cacheKey = "#user")
     public String strict(String user) {
+        return user;
+    }
+
+    @RateLimiting(name = "keyed", cacheKey = "#user.substring(5).toUpperCase()")
+    public String byExpression(String user) {
         return user;
     }
 

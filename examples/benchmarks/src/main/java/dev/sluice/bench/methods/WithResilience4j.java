@@ -33,6 +33,8 @@ public class WithResilience4j {
                         Map.of(
                                 Annotated.KEYED,
                                 bean::keyed,
+                                Annotated.EXPRESSION,
+                                bean::byExpression,
                                 Annotated.BOTH,
                                 bean::both,
                                 Annotated.MONO,
@@ -45,6 +47,11 @@ public class WithResilience4j {
 
     @RateLimiter(name = "#p0")
     public String keyed(String user) {
+        return user;
+    }
+
+    @RateLimiter(name = "#p0.substring(5).toUpperCase()")
+    public String byExpression(String user) {
         return user;
     }
 

@@ -2,9 +2,6 @@ package dev.sluice.bench.methods;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.Decision;
-import dev.sluice.Limiter;
-import dev.sluice.Limiters;
 import dev.sluice.annotation.Algorithm;
 import dev.sluice.annotation.CircuitProtected;
 import dev.sluice.annotation.RateLimited;
@@ -12,7 +9,6 @@ import dev.sluice.bench.harness.Apps;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -34,9 +30,9 @@ public class WithSluice {
                 "sluice.defaults.limit.rate=" + AMPLE,
                 "sluice.limits.tiered.tiers.vip.rate=" + AMPLE);
         WithSluice bean = context.getBean(WithSluice.class);
-        Limiter limiter = context.getBean(Limiters.class).get("tiered");
         Map<String, Function<String, Object>> methods = new LinkedHashMap<>();
         methods.put(Annotated.KEYED, bean::keyed);
+        methods.put(Annotated.EXPRESSION, bean::byExpression);
         methods.put(Annotated.BOTH, bean::both);
         methods.put(Annotated.MONO, user -> requireNonNull(bean.mono(user).block()));
         methods.put(
@@ -46,11 +42,6 @@ public class WithSluice {
         methods.put("Keyed, leaky bucket", bean::leaky);
         methods.put("Three stacked limits", bean::stacked);
         methods.put("Keyed, with a tier", user -> bean.tiered(user, "vip"));
-        methods.put(
-                "`Limiter.tryAcquire`",
-                user -> Optional.of(limiter.tryAcquire(user))
-                        .filter(Decision::allowed)
-                        .orElseThrow());
         return new Annotated("Sluice", context, methods).checked(bean::strict).tripped(bean::failing);
     }
 
@@ -61,6 +52,11 @@ public class WithSluice {
 
     @RateLimited(key = "#user")
     public String keyed(String user) {
+        return user;
+    }
+
+    @RateLimited(key = "#user.substring(5).toUpperCase()")
+    public String byExpression(String user) {
         return user;
     }
 

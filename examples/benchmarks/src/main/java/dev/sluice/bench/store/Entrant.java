@@ -17,7 +17,7 @@ final class Entrant implements Contender {
     private final String name;
     private final BiFunction<String, Boolean, Limiter> connect;
     private final Map<Site, Limiter> limiters = new EnumMap<>(Site.class);
-    private final Map<Workload, List<Call>> calls = new IdentityHashMap<>();
+    private final IdentityHashMap<Workload, List<Call>> calls = new IdentityHashMap<>();
 
     /** @param connect takes a Redis's URL, and whether that is a node of a Cluster */
     Entrant(String name, BiFunction<String, Boolean, Limiter> connect) {

@@ -1,7 +1,6 @@
 package dev.sluice.internal.redis.lease;
 
 import dev.sluice.annotation.Algorithm;
-import dev.sluice.internal.store.Charge;
 import dev.sluice.internal.store.Quota;
 
 /** Which quotas are leased, for how long, and how a lease is charged so that spending it late breaks no promise. */
@@ -32,8 +31,8 @@ public final class LeaseTerms {
     }
 
     /** False if a lease could pay for only a few such calls. */
-    static boolean isWorthLeasing(Charge charge) {
-        return 4 * charge.cost() <= mostPermits(charge.quota());
+    static boolean isWorthLeasing(Quota quota, long cost) {
+        return cost <= mostPermits(quota) / 4;
     }
 
     /** What a bucket refills during a lease. The lease is charged that too, so that its own permits do not refill. */

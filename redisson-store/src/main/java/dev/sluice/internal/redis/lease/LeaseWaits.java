@@ -77,12 +77,19 @@ final class LeaseWaits {
         return decideWithLedgers(request, request.mayLease() ? request.charges().size() : 0);
     }
 
-    /** Frees permits once no lease is out. Before that, it could free those of a lease, which no call has used yet. */
-    CompletableFuture<Verdict> credit(Charge charge) {
-        return redis.apply(StoreRequest.adjustUnlessLeased(charge, Ledger.read(charge)))
+    /**
+     * Applies a reset or a negative adjustment once no lease is out. Before that it would free leased permits, and the
+     * calls that then spent them would count for nothing.
+     */
+    CompletableFuture<Verdict> free(StoreRequest request) {
+        Charge charge = request.charges().get(0);
+        if (!limits.mayHaveLeases(charge)) {
+            return redis.apply(request);
+        }
+        return redis.apply(request.unlessLeased(Ledger.read(charge)))
                 .thenCompose(verdict -> verdict.allowed()
                         ? CompletableFuture.completedFuture(new Verdict(true, List.of(verdict.first())))
-                        : recall(charge).thenCompose(back -> redis.apply(StoreRequest.adjust(charge))));
+                        : recall(charge).thenCompose(back -> redis.apply(request)));
     }
 
     /** @param waitsLeft one for each charge, since waiting for one key's leases does not stop another's */

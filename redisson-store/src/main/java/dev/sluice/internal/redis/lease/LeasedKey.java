@@ -12,6 +12,8 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * never wait for one, and it ends when its last lease has gone back.
  *
  * <p>A lease is spent only until its time is up, counted from before Redis was asked. It goes back that long after Redis
- * answered. So its end by Redis's clock lies between the two. This object's lock guards it and its leases, and is never
+ * answered. So its end by Redis's clock lies between the two. One lock guards it and its leases, and is never
  * held while a request is sent.
  */
 final class LeasedKey {
@@ -29,6 +31,9 @@ final class LeasedKey {
     private static final long PAUSE = Micros.SECOND / 10;
 
     final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    /** Not a monitor, which is slower when many threads want it. */
+    private final Lock lock = new ReentrantLock();
 
     private final Charge key;
     private final Quota quota;
@@ -76,18 +81,18 @@ final class LeasedKey {
         this.askedAt = clock.millis();
     }
 
-    /** Pays the charge from a lease. Returns null if none can, or if the call has another quota, as after an override. */
+    /** Pays the cost from a lease. Returns null if none can, or if the call has another quota, as after an override. */
     @SuppressWarnings("ReferenceEquality")
     @Nullable
-    Balance spend(Charge charge) {
-        long cost = charge.cost();
-        if (charge.quota() != quota || !LeaseTerms.isWorthLeasing(charge)) {
+    Balance spend(Quota under, long cost) {
+        if (under != quota || !LeaseTerms.isWorthLeasing(quota, cost)) {
             return null;
         }
         long now = clock.millis();
         Balance balance = null;
         long wanted;
-        synchronized (this) {
+        lock.lock();
+        try {
             Lease lease = stopped ? null : leaseFor(cost, now);
             if (lease != null) {
                 lease.left -= cost;
@@ -97,6 +102,8 @@ final class LeasedKey {
             calls++;
             demand += cost;
             wanted = asking || stopped || !runsLow(now) ? 0 : startAsking(now);
+        } finally {
+            lock.unlock();
         }
         if (wanted > 0) {
             ask(wanted);
@@ -157,28 +164,37 @@ final class LeasedKey {
     }
 
     private void keep(Lease lease, Balance balance) {
-        synchronized (this) {
+        lock.lock();
+        try {
             open.add(lease);
             out++;
             unused += lease.receipt.permits();
             latest = balance;
+        } finally {
+            lock.unlock();
         }
         scheduler.after(1000 * (lease.until - lease.from), () -> giveBack(lease));
     }
 
     private void finishAsking() {
-        synchronized (this) {
+        lock.lock();
+        try {
             asking = false;
+        } finally {
+            lock.unlock();
         }
         endIfIdle();
     }
 
     private void giveBack(Lease lease) {
         long spent;
-        synchronized (this) {
+        lock.lock();
+        try {
             open.remove(lease);
             lease.givenBack = true;
             spent = lease.size - lease.left;
+        } finally {
+            lock.unlock();
         }
         Receipt.Grant receipt = lease.receipt;
         long rest = receipt.permits() - spent;
@@ -190,34 +206,50 @@ final class LeasedKey {
                         Ledger.entry(key),
                         new Receipt.Grant(beforeSpent, receipt.listedAt(), rest)))
                 .whenComplete((verdict, failure) -> {
-                    synchronized (this) {
+                    lock.lock();
+                    try {
                         out--;
                         unused -= rest;
                         latest = failure == null ? verdict.first() : latest;
+                    } finally {
+                        lock.unlock();
                     }
                     endIfIdle();
                 });
     }
 
     private void endIfIdle() {
-        synchronized (this) {
+        lock.lock();
+        try {
             if (asking || out > 0) {
                 return;
             }
             stopped = true;
+        } finally {
+            lock.unlock();
         }
         ended.complete(null);
     }
 
     /** Spends and asks no more. The leases still go back at their time. */
-    synchronized void stop() {
-        stopped = true;
+    void stop() {
+        lock.lock();
+        try {
+            stopped = true;
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Notes a balance that Redis has just given, and returns it as it would be without this instance's leases. */
-    synchronized Balance correct(Balance balance, Quota under) {
-        latest = balance;
-        return withoutUnused(balance, under, balance.receipt());
+    Balance correct(Balance balance, Quota under) {
+        lock.lock();
+        try {
+            latest = balance;
+            return withoutUnused(balance, under, balance.receipt());
+        } finally {
+            lock.unlock();
+        }
     }
 
     private Balance withoutUnused(Balance balance, Quota under, Receipt receipt) {
@@ -248,13 +280,16 @@ final class LeasedKey {
 
         /** Refunds a call's permits to the lease, or to Redis if the lease has gone back. */
         CompletableFuture<Verdict> refund(Charge charge) {
-            synchronized (LeasedKey.this) {
+            lock.lock();
+            try {
                 if (!givenBack) {
                     left += charge.cost();
                     unused += charge.cost();
                     return CompletableFuture.completedFuture(
                             new Verdict(true, List.of(withoutUnused(latest, quota, Receipt.NONE))));
                 }
+            } finally {
+                lock.unlock();
             }
             return redis.apply(StoreRequest.refund(charge, receipt.position()));
         }

@@ -2,6 +2,7 @@ package dev.sluice.internal.redis.lease;
 
 import dev.sluice.internal.store.Balance;
 import dev.sluice.internal.store.Charge;
+import dev.sluice.internal.store.Quota;
 import dev.sluice.internal.store.Scheduler;
 import dev.sluice.internal.store.StoreRequest;
 import dev.sluice.internal.store.UsageKey;
@@ -55,15 +56,19 @@ public final class PermitLeases {
             case ACQUIRE -> request.charges().size() == 1 ? acquireOne(request, first) : acquireAll(request);
             case PEEK -> learning(request, waits.decide(request));
             case ADJUST -> adjust(request, first);
-            case RESET -> reset(request, first);
+            case RESET -> waits.free(request);
             default -> request.receipt() instanceof LeasedKey.Lease lease ? lease.refund(first) : redis.apply(request);
         };
     }
 
-    /** Pays the charge from a lease, or returns null. */
-    public @Nullable Balance spend(Charge charge) {
-        LeasedKey key = leased.get(charge.usageKey());
-        return key == null ? null : key.spend(charge);
+    /** Pays the cost from a lease, or returns null. */
+    public @Nullable Balance spend(Quota quota, UsageKey usageKey, long cost) {
+        LeasedKey key = leased.get(usageKey);
+        return key == null ? null : key.spend(quota, cost);
+    }
+
+    private @Nullable Balance spend(Charge charge) {
+        return spend(charge.quota(), charge.usageKey(), charge.cost());
     }
 
     private static CompletableFuture<Verdict> allowed(List<Balance> balances) {
@@ -162,7 +167,7 @@ public final class PermitLeases {
 
     private void leaseIfHot(Charge charge, Balance balance) {
         if (!LeaseTerms.isLeasable(charge.quota())
-                || !LeaseTerms.isWorthLeasing(charge)
+                || !LeaseTerms.isWorthLeasing(charge.quota(), charge.cost())
                 || 2 * balance.remaining() < balance.used()
                 || !limits.mayHaveLeases(charge)) {
             return;
@@ -182,26 +187,13 @@ public final class PermitLeases {
     private CompletableFuture<Verdict> adjust(StoreRequest request, Charge charge) {
         LeasedKey key = leased.get(charge.usageKey());
         if (key != null && charge.cost() > 0) {
-            Balance paid = key.spend(charge);
+            Balance paid = key.spend(charge.quota(), charge.cost());
             if (paid != null) {
                 return allowed(List.of(paid));
             }
             key.stop();
         }
-        return learning(
-                request,
-                charge.cost() < 0 && limits.mayHaveLeases(charge) ? waits.credit(charge) : redis.apply(request));
-    }
-
-    private CompletableFuture<Verdict> reset(StoreRequest request, Charge charge) {
-        LeasedKey key = leased.remove(charge.usageKey());
-        if (key != null) {
-            key.stop();
-        }
-        return limits.mayHaveLeases(charge)
-                ? redis.apply(request.with(List.of(charge, Ledger.read(charge))))
-                        .thenApply(verdict -> new Verdict(true, List.of(verdict.first())))
-                : redis.apply(request);
+        return learning(request, charge.cost() < 0 ? waits.free(request) : redis.apply(request));
     }
 
     /** Forgets the leases, since their keys are about to be deleted. */

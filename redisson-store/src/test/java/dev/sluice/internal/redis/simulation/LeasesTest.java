@@ -108,11 +108,24 @@ class LeasesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"sliding-window", "token-bucket", "fixed-window"})
-    void aLeaseFromBeforeAResetFreesNothingAfterIt(String algo) {
-        start("api.algo=" + algo, "api.rate=10000/1d");
+    void everyCallAfterAResetCounts(String algo) {
+        start("api.algo=" + algo, "api.rate=10000/365d");
         heat(100);
 
         await(limiter(1).resetAsync("k"));
+        heat(10);
+        time.advance(SECOND);
+
+        assertThat(used(1)).isEqualTo(10);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sliding-window", "token-bucket", "fixed-window"})
+    void aLeaseFromBeforeResetAllFreesNothingAfterIt(String algo) {
+        start("api.algo=" + algo, "api.rate=10000/1d");
+        heat(100);
+
+        fleet.get(1).network.instantly(fleet.get(1).app.store::clear);
         assertThat(acquire(1, 5000).allowed()).isTrue();
         time.advance(45_000);
         assertThat(acquire(1, 1).allowed()).isTrue();
