@@ -29,7 +29,7 @@ public final class Micros {
 
     /** Saturates at 292 years, which is how {@link #FOREVER} appears to applications. */
     public static Duration toDuration(long micros) {
-        return Duration.ofNanos(TimeUnit.MICROSECONDS.toNanos(micros));
+        return micros == 0 ? Duration.ZERO : Duration.ofNanos(TimeUnit.MICROSECONDS.toNanos(micros));
     }
 
     /** Whole seconds, rounded up. */
