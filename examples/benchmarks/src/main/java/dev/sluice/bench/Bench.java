@@ -30,8 +30,8 @@ public final class Bench {
 
     /** Each race returns its report, in Markdown. */
     private static final Map<String, Function<Schedule, String>> RACES = Map.ofEntries(
-            entry("hot-keys", described(StoreRace::hotKeys)),
-            entry("cold-keys", described(StoreRace::coldKeys)),
+            entry("hot-keys", described(schedule -> StoreRace.hotKeys(schedule.forRedis()))),
+            entry("cold-keys", described(schedule -> StoreRace.coldKeys(schedule.forRedis()))),
             entry("quota", described(QuotaRace::run)),
             entry("limiter", described(LimiterRace::run)),
             entry("methods", described(MethodRace::run)),

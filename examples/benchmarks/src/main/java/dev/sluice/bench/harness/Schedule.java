@@ -28,10 +28,7 @@ public record Schedule(Duration warmUp, Duration heat, int rounds) {
             System.err.println(warming ? "Warming up" : "Round " + round + " of " + rounds);
             for (W workload : workloads) {
                 for (C contender : order) {
-                    List<Score> scores = heat.run(
-                            workload,
-                            contender,
-                            warming ? warmUp.plusSeconds(Long.getLong("warm", 0)) /* DEV */ : this.heat);
+                    List<Score> scores = heat.run(workload, contender, warming ? warmUp : this.heat);
                     if (!scores.isEmpty()) {
                         // Nobody pays for another's garbage.
                         System.gc();
@@ -49,6 +46,11 @@ public record Schedule(Duration warmUp, Duration heat, int rounds) {
     /** Servers take far longer to warm up, and wrk counts in whole seconds. */
     public Schedule forServers() {
         return new Schedule(Duration.ofSeconds(rounds == 1 ? 10 : 16), Duration.ofSeconds(3), rounds);
+    }
+
+    /** With Redis and the clients on the same cores, the compiler gets little time. */
+    public Schedule forRedis() {
+        return rounds == 1 ? this : new Schedule(Duration.ofSeconds(5), heat, rounds);
     }
 
     /** How to read the table. */

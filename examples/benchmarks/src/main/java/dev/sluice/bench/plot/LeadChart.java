@@ -11,10 +11,10 @@ import java.util.regex.Pattern;
 public final class LeadChart {
 
     private static final Pattern LEAD = Pattern.compile("\\| ([^|]+) \\|.*\\| ([\\d.,]+)×(?: / ([\\d.,]+)×)? \\|");
-    private static final Pattern LEFT_OUT = Pattern.compile("bytes|p99|Flood.*CPU");
+    private static final Pattern LEFT_OUT = Pattern.compile("bytes|p99");
     private static final int ROW = 22;
-    private static final int EVEN = 600;
-    private static final int DOUBLING = 52;
+    private static final int EVEN = 520;
+    private static final int DOUBLING = 34;
 
     private LeadChart() {}
 
@@ -50,12 +50,12 @@ public final class LeadChart {
         StringBuilder svg = new StringBuilder("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 920 " + height
                 + "' font-family='sans-serif' font-size='13'>\n<rect width='100%' height='100%' fill='#fff'/>\n");
         svg.append(text(12, 22, "", "Sluice's lead on the best peer (log scale)"));
-        for (int doublings = -1; doublings <= 5; doublings++) {
+        for (int doublings = -2; doublings <= 10; doublings += 2) {
             int x = EVEN + doublings * DOUBLING;
             svg.append("<path d='M" + x + " 30V" + (height - 10) + "' stroke='" + (doublings == 0 ? "#555" : "#e3e3e3")
                     + "'/>\n");
             svg.append(
-                    text(x, 22, "text-anchor='middle'", (doublings < 0 ? "½" : String.valueOf(1 << doublings)) + "×"));
+                    text(x, 22, "text-anchor='middle'", (doublings < 0 ? "¼" : String.valueOf(1 << doublings)) + "×"));
         }
         return svg.toString();
     }

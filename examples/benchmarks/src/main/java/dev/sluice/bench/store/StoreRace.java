@@ -86,8 +86,6 @@ public final class StoreRace implements AutoCloseable {
     }
 
     private List<Score> heat(Workload workload, Entrant entrant, Duration length) {
-        if (!workload.title().matches(System.getProperty("only", ".*"))
-                || !entrant.name().matches(System.getProperty("who", ".*"))) return List.of(); // DEV
         List<Call> calls = entrant.calls(workload, url(workload.site()));
         int arrivals = workload.callers().arrivals();
         if (arrivals == 0) {
@@ -115,12 +113,6 @@ public final class StoreRace implements AutoCloseable {
 
     @Override
     public void close() {
-        Stream.of(redis, cluster.nodes.get(0))
-                .forEach(r -> (r.cli("INFO", "commandstats") + "\n" + r.cli("INFO", "cpu") + "\n"
-                                + r.cli("INFO", "stats"))
-                        .lines()
-                        .filter(l -> l.matches("cmdstat_(evalsha|set):.*"))
-                        .forEach(l -> System.out.println("| " + l))); // DEV
         exact.forEach(Entrant::close);
         delaying.close();
         oneMs.close();
