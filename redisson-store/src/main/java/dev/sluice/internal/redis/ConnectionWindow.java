@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class ConnectionWindow {
 
     private static final long MICROS_PER_BATCH = 25;
-    private static final int FEWEST = 4;
+    private static final int FEWEST = 6;
     private static final int MOST = 64;
     private static final long SLOW_ROUND_TRIP = 500;
 
@@ -41,7 +41,7 @@ final class ConnectionWindow {
     }
 
     /**
-     * Lets the next senders go once half the window is free, so that their batches share a write.
+     * Lets the next senders go once there is room for several, so that their batches share a write.
      *
      * @param micros the batch's round trip; negative if it failed, since the link may then change
      */
@@ -50,7 +50,7 @@ final class ConnectionWindow {
             if (micros != 0 && (roundTrip == 0 || micros < roundTrip)) {
                 roundTrip = Math.max(0, micros);
             }
-            if (2L * --inFlight >= size()) {
+            if (size() - --inFlight < FEWEST) {
                 return;
             }
         }
