@@ -1,5 +1,7 @@
 package dev.sluice.internal.entry.http.webflux;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.CallRejectedException;
 import dev.sluice.internal.config.expression.Call;
 import dev.sluice.internal.config.expression.RequestView;
@@ -9,6 +11,7 @@ import dev.sluice.internal.entry.http.CorsHeaders;
 import dev.sluice.internal.entry.http.RejectionResponses;
 import dev.sluice.internal.entry.http.advice.ExceptionHandlerLookup;
 import dev.sluice.internal.entry.reactor.ReactiveRequestLookup;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -16,12 +19,17 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /** Finds the request of a guarded WebFlux call, and writes rejections to its response. */
 public final class WebFluxAdapter implements ReactiveRequestLookup {
+
+    /** Found by name, since its parameter's type differs between Boot lines. */
+    private static final Method LINES = ClassUtils.getMethod(HttpHeaders.class, "getOrEmpty", (Class<?>[]) null);
 
     final Supplier<Settings> settings;
     final ExceptionHandlerLookup exceptionHandlers;
@@ -77,17 +85,10 @@ public final class WebFluxAdapter implements ReactiveRequestLookup {
                 request, lines(request.getHeaders(), settings.get().addresses().header()));
     }
 
-    /** {@code HttpHeaders.get} does not link on every Boot line. */
+    @SuppressWarnings("unchecked")
     static List<String> lines(HttpHeaders headers, String name) {
-        if (headers.getFirst(name) == null) {
-            return List.of();
-        }
-        List<String> lines = new ArrayList<>(1);
-        headers.forEach((key, values) -> {
-            if (lines.isEmpty() && key.equalsIgnoreCase(name)) {
-                lines.addAll(values);
-            }
-        });
-        return lines;
+        return headers.getFirst(name) == null
+                ? List.of()
+                : new ArrayList<>((List<String>) requireNonNull(ReflectionUtils.invokeMethod(LINES, headers, name)));
     }
 }
