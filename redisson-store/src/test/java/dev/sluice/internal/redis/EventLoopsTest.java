@@ -35,6 +35,11 @@ class EventLoopsTest {
             return Mono.deferContextual(context -> Mono.just(context.get("trace") + " " + thread));
         }
 
+        @RateLimited(rate = "1000000/1h")
+        Mono<String> leased() {
+            return Mono.just("ok");
+        }
+
         @RateLimited(rate = "50/1h")
         CompletionStage<String> stage() {
             return CompletableFuture.completedFuture(Thread.currentThread().getName());
@@ -76,6 +81,10 @@ class EventLoopsTest {
                             .collectList()
                             .block();
                     assertThat(answers).hasSize(1000).allMatch(answer -> answer.startsWith("t1 parallel"));
+                    Flux.range(0, 4)
+                            .flatMap(loop ->
+                                    Mono.defer(bean::leased).repeat(20_000).subscribeOn(Schedulers.parallel()))
+                            .blockLast();
                     assertThat(BLOCKED).isEmpty();
 
                     assertThat(bean.stage().toCompletableFuture().join()).doesNotContain("redisson");

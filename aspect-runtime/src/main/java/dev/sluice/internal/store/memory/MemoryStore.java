@@ -19,8 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,9 +28,8 @@ public final class MemoryStore implements Store {
 
     private final Clock clock;
 
-    /** Not monitors, which are slower when many threads want one key. */
-    private final Lock[] locks =
-            Stream.generate(ReentrantLock::new).limit(STRIPES).toArray(Lock[]::new);
+    /** Monitors, since a contended {@code Lock} parks its thread, which BlockHound forbids on an event loop. */
+    private final Object[] locks = Stream.generate(Object::new).limit(STRIPES).toArray();
 
     private final EvictionCounter evictions = new EvictionCounter();
     private final UsageCache<UsageKey, Cell> cache;
@@ -57,10 +54,8 @@ public final class MemoryStore implements Store {
     @Override
     public @Nullable Balance acquireAtOnce(Quota quota, UsageKey usageKey, long cost) {
         Charge charge = new Charge(quota, usageKey, cost, 0);
-        Lock lock = locks[stripe(charge)];
         Usage charged;
-        lock.lock();
-        try {
+        synchronized (locks[stripe(charge)]) {
             long now = Micros.now(clock);
             Cell cell = find(charge, now);
             charged = RequestEvaluator.takeIfItFits(charge, cell.usage, now);
@@ -69,8 +64,6 @@ public final class MemoryStore implements Store {
                         .first();
             }
             keep(charge, cell, charged, false, now);
-        } finally {
-            lock.unlock();
         }
         return RequestEvaluator.balance(charge, charged, 0, 0);
     }
@@ -96,13 +89,9 @@ public final class MemoryStore implements Store {
 
     /** Locks in ascending order, so that requests for several keys cannot deadlock. */
     private Verdict lockAndApply(long stripes, StoreRequest request) {
-        Lock lock = locks[Long.numberOfTrailingZeros(stripes)];
-        lock.lock();
-        try {
+        synchronized (locks[Long.numberOfTrailingZeros(stripes)]) {
             long rest = stripes & (stripes - 1);
             return rest == 0 ? apply(request) : lockAndApply(rest, request);
-        } finally {
-            lock.unlock();
         }
     }
 

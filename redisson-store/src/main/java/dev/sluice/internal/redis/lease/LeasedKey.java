@@ -12,8 +12,6 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +30,8 @@ final class LeasedKey {
 
     final CompletableFuture<Void> ended = new CompletableFuture<>();
 
-    /** Not a monitor, which is slower when many threads want it. */
-    private final Lock lock = new ReentrantLock();
+    /** A monitor, since a contended {@code Lock} parks its thread, which BlockHound forbids on an event loop. */
+    private final Object lock = new Object();
 
     private final Charge key;
     private final Quota quota;
@@ -91,8 +89,7 @@ final class LeasedKey {
         long now = clock.millis();
         Balance balance = null;
         long wanted;
-        lock.lock();
-        try {
+        synchronized (lock) {
             Lease lease = stopped ? null : leaseFor(cost, now);
             if (lease != null) {
                 lease.left -= cost;
@@ -102,8 +99,6 @@ final class LeasedKey {
             calls++;
             demand += cost;
             wanted = asking || stopped || !runsLow(now) ? 0 : startAsking(now);
-        } finally {
-            lock.unlock();
         }
         if (wanted > 0) {
             ask(wanted);
@@ -164,37 +159,28 @@ final class LeasedKey {
     }
 
     private void keep(Lease lease, Balance balance) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             open.add(lease);
             out++;
             unused += lease.receipt.permits();
             latest = balance;
-        } finally {
-            lock.unlock();
         }
         scheduler.after(1000 * (lease.until - lease.from), () -> giveBack(lease));
     }
 
     private void finishAsking() {
-        lock.lock();
-        try {
+        synchronized (lock) {
             asking = false;
-        } finally {
-            lock.unlock();
         }
         endIfIdle();
     }
 
     private void giveBack(Lease lease) {
         long spent;
-        lock.lock();
-        try {
+        synchronized (lock) {
             open.remove(lease);
             lease.givenBack = true;
             spent = lease.size - lease.left;
-        } finally {
-            lock.unlock();
         }
         Receipt.Grant receipt = lease.receipt;
         long rest = receipt.permits() - spent;
@@ -206,49 +192,37 @@ final class LeasedKey {
                         Ledger.entry(key),
                         new Receipt.Grant(beforeSpent, receipt.listedAt(), rest)))
                 .whenComplete((verdict, failure) -> {
-                    lock.lock();
-                    try {
+                    synchronized (lock) {
                         out--;
                         unused -= rest;
                         latest = failure == null ? verdict.first() : latest;
-                    } finally {
-                        lock.unlock();
                     }
                     endIfIdle();
                 });
     }
 
     private void endIfIdle() {
-        lock.lock();
-        try {
+        synchronized (lock) {
             if (asking || out > 0) {
                 return;
             }
             stopped = true;
-        } finally {
-            lock.unlock();
         }
         ended.complete(null);
     }
 
     /** Spends and asks no more. The leases still go back at their time. */
     void stop() {
-        lock.lock();
-        try {
+        synchronized (lock) {
             stopped = true;
-        } finally {
-            lock.unlock();
         }
     }
 
     /** Notes a balance that Redis has just given, and returns it as it would be without this instance's leases. */
     Balance correct(Balance balance, Quota under) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             latest = balance;
             return withoutUnused(balance, under, balance.receipt());
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -280,16 +254,13 @@ final class LeasedKey {
 
         /** Refunds a call's permits to the lease, or to Redis if the lease has gone back. */
         CompletableFuture<Verdict> refund(Charge charge) {
-            lock.lock();
-            try {
+            synchronized (lock) {
                 if (!givenBack) {
                     left += charge.cost();
                     unused += charge.cost();
                     return CompletableFuture.completedFuture(
                             new Verdict(true, List.of(withoutUnused(latest, quota, Receipt.NONE))));
                 }
-            } finally {
-                lock.unlock();
             }
             return redis.apply(StoreRequest.refund(charge, receipt.position()));
         }
