@@ -3,6 +3,7 @@ package dev.sluice.bench.store;
 import dev.sluice.internal.redis.RedisServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -43,7 +44,7 @@ final class SlowLink implements AutoCloseable {
 
     /** The median time of a PING on a plain socket, which no client can beat. */
     double roundTripMicros() {
-        try (Socket socket = new Socket("127.0.0.1", server.port())) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
             socket.setTcpNoDelay(true);
             long[] nanos = new long[41];
             for (int i = 0; i < nanos.length; i++) {
