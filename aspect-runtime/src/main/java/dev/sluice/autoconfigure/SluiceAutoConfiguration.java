@@ -159,7 +159,7 @@ public class SluiceAutoConfiguration {
         return new CallThreads(
                 requests.getIfAvailable(() -> () -> RequestView.NONE),
                 eventLoops.getIfAvailable(() -> () -> false),
-                WorkerPool.create());
+                new WorkerPool());
     }
 
     @Bean
