@@ -32,6 +32,12 @@ public final class GatewayApp implements Contender {
 
     static final int FLOOD_RATE = 10;
 
+    private static final Map<String, String> FLOOD_BY_PATH = Map.of(
+            "sluice.limits.flood.paths", "/**",
+            "sluice.limits.flood.algo", "token-bucket",
+            "sluice.limits.flood.rate", FLOOD_RATE + "/s",
+            "sluice.limits.flood.key", "header['X-Key']");
+
     static class Beans {
         volatile List<RouteDefinition> routes = List.of();
 
@@ -74,9 +80,12 @@ public final class GatewayApp implements Contender {
                 "spring.cloud.circuitbreaker.resilience4j.disable-time-limiter-map.breaker=true");
     }
 
-    /** @param args {@code sluice} or {@code stock}, Redis's URL, and the upstream's */
+    /** @param args {@code sluice}, {@code paths} or {@code stock}, Redis's URL, and the upstream's */
     public static void main(String[] args) {
-        GatewayApp app = new GatewayApp(args[0].equals("sluice"), args[1], args[2], Beans.class);
+        if (args[0].equals("paths")) {
+            System.getProperties().putAll(FLOOD_BY_PATH);
+        }
+        GatewayApp app = new GatewayApp(!args[0].equals("stock"), args[1], args[2], Beans.class);
         Child.serve(
                 "http://127.0.0.1:" + app.context.getEnvironment().getProperty("local.server.port"),
                 order -> app.choose(Work.valueOf(order)));

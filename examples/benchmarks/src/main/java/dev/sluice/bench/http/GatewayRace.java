@@ -15,11 +15,13 @@ import reactor.netty.http.server.HttpServer;
 public final class GatewayRace {
 
     private final RedisServer redis;
+    private final Child byPath;
     private final Child stock;
     private double bare;
 
-    private GatewayRace(RedisServer redis, Child stock) {
+    private GatewayRace(RedisServer redis, Child byPath, Child stock) {
         this.redis = redis;
+        this.byPath = byPath;
         this.stock = stock;
     }
 
@@ -31,12 +33,13 @@ public final class GatewayRace {
         String url = "http://127.0.0.1:" + upstream.port();
         try (RedisServer redis = RedisServer.start();
                 Child sluice = new Child(GatewayApp.name(true), GatewayApp.class, "sluice", redis.url(), url);
+                Child byPath = new Child("Sluice by path", GatewayApp.class, "paths", redis.url(), url);
                 Child stock = new Child(GatewayApp.name(false), GatewayApp.class, "stock", redis.url(), url)) {
             return schedule.forServers()
                     .run(
                             List.of(Work.BARE, Work.LIMIT, Work.FLOOD),
-                            List.of(sluice, stock),
-                            new GatewayRace(redis, stock)::heat)
+                            List.of(sluice, byPath, stock),
+                            new GatewayRace(redis, byPath, stock)::heat)
                     .toMarkdown();
         } finally {
             upstream.disposeNow();
@@ -45,7 +48,10 @@ public final class GatewayRace {
 
     /** Time is added to the same round's bare route in the gateway that has no Sluice in it. */
     private List<Score> heat(Work work, Child gateway, Duration length) {
-        gateway.order(work.name());
+        if (gateway.equals(byPath) && work != Work.FLOOD) {
+            return List.of();
+        }
+        gateway.order((gateway.equals(byPath) ? Work.BARE : work).name());
         redis.cli("FLUSHALL");
         Wrk seen = Wrk.run(gateway.greeting(), work == Work.FLOOD ? 1 : 10_000, length);
         if (work == Work.LIMIT) {
