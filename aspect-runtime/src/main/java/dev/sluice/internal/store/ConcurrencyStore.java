@@ -34,7 +34,7 @@ public final class ConcurrencyStore implements Store {
     @Override
     public CompletableFuture<Verdict> submit(StoreRequest request) {
         List<Charge> charges = request.charges();
-        if (!request.kind().canBeRefused()) {
+        if (!request.kind().decidesACall()) {
             return change(request);
         }
         for (int i = 0; i < charges.size(); i++) {

@@ -30,7 +30,7 @@ public record KeyBlockingStore(Store store) implements Store {
         List<Charge> charges = request.charges();
         for (int i = 0; i < charges.size(); i++) {
             if (blocks(charges.get(i))) {
-                return request.kind().canBeRefused() ? decide(request) : change(request, charges.get(i));
+                return request.kind().decidesACall() ? decide(request) : change(request, charges.get(i));
             }
         }
         return store.submit(request);

@@ -148,7 +148,8 @@ public final class Quota {
                                 OnStoreFailure.DENY,
                                 QuotaOptions.ANY_NUMBER,
                                 options.cycle(),
-                                List.of(percent)),
+                                List.of(percent),
+                                false),
                         QuotaRole.NOTICE,
                         null));
     }

@@ -26,8 +26,7 @@ public record StoreRequest(Kind kind, List<Charge> charges, Receipt receipt, lon
         LEASE,
         RETURN;
 
-        /** Whether it decides a call. */
-        public boolean canBeRefused() {
+        public boolean decidesACall() {
             return this == ACQUIRE || this == PEEK;
         }
 

@@ -171,7 +171,7 @@ final class Batch {
                     return false;
                 }
             }
-            return request.kind().canBeRefused() && request.equals(call.redisRequest) && calls.add(call);
+            return request.kind().decidesACall() && request.equals(call.redisRequest) && calls.add(call);
         }
 
         /** Finds each call's verdict, and returns how many acquisitions were granted. */

@@ -90,7 +90,7 @@ final class BatchEncoder {
         } else if (request.kind().hasReceipt()) {
             Receipt.Position receipt = (Receipt.Position) request.receipt();
             out.putDouble((double) receipt.at()).putDouble((double) receipt.mark());
-        } else if (!request.kind().canBeRefused()) {
+        } else if (!request.kind().decidesACall()) {
             out.putDouble((double) request.age());
         }
     }

@@ -41,7 +41,8 @@ final class ConnectionWindow {
     }
 
     /**
-     * Lets the next senders go once there is room for several, so that their batches share a write.
+     * Lets the next senders go once there is room for {@link #FEWEST}, so that their batches share a write. With a
+     * nearby Redis, that is when every batch in flight has been answered.
      *
      * @param micros the batch's round trip; negative if it failed, since the link may then change
      */

@@ -126,7 +126,7 @@ final class CrossSlotRequest {
 
     private CompletableFuture<Verdict> ask(StoreRequest part) {
         UsageKey first = part.charges().get(0).usageKey();
-        CompletableFuture<Verdict> answer = part.kind().canBeRefused()
+        CompletableFuture<Verdict> answer = part.kind().decidesACall()
                 ? send(part)
                 : refusals.bypassDuring(first, () -> send(outageStore.translate(part)));
         return answer.thenApply(verdict -> {

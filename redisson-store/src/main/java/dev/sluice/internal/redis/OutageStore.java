@@ -66,7 +66,7 @@ final class OutageStore {
         long now = clock.redisNow();
         try {
             return CompletableFuture.completedFuture(
-                    request.kind().canBeRefused()
+                    request.kind().decidesACall()
                             ? decide(request, unsent, now)
                             : new Verdict(true, List.of(change(request, unsent, now))));
         } catch (CapacityExceededException e) {

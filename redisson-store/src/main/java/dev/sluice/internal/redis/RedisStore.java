@@ -103,7 +103,7 @@ public final class RedisStore implements SharedStore, AutoCloseable {
     }
 
     private CompletableFuture<Verdict> send(StoreRequest request) {
-        return request.kind().canBeRefused()
+        return request.kind().decidesACall()
                 ? senders.submit(request)
                 : refusals.bypassDuring(
                         request.charges().get(0).usageKey(), () -> senders.submit(outageStore.translate(request)));

@@ -141,7 +141,8 @@ class JavaAgainstLuaTest {
                             Quota.OnStoreFailure.LOCAL,
                             QuotaOptions.ANY_NUMBER,
                             Cycle.UNKNOWN,
-                            List.of(80)));
+                            List.of(80),
+                            false));
             List<Quota> plan = Arrays.asList(
                     undated,
                     undated.startingOn(LocalDate.of(2024, 1, 31)),

@@ -17,6 +17,7 @@ import dev.sluice.internal.engine.breaker.BreakerRegistry;
 import dev.sluice.internal.engine.breaker.BreakerSettings;
 import dev.sluice.internal.engine.pipeline.Guard;
 import dev.sluice.internal.engine.pipeline.LimitCounters;
+import dev.sluice.internal.store.Quota;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -120,10 +121,11 @@ public final class Plan {
     private void planName(NamedRule rule, SettingLayers layers, String origin, Map<String, PlannedLimit> earlier) {
         String id = TextParser.canonical(rule.name());
         Map<String, Source> tierSources = limits.tiers(id);
-        TierTable tiers = new TierTable(
-                QuotaReader.of(rule.name(), layers, rule.layers().sourceOf(LimitProperties.CYCLE_START), origin),
-                tierSources,
-                overrides);
+        Quota plain = QuotaReader.of(rule.name(), layers, rule.layers().sourceOf(LimitProperties.CYCLE_START), origin);
+        boolean tiered = !tierSources.isEmpty()
+                || rule.layers().sourceOf(LimitProperties.TIER).isPresent();
+        TierTable tiers =
+                new TierTable(tiered ? plain.with(plain.options().withTiers()) : plain, tierSources, overrides);
         PlannedLimit before = earlier.get(id);
         LimitCounters counters = before != null ? before.counters() : new LimitCounters();
         Guard<LimiterCall> forLimiter = LimitBuilder.forLimiter(rule.name(), tiers, counters, layers);

@@ -112,7 +112,8 @@ final class QuotaReader {
                 onStoreFailure(layers),
                 layers.get(CONCURRENT).orElse(QuotaOptions.ANY_NUMBER),
                 cycle,
-                layers.get(LimitProperties.NOTIFY_AT).orElse(List.of()));
+                layers.get(LimitProperties.NOTIFY_AT).orElse(List.of()),
+                false);
     }
 
     /** Ignores sluice.defaults: a default zone or warm-up neither implies an algorithm nor conflicts with one. */

@@ -100,7 +100,8 @@ public final class TierTable implements Tiers {
     }
 
     private Quota quota(Rate rate) {
-        return new Quota(plain().name(), plain().algorithm(), rate).with(plain().options());
+        return new Quota(plain().name(), plain().algorithm(), rate)
+                .with(plain().options().withTiers());
     }
 
     private Optional<Quota> read(String tier) {

@@ -91,7 +91,7 @@ final class GrantedCharge<C> implements Hold {
     }
 
     /**
-     * Leaves this many permits charged. It does not wait for the store, which applies requests in order.
+     * Leaves this many permits charged. It does not wait for the store, which applies a charge before any later call.
      *
      * @param strikes whether the permits count towards a block, which those of a call that Sluice refused do not
      */

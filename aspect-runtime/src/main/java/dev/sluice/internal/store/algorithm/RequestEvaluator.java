@@ -37,7 +37,7 @@ public final class RequestEvaluator {
             allowed &= fits(request, charges.get(i), current[i]);
         }
         // The second charge of an adjustment or a reset is a ledger of leases.
-        allowed &= request.kind().canBeRefused() || current[1].used() == 0;
+        allowed &= request.kind().decidesACall() || current[1].used() == 0;
         Balance[] balances = new Balance[usages.length];
         for (int i = 0; i < current.length; i++) {
             balances[i] = carryOut(request, i, allowed, current[i], usages, now);
@@ -52,7 +52,7 @@ public final class RequestEvaluator {
     }
 
     private static boolean fits(StoreRequest request, Charge charge, Usage usage) {
-        return !request.kind().canBeRefused() || retryAfter(charge, usage) == 0;
+        return !request.kind().decidesACall() || retryAfter(charge, usage) == 0;
     }
 
     private static Balance carryOut(

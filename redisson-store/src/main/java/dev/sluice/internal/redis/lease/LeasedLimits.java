@@ -18,13 +18,13 @@ public final class LeasedLimits {
         this.enabled = enabled;
     }
 
-    /** True once this instance has seen a quota of the charge's limit that can be leased. */
+    /** True for any limit with tiers, and once this instance has seen a quota of the limit that can be leased. */
     public boolean mayHaveLeases(Charge charge) {
         Quota quota = charge.quota();
         if (!enabled || !quota.isPlain()) {
             return false;
         }
-        if (names.contains(quota.name())) {
+        if (quota.options().tiered() || names.contains(quota.name())) {
             return true;
         }
         boolean leasable = LeaseTerms.isLeasable(quota) || LeaseTerms.isLeasable(quota.beforeOverride());

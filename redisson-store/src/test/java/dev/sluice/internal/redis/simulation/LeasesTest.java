@@ -21,6 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Leases of permits, on two instances and the test's time. The first instance is the busy one. */
@@ -161,6 +162,28 @@ class LeasesTest {
 
         assertThat(await(limiter(1).tier("free").tryAcquireAsync("k")).remaining())
                 .isEqualTo(68);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"api.tiers.pro.rate=10000/1d, pro", "api.tier=#user, 10000/1d"})
+    void anInstanceWaitsForTheLeasesOfATierThatItHasNeverServed(String setting, String tier) {
+        start("api.rate=100/1d", setting);
+        heat(limiter(0).tier(tier), 30);
+
+        assertThat(acquire(1, 1).remaining()).isEqualTo(69);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"api.tiers.pro.rate=10000/1d, pro", "api.tier=#user, 10000/1d"})
+    void aCreditFreesNoLeaseOfATierThatItsInstanceHasNeverServed(String setting, String tier) {
+        start("api.rate=100/1d", setting);
+        heat(limiter(0).tier(tier), 30);
+
+        await(limiter(1).adjustAsync("k", -5000));
+        heat(limiter(0).tier(tier), 10);
+        time.advance(SECOND);
+
+        assertThat(used(1)).isEqualTo(10);
     }
 
     @Test
@@ -307,8 +330,12 @@ class LeasesTest {
     }
 
     private void heat(int calls) {
+        heat(limiter(0), calls);
+    }
+
+    private void heat(Limiter limiter, int calls) {
         for (int call = 0; call < calls; call++) {
-            assertThat(acquire(0, 1).allowed()).isTrue();
+            assertThat(await(limiter.tryAcquireAsync("k")).allowed()).isTrue();
             time.advance(100);
         }
     }
