@@ -239,7 +239,10 @@ final class ServletApi {
         return method(RESPONSE.getReturnType(), name, parameters);
     }
 
+    /** Marked accessible only to spare each call the access check. */
     private static Method method(Class<?> type, String name, Class<?>... parameters) {
-        return ClassUtils.getMethod(type, name, parameters);
+        Method method = ClassUtils.getMethod(type, name, parameters);
+        method.trySetAccessible();
+        return method;
     }
 }
