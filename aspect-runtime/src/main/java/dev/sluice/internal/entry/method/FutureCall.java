@@ -124,7 +124,11 @@ record FutureCall(
 
     private void relay(Invocation.Step step) {
         CompletionStage<?> from = stage(step);
-        from.whenComplete(this::complete);
+        // After a failure, whenComplete would build a stack trace that costs more than the rest of a refusal.
+        from.handle((value, failure) -> {
+            complete(value, failure);
+            return result;
+        });
         if (!result.isDone()) {
             result.whenComplete((value, failure) -> passOnCancellation(from));
         }
