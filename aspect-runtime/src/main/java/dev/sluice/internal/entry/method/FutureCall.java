@@ -124,7 +124,7 @@ record FutureCall(
 
     private void relay(Invocation.Step step) {
         CompletionStage<?> from = stage(step);
-        // After a failure, whenComplete would build a stack trace that costs more than the rest of a refusal.
+        // Not whenComplete, which wraps a failure in an exception with a costly stack trace. The value is unused.
         from.handle((value, failure) -> {
             complete(value, failure);
             return result;
